@@ -1,0 +1,23 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wformat=2 -Wundef $(WERROR)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
+AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+noinst_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+dist_man_MANS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md
+
+include src/local.mk
+include report/local.mk
+include tests/local.mk
+include docs/local.mk

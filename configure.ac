@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([Hotline], [0.1.0], [], [hotline])
+AC_CONFIG_SRCDIR([src/format/records.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_SYS_LARGEFILE
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl HOTLINE_LIBRARY(VARIABLE, library, function, header, Debian package)
+dnl For libraries that ship no pkg-config file.
+AC_DEFUN([HOTLINE_LIBRARY], [
+  AC_CHECK_HEADER([$4], [], [AC_MSG_ERROR([$4 is missing: install $5])])
+  AC_CHECK_LIB([$2], [$3], [AC_SUBST([$1_LIBS], [-l$2])],
+               [AC_MSG_ERROR([lib$2 is missing: install $5])])
+])
+
+# Recording
+PKG_CHECK_MODULES([ZSTD], [libzstd])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([ELF], [libelf])
+HOTLINE_LIBRARY([PFM], [pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
+
+# Reporting
+PKG_CHECK_MODULES([GLIB], [glib-2.0])
+PKG_CHECK_MODULES([JANSSON], [jansson])
+
+# Symbols
+
+# Tests
+PKG_CHECK_MODULES([CHECK], [check])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,51 @@
+/* From an address in one module to its function and source lines. One thread at a time. */
+#ifndef HOTLINE_SYMBOL_SYMBOLIZER_H
+#define HOTLINE_SYMBOL_SYMBOLIZER_H
+
+#include "base/error.h"
+#include "format/records.h"
+
+struct hotline_symbolizer;
+
+/* Strings are demangled, and last as long as the symbolizer. NULL or 0 means unknown. */
+struct hotline_frame {
+    const char *function;
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+};
+
+/* The machine function that holds an address. */
+struct hotline_function {
+    const char *name; /* made up from the address if only the unwind tables know the function */
+    uint64_t elf_vaddr;
+    uint64_t size_bytes;
+};
+
+/* Opens a binary by its path, whatever its build ID. */
+struct hotline_symbolizer *hotline_symbolizer_create(const char *path, struct hotline_error *error);
+
+/* Opens a recorded FILE or VDSO module, and only ever the very build that was recorded: from its
+ * path, its image or the binary cache. The error says which file changed or went missing. */
+struct hotline_symbolizer *
+hotline_symbolizer_create_for_module(const struct hotline_module_record *module,
+                                     struct hotline_error *error);
+void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer);
+
+/* False if no loaded segment holds this offset. */
+bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, uint64_t file_offset,
+                                  uint64_t *elf_vaddr);
+
+/* Uses symbols, PLT stubs and unwind tables. False if none of them covers the address. */
+bool hotline_symbolizer_function(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                 struct hotline_function *function);
+
+/* The inline chain, innermost first, and its length, which is at least 1. The array lasts until
+ * the next call. */
+size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                 const struct hotline_frame **frames);
+
+/* One line on how to get this module's debug information, or NULL if it has usable line tables. */
+const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer);
+
+#endif

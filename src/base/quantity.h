@@ -1,0 +1,23 @@
+/* Numbers as people type and read them. */
+#ifndef HOTLINE_BASE_QUANTITY_H
+#define HOTLINE_BASE_QUANTITY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define HOTLINE_NS_PER_SECOND UINT64_C(1000000000)
+#define HOTLINE_NS_PER_MS UINT64_C(1000000)
+#define HOTLINE_QUANTITY_TEXT_BYTES 32
+
+/* A whole number such as "250", "10k" or "2.5M" (powers of 1000), with blanks around it allowed.
+ * `unit`, unless NULL, may follow in any letter case, as in "4 kHz". */
+bool hotline_parse_count(const char *text, const char *unit, uint64_t *count);
+
+/* A time such as "250us" or "1.5 s". The unit is required: ns, us, ms, s, min or h. */
+bool hotline_parse_duration(const char *text, uint64_t *duration_ns);
+
+/* "1,234,567" and "12.3 ms". Both return `text`. */
+const char *hotline_count_text(uint64_t count, char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+const char *hotline_duration_text(uint64_t duration_ns, char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+
+#endif

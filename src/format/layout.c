@@ -1,0 +1,55 @@
+#include "format/layout.h"
+
+#include <endian.h>
+#include <zlib.h>
+
+#define MOST_FIELDS 16
+
+/* clang-format off */
+#define FIELD(kind, member) {HOTLINE_FIELD_##kind, offsetof(struct hotline_record, member)}
+
+static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS] = {
+    [HOTLINE_RECORD_RUN] = {
+        FIELD(STRING, run.command), FIELD(STRING, run.source), FIELD(STRING, run.host),
+        FIELD(STRING, run.machine), FIELD(STRING, run.kernel_release),
+        FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns)},
+    [HOTLINE_RECORD_EVENT] = {
+        FIELD(U32, event.id), FIELD(STRING, event.name), FIELD(U32, event.unit),
+        FIELD(U32, event.method), FIELD(U32, event.scope), FIELD(U64, event.period),
+        FIELD(U64, event.frequency_hz)},
+    [HOTLINE_RECORD_MODULE] = {
+        FIELD(U32, module.id), FIELD(U32, module.kind), FIELD(STRING, module.path),
+        FIELD(BUILD_ID, module.build_id), FIELD(U64, module.size_bytes),
+        FIELD(U64, module.mtime_ns), FIELD(BYTES, module.image)},
+    [HOTLINE_RECORD_THREAD] = {
+        FIELD(U32, thread.id), FIELD(U32, thread.process), FIELD(U32, thread.pid),
+        FIELD(U32, thread.tid), FIELD(STRING, thread.process_name), FIELD(STRING, thread.name)},
+    [HOTLINE_RECORD_SYMBOL] = {
+        FIELD(U32, symbol.module), FIELD(U64, symbol.start), FIELD(U64, symbol.size_bytes),
+        FIELD(STRING, symbol.name)},
+    [HOTLINE_RECORD_HISTOGRAM] = {
+        FIELD(U32, histogram.thread), FIELD(U32, histogram.event), FIELD(U32, histogram.module),
+        FIELD(U64, histogram.start_ns), FIELD(U64, histogram.end_ns),
+        FIELD(BUCKETS, histogram.buckets)},
+    [HOTLINE_RECORD_TOTALS] = {
+        FIELD(U32, totals.event), FIELD(U64, totals.samples), FIELD(U64, totals.value),
+        FIELD(U64, totals.lost_samples), FIELD(U64, totals.throttles),
+        FIELD(U64, totals.counted_value)},
+    [HOTLINE_RECORD_NOTE] = {FIELD(STRING, note.text)},
+    [HOTLINE_RECORD_END] = {FIELD(U64, end.duration_ns), FIELD(U32, end.exit_status)},
+};
+/* clang-format on */
+
+_Static_assert(sizeof(enum hotline_unit) == sizeof(uint32_t), "enums are stored as U32 fields");
+
+const struct hotline_field *hotline_record_fields(uint32_t type)
+{
+    return type && type < HOTLINE_RECORD_TYPE_LIMIT ? fields[type] : NULL;
+}
+
+uint32_t hotline_chunk_checksum(const struct hotline_chunk_header *header, const uint8_t *stored)
+{
+    const uLong crc =
+        crc32(0, (const Bytef *)header, offsetof(struct hotline_chunk_header, checksum));
+    return (uint32_t)crc32(crc, stored, le32toh(header->stored_bytes));
+}

@@ -1,0 +1,30 @@
+/* Reads a profile record by record, in memory bounded by its largest chunk. It trusts nothing in
+ * the file, but does not check IDs or enum values: that is up to the caller. */
+#ifndef HOTLINE_FORMAT_READER_H
+#define HOTLINE_FORMAT_READER_H
+
+#include "base/error.h"
+#include "format/records.h"
+
+struct hotline_reader;
+
+enum hotline_read_result {
+    HOTLINE_READ_RECORD,
+    HOTLINE_READ_DONE,
+    HOTLINE_READ_FAILED, /* an I/O error or no memory; damage is not a failure */
+};
+
+/* Fails if the file cannot be opened, is not a profile, or has a newer format. */
+struct hotline_reader *hotline_reader_create(const char *path, struct hotline_error *error);
+void hotline_reader_destroy(struct hotline_reader *reader);
+
+/* What the record points to lasts until the next call. Chunks of unknown types are passed over,
+ * and so is damage, up to the next whole chunk. */
+enum hotline_read_result hotline_reader_next(struct hotline_reader *reader,
+                                             struct hotline_record *record,
+                                             struct hotline_error *error);
+
+/* How much was passed over so far because it was cut short or damaged. */
+uint64_t hotline_reader_damaged_bytes(const struct hotline_reader *reader);
+
+#endif

@@ -1,0 +1,170 @@
+/* What a profile holds. docs/file-format.md specifies the bytes.
+ *
+ * Every number in this file is stored in profiles: add types, values and trailing fields, and
+ * never change one. Strings are never NULL and need not be UTF-8. An ID is unique within its
+ * file, and is defined before the first record that uses it unless the file is damaged. */
+#ifndef HOTLINE_FORMAT_RECORDS_H
+#define HOTLINE_FORMAT_RECORDS_H
+
+#include "base/build_id.h"
+#include "histogram/histogram.h"
+
+#define HOTLINE_DEFAULT_PROFILE "hotline.data"
+
+/* A flush writes the types in this order, which puts definitions before their uses. */
+enum hotline_record_type {
+    HOTLINE_RECORD_RUN = 1,
+    HOTLINE_RECORD_EVENT,
+    HOTLINE_RECORD_MODULE,
+    HOTLINE_RECORD_THREAD,
+    HOTLINE_RECORD_SYMBOL,
+    HOTLINE_RECORD_HISTOGRAM,
+    HOTLINE_RECORD_TOTALS,
+    HOTLINE_RECORD_NOTE,
+    HOTLINE_RECORD_END,
+    HOTLINE_RECORD_TYPE_LIMIT,
+};
+
+enum hotline_unit {
+    HOTLINE_UNIT_COUNT,
+    HOTLINE_UNIT_NS,
+};
+
+enum hotline_method {
+    HOTLINE_METHOD_HARDWARE,
+    HOTLINE_METHOD_SOFTWARE,
+    HOTLINE_METHOD_TIMER,
+    HOTLINE_METHOD_PROBE,
+    HOTLINE_METHOD_SIMULATED,
+};
+
+/* Samples always name a user instruction: one taken in the kernel is charged to the instruction
+ * that entered it. */
+enum hotline_scope {
+    HOTLINE_SCOPE_USER,
+    HOTLINE_SCOPE_KERNEL,
+    HOTLINE_SCOPE_USER_AND_KERNEL,
+};
+
+enum hotline_module_kind {
+    HOTLINE_MODULE_UNKNOWN,   /* no mapping was known; buckets are run-time addresses */
+    HOTLINE_MODULE_FILE,      /* buckets are file offsets */
+    HOTLINE_MODULE_VDSO,      /* buckets are offsets into `image` */
+    HOTLINE_MODULE_ANONYMOUS, /* one process's generated code; buckets are run-time addresses */
+    HOTLINE_MODULE_KERNEL,    /* in the kernel with no user instruction to charge; bucket 0 */
+};
+
+struct hotline_bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+struct hotline_buckets {
+    const struct hotline_bucket *items; /* by rising index, at one byte a bucket */
+    size_t count;
+};
+
+struct hotline_run_record {
+    const char *command; /* quoted as for a shell */
+    const char *source;  /* "agent" or "kernel" */
+    const char *host;
+    const char *machine; /* as uname -m prints it */
+    const char *kernel_release;
+    const char *hotline_version;
+    uint64_t start_unix_ns; /* all other times count from here */
+};
+
+/* The event with the lowest ID is the recording's main one. */
+struct hotline_event_record {
+    uint32_t id;
+    const char *name;
+    enum hotline_unit unit;
+    enum hotline_method method;
+    enum hotline_scope scope;
+    uint64_t period;       /* what was asked for: one of these two is 0. */
+    uint64_t frequency_hz; /* Buckets hold the weights that were really seen. */
+};
+
+struct hotline_module_record {
+    uint32_t id;
+    enum hotline_module_kind kind;
+    const char *path; /* or a label in brackets */
+    struct hotline_build_id build_id;
+    /* These tell a rebuilt file that has no build ID. Both are 0 if the file was gone. */
+    uint64_t size_bytes;
+    uint64_t mtime_ns;
+    struct hotline_bytes image; /* the whole ELF image of a module that has no file */
+};
+
+/* A later record with the same ID renames the thread. An exec starts a new process and thread. */
+struct hotline_thread_record {
+    uint32_t id;
+    uint32_t process; /* shared by the threads of one process; unlike a pid, never reused */
+    uint32_t pid;
+    uint32_t tid;
+    const char *process_name;
+    const char *name;
+};
+
+/* A function in an anonymous module, from a JIT's perf map. The later record wins an overlap. */
+struct hotline_symbol_record {
+    uint32_t module;
+    uint64_t start;
+    uint64_t size_bytes;
+    const char *name;
+};
+
+struct hotline_histogram_record {
+    uint32_t thread;
+    uint32_t event;
+    uint32_t module;
+    uint64_t start_ns; /* the time slice */
+    uint64_t end_ns;
+    struct hotline_buckets buckets;
+};
+
+/* One event's account so far. A later record for the event replaces it. */
+struct hotline_totals_record {
+    uint32_t event;
+    uint64_t samples; /* these two equal the sums over the histograms */
+    uint64_t value;
+    uint64_t lost_samples;  /* taken, but dropped for want of room */
+    uint64_t throttles;     /* times that the kernel paused sampling */
+    uint64_t counted_value; /* all that happened, sampled or not; 0 if not known */
+};
+
+/* Something that whoever reads the profile must be told, in one sentence. */
+struct hotline_note_record {
+    const char *text;
+};
+
+/* Missing if the recorder is still running or was killed. */
+struct hotline_end_record {
+    uint64_t duration_ns;
+    uint32_t exit_status; /* 128 + N after signal N */
+};
+
+struct hotline_record {
+    enum hotline_record_type type;
+    union {
+        struct hotline_run_record run;
+        struct hotline_event_record event;
+        struct hotline_module_record module;
+        struct hotline_thread_record thread;
+        struct hotline_symbol_record symbol;
+        struct hotline_histogram_record histogram;
+        struct hotline_totals_record totals;
+        struct hotline_note_record note;
+        struct hotline_end_record end;
+    };
+};
+
+/* Each gives "unknown" for a value from a later release. */
+const char *hotline_unit_name(enum hotline_unit unit);
+const char *hotline_method_name(enum hotline_method method);
+const char *hotline_scope_name(enum hotline_scope scope);
+
+/* The part of `counted_value` that neither a kept nor a lost sample stands for. */
+uint64_t hotline_totals_unsampled(const struct hotline_totals_record *totals);
+
+#endif

@@ -1,0 +1,208 @@
+#include "format/writer.h"
+
+#include "base/array.h"
+#include "format/layout.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#define EARLY_FLUSH_BYTES (UINT32_C(1) << 20)
+#define COMPRESSION_LEVEL 1
+
+typedef HOTLINE_ARRAY(uint8_t) byte_array;
+
+struct hotline_writer {
+    int fd;
+    char *name;
+    struct hotline_error failure;
+    byte_array record;                            /* the one being encoded */
+    byte_array queued[HOTLINE_RECORD_TYPE_LIMIT]; /* the next chunk of each type */
+    byte_array output;
+};
+
+static void put_raw(struct hotline_writer *writer, byte_array *out, const void *data, size_t size)
+{
+    if (!HOTLINE_ARRAY_RESERVE(out, size)) {
+        hotline_fail_memory(&writer->failure);
+    } else if (size) {
+        memcpy(out->items + out->count, data, size);
+        out->count += size;
+    }
+}
+
+static void put_varint(struct hotline_writer *writer, byte_array *out, uint64_t value)
+{
+    uint8_t bytes[HOTLINE_VARINT_MAX_BYTES];
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (uint8_t)(value | 0x80);
+    bytes[size++] = (uint8_t)value;
+    put_raw(writer, out, bytes, size);
+}
+
+static void put_sized(struct hotline_writer *writer, byte_array *out, const void *data, size_t size)
+{
+    put_varint(writer, out, size);
+    put_raw(writer, out, data, size);
+}
+
+/* With a fixed period this is the period, and each stored value shrinks to its sample count. */
+static uint64_t common_divisor(const struct hotline_buckets *buckets)
+{
+    uint64_t divisor = 0;
+    for (size_t i = 0; i < buckets->count && divisor != 1; i++) {
+        for (uint64_t other = buckets->items[i].value; other;) {
+            const uint64_t remainder = divisor % other;
+            divisor = other;
+            other = remainder;
+        }
+    }
+    return divisor ? divisor : 1;
+}
+
+static void put_buckets(struct hotline_writer *writer, const struct hotline_buckets *buckets)
+{
+    const uint64_t divisor = common_divisor(buckets);
+    put_varint(writer, &writer->record, buckets->count);
+    put_varint(writer, &writer->record, divisor);
+    uint64_t previous = 0;
+    for (size_t i = 0; i < buckets->count; i++) {
+        const struct hotline_bucket *bucket = &buckets->items[i];
+        put_varint(writer, &writer->record, bucket->index - previous);
+        put_varint(writer, &writer->record, bucket->samples);
+        put_varint(writer, &writer->record, bucket->value / divisor);
+        previous = bucket->index;
+    }
+}
+
+static void put_field(struct hotline_writer *writer, enum hotline_field_kind kind,
+                      const void *field)
+{
+    byte_array *out = &writer->record;
+    switch (kind) {
+    case HOTLINE_FIELD_U32:
+        put_varint(writer, out, *(const uint32_t *)field);
+        break;
+    case HOTLINE_FIELD_U64:
+        put_varint(writer, out, *(const uint64_t *)field);
+        break;
+    case HOTLINE_FIELD_STRING: {
+        const char *text = *(const char *const *)field;
+        put_sized(writer, out, text ? text : "", text ? strlen(text) + 1 : 1);
+        break;
+    }
+    case HOTLINE_FIELD_BYTES: {
+        const struct hotline_bytes *bytes = field;
+        put_sized(writer, out, bytes->data, bytes->size);
+        break;
+    }
+    case HOTLINE_FIELD_BUILD_ID: {
+        const struct hotline_build_id *id = field;
+        put_sized(writer, out, id->bytes, id->size);
+        break;
+    }
+    case HOTLINE_FIELD_BUCKETS:
+        put_buckets(writer, field);
+        break;
+    case HOTLINE_FIELD_NONE:
+        break;
+    }
+}
+
+static bool pack_chunk(struct hotline_writer *writer, uint32_t type, const byte_array *plain)
+{
+    struct hotline_chunk_header header = {.type = htole32(type)};
+    const size_t room = ZSTD_compressBound(plain->count);
+    if (room > HOTLINE_CHUNK_MAX_BYTES)
+        return hotline_fail(&writer->failure, HOTLINE_ERROR_INVALID,
+                            "cannot write %s: a record is over the limit of %u MiB", writer->name,
+                            HOTLINE_CHUNK_MAX_BYTES >> 20);
+    if (!HOTLINE_ARRAY_RESERVE(&writer->output, sizeof header + room))
+        return hotline_fail_memory(&writer->failure);
+    uint8_t *start = writer->output.items + writer->output.count;
+    const size_t stored_bytes =
+        ZSTD_compress(start + sizeof header, room, plain->items, plain->count, COMPRESSION_LEVEL);
+    if (ZSTD_isError(stored_bytes))
+        return hotline_fail_memory(&writer->failure);
+    memcpy(header.magic, HOTLINE_CHUNK_MAGIC, sizeof header.magic);
+    header.stored_bytes = htole32((uint32_t)stored_bytes);
+    header.plain_bytes = htole32((uint32_t)plain->count);
+    header.checksum = htole32(hotline_chunk_checksum(&header, start + sizeof header));
+    memcpy(start, &header, sizeof header);
+    writer->output.count += sizeof header + stored_bytes;
+    return true;
+}
+
+static void write_queued(struct hotline_writer *writer)
+{
+    for (uint32_t type = 0; type < HOTLINE_RECORD_TYPE_LIMIT; type++) {
+        if (writer->queued[type].count && !pack_chunk(writer, type, &writer->queued[type]))
+            return;
+        writer->queued[type].count = 0;
+    }
+    for (size_t done = 0; done < writer->output.count;) {
+        const ssize_t written =
+            write(writer->fd, writer->output.items + done, writer->output.count - done);
+        if (written >= 0) {
+            done += (size_t)written;
+        } else if (errno != EINTR) {
+            hotline_fail_errno(&writer->failure, "cannot write %s", writer->name);
+            return;
+        }
+    }
+    writer->output.count = 0;
+}
+
+struct hotline_writer *hotline_writer_create(int fd, const char *name, struct hotline_error *error)
+{
+    const struct hotline_file_header header = {.magic = HOTLINE_FILE_MAGIC,
+                                               .version = htole32(HOTLINE_FORMAT_VERSION)};
+    struct hotline_writer *writer = calloc(1, sizeof *writer);
+    if (!writer || !(writer->name = strdup(name))) {
+        free(writer);
+        hotline_fail_memory(error);
+        return NULL;
+    }
+    writer->fd = fd;
+    put_raw(writer, &writer->output, &header, sizeof header);
+    return writer;
+}
+
+void hotline_writer_destroy(struct hotline_writer *writer)
+{
+    if (!writer)
+        return;
+    for (size_t type = 0; type < HOTLINE_RECORD_TYPE_LIMIT; type++)
+        free(writer->queued[type].items);
+    free(writer->record.items);
+    free(writer->output.items);
+    free(writer->name);
+    free(writer);
+}
+
+void hotline_writer_put(struct hotline_writer *writer, const struct hotline_record *record)
+{
+    if (writer->failure.status)
+        return;
+    writer->record.count = 0;
+    for (const struct hotline_field *field = hotline_record_fields(record->type); field->kind;
+         field++)
+        put_field(writer, field->kind, (const char *)record + field->offset);
+    byte_array *queue = &writer->queued[record->type];
+    put_sized(writer, queue, writer->record.items, writer->record.count);
+    if (queue->count >= EARLY_FLUSH_BYTES && !writer->failure.status)
+        write_queued(writer);
+}
+
+bool hotline_writer_flush(struct hotline_writer *writer, struct hotline_error *error)
+{
+    if (!writer->failure.status)
+        write_queued(writer);
+    if (writer->failure.status && error)
+        *error = writer->failure;
+    return !writer->failure.status;
+}

@@ -1,0 +1,31 @@
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = python3 -B
+AM_TESTS_ENVIRONMENT = export HOTLINE_BUILD_DIR='$(abs_builddir)' \
+	HOTLINE_SOURCE_DIR='$(abs_srcdir)' XDG_CACHE_HOME='$(abs_builddir)/tests/cache';
+
+# Every unit test defines test_suite() and links with this runner.
+check_LTLIBRARIES += tests/unit/librunner.la
+tests_unit_librunner_la_SOURCES = tests/unit/runner.c tests/unit/runner.h
+tests_unit_librunner_la_LIBADD = $(CHECK_LIBS)
+UNIT_LIBS = tests/unit/librunner.la libcommon.la
+UNIT_TESTS =
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS) $(SYSTEM_TESTS)
+
+SYSTEM_TESTS =
+EXTRA_DIST += $(SYSTEM_TESTS) tests/system/harness.py
+
+include tests/unit/record.mk
+include tests/unit/symbol.mk
+include tests/unit/report.mk
+include tests/system/record.mk
+include tests/system/symbol.mk
+include tests/system/report.mk
+include tests/bench/local.mk
+
+.PHONY: check-unit
+check-unit: $(UNIT_TESTS)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)'
+
+clean-local:
+	rm -rf tests/cache

@@ -1,0 +1,81 @@
+"""What the system tests share: paths, a scratch folder per test, and running commands."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE_DIR = Path(os.environ.get("HOTLINE_SOURCE_DIR", Path(__file__).resolve().parents[2]))
+BUILD_DIR = Path(os.environ.get("HOTLINE_BUILD_DIR", SOURCE_DIR / "build"))
+WORKLOADS = SOURCE_DIR / "tests" / "workloads"
+HOTLINE = BUILD_DIR / "hotline"
+HOTLINE_REPORT = BUILD_DIR / "hotline-report"
+
+HANG_SECONDS = 300
+AUTOMAKE_SKIP = 77
+
+
+def require(*programs):
+    """Skips the test unless all these programs are installed."""
+    for program in programs:
+        if not shutil.which(program):
+            raise unittest.SkipTest(f"{program} is not installed")
+
+
+def line_of(source, marker):
+    """The number of the only line of a source file that holds the marker."""
+    lines = Path(source).read_text().splitlines()
+    (number,) = [n for n, text in enumerate(lines, 1) if marker in text]
+    return number
+
+
+class Case(unittest.TestCase):
+    """Runs each test in a scratch folder, with a binary cache of its own."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="hotline-test-")
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name).resolve()
+        self.env = dict(os.environ, XDG_CACHE_HOME=str(self.dir / "cache"))
+
+    def run_command(self, *command, status=0, **options):
+        """Runs a command and checks its exit status, unless that is None."""
+        options = {"cwd": self.dir, "env": self.env, "encoding": "utf-8", **options}
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        words = [str(word) for word in command]
+        result = subprocess.run(
+            words, capture_output=True, timeout=HANG_SECONDS, check=False, **options
+        )
+        if status is not None:
+            self.assertEqual(result.returncode, status, f"{words}\n{result.stderr}")
+        return result
+
+    def compile(self, source, *flags, compiler="gcc", output=None):
+        """Builds a workload with -O2 -g, which later flags override, and returns its path."""
+        require(compiler)
+        output = self.dir / (output or Path(source).stem)
+        self.run_command(
+            compiler, "-O2", "-g", "-D_GNU_SOURCE", "-pthread", WORKLOADS / source, *flags,
+            "-o", output,
+        )  # fmt: skip
+        return output
+
+    def hotline(self, *arguments, **options):
+        return self.run_command(HOTLINE, *arguments, **options)
+
+    def report(self, *arguments):
+        """The JSON report, parsed."""
+        result = self.run_command(HOTLINE_REPORT, "report", "--format", "json", *arguments)
+        return json.loads(result.stdout)
+
+
+def main():
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(AUTOMAKE_SKIP if len(result.skipped) >= result.testsRun else 0)
