@@ -15,7 +15,7 @@ check_DATA =
 dist_man_MANS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md bootstrap docs/examples
 
 include src/local.mk
 include report/local.mk

@@ -13,7 +13,7 @@ check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS) $(SYSTEM_TESTS)
 
 SYSTEM_TESTS =
-EXTRA_DIST += $(SYSTEM_TESTS) tests/system/harness.py
+EXTRA_DIST += $(SYSTEM_TESTS) tests/system/harness.py tests/installed.sh tests/tally.awk
 
 include tests/unit/record.mk
 include tests/unit/symbol.mk
@@ -26,6 +26,10 @@ include tests/bench/local.mk
 .PHONY: check-unit
 check-unit: $(UNIT_TESTS)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)'
+
+installcheck-local:
+	$(SHELL) $(srcdir)/tests/installed.sh '$(DESTDIR)$(bindir)/hotline' \
+		'$(abs_srcdir)/docs/examples/primes.c'
 
 clean-local:
 	rm -rf tests/cache

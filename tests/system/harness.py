@@ -76,6 +76,11 @@ class Case(unittest.TestCase):
 
 def main():
     result = unittest.main(exit=False, verbosity=2).result
+    # In Check's form, for tests/tally.awk. A test counts once, however many subtests fail.
+    failed = {getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors}
+    skipped = {getattr(test, "test_case", test).id() for test, _ in result.skipped} - failed
+    checks = max(result.testsRun, len(failed) + len(skipped))
+    print(f"Checks: {checks}, Failures: {len(failed)}, Errors: 0, Skipped: {len(skipped)}")
     if not result.wasSuccessful():
         sys.exit(1)
     sys.exit(AUTOMAKE_SKIP if len(result.skipped) >= result.testsRun else 0)

@@ -1,0 +1,12 @@
+# Read after a build folder's Makefile: runs clang-tidy on each C file, as parallel jobs.
+# The symbol workloads are left out: their odd code is what makes the compilers emit odd DWARF.
+TIDY_FILES := $(shell git -C $(srcdir) ls-files --cached --others --exclude-standard \
+	'*.c' ':!tests/workloads/symbols')
+# One set of flags serves every file: those of all targets together.
+TIDY_FLAGS := $(DEFS) -I. $(foreach name,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(name))) -std=gnu11
+TIDY_JOBS := $(TIDY_FILES:%=tidy/%)
+
+.PHONY: tidy $(TIDY_JOBS)
+tidy: $(TIDY_JOBS)
+$(TIDY_JOBS): tidy/%:
+	clang-tidy --quiet $(srcdir)/$* -- $(TIDY_FLAGS) -fno-caret-diagnostics

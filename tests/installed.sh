@@ -1,0 +1,15 @@
+#!/bin/sh
+# Usage: installed.sh HOTLINE primes.c
+# Profiles the example with an installed copy, which must find its agent and its offline tool.
+set -eu
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export XDG_CACHE_HOME="$scratch/cache"
+
+cc -O2 -g "$2" -o primes
+for source in auto agent; do
+    "$1" record --source "$source" -- ./primes
+    "$1" report --by line --top 1 --format csv | grep 'primes\.c'
+done

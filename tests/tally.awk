@@ -1,0 +1,34 @@
+# Reads the names of automake's .trs files and totals the single tests in the logs beside them.
+# Check and the system tests' harness both end with "Checks: N, Failures: N, Errors: N".
+{
+    result_file = $0
+    log_file = substr($0, 1, length($0) - length("trs")) "log"
+    checks = failures = skips = 0
+    while ((getline < log_file) > 0) {
+        if (sub(/.*Checks: /, "") && split($0, count, /, [A-Za-z]+: /) >= 3) {
+            checks += count[1]
+            failures += count[2] + count[3]
+            skips += count[4]
+        }
+    }
+    while ((getline < result_file) > 0)
+        if ($1 == ":test-result:")
+            result = $2
+    close(log_file)
+    close(result_file)
+
+    passed += checks - failures - skips
+    # A program that died or skipped before it could count stands for one test.
+    if (result == "SKIP")
+        skips += !skips
+    else if (result != "PASS")
+        failures += !failures
+    else
+        passed += !checks
+    failed += failures
+    skipped += skips
+}
+
+END {
+    printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+}
