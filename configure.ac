@@ -32,6 +32,12 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 
 # Symbols
+HOTLINE_LIBRARY([IBERTY], [iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
+dnl libdwarf has had a pkg-config file since it took up version numbers; Debian's 20210528 has none.
+PKG_CHECK_MODULES([DWARF], [libdwarf], [], [
+  HOTLINE_LIBRARY([DWARF], [dwarf], [dwarf_offdie_b], [libdwarf/libdwarf.h], [libdwarf-dev])
+  DWARF_CFLAGS='-isystem /usr/include/libdwarf'
+])
 
 # Tests
 PKG_CHECK_MODULES([CHECK], [check])

@@ -1,0 +1,212 @@
+#include "cli/symbolize.h"
+
+#include "symbol/symbolizer.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const char help[] =
+    "Usage: hotline symbolize BINARY [--format text|json]\n"
+    "\n"
+    "Reads hex ELF addresses, as nm and objdump print them, from standard input and prints\n"
+    "the function, file and line of each, with inlined calls innermost first.\n"
+    "\n"
+    "      --format FORMAT  text (the default), or json: one array a line for each address\n"
+    "  -h, --help           show this help\n"
+    "\n"
+    "Example:\n"
+    "  echo 0x1149 | hotline symbolize ./demo\n";
+
+struct session {
+    struct hotline_symbolizer *symbolizer;
+    bool json;
+    bool saw_bad_input;
+};
+
+/* Control characters in a name must not reach the terminal. */
+static void print_plain(const char *text, FILE *out)
+{
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "??", -1);
+    for (char *c = valid; *c; c = g_utf8_next_char(c)) {
+        if (g_unichar_iscntrl(g_utf8_get_char(c)))
+            memset(c, '?', (size_t)(g_utf8_next_char(c) - c));
+    }
+    fputs(valid, out);
+}
+
+static void complain(const char *message)
+{
+    fputs("hotline symbolize: ", stderr);
+    print_plain(message, stderr);
+    fputc('\n', stderr);
+}
+
+static void print_text(const char *label, const struct hotline_frame *frames, size_t count)
+{
+    print_plain(label, stdout);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "    inlined into " : ": ", stdout);
+        print_plain(frames[i].function, stdout);
+        if (frames[i].file) {
+            fputs(" at ", stdout);
+            print_plain(frames[i].file, stdout);
+            if (frames[i].line)
+                printf(":%" PRIu32, frames[i].line);
+        }
+        putchar('\n');
+    }
+}
+
+static json_t *text_or_null(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string_nocheck(valid) : json_null();
+}
+
+static json_t *number_or_null(uint32_t number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+static void print_json(const struct hotline_frame *frames, size_t count)
+{
+    json_t *chain = json_array();
+    for (const struct hotline_frame *frame = frames; frame < frames + count; frame++)
+        json_array_append_new(
+            chain, json_pack("{so so so so}", "function", text_or_null(frame->function), "file",
+                             text_or_null(frame->file), "line", number_or_null(frame->line),
+                             "column", number_or_null(frame->column)));
+    g_autofree char *text = json_dumps(chain, 0);
+    if (text)
+        puts(text);
+    json_decref(chain);
+}
+
+/* A colon may follow, as in objdump's listings. */
+static bool parse_address(const char *word, uint64_t *elf_vaddr)
+{
+    char *end;
+    errno = 0;
+    *elf_vaddr = strtoull(word, &end, 16);
+    return g_ascii_isxdigit(*word) && errno == 0 && (!*end || strcmp(end, ":") == 0);
+}
+
+/* A bad word gets an answer too, so that answers stay in step with questions. */
+static void answer(struct session *session, const char *word, size_t line_number)
+{
+    static const struct hotline_frame unknown;
+    const struct hotline_frame *frames = &unknown;
+    size_t count = 1;
+    uint64_t elf_vaddr;
+    char label[48];
+    if (parse_address(word, &elf_vaddr)) {
+        count = hotline_symbolizer_frames(session->symbolizer, elf_vaddr, &frames);
+        snprintf(label, sizeof label, "0x%" PRIx64, elf_vaddr);
+    } else {
+        g_strlcpy(label, word, sizeof label);
+        g_autofree char *message =
+            g_strdup_printf("line %zu: '%s' is not a 64-bit hex address", line_number, label);
+        complain(message);
+        session->saw_bad_input = true;
+    }
+    if (session->json)
+        print_json(frames, count);
+    else
+        print_text(label, frames, count);
+}
+
+static void answer_line(struct session *session, char *line, size_t length, size_t number)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    static const char separators[] = " \t\r\n\f\v,;";
+    /* A NUL would hide the rest of the line, and pass UTF-16 off as a shorter address. */
+    for (char *nul = line; (nul = memchr(nul, '\0', length - (size_t)(nul - line)));)
+        *nul = '?';
+    if (g_str_has_prefix(line, byte_order_mark))
+        line += strlen(byte_order_mark);
+    for (const char *word; (word = strsep(&line, separators));) {
+        if (*word)
+            answer(session, word, number);
+    }
+}
+
+static bool answer_all(struct session *session)
+{
+    /* Unless the input is a file, its writer may be waiting for each answer. */
+    struct stat input;
+    const bool is_batch = fstat(fileno(stdin), &input) == 0 && S_ISREG(input.st_mode);
+    g_autofree char *line = NULL;
+    size_t capacity = 0, number = 0;
+    for (ssize_t length; !ferror(stdout) && (length = getline(&line, &capacity, stdin)) >= 0;) {
+        answer_line(session, line, (size_t)length, ++number);
+        if (!is_batch)
+            fflush(stdout);
+    }
+    if (!ferror(stdin) && fflush(stdout) == 0 && !ferror(stdout))
+        return !session->saw_bad_input;
+    perror(ferror(stdin) ? "hotline symbolize: cannot read the addresses"
+                         : "hotline symbolize: cannot write the output");
+    return false;
+}
+
+static int run(struct session *session, const char *binary)
+{
+    struct hotline_error error;
+    session->symbolizer = hotline_symbolizer_create(binary, &error);
+    if (!session->symbolizer) {
+        complain(error.detail);
+        return EXIT_FAILURE;
+    }
+    const bool succeeded = answer_all(session);
+    const char *advice = hotline_symbolizer_advice(session->symbolizer);
+    if (advice)
+        complain(advice);
+    hotline_symbolizer_destroy(session->symbolizer);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int usage_error(const char *problem, const char *word)
+{
+    g_autofree char *message = word ? g_strdup_printf("%s '%s'", problem, word) : g_strdup(problem);
+    complain(message);
+    fputs("Try 'hotline symbolize --help'.\n", stderr);
+    return EXIT_USAGE;
+}
+
+int hotline_symbolize_main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct session session = {0};
+    optind = 0;
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        }
+        if (option != 'f')
+            return usage_error(option == ':' ? "a value must follow" : "unknown option",
+                               argv[optind - 1]);
+        session.json = g_ascii_strcasecmp(optarg, "json") == 0;
+        if (!session.json && g_ascii_strcasecmp(optarg, "text") != 0)
+            return usage_error("the format is text or json, not", optarg);
+    }
+    if (optind == argc)
+        return usage_error("name the binary that the addresses belong to", NULL);
+    if (optind + 1 < argc)
+        return usage_error("addresses go on standard input; unexpected argument", argv[optind + 1]);
+    return run(&session, argv[optind]);
+}

@@ -1,0 +1,27 @@
+/* From an address to its source lines, by DWARF. A unit's lines and functions, and a function's
+ * inlined calls, are read when an address first falls into them. */
+#ifndef HOTLINE_SYMBOL_DEBUG_INFO_H
+#define HOTLINE_SYMBOL_DEBUG_INFO_H
+
+#include "symbol/elf_file.h"
+#include "symbol/symbolizer.h"
+
+#include <glib.h>
+
+struct hotline_debug_info;
+
+/* Borrows `elf`, and keeps the strings of frames in `strings`. Split DWARF is also looked for
+ * beside `binary_path`. NULL if the file describes no code. */
+struct hotline_debug_info *
+hotline_debug_info_create(struct hotline_elf *elf, const char *binary_path, GStringChunk *strings);
+void hotline_debug_info_destroy(struct hotline_debug_info *info);
+
+/* Appends a struct hotline_frame for each level of inlining, innermost first, or none. */
+void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr, GArray *frames);
+
+bool hotline_debug_info_is_fortran(struct hotline_debug_info *info, uint64_t elf_vaddr);
+
+/* The path of a .dwo or dwz file that was needed so far and not found, or NULL. */
+const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info);
+
+#endif

@@ -1,0 +1,55 @@
+#include "symbol/demangle.h"
+
+#include "base/array.h"
+
+#include <glib.h>
+#include <string.h>
+
+/* Otherwise libiberty declares a basename that clashes with the C library's. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* gfortran calls a module's procedure __module_MOD_procedure, and folds names to lower case. */
+static char *demangle_fortran(const char *symbol)
+{
+    if (strcmp(symbol, "MAIN__") == 0)
+        return g_strdup("main program");
+    const char *marker = g_str_has_prefix(symbol, "__") ? strstr(symbol + 2, "_MOD_") : NULL;
+    if (!marker || !g_ascii_islower(symbol[2]))
+        return NULL;
+    return g_strdup_printf("%.*s::%s", (int)(marker - symbol - 2), symbol + 2,
+                           marker + strlen("_MOD_"));
+}
+
+char *hotline_demangle(const char *symbol)
+{
+    g_autofree char *bare = g_strndup(symbol, strcspn(symbol, "@"));
+    char *readable = cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    if (!readable)
+        readable = demangle_fortran(bare);
+    return readable ? readable : g_steal_pointer(&bare);
+}
+
+/* Go and Rust put dots into real names, so only known suffixes count. */
+static bool is_clone_suffix(const char *suffix)
+{
+    static const char *const kinds[] = {
+        "cold", "part", "isra",   "constprop",   "lto_priv", "localalias",
+        "llvm", "warm", "__uniq", "specialized", "__part",
+    };
+    const size_t length = strcspn(suffix, ".");
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(kinds); i++) {
+        if (strlen(kinds[i]) == length && strncmp(suffix, kinds[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
+char *hotline_demangle_origin(const char *symbol)
+{
+    const char *dot = strchr(symbol, '.');
+    while (dot && !is_clone_suffix(dot + 1))
+        dot = strchr(dot + 1, '.');
+    g_autofree char *origin = g_strndup(symbol, dot ? (size_t)(dot - symbol) : strlen(symbol));
+    return hotline_demangle(origin);
+}

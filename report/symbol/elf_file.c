@@ -1,0 +1,239 @@
+#include "symbol/elf_file.h"
+
+#include "base/quantity.h"
+#include "symbol/cursor.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#ifndef ELFCOMPRESS_ZSTD
+#define ELFCOMPRESS_ZSTD 2
+#endif
+
+static void read_sections(struct hotline_elf *elf)
+{
+    size_t count, names;
+    if (elf_getshdrnum(elf->handle, &count) != 0 || elf_getshdrstrndx(elf->handle, &names) != 0)
+        return;
+    elf->sections = g_new0(struct hotline_section, count);
+    elf->section_count = count;
+    for (size_t i = 0; i < count; i++) {
+        struct hotline_section *section = &elf->sections[i];
+        section->handle = elf_getscn(elf->handle, i);
+        const char *name = gelf_getshdr(section->handle, &section->header)
+                               ? elf_strptr(elf->handle, names, section->header.sh_name)
+                               : NULL;
+        section->name = name ? name : "";
+    }
+}
+
+/* Takes over `handle`, which may be NULL, and `image`. */
+static struct hotline_elf *adopt(const char *path, Elf *handle, char *image,
+                                 struct hotline_error *error)
+{
+    struct hotline_elf *elf = g_new0(struct hotline_elf, 1);
+    elf->handle = handle;
+    elf->image = image;
+    if (elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &elf->header)) {
+        hotline_fail(error, HOTLINE_ERROR_FORMAT, "%s is not an ELF file", path);
+        hotline_elf_destroy(elf);
+        return NULL;
+    }
+    char *resolved = image ? NULL : realpath(path, NULL);
+    elf->path = g_strdup(resolved ? resolved : path);
+    free(resolved);
+    elf->bytes.data = (const uint8_t *)elf_rawfile(handle, &elf->bytes.size);
+    elf->build_id = hotline_build_id_of_elf(handle);
+    read_sections(elf);
+    return elf;
+}
+
+/* Merely opening a device can have effects, hence the look beforehand. The flags cover a path
+ * that is swapped in between. */
+static int open_regular(const char *path, struct stat *status, struct hotline_error *error)
+{
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode)) {
+        hotline_fail(error, HOTLINE_ERROR_FORMAT, "%s is not a regular file", path);
+        return -1;
+    }
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd >= 0 && fstat(fd, status) == 0)
+        return fd;
+    hotline_fail_errno(error, "cannot open %s", path);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+struct hotline_elf *hotline_elf_create(const char *path, struct hotline_error *error)
+{
+    struct stat status;
+    const int fd = open_regular(path, &status, error);
+    if (fd < 0)
+        return NULL;
+    elf_version(EV_CURRENT);
+    struct hotline_elf *elf = adopt(path, elf_begin(fd, ELF_C_READ_MMAP, NULL), NULL, error);
+    if (elf) {
+        elf_cntl(elf->handle, ELF_C_FDDONE);
+        elf->mtime_ns = (uint64_t)status.st_mtim.tv_sec * HOTLINE_NS_PER_SECOND +
+                        (uint64_t)status.st_mtim.tv_nsec;
+    }
+    close(fd);
+    return elf;
+}
+
+struct hotline_elf *hotline_elf_create_from_image(const char *label, struct hotline_bytes image,
+                                                  struct hotline_error *error)
+{
+    char *copy = g_memdup2(image.data, image.size);
+    elf_version(EV_CURRENT);
+    return adopt(label, elf_memory(copy, image.size), copy, error);
+}
+
+void hotline_elf_destroy(struct hotline_elf *elf)
+{
+    if (!elf)
+        return;
+    for (size_t i = 0; i < elf->section_count; i++)
+        g_free((void *)elf->sections[i].unpacked.data);
+    g_free(elf->sections);
+    elf_end(elf->handle);
+    g_free(elf->image);
+    g_free(elf->path);
+    g_free(elf);
+}
+
+static bool is_zdebug(const struct hotline_section *section)
+{
+    return g_str_has_prefix(section->name, ".zdebug_");
+}
+
+struct hotline_section *hotline_elf_section(const struct hotline_elf *elf, const char *name)
+{
+    for (size_t i = 0; i < elf->section_count; i++) {
+        struct hotline_section *section = &elf->sections[i];
+        if (section->header.sh_type == SHT_NOBITS || section->header.sh_size == 0)
+            continue;
+        if (strcmp(section->name, name) == 0 ||
+            (is_zdebug(section) && strcmp(section->name + 2, name + 1) == 0))
+            return section;
+    }
+    return NULL;
+}
+
+static struct hotline_cursor file_part(const struct hotline_elf *elf, uint64_t file_offset,
+                                       uint64_t size_bytes)
+{
+    struct hotline_cursor file = hotline_cursor_at(elf->bytes, file_offset);
+    return hotline_cursor_take(&file, size_bytes);
+}
+
+struct stored_section {
+    uint64_t compression; /* ELFCOMPRESS_*, or 0 */
+    uint64_t size_bytes;  /* once decompressed */
+    struct hotline_cursor contents;
+};
+
+static struct stored_section locate(const struct hotline_elf *elf,
+                                    const struct hotline_section *section)
+{
+    const GElf_Shdr *header = &section->header;
+    struct stored_section stored = {.contents = file_part(elf, header->sh_offset, header->sh_size)};
+    stored.size_bytes = stored.contents.left;
+    if (header->sh_flags & SHF_COMPRESSED) {
+        const size_t word_bytes = elf->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+        stored.compression = (uint32_t)hotline_cursor_unsigned(&stored.contents, word_bytes);
+        stored.size_bytes = hotline_cursor_unsigned(&stored.contents, word_bytes);
+        hotline_cursor_skip(&stored.contents, word_bytes);
+    } else if (is_zdebug(section)) {
+        hotline_cursor_skip(&stored.contents, strlen("ZLIB"));
+        stored.compression = ELFCOMPRESS_ZLIB;
+        stored.size_bytes = __builtin_bswap64(hotline_cursor_unsigned(&stored.contents, 8));
+    }
+    /* Not even zstd's run-length blocks shrink data further, so a larger size is damage. */
+    enum {
+        MAX_COMPRESSION_RATIO = 1 << 15
+    };
+    if (stored.size_bytes / MAX_COMPRESSION_RATIO > stored.contents.left)
+        stored.size_bytes = 0;
+    return stored;
+}
+
+static bool decompress(const struct stored_section *stored, uint8_t *out)
+{
+    const struct hotline_cursor *in = &stored->contents;
+    if (stored->compression == ELFCOMPRESS_ZSTD)
+        return ZSTD_decompress(out, stored->size_bytes, in->next, in->left) == stored->size_bytes;
+    uLongf size_bytes = stored->size_bytes;
+    return stored->compression == ELFCOMPRESS_ZLIB &&
+           uncompress(out, &size_bytes, in->next, in->left) == Z_OK &&
+           size_bytes == stored->size_bytes;
+}
+
+uint64_t hotline_elf_section_size(const struct hotline_elf *elf,
+                                  const struct hotline_section *section)
+{
+    return locate(elf, section).size_bytes;
+}
+
+struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
+                                               struct hotline_section *section)
+{
+    if (!section || section->header.sh_type == SHT_NOBITS)
+        return (struct hotline_bytes){0};
+    const struct stored_section stored = locate(elf, section);
+    if (!stored.compression)
+        return (struct hotline_bytes){stored.contents.next, stored.contents.left};
+    if (!section->unpacked.data) {
+        uint8_t *out = g_try_malloc(stored.size_bytes);
+        section->unpacked.data = out;
+        section->unpacked.size = out && decompress(&stored, out) ? stored.size_bytes : 0;
+    }
+    return section->unpacked;
+}
+
+struct hotline_bytes hotline_elf_named_bytes(struct hotline_elf *elf, const char *name)
+{
+    return hotline_elf_section_bytes(elf, hotline_elf_section(elf, name));
+}
+
+struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uint64_t elf_vaddr)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
+        const uint64_t into = elf_vaddr - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && into < segment.p_filesz) {
+            const struct hotline_cursor rest =
+                file_part(elf, segment.p_offset + into, segment.p_filesz - into);
+            return (struct hotline_bytes){rest.next, rest.left};
+        }
+    }
+    return (struct hotline_bytes){0};
+}
+
+bool hotline_elf_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
+        const uint64_t into = file_offset - segment.p_offset;
+        if (segment.p_type == PT_LOAD && into < segment.p_filesz) {
+            *elf_vaddr = segment.p_vaddr + into;
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t hotline_elf_code_start(const struct hotline_elf *elf)
+{
+    uint64_t start = UINT64_MAX;
+    for (size_t i = 0; i < elf->section_count; i++) {
+        if (elf->sections[i].header.sh_flags & SHF_EXECINSTR)
+            start = MIN(start, elf->sections[i].header.sh_addr);
+    }
+    return start == UINT64_MAX ? 0 : start;
+}

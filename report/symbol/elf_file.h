@@ -1,0 +1,55 @@
+/* One ELF file or image: its identity, segments and section contents. All bytes handed out last
+ * as long as the file, and are empty if the part is missing or damaged. */
+#ifndef HOTLINE_SYMBOL_ELF_FILE_H
+#define HOTLINE_SYMBOL_ELF_FILE_H
+
+#include "base/error.h"
+#include "format/records.h"
+
+#include <gelf.h>
+
+struct hotline_section {
+    const char *name;
+    GElf_Shdr header;
+    Elf_Scn *handle;
+    struct hotline_bytes unpacked; /* of a compressed section, once it was asked for */
+};
+
+struct hotline_elf {
+    char *path; /* with symbolic links resolved; the label of an image */
+    Elf *handle;
+    GElf_Ehdr header;
+    struct hotline_bytes bytes;
+    struct hotline_build_id build_id;
+    uint64_t mtime_ns;
+    struct hotline_section *sections; /* by section index */
+    size_t section_count;
+    char *image; /* our copy, if there is no file */
+};
+
+/* Refuses anything but a regular file, without opening it. Holds no descriptor afterwards. */
+struct hotline_elf *hotline_elf_create(const char *path, struct hotline_error *error);
+struct hotline_elf *hotline_elf_create_from_image(const char *label, struct hotline_bytes image,
+                                                  struct hotline_error *error);
+void hotline_elf_destroy(struct hotline_elf *elf);
+
+/* NULL unless the section has contents. ".debug_x" also finds the older ".zdebug_x". */
+struct hotline_section *hotline_elf_section(const struct hotline_elf *elf, const char *name);
+
+/* The size after decompression, found without decompressing. */
+uint64_t hotline_elf_section_size(const struct hotline_elf *elf,
+                                  const struct hotline_section *section);
+/* Decompresses zlib and zstd on first use. `section` may be NULL. */
+struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
+                                               struct hotline_section *section);
+struct hotline_bytes hotline_elf_named_bytes(struct hotline_elf *elf, const char *name);
+
+/* What is loaded from this address to the end of its segment. */
+struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uint64_t elf_vaddr);
+bool hotline_elf_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr);
+
+/* The lowest address of any code. Linkers leave the debug information of functions that they
+ * discarded at or near address 0, below this. */
+uint64_t hotline_elf_code_start(const struct hotline_elf *elf);
+
+#endif

@@ -1,0 +1,20 @@
+/* Finds the files that describe a module. Each is checked to belong to that very build. The
+ * caller owns the results. */
+#ifndef HOTLINE_SYMBOL_LOCATE_H
+#define HOTLINE_SYMBOL_LOCATE_H
+
+#include "symbol/elf_file.h"
+
+/* The recorded build of a module: its image, the file at its path, or the cached copy. Failing
+ * those, its debug file, which has symbols and lines but no code. */
+struct hotline_elf *hotline_locate_binary(const struct hotline_module_record *module,
+                                          struct hotline_error *error);
+
+/* The separate debug file, by build ID or by debuglink, or NULL. `path` is where the binary was
+ * when it ran. */
+struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary, const char *path);
+
+/* The file into which dwz moved what several debug files share, or NULL. */
+struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file);
+
+#endif

@@ -1,0 +1,125 @@
+#include "symbol/symbols.h"
+
+#include <string.h>
+
+struct hotline_symbols {
+    GArray *symbols;
+    struct hotline_spans spans; /* values index `symbols` */
+};
+
+/* Assembly functions often have no type. Arm's "$x" and "$d" only mark kinds of contents. */
+static bool names_code(const GElf_Sym *symbol, const char *name, const GElf_Shdr *section)
+{
+    const int type = GELF_ST_TYPE(symbol->st_info);
+    return name && *name && (section->sh_flags & SHF_EXECINSTR) &&
+           symbol->st_value - section->sh_addr < section->sh_size &&
+           (type == STT_FUNC || type == STT_GNU_IFUNC ||
+            (type == STT_NOTYPE && name[0] != '$' && name[0] != '.'));
+}
+
+static void read_table(const struct hotline_elf *elf, const struct hotline_section *table,
+                       GArray *symbols)
+{
+    Elf_Data *data = elf_getdata(table->handle, NULL);
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+        if (entry.st_shndx >= MIN(elf->section_count, SHN_LORESERVE))
+            continue;
+        const GElf_Shdr *section = &elf->sections[entry.st_shndx].header;
+        const char *name = elf_strptr(elf->handle, table->header.sh_link, entry.st_name);
+        if (!names_code(&entry, name, section))
+            continue;
+        const uint64_t rest_of_section = section->sh_addr + section->sh_size - entry.st_value;
+        const struct hotline_symbol symbol = {
+            .name = name,
+            .elf_vaddr = entry.st_value,
+            .size_bytes = entry.st_size ? entry.st_size : rest_of_section,
+            .size_is_guessed = entry.st_size == 0,
+            .binding = GELF_ST_BIND(entry.st_info),
+        };
+        g_array_append_val(symbols, symbol);
+    }
+}
+
+static void read_tables(const struct hotline_elf *elf, GElf_Word type, GArray *symbols)
+{
+    for (size_t i = 0; elf && i < elf->section_count; i++) {
+        if (elf->sections[i].header.sh_type == type)
+            read_table(elf, &elf->sections[i], symbols);
+    }
+}
+
+/* Lower for the alias that a programmer would have typed: `read`, not `__GI___libc_read`. */
+static uint64_t obscurity(const struct hotline_symbol *symbol)
+{
+    const size_t length = strcspn(symbol->name, "@");
+    const size_t underscores = strspn(symbol->name, "_");
+    uint64_t rank = symbol->size_is_guessed;
+    rank = rank << 1 | (symbol->binding == STB_LOCAL);
+    rank = rank << 1 | (strncmp(symbol->name, "__GI_", strlen("__GI_")) == 0);
+    rank = rank << 8 | MIN(underscores, UINT8_MAX);
+    rank = rank << 1 | (symbol->binding == STB_WEAK);
+    return rank << 32 | (uint32_t)length;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct hotline_symbol *a = left, *b = right;
+    if (a->elf_vaddr != b->elf_vaddr)
+        return a->elf_vaddr < b->elf_vaddr ? -1 : 1;
+    const uint64_t rank_a = obscurity(a), rank_b = obscurity(b);
+    if (rank_a != rank_b)
+        return rank_a < rank_b ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void index_symbols(struct hotline_symbols *symbols)
+{
+    g_array_sort(symbols->symbols, compare_symbols);
+    const size_t count = symbols->symbols->len;
+    uint64_t sized_reach = 0;
+    for (size_t i = 0, next = 0; i < count; i = next) {
+        struct hotline_symbol *all = &g_array_index(symbols->symbols, struct hotline_symbol, 0);
+        struct hotline_symbol *symbol = &all[i];
+        while (next < count && all[next].elf_vaddr == symbol->elf_vaddr)
+            next++;
+        if (!symbol->size_is_guessed)
+            sized_reach = MAX(sized_reach, symbol->elf_vaddr + symbol->size_bytes);
+        else if (symbol->elf_vaddr < sized_reach)
+            continue; /* a label inside a function */
+        else if (next < count)
+            symbol->size_bytes = MIN(symbol->size_bytes, all[next].elf_vaddr - symbol->elf_vaddr);
+        hotline_spans_add(&symbols->spans, symbol->elf_vaddr,
+                          symbol->elf_vaddr + symbol->size_bytes, i);
+    }
+    hotline_spans_sort(&symbols->spans);
+}
+
+struct hotline_symbols *hotline_symbols_create(const struct hotline_elf *binary,
+                                               const struct hotline_elf *debug_file)
+{
+    struct hotline_symbols *symbols = g_new0(struct hotline_symbols, 1);
+    symbols->symbols = g_array_new(FALSE, FALSE, sizeof(struct hotline_symbol));
+    read_tables(debug_file, SHT_SYMTAB, symbols->symbols);
+    if (symbols->symbols->len == 0)
+        read_tables(binary, SHT_SYMTAB, symbols->symbols);
+    read_tables(binary, SHT_DYNSYM, symbols->symbols);
+    index_symbols(symbols);
+    return symbols;
+}
+
+void hotline_symbols_destroy(struct hotline_symbols *symbols)
+{
+    if (!symbols)
+        return;
+    hotline_spans_fini(&symbols->spans);
+    g_array_unref(symbols->symbols);
+    g_free(symbols);
+}
+
+const struct hotline_symbol *hotline_symbols_find(const struct hotline_symbols *symbols,
+                                                  uint64_t elf_vaddr)
+{
+    const struct hotline_span *span = hotline_spans_find(&symbols->spans, elf_vaddr);
+    return span ? &g_array_index(symbols->symbols, struct hotline_symbol, span->value) : NULL;
+}
