@@ -4,9 +4,11 @@ TIDY_FILES := $(shell git -C $(srcdir) ls-files --cached --others --exclude-stan
 	'*.c' ':!tests/workloads/symbols')
 # One set of flags serves every file: those of all targets together.
 TIDY_FLAGS := $(DEFS) -I. $(foreach name,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(name))) -std=gnu11
+# The analyzer's time goes into the few functions whose paths it can never exhaust.
+TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=25000
 TIDY_JOBS := $(TIDY_FILES:%=tidy/%)
 
 .PHONY: tidy $(TIDY_JOBS)
 tidy: $(TIDY_JOBS)
 $(TIDY_JOBS): tidy/%:
-	clang-tidy --quiet $(srcdir)/$* -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $(realpath $(srcdir)/$*) -- $(TIDY_FLAGS) -fno-caret-diagnostics
