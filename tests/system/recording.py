@@ -1,0 +1,166 @@
+"""What the tests of `hotline record` share: the ways to record, and how to judge a profile."""
+
+import atexit
+import collections
+import functools
+import math
+import os
+import pwd
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+
+KERNEL, AGENT, TIMER = MODES = ("kernel", "agent", "timer")
+METHODS = {KERNEL: "software", AGENT: "software", TIMER: "timer"}
+OWN_FAILURE = 125
+NS_PER_MS = 1e6
+
+# CPU timers fire on the kernel's tick, whose length is the resolution of the coarse clock.
+CLOCK_MONOTONIC_COARSE = 6
+PERIOD_MS = {KERNEL: 1, AGENT: 1, TIMER: max(1, time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e3)}
+
+# A workload's own clock also runs while it reads that clock (up to 5 %) and while a sample is
+# taken (2 %), and stands still while the hypervisor has the core, which perf's clock does not.
+CLOCK_DISAGREEMENT = 0.15
+
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def tolerance_ms(expected_ms, mode, in_bursts=False):
+    """How far a function's sampled time may lie from the time that it spent.
+
+    Sampling an unbroken stretch errs only at its two ends, by a period each, which jitter or a
+    late tick can double. Bursts shorter than a period are hit at random: a Poisson count, held
+    to 4.5 standard deviations, which chance exceeds once in 150,000 runs.
+    """
+    period_ms = PERIOD_MS[mode]
+    sampling_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 4 * period_ms
+    return CLOCK_DISAGREEMENT * expected_ms + sampling_ms
+
+
+@functools.cache
+def tools():
+    """A folder that any user can read, with a copy of Hotline and the tests' launchers."""
+    folder = Path(tempfile.mkdtemp(prefix="hotline-tools-"))
+    atexit.register(shutil.rmtree, folder)
+    (folder / ".libs").mkdir()
+    for name in "hotline", ".libs/libhotline-agent.so":
+        shutil.copy(harness.BUILD_DIR / name, folder / name)
+    for name in "deny_perf_events", "probe_perf_events":
+        source = harness.WORKLOADS / "record" / f"{name}.c"
+        subprocess.run(["gcc", "-D_GNU_SOURCE", source, "-o", folder / name], check=True)
+    for path in folder, *folder.rglob("*"):
+        path.chmod(0o755)
+    return folder
+
+
+@functools.cache
+def perf_events_allowed():
+    return subprocess.run(tools() / "probe_perf_events", check=False).returncode == 0
+
+
+def as_ordinary_user():
+    """Options for subprocess that give up root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+def in_modes(*modes):
+    """Runs a test once for each way to record, which it finds in self.mode."""
+
+    def decorate(test):
+        @functools.wraps(test)
+        def run(self):
+            for self.mode in modes:
+                with self.subTest(self.mode):
+                    if self.mode != TIMER and not perf_events_allowed():
+                        self.skipTest("perf_event_open is denied to this user")
+                    test(self)
+
+        return run
+
+    return decorate
+
+
+in_every_mode = in_modes(*MODES)
+
+
+class Case(harness.Case):
+    """In TIMER mode an ordinary user records under seccomp. With no mode, Hotline chooses."""
+
+    mode = None
+
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.umask, os.umask(0o022))
+        self.dir.chmod(0o777)
+        self.built = {}
+
+    @property
+    def profile(self):
+        return self.dir / f"{self.mode or 'hotline'}.data"
+
+    def workload(self, name, *flags, **options):
+        """Builds tests/workloads/record/NAME, once for all modes."""
+        key = (name, flags, *options.items())
+        if key not in self.built:
+            self.built[key] = self.compile(Path("record") / name, *flags, **options)
+        return self.built[key]
+
+    def library(self, name, *flags):
+        return self.workload(
+            "library.c", "-shared", "-fPIC", f"-DNAME=hot_{name}", *flags, output=f"{name}.so"
+        )
+
+    def recorder(self):
+        """The words that start a recording in this mode, and the options for subprocess."""
+        if self.mode == TIMER:
+            words = [tools() / "deny_perf_events", tools() / "hotline", "record"]
+            return [*words, "-o", self.profile], as_ordinary_user()
+        source = ["--source", self.mode] if self.mode else []
+        return [harness.HOTLINE, "record", *source, "-o", self.profile], {}
+
+    def record(self, *command, flags=(), stdout="ok\n", **options):
+        """Records a command, and checks its exit status and its output, unless that is None."""
+        words, user = self.recorder()
+        result = self.run_command(*words, *flags, "--", *command, **user, **options)
+        if stdout is not None:
+            self.assertEqual(result.stdout, stdout, result.stderr)
+        return result
+
+    def values(self, by, *flags):
+        """The profile's values, summed by one field of the rows."""
+        totals = collections.Counter()
+        for row in self.report(self.profile, "--by", by, *flags)["rows"]:
+            totals[row[by]] += row["value"]
+        return totals
+
+    def assert_near(self, value_ns, expected_ms, context, in_bursts=False):
+        delta = tolerance_ms(expected_ms, self.mode or TIMER, in_bursts)
+        self.assertAlmostEqual(value_ns / NS_PER_MS, expected_ms, delta=delta, msg=context)
+
+    def assert_profile(self, in_bursts=(), **expected_ms):
+        """Checks the milliseconds of each function named, and how they are labelled."""
+        report = self.report(self.profile, "--by", "function")
+        event = report["event"]
+        self.assertEqual((event["unit"], event["lost"]), ("ns", 0))
+        if self.mode:
+            self.assertEqual(event["method"], METHODS[self.mode])
+        for name, duration_ms in expected_ms.items():
+            value_ns = sum(row["value"] for row in report["rows"] if row["function"] == name)
+            context = f"{name} in {event} {report['rows'][:6]}"
+            self.assert_near(value_ns, duration_ms, context, name in in_bursts)
+
+    def assert_accounted_for(self, expected_ms):
+        """Time that could not be sampled must at least be owned up to."""
+        report = self.report(self.profile)
+        total_ns = sum(row["value"] for row in report["rows"]) + report["event"]["unsampled"]
+        least_ms = expected_ms - tolerance_ms(expected_ms, self.mode)
+        self.assertGreater(total_ns / NS_PER_MS, least_ms, report["event"])

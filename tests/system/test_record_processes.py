@@ -1,0 +1,120 @@
+"""Recording follows threads and processes, and leaves what they inherit as it was."""
+
+import harness
+import recording
+from recording import AGENT, KERNEL, TIMER, in_every_mode, in_modes
+
+
+class Threads(recording.Case):
+    @in_modes(AGENT, TIMER)
+    def test_short_threads_are_sampled_by_the_agent(self):
+        self.record(self.workload("many_threads.c"))
+        self.assert_profile(hot_short=420, hot_main=100, in_bursts={"hot_short"})
+
+    @in_modes(KERNEL)
+    def test_short_threads_count_as_unsampled_by_the_kernel(self):
+        self.record(self.workload("many_threads.c"))
+        self.assert_profile(hot_main=100)
+        self.assert_accounted_for(520)
+
+    @in_every_mode
+    def test_unusual_starts_and_ends(self):
+        self.record(self.workload("thread_lives.c"))
+        self.assert_profile(
+            hot_c11=60, hot_exiting=60, hot_cancelled=60, hot_forked=60, hot_last=60
+        )
+
+
+class ForkAndExec(recording.Case):
+    @in_every_mode
+    def test_fork(self):
+        self.record(self.workload("fork_only.c"))
+        self.assert_profile(hot_before=100, hot_child=200, hot_parent=100)
+        processes = self.report(self.profile, "--by", "process")["rows"]
+        self.assertEqual(len(processes), 2)
+        for process in processes:
+            self.assert_near(process["value"], 200, processes)
+
+    @in_every_mode
+    def test_fork_and_exec(self):
+        self.record(self.workload("fork_exec.c"))
+        self.assert_profile(hot_parent=200, hot_child=200)
+
+    @in_every_mode
+    def test_exec_with_empty_environment(self):
+        self.record(self.workload("exec_empty_environment.c"))
+        self.assert_profile(hot_before=200, hot_after=200)
+
+    @in_every_mode
+    def test_failed_exec(self):
+        self.record(self.workload("failed_exec.c"))
+        self.assert_profile(hot_before=100, hot_after=100)
+
+    @in_every_mode
+    def test_every_way_to_start_a_child(self):
+        for way in "system", "popen", "posix_spawn", "posix_spawnp", "vfork", "execvp", "fexecve":
+            with self.subTest(way):
+                self.record(self.workload("start_child.c"), way, self.workload("brief.c"))
+                self.assert_profile(hot_brief=100, hot_parent=60)
+
+    @in_every_mode
+    def test_script(self):
+        script = self.dir / "script"
+        script.write_text('#!/bin/sh\ncd /\n"$1" | cat\nexec "$1"\n')
+        script.chmod(0o755)
+        self.record(script, self.workload("brief.c"), stdout="ok\nok\n")
+        self.assert_profile(hot_brief=200)
+
+    @in_every_mode
+    def test_static_child(self):
+        self.record(self.workload("start_child.c"), "vfork", self.workload("brief.c", "-static"))
+        self.assert_profile(hot_parent=60, **({"hot_brief": 100} if self.mode == KERNEL else {}))
+        self.assert_accounted_for(160)
+
+
+class Inheritance(recording.Case):
+    def assert_same_output(self, *command, **options):
+        _, user = self.recorder()
+        unprofiled = self.run_command(*command, **user, **options).stdout
+        self.record(*command, stdout=unprofiled, **options)
+
+    @in_every_mode
+    def test_environment(self):
+        environment = {"PATH": "/usr/bin:/bin", "XDG_CACHE_HOME": self.env["XDG_CACHE_HOME"]}
+        for extra in {}, {"LD_PRELOAD": ""}, {"LD_PRELOAD": f"{self.library('own')} libm.so.6"}:
+            with self.subTest(extra):
+                self.assert_same_output("env", env=extra | environment)
+                self.assert_same_output("env", "env", env=extra | environment)
+
+    @in_every_mode
+    def test_own_preload_is_loaded(self):
+        library = self.library("own")
+        environment = dict(self.env, LD_PRELOAD=str(library))
+        maps = self.record("env", "cat", "/proc/self/maps", env=environment, stdout=None).stdout
+        self.assertIn(str(library), maps)
+
+    @in_every_mode
+    def test_ignored_signals_and_limits(self):
+        self.assert_same_output("grep", "SigIgn", "/proc/self/status")
+        self.assert_same_output("cat", "/proc/self/limits")
+
+    @in_every_mode
+    def test_input_and_arguments(self):
+        self.record("cat", input="typed\n", stdout="typed\n")
+        self.record("printf", "[%s]", "-o", "", "a b", "--", stdout="[-o][][a b][--]")
+
+    @in_every_mode
+    def test_descriptors_closed_and_reused(self):
+        self.record(self.workload("reuse_descriptors.c"))
+        self.assert_profile(hot_before=100, hot_after=300)
+
+    @in_every_mode
+    def test_descriptors_closed_first_thing(self):
+        for way in "loop", "close_range", "syscall", "dup2":
+            with self.subTest(way):
+                self.record(self.workload("close_at_start.c"), way)
+                self.assert_profile(hot_main=60, hot_thread=60, hot_exec=60)
+
+
+if __name__ == "__main__":
+    harness.main()
