@@ -1,3 +1,30 @@
 REPORT_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/report $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
 
 include report/symbol/local.mk
+
+noinst_LTLIBRARIES += libreport.la
+libreport_la_SOURCES = \
+	report/model/filter.c report/model/filter.h \
+	report/model/flat.c report/model/flat.h \
+	report/model/function_name.c report/model/function_name.h \
+	report/model/jit_symbols.c report/model/jit_symbols.h \
+	report/model/load.c \
+	report/model/locator.c report/model/locator.h \
+	report/model/profile.c report/model/profile.h \
+	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \
+	report/view/grid.c report/view/grid.h \
+	report/view/source.c report/view/source.h \
+	report/view/summary.c report/view/summary.h \
+	report/view/terminal.c report/view/terminal.h \
+	report/view/text.c report/view/text.h
+libreport_la_CPPFLAGS = $(REPORT_CPPFLAGS)
+libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS)
+
+bin_PROGRAMS += hotline-report
+hotline_report_SOURCES = \
+	report/cli/main.c \
+	report/cli/message.c report/cli/message.h \
+	report/cli/report.c report/cli/report.h \
+	report/cli/symbolize.c report/cli/symbolize.h
+hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
+hotline_report_LDADD = libreport.la libcommon.la

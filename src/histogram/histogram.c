@@ -39,17 +39,25 @@ static bool grow(struct hotline_histogram *histogram)
     return true;
 }
 
-bool hotline_histogram_add(struct hotline_histogram *histogram, uint64_t address, uint64_t weight)
+bool hotline_histogram_merge(struct hotline_histogram *histogram,
+                             const struct hotline_bucket *addend)
 {
+    if (!addend->samples)
+        return true;
     if (histogram->count * 4 >= histogram->capacity * 3 && !grow(histogram))
         return false;
-    const uint64_t index = hotline_bucket_index(address - histogram->origin, histogram->scale);
-    struct hotline_bucket *bucket = find_slot(histogram->slots, histogram->capacity, index);
+    struct hotline_bucket *bucket = find_slot(histogram->slots, histogram->capacity, addend->index);
     histogram->count += !bucket->samples;
-    bucket->index = index;
-    bucket->samples++;
-    bucket->value += weight;
+    bucket->index = addend->index;
+    bucket->samples += addend->samples;
+    bucket->value += addend->value;
     return true;
+}
+
+bool hotline_histogram_add(struct hotline_histogram *histogram, uint64_t address, uint64_t weight)
+{
+    const uint64_t index = hotline_bucket_index(address - histogram->origin, histogram->scale);
+    return hotline_histogram_merge(histogram, &(struct hotline_bucket){index, 1, weight});
 }
 
 static int by_index(const void *left, const void *right)

@@ -40,6 +40,10 @@ void hotline_histogram_fini(struct hotline_histogram *histogram);
  * out. */
 bool hotline_histogram_add(struct hotline_histogram *histogram, uint64_t address, uint64_t weight);
 
+/* Adds a bucket of another histogram with the same origin and scale. False when memory runs out. */
+bool hotline_histogram_merge(struct hotline_histogram *histogram,
+                             const struct hotline_bucket *addend);
+
 /* Returns the `count` buckets in order of index. Only _fini may follow, and frees them. */
 const struct hotline_bucket *hotline_histogram_seal(struct hotline_histogram *histogram);
 

@@ -1,0 +1,64 @@
+/* hotline-report: the offline commands, which `hotline` hands over. */
+#include "cli/message.h"
+#include "cli/report.h"
+#include "cli/symbolize.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <locale.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *purpose;
+};
+
+static const struct command commands[] = {
+    {"report", hotline_report_main, "show the hot functions, lines, modules or threads"},
+    {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: hotline-report COMMAND [ARGUMENT...]\n\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-11s%s\n", commands[i].name, commands[i].purpose);
+    fputs("\n'hotline COMMAND' does the same. Each command has a --help.\n", stream);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return HOTLINE_EXIT_USAGE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_usage(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        puts("hotline " PACKAGE_VERSION);
+    } else {
+        hotline_say("unknown command '%s'; 'hotline --help' lists the commands", argv[1]);
+        return HOTLINE_EXIT_USAGE;
+    }
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers are read and written alike everywhere. */
+    setlocale(LC_CTYPE, "");
+    const int status = dispatch(argc, argv);
+    const bool flushed = fflush(stdout) == 0;
+    if (status == EXIT_SUCCESS && (!flushed || ferror(stdout))) {
+        hotline_say("cannot write to standard output: %s", strerror(flushed ? EIO : errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,16 @@
+#include "cli/message.h"
+
+#include "view/text.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+void hotline_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = hotline_text_printable(text);
+    fprintf(stderr, "hotline: %s\n", printable);
+}

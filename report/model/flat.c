@@ -1,0 +1,347 @@
+#include "model/flat.h"
+
+#include "base/map.h"
+
+#include <string.h>
+
+/* A module with less of every event than this is not worth a line of advice. */
+#define ADVICE_MIN_PERCENT 1.0
+#define NOT_SHOWN SIZE_MAX
+
+struct grouper {
+    struct hotline_flat *flat;
+    size_t *columns;  /* from an event's index in the profile to its place in a row */
+    GHashTable *rows; /* a set */
+    /* The rest is about the module at hand. */
+    struct hotline_locator locator;
+    GHashTable *sites;
+    uint64_t *module_values; /* by column */
+};
+
+/* What is known of one bucket index, so that each is looked up once for all threads and events. */
+struct site {
+    uint64_t bucket_index;
+    bool passes;
+    struct hotline_row *row; /* NULL if the thread decides it */
+};
+
+const char *hotline_grouping_name(enum hotline_grouping grouping)
+{
+    static const char *const names[HOTLINE_GROUPINGS] = {
+        "function", "line", "file", "module", "thread", "process", "address",
+    };
+    return names[grouping];
+}
+
+static bool groups_tasks(const struct hotline_query *query)
+{
+    return query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS;
+}
+
+static enum hotline_depth depth_of(const struct hotline_query *query)
+{
+    const enum hotline_grouping by = query->grouping;
+    if (by == HOTLINE_BY_LINE || by == HOTLINE_BY_FILE || by == HOTLINE_BY_ADDRESS ||
+        query->filter.patterns[HOTLINE_FILTER_FILE])
+        return HOTLINE_DEPTH_LINE;
+    if (by == HOTLINE_BY_FUNCTION || query->filter.patterns[HOTLINE_FILTER_FUNCTION])
+        return HOTLINE_DEPTH_FUNCTION;
+    return HOTLINE_DEPTH_MODULE;
+}
+
+struct hotline_detail hotline_query_detail(const struct hotline_query *query)
+{
+    return (struct hotline_detail){
+        .threads = groups_tasks(query) || query->filter.patterns[HOTLINE_FILTER_THREAD] ||
+                   query->filter.patterns[HOTLINE_FILTER_PROCESS],
+        .addresses = depth_of(query) != HOTLINE_DEPTH_MODULE,
+    };
+}
+
+static const char *identity_of(const struct hotline_row_key *key)
+{
+    return key->module ? key->module->identity : NULL;
+}
+
+/* Strings are interned, so their addresses stand for them. */
+static guint hash_line(const void *item)
+{
+    const struct hotline_row_key *key = item;
+    return (guint)hotline_hash(hotline_hash((uintptr_t)key->file) + (uintptr_t)identity_of(key) +
+                               key->line);
+}
+
+static gboolean lines_equal(const void *left, const void *right)
+{
+    const struct hotline_row_key *a = left, *b = right;
+    return identity_of(a) == identity_of(b) && a->file == b->file && a->line == b->line;
+}
+
+static guint hash_key(const void *item)
+{
+    const struct hotline_row_key *key = item;
+    return hash_line(key) ^
+           (guint)hotline_hash(hotline_hash(key->address) + (uintptr_t)key->function +
+                               (uintptr_t)key->process * 31 + (uintptr_t)key->thread);
+}
+
+static gboolean keys_equal(const void *left, const void *right)
+{
+    const struct hotline_row_key *a = left, *b = right;
+    return lines_equal(a, b) && a->function == b->function && a->process == b->process &&
+           a->thread == b->thread && a->has_address == b->has_address && a->address == b->address;
+}
+
+static const char *keep(struct hotline_flat *flat, const char *text)
+{
+    return text ? g_string_chunk_insert_const(flat->strings, text) : NULL;
+}
+
+static struct hotline_row *find_row(struct grouper *grouper, struct hotline_row_key key)
+{
+    struct hotline_flat *flat = grouper->flat;
+    key.function = keep(flat, key.function);
+    key.file = keep(flat, key.file);
+    struct hotline_row *row = g_hash_table_lookup(grouper->rows, &key);
+    if (!row) {
+        row = g_malloc0(sizeof *row + flat->event_count * sizeof *row->tallies);
+        row->key = key;
+        g_hash_table_add(grouper->rows, row);
+        g_ptr_array_add(flat->rows, row);
+    }
+    return row;
+}
+
+static struct hotline_row_key code_key(enum hotline_grouping by,
+                                       const struct hotline_profile_module *module,
+                                       const struct hotline_location *location)
+{
+    const struct hotline_frame frame =
+        location->frame_count ? location->frames[0] : (struct hotline_frame){0};
+    struct hotline_row_key key = {.module = module};
+    if (by == HOTLINE_BY_FILE)
+        key.file = frame.file;
+    if (by == HOTLINE_BY_FILE || by == HOTLINE_BY_MODULE)
+        return key;
+    key.function = location->function.name;
+    if (by != HOTLINE_BY_FUNCTION && frame.file && frame.line) {
+        key.function = frame.function ? frame.function : key.function;
+        key.file = frame.file;
+        key.line = frame.line;
+    }
+    if (by == HOTLINE_BY_ADDRESS) {
+        key.has_address = location->has_address;
+        key.address = location->address;
+    } else if (!key.line) {
+        /* This keeps apart static functions of one name. */
+        key.address = location->function.elf_vaddr;
+        key.has_address = key.address != 0;
+    }
+    return key;
+}
+
+static const struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
+{
+    struct site *site = g_hash_table_lookup(grouper->sites, &bucket_index);
+    if (site)
+        return site;
+    const struct hotline_query *query = grouper->flat->query;
+    const struct hotline_location location = hotline_locator_find(&grouper->locator, bucket_index);
+    site = g_new0(struct site, 1);
+    site->bucket_index = bucket_index;
+    site->passes = hotline_filter_passes_location(&query->filter, &location);
+    if (site->passes && !groups_tasks(query))
+        site->row =
+            find_row(grouper, code_key(query->grouping, grouper->locator.module, &location));
+    g_hash_table_add(grouper->sites, site);
+    return site;
+}
+
+static struct hotline_row *task_row(struct grouper *grouper,
+                                    const struct hotline_profile_thread *thread)
+{
+    const bool by_thread = grouper->flat->query->grouping == HOTLINE_BY_THREAD;
+    return find_row(grouper, (struct hotline_row_key){.process = thread->process,
+                                                      .thread = by_thread ? thread : NULL});
+}
+
+static void add_series(struct grouper *grouper, const struct hotline_series *series)
+{
+    const size_t column = grouper->columns[series->event->index];
+    struct hotline_row *row_of_task = NULL;
+    for (size_t i = 0; i < series->histogram.count; i++) {
+        const struct hotline_bucket *bucket = &series->histogram.slots[i];
+        const struct site *site = find_site(grouper, bucket->index);
+        grouper->module_values[column] += bucket->value;
+        if (!site->passes)
+            continue;
+        if (!site->row && !row_of_task)
+            row_of_task = task_row(grouper, series->thread);
+        hotline_tally_add(&(site->row ? site->row : row_of_task)->tallies[column],
+                          (struct hotline_tally){bucket->samples, bucket->value});
+    }
+}
+
+static void comment_on_module(struct grouper *grouper)
+{
+    struct hotline_flat *flat = grouper->flat;
+    const struct hotline_locator *locator = &grouper->locator;
+    if (locator->failure.status)
+        g_ptr_array_add(flat->warnings, (char *)keep(flat, locator->failure.detail));
+    bool noticeable = false;
+    for (size_t i = 0; i < flat->event_count; i++)
+        noticeable |=
+            hotline_flat_percent(flat, i, grouper->module_values[i]) >= ADVICE_MIN_PERCENT;
+    const char *advice =
+        noticeable && locator->symbolizer ? hotline_symbolizer_advice(locator->symbolizer) : NULL;
+    if (advice)
+        g_ptr_array_add(flat->advice, (char *)keep(flat, advice));
+}
+
+static guint hash_site(const void *item)
+{
+    return (guint)hotline_hash(*(const uint64_t *)item);
+}
+
+/* One binary is open at a time, which bounds memory by the largest. */
+static void add_module(struct grouper *grouper, const struct hotline_profile_module *module)
+{
+    const struct hotline_query *query = grouper->flat->query;
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    for (guint i = 0; i < module->series->len; i++) {
+        struct hotline_series *series = module->series->pdata[i];
+        if (grouper->columns[series->event->index] != NOT_SHOWN &&
+            hotline_filter_passes_thread(&query->filter, series->thread))
+            g_ptr_array_add(wanted, series);
+    }
+    if (!wanted->len || !hotline_filter_passes_module(&query->filter, module))
+        return;
+    hotline_locator_init(&grouper->locator, module, depth_of(query));
+    memset(grouper->module_values, 0, grouper->flat->event_count * sizeof(uint64_t));
+    for (guint i = 0; i < wanted->len; i++)
+        add_series(grouper, wanted->pdata[i]);
+    comment_on_module(grouper);
+    g_hash_table_remove_all(grouper->sites);
+    hotline_locator_fini(&grouper->locator);
+}
+
+/* The sort is stable, so ties stay in the order of modules and addresses. */
+static int hottest_first(const void *left, const void *right, void *context)
+{
+    const struct hotline_flat *flat = context;
+    const struct hotline_row *a = *(struct hotline_row *const *)left;
+    const struct hotline_row *b = *(struct hotline_row *const *)right;
+    for (size_t i = 0; i < flat->event_count; i++)
+        if (a->tallies[i].value != b->tallies[i].value)
+            return a->tallies[i].value < b->tallies[i].value ? 1 : -1;
+    return 0;
+}
+
+/* Templates, macros and lambdas put several functions on one line. The hottest takes them in. */
+static void join_functions_of_a_line(struct hotline_flat *flat)
+{
+    g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
+    g_autoptr(GHashTable) lines = g_hash_table_new(hash_line, lines_equal);
+    GPtrArray *joined = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < flat->rows->len; i++) {
+        struct hotline_row *row = flat->rows->pdata[i];
+        struct hotline_row *hottest = row->key.line ? g_hash_table_lookup(lines, row) : NULL;
+        if (hottest) {
+            hottest->other_functions++;
+            for (size_t event = 0; event < flat->event_count; event++)
+                hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
+        } else {
+            g_hash_table_add(lines, row);
+            g_ptr_array_add(joined, g_steal_pointer(&flat->rows->pdata[i]));
+        }
+    }
+    g_ptr_array_unref(flat->rows);
+    flat->rows = joined;
+}
+
+static bool is_attributed(enum hotline_grouping by, const struct hotline_row_key *key)
+{
+    switch (by) {
+    case HOTLINE_BY_FUNCTION:
+        return key->function;
+    case HOTLINE_BY_LINE:
+    case HOTLINE_BY_FILE:
+        return key->file;
+    case HOTLINE_BY_MODULE:
+        return key->module->kind != HOTLINE_MODULE_UNKNOWN;
+    case HOTLINE_BY_ADDRESS:
+        return key->has_address && key->module->kind != HOTLINE_MODULE_UNKNOWN;
+    default:
+        return key->process->name;
+    }
+}
+
+static void sum_rows(struct hotline_flat *flat)
+{
+    const struct hotline_query *query = flat->query;
+    for (guint i = 0; i < flat->rows->len; i++) {
+        struct hotline_row *row = flat->rows->pdata[i];
+        for (size_t event = 0; event < flat->event_count; event++) {
+            hotline_tally_add(&flat->events[event].matched, row->tallies[event]);
+            if (!is_attributed(query->grouping, &row->key))
+                hotline_tally_add(&flat->events[event].unattributed, row->tallies[event]);
+        }
+        row->running_value = flat->events[0].matched.value;
+        flat->shown_count +=
+            i < query->most_rows &&
+            hotline_flat_percent(flat, 0, row->tallies[0].value) >= query->min_percent;
+    }
+}
+
+static void group(struct hotline_flat *flat)
+{
+    const struct hotline_profile *profile = flat->profile;
+    g_autofree size_t *columns = g_new(size_t, profile->events->len);
+    g_autofree uint64_t *module_values = g_new(uint64_t, flat->event_count);
+    g_autoptr(GHashTable) rows = g_hash_table_new(hash_key, keys_equal);
+    g_autoptr(GHashTable) sites = g_hash_table_new_full(hash_site, g_int64_equal, g_free, NULL);
+    for (guint i = 0; i < profile->events->len; i++)
+        columns[i] = NOT_SHOWN;
+    for (size_t i = 0; i < flat->event_count; i++)
+        columns[flat->events[i].event->index] = i;
+    struct grouper grouper = {flat, columns, rows, {0}, sites, module_values};
+    for (guint i = 0; i < profile->modules->len; i++)
+        add_module(&grouper, profile->modules->pdata[i]);
+}
+
+struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
+                                         const struct hotline_query *query, const GPtrArray *events)
+{
+    struct hotline_flat *flat = g_new(struct hotline_flat, 1);
+    *flat = (struct hotline_flat){
+        .profile = profile,
+        .query = query,
+        .events = g_new0(struct hotline_flat_event, events->len),
+        .event_count = events->len,
+        .rows = g_ptr_array_new_with_free_func(g_free),
+        .warnings = g_ptr_array_copy(profile->warnings, NULL, NULL),
+        .advice = g_ptr_array_new(),
+        .strings = g_string_chunk_new(4096),
+    };
+    g_ptr_array_set_free_func(flat->warnings, NULL);
+    for (guint i = 0; i < events->len; i++)
+        flat->events[i].event = events->pdata[i];
+    group(flat);
+    if (query->grouping == HOTLINE_BY_LINE)
+        join_functions_of_a_line(flat);
+    g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
+    sum_rows(flat);
+    return flat;
+}
+
+void hotline_flat_destroy(struct hotline_flat *flat)
+{
+    if (!flat)
+        return;
+    g_free(flat->events);
+    g_ptr_array_unref(flat->rows);
+    g_ptr_array_unref(flat->warnings);
+    g_ptr_array_unref(flat->advice);
+    g_string_chunk_free(flat->strings);
+    g_free(flat);
+}

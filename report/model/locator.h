@@ -1,0 +1,39 @@
+/* From a bucket of any kind of module to the code that it stands for. */
+#ifndef HOTLINE_MODEL_LOCATOR_H
+#define HOTLINE_MODEL_LOCATOR_H
+
+#include "model/profile.h"
+#include "symbol/symbolizer.h"
+
+/* Each level costs more than the one before. */
+enum hotline_depth {
+    HOTLINE_DEPTH_MODULE,
+    HOTLINE_DEPTH_FUNCTION,
+    HOTLINE_DEPTH_LINE,
+};
+
+struct hotline_location {
+    bool has_address;
+    uint64_t address;                 /* ELF address, or run-time address outside ELF files */
+    struct hotline_function function; /* all zero if unknown; a JIT's has only a name */
+    const struct hotline_frame *frames;
+    size_t frame_count;
+};
+
+struct hotline_locator {
+    const struct hotline_profile_module *module;
+    enum hotline_depth depth;
+    struct hotline_symbolizer *symbolizer;
+    struct hotline_error failure; /* why a binary could not be opened, if it could not */
+};
+
+/* Opens the module's binary only if the depth needs it. */
+void hotline_locator_init(struct hotline_locator *locator,
+                          const struct hotline_profile_module *module, enum hotline_depth depth);
+void hotline_locator_fini(struct hotline_locator *locator);
+
+/* What the location points to lasts until the next call. */
+struct hotline_location hotline_locator_find(struct hotline_locator *locator,
+                                             uint64_t bucket_index);
+
+#endif

@@ -1,0 +1,132 @@
+/* One or more profile files added together. Time slices are summed as they are read, so memory
+ * follows the number of distinct addresses and not the length of the run. */
+#ifndef HOTLINE_MODEL_PROFILE_H
+#define HOTLINE_MODEL_PROFILE_H
+
+#include "base/error.h"
+#include "format/records.h"
+#include "model/jit_symbols.h"
+
+#include <glib.h>
+
+struct hotline_tally {
+    uint64_t samples;
+    uint64_t value;
+};
+
+struct hotline_profile_run {
+    const char *path; /* of the profile file */
+    const char *command;
+    const char *source;
+    const char *host;
+    bool ended;
+    struct hotline_end_record end;
+};
+
+/* Files share an event only if its name, unit, method and scope all agree. */
+struct hotline_profile_event {
+    size_t index;
+    const char *label; /* the name, with the method and scope if the name alone is ambiguous */
+    struct hotline_event_record record; /* period and frequency are 0 if the files differ */
+    struct hotline_tally total;
+    uint64_t lost_samples;
+    uint64_t throttles;
+    uint64_t counted_value;
+    uint64_t unsampled_value;
+    bool partly_uncounted; /* some file does not know its counted value */
+};
+
+struct hotline_profile_process {
+    uint32_t pid;
+    const char *name; /* NULL if the record was lost */
+};
+
+struct hotline_profile_thread {
+    const struct hotline_profile_process *process;
+    uint32_t tid;
+    const char *name; /* NULL if the record was lost */
+};
+
+/* The samples of one thread and event in one module. */
+struct hotline_series {
+    const struct hotline_profile_thread *thread; /* NULL if threads were not kept */
+    const struct hotline_profile_event *event;
+    struct hotline_histogram histogram; /* sealed; all in bucket 0 if addresses were not kept */
+};
+
+struct hotline_profile_module {
+    /* Equal for the same code: one build, or generated code under one label. Interned. */
+    const char *identity;
+    const char *path;
+    enum hotline_module_kind kind;
+    struct hotline_build_id build_id;
+    GArray *copies; /* of hotline_module_record: each place where this build was seen */
+    struct hotline_jit_symbols *jit_symbols;
+    GPtrArray *series;
+};
+
+/* What to keep apart while loading. Leaving out what a view does not need saves memory. */
+struct hotline_detail {
+    bool threads;
+    bool addresses;
+};
+
+/* Each array holds pointers to the struct of its name, and the profile owns all it points to. */
+struct hotline_profile {
+    GPtrArray *runs;
+    GPtrArray *events; /* at least one; the first file's main event comes first */
+    GPtrArray *modules;
+    GPtrArray *processes;
+    GPtrArray *threads;
+    GPtrArray *notes;    /* strings from the files */
+    GPtrArray *warnings; /* strings about the files */
+    GStringChunk *strings;
+};
+
+/* Damage gives warnings, not failure. Every sum over one event fits an int64_t. */
+struct hotline_profile *hotline_profile_load(const char *const *paths, size_t path_count,
+                                             struct hotline_detail detail,
+                                             struct hotline_error *error);
+void hotline_profile_destroy(struct hotline_profile *profile);
+
+/* The events to show, the one to sort by first. `names` is NULL for all of them, one name to put
+ * that event before the others, or a list with commas for just those. The caller frees the array.
+ */
+GPtrArray *hotline_profile_choose_events(const struct hotline_profile *profile, const char *names,
+                                         struct hotline_error *error);
+
+/* For the loader. An anonymous module is always new, as its addresses belong to one process. */
+struct hotline_profile *hotline_profile_create(void);
+struct hotline_profile_event *hotline_profile_add_event(struct hotline_profile *profile,
+                                                        const struct hotline_event_record *record);
+struct hotline_profile_module *
+hotline_profile_add_module(struct hotline_profile *profile, GHashTable *by_identity,
+                           const struct hotline_module_record *record);
+void hotline_profile_finish(struct hotline_profile *profile);
+
+static inline void hotline_tally_add(struct hotline_tally *sum, struct hotline_tally addend)
+{
+    sum->samples += addend.samples;
+    sum->value += addend.value;
+}
+
+static inline double hotline_percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+/* Of all samples taken. */
+static inline double hotline_event_lost_percent(const struct hotline_profile_event *event)
+{
+    return hotline_percent(event->lost_samples, event->lost_samples + event->total.samples);
+}
+
+/* Of all that was counted. False if that is not known. */
+static inline bool hotline_event_unsampled_percent(const struct hotline_profile_event *event,
+                                                   double *percent)
+{
+    *percent = hotline_percent(event->unsampled_value, event->counted_value);
+    return event->counted_value && !event->partly_uncounted;
+}
+
+#endif

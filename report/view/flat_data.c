@@ -1,0 +1,214 @@
+/* CSV and JSON, which share one list of a row's fields. */
+#include "view/flat_view.h"
+
+#include "view/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+/* ASCII keeps the controls above 0x7f away from a terminal too. */
+#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(8))
+
+static json_t *text_or_null(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
+static json_t *integer_if(bool known, uint64_t value)
+{
+    return known ? json_integer((json_int_t)MIN(value, (uint64_t)INT64_MAX)) : json_null();
+}
+
+static void set_integer(json_t *object, const char *name, uint64_t value)
+{
+    json_object_set_new(object, name, integer_if(true, value));
+}
+
+static void set_text(json_t *object, const char *name, const char *text)
+{
+    json_object_set_new(object, name, text_or_null(text));
+}
+
+static json_t *set_tally(json_t *object, const struct hotline_flat *flat, size_t event,
+                         struct hotline_tally tally)
+{
+    set_integer(object, "samples", tally.samples);
+    set_integer(object, "value", tally.value);
+    json_object_set_new(object, "percent",
+                        json_real(hotline_flat_percent(flat, event, tally.value)));
+    return object;
+}
+
+static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_row *row)
+{
+    const struct hotline_row_key *key = &row->key;
+    const bool has_process = key->process && key->process->name;
+    const bool has_thread = key->thread && key->thread->name;
+    /* A string, because many JSON readers round integers past 2^53. */
+    g_autofree char *address = g_strdup_printf("0x%" PRIx64, key->address);
+    json_t *fields = json_object();
+    set_text(fields, "function", key->function);
+    set_text(fields, "file", key->file);
+    json_object_set_new(fields, "line", integer_if(key->line, key->line));
+    set_text(fields, "module", key->module ? key->module->path : NULL);
+    set_text(fields, "address", key->has_address ? address : NULL);
+    set_text(fields, "process", has_process ? key->process->name : NULL);
+    json_object_set_new(fields, "pid",
+                        integer_if(has_process, has_process ? key->process->pid : 0));
+    set_text(fields, "thread", has_thread ? key->thread->name : NULL);
+    json_object_set_new(fields, "tid", integer_if(has_thread, has_thread ? key->thread->tid : 0));
+    set_tally(fields, flat, 0, row->tallies[0]);
+    json_object_set_new(fields, "cumulative_percent",
+                        json_real(hotline_flat_percent(flat, 0, row->running_value)));
+    json_object_set_new(fields, "other_functions",
+                        integer_if(flat->query->grouping == HOTLINE_BY_LINE, row->other_functions));
+    return fields;
+}
+
+static json_t *event_json(const struct hotline_flat *flat, size_t column)
+{
+    const struct hotline_flat_event *shown = &flat->events[column];
+    const struct hotline_profile_event *event = shown->event;
+    const struct hotline_event_record *record = &event->record;
+    double unsampled;
+    const bool counted = hotline_event_unsampled_percent(event, &unsampled);
+    json_t *object = json_object();
+    set_text(object, "name", record->name);
+    set_text(object, "label", event->label);
+    set_text(object, "unit", hotline_unit_name(record->unit));
+    set_text(object, "method", hotline_method_name(record->method));
+    set_text(object, "scope", hotline_scope_name(record->scope));
+    json_object_set_new(object, "period", integer_if(record->period, record->period));
+    json_object_set_new(object, "frequency_hz",
+                        integer_if(record->frequency_hz, record->frequency_hz));
+    set_integer(object, "samples", event->total.samples);
+    set_integer(object, "value", event->total.value);
+    set_integer(object, "lost", event->lost_samples);
+    json_object_set_new(object, "lost_percent", json_real(hotline_event_lost_percent(event)));
+    set_integer(object, "throttles", event->throttles);
+    json_object_set_new(object, "counted", integer_if(counted, event->counted_value));
+    json_object_set_new(object, "unsampled", integer_if(counted, event->unsampled_value));
+    json_object_set_new(object, "unsampled_percent", counted ? json_real(unsampled) : json_null());
+    set_integer(object, "unattributed", shown->unattributed.value);
+    json_object_set_new(object, "unattributed_percent",
+                        json_real(hotline_flat_percent(flat, column, shown->unattributed.value)));
+    json_object_set_new(object, "matched", set_tally(json_object(), flat, column, shown->matched));
+    return object;
+}
+
+static json_t *run_json(const struct hotline_profile_run *run)
+{
+    json_t *object = json_object();
+    set_text(object, "path", run->path);
+    set_text(object, "command", run->command);
+    set_text(object, "source", run->source);
+    set_text(object, "host", run->host);
+    json_object_set_new(object, "duration_ns", integer_if(run->ended, run->end.duration_ns));
+    json_object_set_new(object, "exit_status", integer_if(run->ended, run->end.exit_status));
+    return object;
+}
+
+static json_t *texts_json(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, text_or_null(texts->pdata[i]));
+    return array;
+}
+
+static json_t *head_json(const struct hotline_flat *flat)
+{
+    json_t *head = json_object(), *events = json_array(), *runs = json_array();
+    for (size_t i = 0; i < flat->event_count; i++)
+        json_array_append_new(events, event_json(flat, i));
+    for (guint i = 0; i < flat->profile->runs->len; i++)
+        json_array_append_new(runs, run_json(flat->profile->runs->pdata[i]));
+    g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
+    json_object_set(head, "event", json_array_get(events, 0));
+    json_object_set_new(head, "events", events);
+    json_object_set_new(head, "runs", runs);
+    set_text(head, "by", hotline_grouping_name(flat->query->grouping));
+    set_text(head, "filter", filter);
+    json_object_set_new(head, "notes", texts_json(flat->profile->notes));
+    json_object_set_new(head, "warnings", texts_json(flat->warnings));
+    json_object_set_new(head, "advice", texts_json(flat->advice));
+    set_integer(head, "hidden_rows", flat->rows->len - flat->shown_count);
+    return head;
+}
+
+/* Rows are written one by one, so that they are never all in memory as JSON. */
+void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream)
+{
+    json_auto_t *head = head_json(flat);
+    fputc('{', stream);
+    json_dumpf(head, stream, DUMP_FLAGS | JSON_EMBED);
+    fputs(", \"rows\": [", stream);
+    for (size_t i = 0; i < flat->shown_count; i++) {
+        const struct hotline_row *row = flat->rows->pdata[i];
+        json_auto_t *fields = row_fields(flat, row);
+        json_t *events = json_object();
+        for (size_t event = 0; event < flat->event_count; event++) {
+            g_autofree char *label = g_utf8_make_valid(flat->events[event].event->label, -1);
+            json_object_set_new(events, label,
+                                set_tally(json_object(), flat, event, row->tallies[event]));
+        }
+        json_object_set_new(fields, "events", events);
+        fputs(i ? ",\n" : "\n", stream);
+        json_dumpf(fields, stream, DUMP_FLAGS);
+    }
+    fputs("\n]}\n", stream);
+}
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless ' comes first. */
+static void print_csv_text(const char *text, FILE *stream)
+{
+    g_autofree char *printable = hotline_text_printable(text);
+    const char first = printable[strspn(printable, " ")];
+    const bool is_formula = first && strchr("=+-@", first);
+    const bool quoted = is_formula || strpbrk(printable, ",;\" ");
+    g_autoptr(GString) cell = g_string_new(printable);
+    g_string_replace(cell, "\"", "\"\"", 0);
+    fprintf(stream, quoted ? "\"%s%s\"" : "%s%s", is_formula ? "'" : "", cell->str);
+}
+
+static json_t *csv_fields(const struct hotline_flat *flat, const struct hotline_row *row)
+{
+    json_t *fields = row_fields(flat, row);
+    set_text(fields, "event", flat->events[0].event->label);
+    set_text(fields, "unit", hotline_unit_name(flat->events[0].event->record.unit));
+    for (size_t event = 1; event < flat->event_count; event++) {
+        json_auto_t *tally = set_tally(json_object(), flat, event, row->tallies[event]);
+        g_autofree char *label = g_utf8_make_valid(flat->events[event].event->label, -1);
+        for (void *at = json_object_iter(tally); at; at = json_object_iter_next(tally, at)) {
+            g_autofree char *name = g_strconcat(label, " ", json_object_iter_key(at), NULL);
+            json_object_set(fields, name, json_object_iter_value(at));
+        }
+    }
+    return fields;
+}
+
+static void print_csv_line(const struct hotline_flat *flat, const struct hotline_row *row,
+                           bool titles, FILE *stream)
+{
+    json_auto_t *fields = csv_fields(flat, row);
+    for (void *at = json_object_iter(fields); at;) {
+        const json_t *value = json_object_iter_value(at);
+        if (titles || json_is_string(value))
+            print_csv_text(titles ? json_object_iter_key(at) : json_string_value(value), stream);
+        else if (!json_is_null(value))
+            json_dumpf(value, stream, DUMP_FLAGS);
+        at = json_object_iter_next(fields, at);
+        fputc(at ? ',' : '\n', stream);
+    }
+}
+
+void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream)
+{
+    g_autofree struct hotline_row *blank =
+        g_malloc0(sizeof *blank + flat->event_count * sizeof *blank->tallies);
+    print_csv_line(flat, blank, true, stream);
+    for (size_t i = 0; i < flat->shown_count; i++)
+        print_csv_line(flat, flat->rows->pdata[i], false, stream);
+}

@@ -1,0 +1,328 @@
+#include "view/flat_view.h"
+
+#include "view/grid.h"
+#include "view/source.h"
+#include "view/summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define BAR_CELLS 10
+#define HOT_PERCENT 20.0
+#define WARM_PERCENT 5.0
+
+/* What goes first in a narrow terminal is last here. */
+enum expendable {
+    KEEP,
+    DROP_OTHER_VALUE,
+    DROP_RUNNING,
+    DROP_OTHER_SHARE,
+    DROP_MODULE,
+    DROP_SOURCE,
+    DROP_BAR,
+    DROP_SAMPLES,
+    DROP_MODULE_OF_LINE,
+};
+
+struct page {
+    const struct hotline_flat *flat;
+    struct hotline_terminal terminal;
+    struct hotline_grid *grid;
+    struct hotline_sources *sources;
+};
+
+static const struct hotline_row *row_at(const struct page *page, size_t index)
+{
+    return page->flat->rows->pdata[index];
+}
+
+static enum hotline_ink heat(double percent)
+{
+    if (percent >= HOT_PERCENT)
+        return HOTLINE_INK_HOT;
+    return percent >= WARM_PERCENT ? HOTLINE_INK_WARM : HOTLINE_INK_PLAIN;
+}
+
+static void add_numeric_column(struct page *page, const char *title, enum expendable expendable)
+{
+    hotline_grid_add_column(
+        page->grid,
+        (struct hotline_column){.title = title, .numeric = true, .expendable = expendable});
+}
+
+static void add_event(struct page *page, size_t event)
+{
+    const struct hotline_flat *flat = page->flat;
+    char text[HOTLINE_QUANTITY_TEXT_BYTES];
+    add_numeric_column(page, flat->events[event].event->label, event ? DROP_OTHER_VALUE : KEEP);
+    for (size_t i = 0; i < flat->shown_count; i++) {
+        const uint64_t value = row_at(page, i)->tallies[event].value;
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN,
+                              value ? hotline_value_text(flat->events[event].event, value, text)
+                                    : "-");
+    }
+    add_numeric_column(page, "Share", event ? DROP_OTHER_SHARE : KEEP);
+    for (size_t i = 0; i < flat->shown_count; i++) {
+        const double percent =
+            hotline_flat_percent(flat, event, row_at(page, i)->tallies[event].value);
+        hotline_grid_add_cell(page->grid, heat(percent),
+                              percent > 0 ? hotline_percent_text(percent, text) : "-");
+    }
+}
+
+/* The hottest row gets a full bar, so that a flat profile still shows its shape. */
+static void add_bars(struct page *page)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    hotline_grid_add_column(page->grid,
+                            (struct hotline_column){.title = "", .expendable = DROP_BAR});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const uint64_t value = row_at(page, i)->tallies[0].value;
+        const double fill = hotline_percent(value, row_at(page, 0)->tallies[0].value) / 100;
+        g_autoptr(GString) bar = g_string_new("");
+        for (int left = (int)(fill * BAR_CELLS * 8); left > 0; left -= 8)
+            g_string_append(bar, page->terminal.unicode ? eighths[MIN(left, 8)]
+                                                        : (left >= 4 ? "#" : ""));
+        hotline_grid_add_cell(page->grid, heat(hotline_flat_percent(page->flat, 0, value)),
+                              bar->str);
+    }
+}
+
+static void add_numbers(struct page *page)
+{
+    const struct hotline_flat *flat = page->flat;
+    char text[HOTLINE_QUANTITY_TEXT_BYTES];
+    add_event(page, 0);
+    add_numeric_column(page, "Sum", DROP_RUNNING);
+    for (size_t i = 0; i < flat->shown_count; i++)
+        hotline_grid_add_cell(
+            page->grid, HOTLINE_INK_FAINT,
+            hotline_percent_text(hotline_flat_percent(flat, 0, row_at(page, i)->running_value),
+                                 text));
+    add_numeric_column(page, "Samples", DROP_SAMPLES);
+    for (size_t i = 0; i < flat->shown_count; i++)
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
+                              hotline_count_text(row_at(page, i)->tallies[0].samples, text));
+    if (page->terminal.bars)
+        add_bars(page);
+    for (size_t event = 1; event < flat->event_count; event++)
+        add_event(page, event);
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && *path != '[' ? slash + 1 : path;
+}
+
+/* Maps each name to the one thing that bears it, or to NULL if several do. */
+static void claim_name(GHashTable *owners, const char *name, const void *thing)
+{
+    void *owner;
+    const bool shared = g_hash_table_lookup_extended(owners, name, NULL, &owner) && owner != thing;
+    g_hash_table_insert(owners, (char *)name, shared ? NULL : (void *)thing);
+}
+
+static void add_modules(struct page *page, enum expendable expendable)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_profile_module *module = row_at(page, i)->key.module;
+        claim_name(names, base_name(module->path), module->path);
+        claim_name(paths, module->path, module->identity);
+    }
+    hotline_grid_add_column(page->grid,
+                            (struct hotline_column){"Module", .cut = HOTLINE_CUT_START,
+                                                    .good_width = 16, .expendable = expendable});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_profile_module *module = row_at(page, i)->key.module;
+        const bool alone = expendable == KEEP;
+        const bool is_short = !alone && g_hash_table_lookup(names, base_name(module->path));
+        hotline_grid_add_cell(page->grid, alone ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
+                              is_short ? base_name(module->path) : module->path);
+        char id[HOTLINE_BUILD_ID_TEXT_BYTES];
+        g_autofree char *build =
+            g_strdup_printf(" #%.6s", hotline_build_id_text(&module->build_id, id));
+        if (module->build_id.size && !g_hash_table_lookup(paths, module->path))
+            hotline_grid_add_suffix(page->grid, build);
+    }
+}
+
+static void add_functions(struct page *page, size_t good_width)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    const bool by_address = page->flat->query->grouping == HOTLINE_BY_ADDRESS;
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        if (key->function && key->has_address && !by_address)
+            claim_name(names, key->function, key);
+    }
+    hotline_grid_add_column(
+        page->grid,
+        (struct hotline_column){"Function", .cut = HOTLINE_CUT_FUNCTION, .good_width = good_width});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row *row = row_at(page, i);
+        const char *name = row->key.function;
+        hotline_grid_add_cell(page->grid, name ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
+                              name ? name : "[unknown]");
+        char suffix[HOTLINE_QUANTITY_TEXT_BYTES] = "";
+        if (row->other_functions)
+            g_snprintf(suffix, sizeof suffix, " +%zu", row->other_functions);
+        else if (name && row->key.has_address && !by_address && !g_hash_table_lookup(names, name))
+            g_snprintf(suffix, sizeof suffix, " @0x%" PRIx64, row->key.address);
+        hotline_grid_add_suffix(page->grid, suffix);
+    }
+}
+
+static void add_places(struct page *page, bool whole_paths)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const char *file = row_at(page, i)->key.file;
+        if (file)
+            claim_name(names, base_name(file), file);
+    }
+    hotline_grid_add_column(
+        page->grid, (struct hotline_column){whole_paths ? "File" : "Line", .cut = HOTLINE_CUT_START,
+                                            .good_width = whole_paths ? 30 : 18});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        g_autoptr(GString) place = g_string_new(key->file);
+        if (!key->file)
+            g_string_printf(place, "(%s)", base_name(key->module->path));
+        else if (!whole_paths && g_hash_table_lookup(names, base_name(key->file)))
+            g_string_assign(place, base_name(key->file));
+        if (key->line)
+            g_string_append_printf(place, ":%u", key->line);
+        hotline_grid_add_cell(page->grid, key->file ? HOTLINE_INK_PLACE : HOTLINE_INK_FAINT,
+                              place->str);
+    }
+}
+
+static void add_source_text(struct page *page)
+{
+    hotline_grid_add_column(page->grid,
+                            (struct hotline_column){"Source", .good_width = 40,
+                                                    .expendable = DROP_SOURCE, .may_fold = true});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        const char *line =
+            key->file ? hotline_sources_line(page->sources, key->module, key->file, key->line)
+                      : NULL;
+        g_autofree char *text = g_strdup(line ? line : "");
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, g_strstrip(text));
+    }
+}
+
+static void add_addresses(struct page *page)
+{
+    add_numeric_column(page, "Address", KEEP);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        g_autofree char *text = g_strdup_printf("0x%" PRIx64, key->address);
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, key->has_address ? text : "-");
+    }
+}
+
+static void add_tasks(struct page *page, bool threads, enum expendable expendable)
+{
+    add_numeric_column(page, threads ? "TID" : "PID", expendable);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        g_autofree char *id = g_strdup_printf("%u", threads ? key->thread->tid : key->process->pid);
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, key->process->name ? id : "-");
+    }
+    hotline_grid_add_column(page->grid,
+                            (struct hotline_column){threads ? "Thread" : "Process",
+                                                    .good_width = 16, .expendable = expendable});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row_key *key = &row_at(page, i)->key;
+        const char *name = threads ? key->thread->name : key->process->name;
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLACE, name ? name : "[unknown]");
+    }
+}
+
+static void add_names(struct page *page)
+{
+    switch (page->flat->query->grouping) {
+    case HOTLINE_BY_FUNCTION:
+        add_functions(page, 32);
+        add_modules(page, DROP_MODULE);
+        break;
+    case HOTLINE_BY_LINE:
+        add_places(page, false);
+        add_functions(page, 18);
+        add_modules(page, DROP_MODULE_OF_LINE);
+        add_source_text(page);
+        break;
+    case HOTLINE_BY_FILE:
+        add_places(page, true);
+        add_modules(page, DROP_MODULE);
+        break;
+    case HOTLINE_BY_ADDRESS:
+        add_addresses(page);
+        add_modules(page, DROP_MODULE);
+        add_places(page, false);
+        add_functions(page, 16);
+        break;
+    case HOTLINE_BY_THREAD:
+        add_tasks(page, true, KEEP);
+        add_tasks(page, false, DROP_MODULE);
+        break;
+    case HOTLINE_BY_PROCESS:
+        add_tasks(page, false, KEEP);
+        break;
+    default:
+        add_modules(page, KEEP);
+    }
+}
+
+static void print_hidden(const struct page *page)
+{
+    const struct hotline_flat *flat = page->flat;
+    const size_t shown = flat->shown_count, hidden = flat->rows->len - shown;
+    if (!hidden)
+        return;
+    const uint64_t value =
+        flat->events[0].matched.value - (shown ? row_at(page, shown - 1)->running_value : 0);
+    char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *text = g_strdup_printf(
+        "%s row%s with %s of %s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
+        hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
+        flat->events[0].event->label,
+        shown == flat->query->most_rows ? "--top all shows every row"
+                                        : "--min-percent leaves them out");
+    hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);
+}
+
+static void print_items(const struct page *page, enum hotline_ink ink, const char *label,
+                        const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        hotline_terminal_item(&page->terminal, ink, label, texts->pdata[i]);
+}
+
+void hotline_flat_print_text(const struct hotline_flat *flat, FILE *stream)
+{
+    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create()};
+    page.grid = hotline_grid_create(&page.terminal);
+    hotline_summary_print(flat, &page.terminal);
+    print_items(&page, HOTLINE_INK_BOLD, "Note", flat->profile->notes);
+    if (flat->shown_count) {
+        add_numbers(&page);
+        add_names(&page);
+        fputc('\n', stream);
+        hotline_grid_print(page.grid);
+    }
+    const GPtrArray *stale = hotline_sources_warnings(page.sources);
+    if (flat->shown_count < flat->rows->len || flat->warnings->len || stale->len ||
+        flat->advice->len)
+        fputc('\n', stream);
+    print_hidden(&page);
+    print_items(&page, HOTLINE_INK_WARM, "Warning", flat->warnings);
+    print_items(&page, HOTLINE_INK_WARM, "Warning", stale);
+    print_items(&page, HOTLINE_INK_BOLD, "Advice", flat->advice);
+    hotline_grid_destroy(page.grid);
+    hotline_sources_destroy(page.sources);
+}

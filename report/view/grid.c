@@ -1,0 +1,193 @@
+#include "view/grid.h"
+
+#include <glib.h>
+#include <stdint.h>
+
+#define GAP 2
+#define LEAST_CUT_WIDTH 8
+/* With no limit on the width nothing is cut, but one huge name must not pad every other row. */
+#define MOST_PADDING 60
+
+struct cell {
+    enum hotline_ink ink;
+    const char *text;
+    const char *suffix;
+};
+
+struct column {
+    struct hotline_column spec;
+    GArray *cells; /* the title comes first */
+    size_t full_width;
+    size_t width; /* 0 if it is not in the row */
+    bool has_text;
+};
+
+struct hotline_grid {
+    const struct hotline_terminal *terminal;
+    GArray *columns;
+    GStringChunk *strings;
+};
+
+static struct column *column_at(const struct hotline_grid *grid, size_t index)
+{
+    return &g_array_index(grid->columns, struct column, index);
+}
+
+struct hotline_grid *hotline_grid_create(const struct hotline_terminal *terminal)
+{
+    struct hotline_grid *grid = g_new(struct hotline_grid, 1);
+    *grid = (struct hotline_grid){terminal, g_array_new(false, false, sizeof(struct column)),
+                                  g_string_chunk_new(4096)};
+    return grid;
+}
+
+void hotline_grid_destroy(struct hotline_grid *grid)
+{
+    if (!grid)
+        return;
+    for (guint i = 0; i < grid->columns->len; i++)
+        g_array_unref(column_at(grid, i)->cells);
+    g_array_unref(grid->columns);
+    g_string_chunk_free(grid->strings);
+    g_free(grid);
+}
+
+void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column column)
+{
+    const struct column added = {column, g_array_new(false, false, sizeof(struct cell)), 0, 0,
+                                 false};
+    g_array_append_val(grid->columns, added);
+    hotline_grid_add_cell(grid, HOTLINE_INK_BOLD, column.title);
+}
+
+static const char *keep_printable(struct hotline_grid *grid, const char *text)
+{
+    g_autofree char *printable = hotline_text_printable(text);
+    return g_string_chunk_insert(grid->strings, printable);
+}
+
+void hotline_grid_add_cell(struct hotline_grid *grid, enum hotline_ink ink, const char *text)
+{
+    struct column *column = column_at(grid, grid->columns->len - 1);
+    const struct cell cell = {ink, keep_printable(grid, text), ""};
+    column->has_text |= column->cells->len && *text;
+    column->full_width = MAX(column->full_width, hotline_text_width(cell.text));
+    g_array_append_val(column->cells, cell);
+}
+
+void hotline_grid_add_suffix(struct hotline_grid *grid, const char *suffix)
+{
+    struct column *column = column_at(grid, grid->columns->len - 1);
+    struct cell *cell = &g_array_index(column->cells, struct cell, column->cells->len - 1);
+    cell->suffix = keep_printable(grid, suffix);
+    column->full_width =
+        MAX(column->full_width, hotline_text_width(cell->text) + hotline_text_width(cell->suffix));
+}
+
+static size_t row_width(const struct hotline_grid *grid)
+{
+    size_t width = 0;
+    for (guint i = 0; i < grid->columns->len; i++)
+        if (column_at(grid, i)->width)
+            width += column_at(grid, i)->width + (width ? GAP : 0);
+    return width;
+}
+
+static bool drop_a_column(struct hotline_grid *grid)
+{
+    struct column *victim = NULL;
+    for (guint i = 0; i < grid->columns->len; i++) {
+        struct column *column = column_at(grid, i);
+        if (column->width && column->spec.expendable &&
+            (!victim || column->spec.expendable >= victim->spec.expendable))
+            victim = column;
+    }
+    if (victim)
+        victim->width = 0;
+    return victim;
+}
+
+/* Takes a column from, or gives one to, each cell that can be cut, until the row just fits. */
+static void share_out(struct hotline_grid *grid)
+{
+    const size_t limit = grid->terminal->width;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (guint i = 0; i < grid->columns->len; i++) {
+            struct column *column = column_at(grid, i);
+            const size_t before = column->width, used = row_width(grid);
+            if (!before || !column->spec.good_width)
+                continue;
+            column->width += used < limit && before < column->full_width;
+            column->width -= used > limit && before > LEAST_CUT_WIDTH;
+            changed |= column->width != before;
+        }
+    }
+}
+
+static void lay_out(struct hotline_grid *grid)
+{
+    const size_t limit = grid->terminal->width;
+    for (guint i = 0; i < grid->columns->len; i++) {
+        struct column *column = column_at(grid, i);
+        const size_t most =
+            limit && column->spec.good_width ? column->spec.good_width : MOST_PADDING;
+        column->width = column->has_text ? MIN(column->full_width, most) : 0;
+    }
+    if (!limit)
+        return;
+    while (row_width(grid) > limit && drop_a_column(grid))
+        ;
+    share_out(grid);
+}
+
+/* Blanks are owed in `pending` until text follows, so that no line ends with them. */
+static void print_cell(const struct hotline_terminal *terminal, const struct column *column,
+                       const struct cell *cell, size_t width, size_t *pending)
+{
+    const size_t suffix_width = hotline_text_width(cell->suffix);
+    const bool has_suffix = !terminal->width || width >= column->full_width ||
+                            width >= suffix_width + LEAST_CUT_WIDTH / 2;
+    const size_t room = has_suffix ? width - MIN(width, suffix_width) : width;
+    g_autofree char *text = hotline_text_fit(cell->text, terminal->width ? room : SIZE_MAX,
+                                             column->spec.cut, terminal->ellipsis);
+    const size_t slack = room - MIN(room, hotline_text_width(text));
+    *pending += column->spec.numeric ? slack : 0;
+    if (*text) {
+        fprintf(terminal->stream, "%*s", (int)*pending, "");
+        hotline_terminal_put(terminal, cell->ink, text);
+        hotline_terminal_put(terminal, cell->ink, has_suffix ? cell->suffix : "");
+        *pending = 0;
+    }
+    *pending += (column->spec.numeric ? 0 : slack) + GAP;
+}
+
+static void print_row(const struct hotline_grid *grid, size_t row)
+{
+    const struct hotline_terminal *terminal = grid->terminal;
+    size_t pending = 0;
+    for (guint i = 0; i < grid->columns->len; i++) {
+        const struct column *column = column_at(grid, i);
+        if (column->width)
+            print_cell(terminal, column, &g_array_index(column->cells, struct cell, row),
+                       column->width, &pending);
+    }
+    fputc('\n', terminal->stream);
+    for (guint i = 0; row && i < grid->columns->len; i++) {
+        const struct column *column = column_at(grid, i);
+        struct cell cell = g_array_index(column->cells, struct cell, row);
+        if (column->width || !column->spec.may_fold || !*cell.text)
+            continue;
+        pending = HOTLINE_ITEM_MARGIN;
+        cell.ink = HOTLINE_INK_FAINT;
+        print_cell(terminal, column, &cell, terminal->width - pending, &pending);
+        fputc('\n', terminal->stream);
+    }
+}
+
+void hotline_grid_print(struct hotline_grid *grid)
+{
+    lay_out(grid);
+    for (guint row = 0; row < column_at(grid, 0)->cells->len; row++)
+        print_row(grid, row);
+}

@@ -1,0 +1,150 @@
+#include "view/summary.h"
+
+#include "view/text.h"
+
+#include <string.h>
+
+#define MOST_RUNS_LISTED 4
+
+const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
+                               char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    return event->record.unit == HOTLINE_UNIT_NS ? hotline_duration_text(value, text)
+                                                 : hotline_count_text(value, text);
+}
+
+const char *hotline_percent_text(double percent, char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    if (percent > 0 && percent < 0.05)
+        g_strlcpy(text, "<0.1%", HOTLINE_QUANTITY_TEXT_BYTES);
+    else
+        g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%.1f%%",
+                   percent < 100 ? MIN(percent, 99.9) : percent);
+    return text;
+}
+
+static void print_run(const struct hotline_profile_run *run, const char *label,
+                      const struct hotline_terminal *terminal)
+{
+    char duration[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *command = hotline_text_printable(run->command ? run->command : "unknown");
+    g_autofree char *fitted =
+        hotline_text_fit(command, terminal->width ? 2 * terminal->width : SIZE_MAX, HOTLINE_CUT_END,
+                         terminal->ellipsis);
+    g_autoptr(GString) text = g_string_new(fitted);
+    g_string_append_printf(text, "  (%s", run->path);
+    if (run->ended)
+        g_string_append_printf(text, ", %s elapsed",
+                               hotline_duration_text(run->end.duration_ns, duration));
+    if (run->ended && run->end.exit_status)
+        g_string_append_printf(text, ", exit status %u", run->end.exit_status);
+    g_string_append_c(text, ')');
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, label, text->str);
+}
+
+static void print_runs(const GPtrArray *runs, const struct hotline_terminal *terminal)
+{
+    const guint listed = runs->len > MOST_RUNS_LISTED ? MOST_RUNS_LISTED - 1 : runs->len;
+    for (guint i = 0; i < listed; i++)
+        print_run(runs->pdata[i], i ? "plus" : "Command", terminal);
+    g_autofree char *rest = g_strdup_printf("%u more files", runs->len - listed);
+    if (listed < runs->len)
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "plus", rest);
+}
+
+static void print_event(const struct hotline_profile_event *event,
+                        const struct hotline_terminal *terminal)
+{
+    const struct hotline_event_record *record = &event->record;
+    char value[HOTLINE_QUANTITY_TEXT_BYTES], samples[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%s: %s in %s sample%s (%s, %s scope", event->label,
+                    hotline_value_text(event, event->total.value, value),
+                    hotline_count_text(event->total.samples, samples),
+                    event->total.samples == 1 ? "" : "s", hotline_method_name(record->method),
+                    hotline_scope_name(record->scope));
+    if (record->frequency_hz)
+        g_string_append_printf(text, ", %s Hz", hotline_count_text(record->frequency_hz, value));
+    else if (record->period)
+        g_string_append_printf(text, ", period %s",
+                               hotline_value_text(event, record->period, value));
+    g_string_append_c(text, ')');
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Event", text->str);
+}
+
+static const char *unattributed_cause(enum hotline_grouping by)
+{
+    return by == HOTLINE_BY_ADDRESS ? "ELF address" : hotline_grouping_name(by);
+}
+
+static void print_gaps(const struct hotline_flat *flat, size_t column,
+                       const struct hotline_terminal *terminal)
+{
+    const struct hotline_profile_event *event = flat->events[column].event;
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "lost %s, ",
+                    hotline_percent_text(hotline_event_lost_percent(event), number));
+    if (event->throttles)
+        g_string_append_printf(text, "throttled %s time%s, ",
+                               hotline_count_text(event->throttles, number),
+                               event->throttles == 1 ? "" : "s");
+    else
+        g_string_append(text, "not throttled, ");
+    const uint64_t unattributed = flat->events[column].unattributed.value;
+    g_string_append_printf(
+        text, "unattributed %s",
+        hotline_percent_text(hotline_flat_percent(flat, column, unattributed), number));
+    if (unattributed)
+        g_string_append_printf(text, " (no %s known)", unattributed_cause(flat->query->grouping));
+    double unsampled;
+    const bool known = hotline_event_unsampled_percent(event, &unsampled);
+    g_string_append_printf(text, ", unsampled %s",
+                           known ? hotline_percent_text(unsampled, number) : "unknown");
+    if (known && unsampled >= 1) {
+        const bool is_user_time =
+            event->record.unit == HOTLINE_UNIT_NS && event->record.scope == HOTLINE_SCOPE_USER;
+        g_string_append_printf(text, " (another %s, %sin threads' last, unfinished periods%s)",
+                               hotline_value_text(event, event->unsampled_value, number),
+                               is_user_time ? "in the kernel or " : "",
+                               event->throttles ? " or while throttled" : "");
+    }
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text->str);
+}
+
+static void print_filter(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+{
+    g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
+    if (!filter)
+        return;
+    char share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *text = g_strdup_printf(
+        "%s: %s of %s; shares are of the whole profile", filter,
+        hotline_percent_text(hotline_flat_percent(flat, 0, flat->events[0].matched.value), share),
+        flat->events[0].event->label);
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Filter", text);
+}
+
+void hotline_summary_print(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+{
+    print_runs(flat->profile->runs, terminal);
+    for (size_t i = 0; i < flat->event_count; i++) {
+        print_event(flat->events[i].event, terminal);
+        print_gaps(flat, i, terminal);
+    }
+    print_filter(flat, terminal);
+}
+
+char *hotline_summary_why_empty(const struct hotline_flat *flat)
+{
+    if (flat->rows->len)
+        return NULL;
+    g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
+    for (size_t i = 0; filter && i < flat->event_count; i++)
+        if (flat->events[i].event->total.samples)
+            return g_strdup_printf("no sample matches %s; a pattern must match a whole name, so "
+                                   "try wildcards, as in '*name*'",
+                                   filter);
+    return g_strdup("the profile has no samples; record a longer run, or sample more often with "
+                    "-F or -c");
+}

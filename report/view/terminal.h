@@ -1,0 +1,39 @@
+/* Where text for people goes, and what it may use there. */
+#ifndef HOTLINE_VIEW_TERMINAL_H
+#define HOTLINE_VIEW_TERMINAL_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum hotline_ink {
+    HOTLINE_INK_PLAIN,
+    HOTLINE_INK_BOLD,
+    HOTLINE_INK_FAINT,
+    HOTLINE_INK_HOT,
+    HOTLINE_INK_WARM,
+    HOTLINE_INK_PLACE,
+};
+
+struct hotline_terminal {
+    FILE *stream;
+    size_t width; /* 0 if there is no limit */
+    bool colour;
+    bool bars;
+    bool unicode;
+    const char *ellipsis;
+};
+
+/* Goes by whether the stream is a terminal, by the locale, and by COLUMNS, NO_COLOR and TERM. */
+struct hotline_terminal hotline_terminal_of(FILE *stream);
+
+/* `text` is printable already. */
+void hotline_terminal_put(const struct hotline_terminal *terminal, enum hotline_ink ink,
+                          const char *text);
+
+/* Prints any text after a label in the margin, wrapped at blanks. */
+void hotline_terminal_item(const struct hotline_terminal *terminal, enum hotline_ink ink,
+                           const char *label, const char *text);
+
+#define HOTLINE_ITEM_MARGIN 9
+
+#endif
