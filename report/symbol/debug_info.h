@@ -16,8 +16,14 @@ struct hotline_debug_info *
 hotline_debug_info_create(struct hotline_elf *elf, const char *binary_path, GStringChunk *strings);
 void hotline_debug_info_destroy(struct hotline_debug_info *info);
 
-/* Appends a struct hotline_frame for each level of inlining, innermost first, or none. */
-void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr, GArray *frames);
+/* Appends a struct hotline_frame for each level of inlining, innermost first, or none. The
+ * outermost is left without a name, which its symbol gives more cheaply. `in_function` tells code
+ * from padding, which is not worth a long search. */
+void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                               bool in_function, GArray *frames);
+
+/* The source name of the machine function at an address, or NULL. */
+const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr);
 
 bool hotline_debug_info_is_fortran(struct hotline_debug_info *info, uint64_t elf_vaddr);
 

@@ -174,12 +174,6 @@ static bool decompress(const struct stored_section *stored, uint8_t *out)
            size_bytes == stored->size_bytes;
 }
 
-uint64_t hotline_elf_section_size(const struct hotline_elf *elf,
-                                  const struct hotline_section *section)
-{
-    return locate(elf, section).size_bytes;
-}
-
 struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
                                                struct hotline_section *section)
 {
@@ -215,8 +209,41 @@ struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uin
     return (struct hotline_bytes){0};
 }
 
+static bool has_lost_its_code(const struct hotline_elf *elf)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+            return segment.p_filesz < segment.p_memsz;
+    }
+    return false;
+}
+
+/* objcopy's debug files keep the addresses of segments, but not their offsets. Linkers put each
+ * read-only segment at the first offset that agrees with its address, which gives them back. */
+static bool original_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr)
+{
+    GElf_Phdr segment;
+    uint64_t offset = 0;
+    for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if ((segment.p_flags & PF_W) || segment.p_align == 0)
+            break;
+        offset += (segment.p_vaddr - offset) % segment.p_align;
+        if (file_offset - offset < segment.p_memsz) {
+            *elf_vaddr = segment.p_vaddr + (file_offset - offset);
+            return true;
+        }
+        offset += segment.p_memsz;
+    }
+    return false;
+}
+
 bool hotline_elf_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr)
 {
+    if (has_lost_its_code(elf))
+        return original_vaddr(elf, file_offset, elf_vaddr);
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
         const uint64_t into = file_offset - segment.p_offset;

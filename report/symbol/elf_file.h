@@ -36,9 +36,6 @@ void hotline_elf_destroy(struct hotline_elf *elf);
 /* NULL unless the section has contents. ".debug_x" also finds the older ".zdebug_x". */
 struct hotline_section *hotline_elf_section(const struct hotline_elf *elf, const char *name);
 
-/* The size after decompression, found without decompressing. */
-uint64_t hotline_elf_section_size(const struct hotline_elf *elf,
-                                  const struct hotline_section *section);
 /* Decompresses zlib and zstd on first use. `section` may be NULL. */
 struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
                                                struct hotline_section *section);

@@ -147,9 +147,10 @@ static struct hotline_elf *open_supplement(const char *path, const struct hotlin
     return keep_if(elf, hotline_build_id_equal(&own, id));
 }
 
-struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file)
+struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file, const char **name)
 {
     const struct supplement_link link = read_supplement_link(debug_file);
+    *name = link.name;
     if (!link.name || !link.id.size)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(debug_file->path);

@@ -14,7 +14,8 @@ struct hotline_elf *hotline_locate_binary(const struct hotline_module_record *mo
  * when it ran. */
 struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary, const char *path);
 
-/* The file into which dwz moved what several debug files share, or NULL. */
-struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file);
+/* The file into which dwz moved what several debug files share, or NULL. `name` is what the debug
+ * file calls it, or NULL if it needs none. */
+struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file, const char **name);
 
 #endif

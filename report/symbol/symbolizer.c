@@ -1,54 +1,93 @@
 #include "symbol/symbolizer.h"
 
 #include "base/map.h"
+#include "symbol/advice.h"
+#include "symbol/debug_info.h"
 #include "symbol/demangle.h"
 #include "symbol/eh_frame.h"
 #include "symbol/locate.h"
 #include "symbol/plt.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
+struct known_function {
+    struct hotline_function machine;
+    const char *source_name; /* `walk` for walk.cold */
+};
+
 struct hotline_symbolizer {
-    char *path;
+    char *path; /* where the binary ran, even if we read a copy */
     struct hotline_elf *binary;
+    struct hotline_elf *debug_file; /* NULL if none is needed or found */
     struct hotline_symbols *symbols;
     struct hotline_plt *plt;
-    struct hotline_map names;
+    struct hotline_spans unwind_ranges;
+    bool has_read_unwind_ranges;
+    struct hotline_debug_info *debug_info;
+    bool has_read_debug_info;
+    struct hotline_map functions; /* struct known_function, by start address */
     GStringChunk *strings;
-    struct hotline_frame frame;
+    GArray *frames;
+    bool found_lines, missed_lines; /* for any address in a symbol so far */
 };
+
+static bool has_dwarf(const struct hotline_elf *elf)
+{
+    return hotline_elf_section(elf, ".debug_info") && hotline_elf_section(elf, ".debug_line");
+}
 
 static struct hotline_symbolizer *create(struct hotline_elf *binary, const char *path)
 {
-    if (!binary)
-        return NULL;
     struct hotline_symbolizer *symbolizer = g_new0(struct hotline_symbolizer, 1);
     symbolizer->path = g_strdup(path);
     symbolizer->binary = binary;
-    symbolizer->symbols = hotline_symbols_create(binary, NULL);
-    symbolizer->strings = g_string_chunk_new(4096);
+    if (!has_dwarf(binary))
+        symbolizer->debug_file = hotline_locate_debug_file(binary, path);
+    symbolizer->symbols = hotline_symbols_create(binary, symbolizer->debug_file);
+    symbolizer->plt = hotline_plt_create(binary, symbolizer->symbols);
+    symbolizer->strings = g_string_chunk_new(BUFSIZ);
+    symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     return symbolizer;
 }
 
 struct hotline_symbolizer *hotline_symbolizer_create(const char *path, struct hotline_error *error)
 {
-    return create(hotline_elf_create(path, error), path);
+    struct hotline_elf *binary = hotline_elf_create(path, error);
+    if (!binary)
+        return NULL;
+    if (binary->header.e_type == ET_EXEC || binary->header.e_type == ET_DYN)
+        return create(binary, binary->path);
+    hotline_elf_destroy(binary);
+    hotline_fail(error, HOTLINE_ERROR_FORMAT, "%s is not a linked program or shared library", path);
+    return NULL;
 }
 
 struct hotline_symbolizer *
 hotline_symbolizer_create_for_module(const struct hotline_module_record *module,
                                      struct hotline_error *error)
 {
-    return create(hotline_locate_binary(module, error), module->path);
+    struct hotline_elf *binary = hotline_locate_binary(module, error);
+    return binary ? create(binary, module->path) : NULL;
 }
 
 void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
 {
     if (!symbolizer)
         return;
+    size_t position = 0;
+    for (struct known_function *known;
+         (known = hotline_map_next(&symbolizer->functions, &position));)
+        g_free(known);
+    hotline_map_fini(&symbolizer->functions);
+    g_array_unref(symbolizer->frames);
     g_string_chunk_free(symbolizer->strings);
+    hotline_debug_info_destroy(symbolizer->debug_info);
+    hotline_spans_fini(&symbolizer->unwind_ranges);
+    hotline_plt_destroy(symbolizer->plt);
     hotline_symbols_destroy(symbolizer->symbols);
+    hotline_elf_destroy(symbolizer->debug_file);
     hotline_elf_destroy(symbolizer->binary);
     g_free(symbolizer->path);
     g_free(symbolizer);
@@ -60,29 +99,160 @@ bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, u
     return hotline_elf_vaddr(symbolizer->binary, file_offset, elf_vaddr);
 }
 
+static struct hotline_elf *dwarf_file(const struct hotline_symbolizer *symbolizer)
+{
+    return symbolizer->debug_file ? symbolizer->debug_file : symbolizer->binary;
+}
+
+static struct hotline_debug_info *debug_info(struct hotline_symbolizer *symbolizer)
+{
+    if (!symbolizer->has_read_debug_info && has_dwarf(dwarf_file(symbolizer)))
+        symbolizer->debug_info = hotline_debug_info_create(dwarf_file(symbolizer), symbolizer->path,
+                                                           symbolizer->strings);
+    symbolizer->has_read_debug_info = true;
+    return symbolizer->debug_info;
+}
+
+static const char *keep(struct hotline_symbolizer *symbolizer, char *text)
+{
+    const char *kept = g_string_chunk_insert(symbolizer->strings, text);
+    g_free(text);
+    return kept;
+}
+
+/* What covers an address: a stub, or else a range with a symbol or without. */
+struct extent {
+    uint64_t elf_vaddr;
+    uint64_t size_bytes;
+    const struct hotline_symbol *symbol;
+    struct hotline_plt_stub stub;
+};
+
+static bool find_extent(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                        struct extent *extent)
+{
+    struct hotline_plt_stub stub;
+    if (hotline_plt_find(symbolizer->plt, elf_vaddr, &stub)) {
+        *extent = (struct extent){stub.elf_vaddr, stub.size_bytes, .stub = stub};
+        return true;
+    }
+    const struct hotline_symbol *symbol = hotline_symbols_find(symbolizer->symbols, elf_vaddr);
+    if (symbol)
+        *extent = (struct extent){symbol->elf_vaddr, symbol->size_bytes, .symbol = symbol};
+    if (symbol && !symbol->size_is_guessed)
+        return true;
+    if (!symbolizer->has_read_unwind_ranges)
+        hotline_eh_frame_read(symbolizer->binary, &symbolizer->unwind_ranges);
+    symbolizer->has_read_unwind_ranges = true;
+    /* A symbol without a size does not claim the functions that follow it. */
+    const struct hotline_span *range = hotline_spans_find(&symbolizer->unwind_ranges, elf_vaddr);
+    if (range && (!symbol || range->start > symbol->elf_vaddr))
+        *extent = (struct extent){range->start, range->end - range->start, .symbol = NULL};
+    return symbol || range;
+}
+
+/* gfortran ends the symbols of external procedures, and MAIN__, with an underscore. */
+static bool needs_dwarf_name(struct hotline_symbolizer *symbolizer, const struct extent *extent)
+{
+    if (!extent->symbol)
+        return debug_info(symbolizer) != NULL;
+    const char *name = extent->symbol->name;
+    return *name != '_' && g_str_has_suffix(name, "_") && debug_info(symbolizer) &&
+           hotline_debug_info_is_fortran(symbolizer->debug_info, extent->elf_vaddr);
+}
+
+static const char *name_without_symbol(struct hotline_symbolizer *symbolizer,
+                                       const struct extent *extent)
+{
+    if (extent->stub.target) {
+        g_autofree char *target = hotline_demangle(extent->stub.target);
+        return keep(symbolizer, g_strconcat(target, "@plt", NULL));
+    }
+    if (extent->stub.section)
+        return extent->stub.section;
+    return keep(symbolizer, g_strdup_printf("fn_0x%" PRIx64, extent->elf_vaddr));
+}
+
+static struct known_function name_extent(struct hotline_symbolizer *symbolizer,
+                                         const struct extent *extent)
+{
+    const char *name = NULL, *source_name = NULL;
+    if (!extent->stub.section && needs_dwarf_name(symbolizer, extent))
+        name = hotline_debug_info_function(symbolizer->debug_info, extent->elf_vaddr);
+    if (!name && extent->symbol) {
+        name = keep(symbolizer, hotline_demangle(extent->symbol->name));
+        if (strchr(extent->symbol->name, '.'))
+            source_name = keep(symbolizer, hotline_demangle_origin(extent->symbol->name));
+    }
+    if (!name)
+        name = name_without_symbol(symbolizer, extent);
+    return (struct known_function){{name, extent->elf_vaddr, extent->size_bytes},
+                                   source_name ? source_name : name};
+}
+
+static struct known_function function_of(struct hotline_symbolizer *symbolizer,
+                                         const struct extent *extent)
+{
+    const struct known_function *known = hotline_map_get(&symbolizer->functions, extent->elf_vaddr);
+    if (known && known->machine.size_bytes == extent->size_bytes)
+        return *known;
+    const struct known_function function = name_extent(symbolizer, extent);
+    struct known_function *copy = g_memdup2(&function, sizeof function);
+    if (known || !hotline_map_put(&symbolizer->functions, extent->elf_vaddr, copy))
+        g_free(copy);
+    return function;
+}
+
 bool hotline_symbolizer_function(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                  struct hotline_function *function)
 {
-    const struct hotline_symbol *symbol = hotline_symbols_find(symbolizer->symbols, elf_vaddr);
-    if (!symbol)
+    struct extent extent;
+    if (!find_extent(symbolizer, elf_vaddr, &extent))
         return false;
-    g_autofree char *name = hotline_demangle(symbol->name);
-    *function = (struct hotline_function){g_string_chunk_insert_const(symbolizer->strings, name),
-                                          symbol->elf_vaddr, symbol->size_bytes};
+    *function = function_of(symbolizer, &extent).machine;
     return true;
 }
 
 size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                  const struct hotline_frame **frames)
 {
-    struct hotline_function function = {0};
-    hotline_symbolizer_function(symbolizer, elf_vaddr, &function);
-    symbolizer->frame.function = function.name;
-    *frames = &symbolizer->frame;
-    return 1;
+    struct extent extent = {0};
+    const bool in_function = find_extent(symbolizer, elf_vaddr, &extent);
+    GArray *chain = g_array_set_size(symbolizer->frames, 0);
+    if (debug_info(symbolizer))
+        hotline_debug_info_frames(symbolizer->debug_info, elf_vaddr, in_function, chain);
+    if (chain->len == 0)
+        g_array_set_size(chain, 1);
+
+    struct hotline_frame *outermost = &g_array_index(chain, struct hotline_frame, chain->len - 1);
+    if (in_function)
+        outermost->function = function_of(symbolizer, &extent).source_name;
+    else if (symbolizer->debug_info && !hotline_elf_section(dwarf_file(symbolizer), ".symtab"))
+        outermost->function = hotline_debug_info_function(symbolizer->debug_info, elf_vaddr);
+    symbolizer->found_lines |= outermost->file != NULL;
+    symbolizer->missed_lines |= !outermost->file && extent.symbol;
+    *frames = &g_array_index(chain, struct hotline_frame, 0);
+    return chain->len;
 }
 
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer)
 {
-    return hotline_elf_section(symbolizer->binary, ".debug_line") ? NULL : "rebuild with -g";
+    const char *path = symbolizer->path;
+    const struct hotline_debug_info *info = symbolizer->debug_info;
+    if (info && hotline_debug_info_missing_file(info))
+        return keep(symbolizer,
+                    g_strdup_printf("%s lacks inlined calls: restore %s, which is missing or from "
+                                    "another build",
+                                    path, hotline_debug_info_missing_file(info)));
+    const char *problem;
+    if (!has_dwarf(dwarf_file(symbolizer)))
+        problem = "no debug information";
+    else if (symbolizer->has_read_debug_info && !info)
+        problem = "unreadable debug information";
+    else if (symbolizer->missed_lines && !symbolizer->found_lines)
+        problem = "no debug information for this code";
+    else
+        return NULL;
+    g_autofree char *remedy = hotline_advice_to_get_debug_info(path);
+    return keep(symbolizer, g_strdup_printf("%s has %s: %s", path, problem, remedy));
 }

@@ -1,0 +1,277 @@
+#include "symbol/debug_info.h"
+
+#include "base/map.h"
+#include "symbol/demangle.h"
+#include "symbol/line_table.h"
+#include "symbol/locate.h"
+#include "symbol/scopes.h"
+#include "symbol/source_path.h"
+#include "symbol/split_unit.h"
+
+#include <string.h>
+
+struct unit {
+    uint64_t root_offset;
+    struct hotline_range_tables tables;
+    /* The rest is read when an address first falls into the unit. */
+    struct hotline_scopes *scopes;
+    struct hotline_line_table *lines; /* NULL if it has none */
+    struct hotline_split_unit split;
+    bool is_fortran;
+};
+
+struct hotline_debug_info {
+    struct hotline_dwarf_sections sections;
+    struct hotline_dwarf *dwarf;
+    struct hotline_elf *supplement_file;
+    struct hotline_dwarf *supplement;
+    struct hotline_elf *package;
+    char *binary_folder;
+    char *missing_file;
+    GArray *units;
+    struct hotline_spans spans; /* values index `units` */
+    struct hotline_map names;   /* by the address of their mangled form */
+    GStringChunk *strings;
+};
+
+/* By their own ranges, as clang emits no .debug_aranges. */
+static void index_units(struct hotline_debug_info *info, uint64_t code_start)
+{
+    struct hotline_unit_header header;
+    struct hotline_die root;
+    while (hotline_dwarf_next_unit(info->dwarf, &header, &root)) {
+        const struct unit unit = {.root_offset = hotline_die_offset(root),
+                                  .tables = hotline_range_tables_of(root, &header, code_start)};
+        hotline_code_ranges_add(&unit.tables, root, info->units->len, &info->spans);
+        g_array_append_val(info->units, unit);
+        hotline_die_fini(&root);
+    }
+    hotline_spans_sort(&info->spans);
+}
+
+static void open_supplement(struct hotline_debug_info *info, struct hotline_elf *elf)
+{
+    const char *name;
+    info->supplement_file = hotline_locate_supplement(elf, &name);
+    if (!info->supplement_file) {
+        info->missing_file = g_strdup(name);
+        return;
+    }
+    const struct hotline_dwarf_sections sections =
+        hotline_dwarf_sections_read(info->supplement_file, false);
+    info->supplement = hotline_dwarf_create(&sections, NULL);
+}
+
+struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
+                                                     const char *binary_path, GStringChunk *strings)
+{
+    struct hotline_debug_info *info = g_new0(struct hotline_debug_info, 1);
+    info->strings = strings;
+    info->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+    info->sections = hotline_dwarf_sections_read(elf, false);
+    open_supplement(info, elf);
+    info->dwarf = hotline_dwarf_create(&info->sections, info->supplement);
+    if (info->dwarf)
+        index_units(info, hotline_elf_code_start(elf));
+    if (hotline_spans_count(&info->spans) == 0) {
+        hotline_debug_info_destroy(info);
+        return NULL;
+    }
+    g_autofree char *package_path = g_strconcat(binary_path, ".dwp", NULL);
+    info->package = hotline_elf_create(package_path, NULL);
+    info->binary_folder = g_path_get_dirname(binary_path);
+    return info;
+}
+
+void hotline_debug_info_destroy(struct hotline_debug_info *info)
+{
+    if (!info)
+        return;
+    for (size_t i = 0; i < info->units->len; i++) {
+        struct unit *unit = &g_array_index(info->units, struct unit, i);
+        hotline_scopes_destroy(unit->scopes);
+        hotline_line_table_destroy(unit->lines);
+        hotline_split_unit_fini(&unit->split);
+    }
+    g_array_unref(info->units);
+    hotline_spans_fini(&info->spans);
+    hotline_map_fini(&info->names);
+    hotline_dwarf_destroy(info->dwarf);
+    hotline_dwarf_destroy(info->supplement);
+    hotline_elf_destroy(info->supplement_file);
+    hotline_elf_destroy(info->package);
+    g_free(info->binary_folder);
+    g_free(info->missing_file);
+    g_free(info);
+}
+
+static bool open_split_unit(struct hotline_debug_info *info, struct unit *unit,
+                            struct hotline_die skeleton, const char *folder)
+{
+    const struct hotline_unit_header *header = &unit->tables.header;
+    const char *name =
+        hotline_die_string(skeleton, header->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+    if (!name)
+        return false;
+    g_autofree char *path = hotline_source_path(NULL, folder, name);
+    if (hotline_split_unit_init(&unit->split, header->dwo_id, info->package, path,
+                                info->binary_folder)) {
+        hotline_range_tables_split(&unit->tables, skeleton, unit->split.root.dwarf);
+        return true;
+    }
+    if (!info->missing_file)
+        info->missing_file = g_steal_pointer(&path);
+    return false;
+}
+
+static bool is_fortran(struct hotline_die_place place)
+{
+    struct hotline_die root = hotline_die_at(place);
+    const uint64_t language = hotline_die_value(root, DW_AT_language).number;
+    hotline_die_fini(&root);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08;
+}
+
+static void read_unit(struct hotline_debug_info *info, struct unit *unit)
+{
+    struct hotline_die_place place = {info->dwarf, unit->root_offset};
+    struct hotline_die root = hotline_die_at(place);
+    const char *folder = hotline_die_string(root, DW_AT_comp_dir);
+    const struct hotline_value lines = hotline_die_value(root, DW_AT_stmt_list);
+    if (lines.kind != HOTLINE_VALUE_MISSING)
+        unit->lines = hotline_line_table_create(&info->sections, lines.number, folder,
+                                                unit->tables.code_start);
+    if (open_split_unit(info, unit, root, folder))
+        place = unit->split.root;
+    hotline_die_fini(&root);
+    unit->is_fortran = is_fortran(place);
+    unit->scopes = hotline_scopes_create(place, &unit->tables);
+}
+
+static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
+{
+    const struct hotline_span *span = hotline_spans_find(&info->spans, elf_vaddr);
+    if (!span)
+        return NULL;
+    struct unit *unit = &g_array_index(info->units, struct unit, span->value);
+    if (!unit->scopes)
+        read_unit(info, unit);
+    return unit;
+}
+
+struct names {
+    const char *plain;
+    const char *linkage;
+};
+
+/* An instance refers to its abstract origin, and a definition to its declaration. */
+static struct names find_names(struct hotline_die start)
+{
+    enum {
+        MAX_HOPS = 16
+    };
+    struct names names = {0};
+    struct hotline_die die = start, owned = {0};
+    for (int hops = 0; hops < MAX_HOPS; hops++) {
+        if (!names.plain)
+            names.plain = hotline_die_string(die, DW_AT_name);
+        names.linkage = hotline_die_string(die, DW_AT_linkage_name);
+        if (!names.linkage)
+            names.linkage = hotline_die_string(die, DW_AT_MIPS_linkage_name);
+        struct hotline_die_place next;
+        if (names.linkage || !(hotline_die_reference(die, DW_AT_abstract_origin, &next) ||
+                               hotline_die_reference(die, DW_AT_specification, &next)))
+            break;
+        hotline_die_fini(&owned);
+        die = owned = hotline_die_at(next);
+    }
+    hotline_die_fini(&owned);
+    return names;
+}
+
+static const char *readable_name(struct hotline_debug_info *info, const struct unit *unit,
+                                 struct names names)
+{
+    /* Outside modules, a Fortran linkage name only adds an underscore or hides the name. */
+    if (!names.linkage || (unit->is_fortran && names.plain && !strstr(names.linkage, "_MOD_")))
+        return names.plain;
+    char *name = hotline_map_get(&info->names, (uintptr_t)names.linkage);
+    if (!name) {
+        g_autofree char *demangled = hotline_demangle_origin(names.linkage);
+        name = g_string_chunk_insert(info->strings, demangled);
+        hotline_map_put(&info->names, (uintptr_t)names.linkage, name);
+    }
+    return name;
+}
+
+static void describe(struct hotline_debug_info *info, const struct unit *unit,
+                     struct hotline_scope_entry *scope)
+{
+    if (scope->is_described)
+        return;
+    struct hotline_die die = hotline_die_at(scope->place);
+    scope->name = readable_name(info, unit, find_names(die));
+    const struct hotline_value file = hotline_die_value(die, DW_AT_call_file);
+    scope->call_file = file.kind == HOTLINE_VALUE_MISSING ? UINT64_MAX : file.number;
+    scope->call_line = (uint32_t)hotline_die_value(die, DW_AT_call_line).number;
+    scope->call_column = (uint32_t)hotline_die_value(die, DW_AT_call_column).number;
+    scope->is_described = true;
+    hotline_die_fini(&die);
+}
+
+static struct hotline_frame frame_at(struct hotline_debug_info *info, const struct unit *unit,
+                                     uint64_t file, uint32_t line, uint32_t column)
+{
+    return (struct hotline_frame){
+        .file = unit->lines ? hotline_line_table_path(unit->lines, file, info->strings) : NULL,
+        .line = line,
+        .column = column,
+    };
+}
+
+void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                               bool in_function, GArray *frames)
+{
+    const struct unit *unit = unit_at(info, elf_vaddr);
+    if (!unit)
+        return;
+    const struct hotline_line_row *row =
+        unit->lines ? hotline_line_table_find(unit->lines, elf_vaddr) : NULL;
+    struct hotline_frame frame =
+        row ? frame_at(info, unit, row->file, row->line, row->column) : (struct hotline_frame){0};
+    for (struct hotline_scope_entry *scope =
+             hotline_scopes_find(unit->scopes, elf_vaddr, in_function);
+         scope && scope->caller; scope = scope->caller) {
+        describe(info, unit, scope);
+        frame.function = scope->name;
+        g_array_append_val(frames, frame);
+        frame = frame_at(info, unit, scope->call_file, scope->call_line, scope->call_column);
+    }
+    g_array_append_val(frames, frame);
+}
+
+const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr)
+{
+    const struct unit *unit = unit_at(info, elf_vaddr);
+    struct hotline_scope_entry *scope =
+        unit ? hotline_scopes_find(unit->scopes, elf_vaddr, true) : NULL;
+    if (!scope)
+        return NULL;
+    while (scope->caller)
+        scope = scope->caller;
+    describe(info, unit, scope);
+    return scope->name;
+}
+
+bool hotline_debug_info_is_fortran(struct hotline_debug_info *info, uint64_t elf_vaddr)
+{
+    const struct unit *unit = unit_at(info, elf_vaddr);
+    return unit && unit->is_fortran;
+}
+
+const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info)
+{
+    return info->missing_file;
+}

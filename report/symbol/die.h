@@ -1,0 +1,68 @@
+/* DWARF's tree of entries (DIEs), through any version of libdwarf. Whatever is damaged reads as
+ * missing. Strings last as long as the sections. */
+#ifndef HOTLINE_SYMBOL_DIE_H
+#define HOTLINE_SYMBOL_DIE_H
+
+#include "symbol/dwarf_sections.h"
+
+#include <dwarf.h>
+
+struct hotline_dwarf;
+
+/* Release each with hotline_die_fini, before its tree is destroyed. */
+struct hotline_die {
+    struct hotline_dwarf *dwarf;
+    struct Dwarf_Die_s *handle; /* NULL: there is no such entry */
+};
+
+/* Where an entry is, for reading it again later. */
+struct hotline_die_place {
+    struct hotline_dwarf *dwarf;
+    uint64_t offset;
+};
+
+enum hotline_value_kind {
+    HOTLINE_VALUE_MISSING,
+    HOTLINE_VALUE_NUMBER, /* a constant, or an offset into another section */
+    HOTLINE_VALUE_ADDRESS,
+    HOTLINE_VALUE_INDEX, /* into the unit's table of addresses or of range lists */
+};
+
+struct hotline_value {
+    enum hotline_value_kind kind;
+    uint64_t number; /* 0 if missing */
+};
+
+struct hotline_unit_header {
+    uint16_t version;
+    uint16_t address_bytes;
+    uint16_t offset_bytes;
+    uint64_t dwo_id; /* ties a skeleton to its split unit */
+};
+
+/* Borrows the sections' bytes and `supplement`, which is the dwz file's tree or NULL. Returns NULL
+ * if libdwarf refuses the sections. */
+struct hotline_dwarf *hotline_dwarf_create(const struct hotline_dwarf_sections *sections,
+                                           struct hotline_dwarf *supplement);
+void hotline_dwarf_destroy(struct hotline_dwarf *dwarf);
+struct hotline_bytes hotline_dwarf_bytes(const struct hotline_dwarf *dwarf,
+                                         enum hotline_dwarf_section section);
+
+/* Steps through the units, once. False after the last. */
+bool hotline_dwarf_next_unit(struct hotline_dwarf *dwarf, struct hotline_unit_header *header,
+                             struct hotline_die *root);
+
+struct hotline_die hotline_die_at(struct hotline_die_place place);
+struct hotline_die hotline_die_child(struct hotline_die die);
+/* Releases the entry and moves on to its sibling. */
+void hotline_die_advance(struct hotline_die *die);
+void hotline_die_fini(struct hotline_die *die);
+
+uint64_t hotline_die_offset(struct hotline_die die);
+uint16_t hotline_die_tag(struct hotline_die die);
+struct hotline_value hotline_die_value(struct hotline_die die, uint16_t attribute);
+const char *hotline_die_string(struct hotline_die die, uint16_t attribute);
+bool hotline_die_reference(struct hotline_die die, uint16_t attribute,
+                           struct hotline_die_place *target);
+
+#endif

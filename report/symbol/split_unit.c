@@ -1,0 +1,49 @@
+#include "symbol/split_unit.h"
+
+#include <glib.h>
+
+static bool find_root(struct hotline_split_unit *unit, uint64_t dwo_id,
+                      const struct hotline_dwarf_sections *sections)
+{
+    struct hotline_dwarf *dwarf = unit->root.dwarf = hotline_dwarf_create(sections, NULL);
+    struct hotline_unit_header header;
+    struct hotline_die root;
+    while (dwarf && !unit->root.offset && hotline_dwarf_next_unit(dwarf, &header, &root)) {
+        if (header.dwo_id == dwo_id && hotline_die_tag(root) == DW_TAG_compile_unit)
+            unit->root.offset = hotline_die_offset(root);
+        hotline_die_fini(&root);
+    }
+    if (!unit->root.offset)
+        hotline_split_unit_fini(unit);
+    return unit->root.offset != 0;
+}
+
+static bool open_dwo(struct hotline_split_unit *unit, uint64_t dwo_id, const char *path)
+{
+    unit->file = hotline_elf_create(path, NULL);
+    if (!unit->file)
+        return false;
+    const struct hotline_dwarf_sections sections = hotline_dwarf_sections_read(unit->file, true);
+    return find_root(unit, dwo_id, &sections);
+}
+
+bool hotline_split_unit_init(struct hotline_split_unit *unit, uint64_t dwo_id,
+                             struct hotline_elf *package, const char *dwo_path,
+                             const char *binary_folder)
+{
+    *unit = (struct hotline_split_unit){0};
+    struct hotline_dwarf_sections sections;
+    if (package && hotline_dwarf_sections_unpack(package, dwo_id, &sections) &&
+        find_root(unit, dwo_id, &sections))
+        return true;
+    g_autofree char *name = g_path_get_basename(dwo_path);
+    g_autofree char *beside_binary = g_build_filename(binary_folder, name, NULL);
+    return open_dwo(unit, dwo_id, dwo_path) || open_dwo(unit, dwo_id, beside_binary);
+}
+
+void hotline_split_unit_fini(struct hotline_split_unit *unit)
+{
+    hotline_dwarf_destroy(unit->root.dwarf);
+    hotline_elf_destroy(unit->file);
+    *unit = (struct hotline_split_unit){0};
+}
