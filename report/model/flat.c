@@ -296,8 +296,8 @@ static void sum_rows(struct hotline_flat *flat)
 static void group(struct hotline_flat *flat)
 {
     const struct hotline_profile *profile = flat->profile;
-    g_autofree size_t *columns = g_new(size_t, profile->events->len);
-    g_autofree uint64_t *module_values = g_new(uint64_t, flat->event_count);
+    size_t *columns = g_new(size_t, profile->events->len);
+    uint64_t *module_values = g_new(uint64_t, flat->event_count);
     g_autoptr(GHashTable) rows = g_hash_table_new(hash_key, keys_equal);
     g_autoptr(GHashTable) sites = g_hash_table_new_full(hash_site, g_int64_equal, g_free, NULL);
     for (guint i = 0; i < profile->events->len; i++)
@@ -307,6 +307,8 @@ static void group(struct hotline_flat *flat)
     struct grouper grouper = {flat, columns, rows, {0}, sites, module_values};
     for (guint i = 0; i < profile->modules->len; i++)
         add_module(&grouper, profile->modules->pdata[i]);
+    g_free(module_values);
+    g_free(columns);
 }
 
 struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,

@@ -206,9 +206,10 @@ static void print_csv_line(const struct hotline_flat *flat, const struct hotline
 
 void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream)
 {
-    g_autofree struct hotline_row *blank =
+    struct hotline_row *blank =
         g_malloc0(sizeof *blank + flat->event_count * sizeof *blank->tallies);
     print_csv_line(flat, blank, true, stream);
+    g_free(blank);
     for (size_t i = 0; i < flat->shown_count; i++)
         print_csv_line(flat, flat->rows->pdata[i], false, stream);
 }

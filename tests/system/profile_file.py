@@ -1,0 +1,56 @@
+"""Writes profiles from docs/file-format.md alone, so tests get exact counts and check that page."""
+
+import struct
+import zlib
+
+RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END = range(1, 10)
+COUNT, NS = range(2)
+SOFTWARE, TIMER = 1, 2
+USER = 0
+UNKNOWN, FILE, VDSO, ANONYMOUS = range(4)
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(value):
+    if isinstance(value, int):
+        return varint(value)
+    if isinstance(value, str):
+        value = value.encode(errors="surrogateescape") + b"\0"
+    return varint(len(value)) + value
+
+
+def zstd_frame(plain):
+    """One uncompressed block (RFC 8878), which holds up to 128 KiB."""
+    block = (len(plain) << 3 | 1).to_bytes(3, "little")
+    return struct.pack("<IBI", 0xFD2FB528, 0xA0, len(plain)) + block + plain
+
+
+class Profile:
+    """Each record gets a chunk of its own."""
+
+    def __init__(self, command="./demo"):
+        self.chunks = [b"HOTLINE\0" + struct.pack("<II", 1, 0)]
+        self.put(RUN, command, "kernel")
+
+    def put(self, kind, *fields):
+        plain = field(b"".join(map(field, fields)))
+        stored = zstd_frame(plain)
+        header = b"\xffHLC" + struct.pack("<III", kind, len(stored), len(plain))
+        self.chunks.append(header + struct.pack("<I", zlib.crc32(header + stored)) + stored)
+
+    def samples(self, counts, weight=1, thread=1, event=1, module=1):
+        """`counts` maps a bucket's index to its samples."""
+        buckets, previous = [len(counts), weight], 0
+        for index, count in sorted(counts.items()):
+            buckets += [index - previous, count, count]
+            previous = index
+        self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets)
+
+    def save(self, path, ended=True):
+        if ended:
+            self.put(END, 10**9, 0)
+        path.write_bytes(b"".join(self.chunks))
+        return path

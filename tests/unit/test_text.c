@@ -1,0 +1,50 @@
+#include "runner.h"
+
+#include "model/function_name.h"
+#include "view/text.h"
+
+#include <glib.h>
+
+static void expect(char *actual, const char *expected)
+{
+    ck_assert_str_eq(actual, expected);
+    g_free(actual);
+}
+
+START_TEST(function_names_lose_the_least_telling_parts_first)
+{
+    const char *name = "ns::Map<Pair<int, long>>::find(Key<char> const&) const";
+    expect(hotline_text_fit(name, 99, HOTLINE_CUT_FUNCTION, "~"), name);
+    expect(hotline_text_fit(name, 45, HOTLINE_CUT_FUNCTION, "~"),
+           "ns::Map<Pair<~>>::find(Key<~> const&) const");
+    expect(hotline_text_fit(name, 30, HOTLINE_CUT_FUNCTION, "~"), "ns::Map<~>::find(~) const");
+    expect(hotline_text_fit(name, 15, HOTLINE_CUT_FUNCTION, "~"), "ns::Map::find");
+    expect(hotline_text_fit(name, 10, HOTLINE_CUT_FUNCTION, "~"), "~Map::find");
+}
+END_TEST
+
+START_TEST(operators_are_not_brackets)
+{
+    expect(hotline_function_name_bare("A<int>::operator<(A<int> const&) const"), "A::operator<");
+    expect(hotline_function_name_bare("A::operator()(std::string)"), "A::operator()");
+    expect(hotline_function_name_bare("A::operator->()"), "A::operator->");
+    expect(hotline_function_name_bare("(anonymous namespace)::f(int)"), "(anonymous namespace)::f");
+    expect(hotline_function_name_bare("main()::{lambda(int)#1}::operator()(int) const"),
+           "main::{lambda#1}::operator()");
+    expect(hotline_function_name_bare("unbalanced<("), "unbalanced<(");
+}
+END_TEST
+
+START_TEST(cuts_count_columns_and_keep_characters_whole)
+{
+    ck_assert_uint_eq(hotline_text_width("e\xcc\x81日本"), 5);
+    expect(hotline_text_fit("日本語日本語", 6, HOTLINE_CUT_END, "…"), "日本…");
+    expect(hotline_text_fit("/日本語/a.c", 8, HOTLINE_CUT_START, "…"), "…語/a.c");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return SUITE_OF("text", function_names_lose_the_least_telling_parts_first,
+                    operators_are_not_brackets, cuts_count_columns_and_keep_characters_whole);
+}
