@@ -198,8 +198,10 @@ static void print(const struct hotline_flat *flat, enum format format)
         (format == FORMAT_CSV ? hotline_flat_print_csv : hotline_flat_print_json)(flat, stdout);
     }
     g_autofree char *why_empty = hotline_summary_why_empty(flat);
-    if (why_empty)
+    if (why_empty) {
+        fflush(stdout); /* keeps the order when both streams go to one file */
         hotline_say("%s", why_empty);
+    }
 }
 
 static int report(const struct options *options)

@@ -164,8 +164,12 @@ static void add_functions(struct page *page, size_t good_width)
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row *row = row_at(page, i);
         const char *name = row->key.function;
+        g_autofree char *unknown =
+            page->flat->query->grouping == HOTLINE_BY_FUNCTION
+                ? g_strdup_printf("[unknown in %s]", base_name(row->key.module->path))
+                : g_strdup("[unknown]");
         hotline_grid_add_cell(page->grid, name ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
-                              name ? name : "[unknown]");
+                              name ? name : unknown);
         char suffix[HOTLINE_QUANTITY_TEXT_BYTES] = "";
         if (row->other_functions)
             g_snprintf(suffix, sizeof suffix, " +%zu", row->other_functions);
@@ -185,7 +189,7 @@ static void add_places(struct page *page, bool whole_paths)
     }
     hotline_grid_add_column(
         page->grid, (struct hotline_column){whole_paths ? "File" : "Line", .cut = HOTLINE_CUT_START,
-                                            .good_width = whole_paths ? 30 : 18});
+                                            .good_width = whole_paths ? 30 : 24});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row_key *key = &row_at(page, i)->key;
         g_autoptr(GString) place = g_string_new(key->file);
@@ -203,7 +207,7 @@ static void add_places(struct page *page, bool whole_paths)
 static void add_source_text(struct page *page)
 {
     hotline_grid_add_column(page->grid,
-                            (struct hotline_column){"Source", .good_width = 40,
+                            (struct hotline_column){"Source", .good_width = 32,
                                                     .expendable = DROP_SOURCE, .may_fold = true});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row_key *key = &row_at(page, i)->key;

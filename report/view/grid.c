@@ -125,6 +125,22 @@ static void share_out(struct hotline_grid *grid)
     }
 }
 
+/* Dropping a wide column may leave room for narrow ones that went before it. */
+static bool restore_a_column(struct hotline_grid *grid)
+{
+    struct column *best = NULL;
+    for (guint i = 0; i < grid->columns->len; i++) {
+        struct column *column = column_at(grid, i);
+        if (!column->width && column->has_text &&
+            row_width(grid) + GAP + column->full_width <= grid->terminal->width &&
+            (!best || column->spec.expendable < best->spec.expendable))
+            best = column;
+    }
+    if (best)
+        best->width = best->full_width;
+    return best;
+}
+
 static void lay_out(struct hotline_grid *grid)
 {
     const size_t limit = grid->terminal->width;
@@ -139,6 +155,8 @@ static void lay_out(struct hotline_grid *grid)
     while (row_width(grid) > limit && drop_a_column(grid))
         ;
     share_out(grid);
+    while (restore_a_column(grid))
+        ;
 }
 
 /* Blanks are owed in `pending` until text follows, so that no line ends with them. */

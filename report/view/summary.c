@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MOST_RUNS_LISTED 4
+#define EXPLAINED_UNSAMPLED_PERCENT 2.0
 
 const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
                                char text[HOTLINE_QUANTITY_TEXT_BYTES])
@@ -72,9 +73,17 @@ static void print_event(const struct hotline_profile_event *event,
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Event", text->str);
 }
 
-static const char *unattributed_cause(enum hotline_grouping by)
+static void explain_unsampled(const struct hotline_profile_event *event,
+                              const struct hotline_terminal *terminal)
 {
-    return by == HOTLINE_BY_ADDRESS ? "ELF address" : hotline_grouping_name(by);
+    char value[HOTLINE_QUANTITY_TEXT_BYTES];
+    const bool is_user_time =
+        event->record.unit == HOTLINE_UNIT_NS && event->record.scope == HOTLINE_SCOPE_USER;
+    g_autofree char *text = g_strdup_printf(
+        "unsampled: %s more, %s%safter a thread's last sample",
+        hotline_value_text(event, event->unsampled_value, value),
+        event->throttles ? "while throttled or " : "", is_user_time ? "in the kernel or " : "");
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);
 }
 
 static void print_gaps(const struct hotline_flat *flat, size_t column,
@@ -95,21 +104,13 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
     g_string_append_printf(
         text, "unattributed %s",
         hotline_percent_text(hotline_flat_percent(flat, column, unattributed), number));
-    if (unattributed)
-        g_string_append_printf(text, " (no %s known)", unattributed_cause(flat->query->grouping));
     double unsampled;
     const bool known = hotline_event_unsampled_percent(event, &unsampled);
     g_string_append_printf(text, ", unsampled %s",
                            known ? hotline_percent_text(unsampled, number) : "unknown");
-    if (known && unsampled >= 1) {
-        const bool is_user_time =
-            event->record.unit == HOTLINE_UNIT_NS && event->record.scope == HOTLINE_SCOPE_USER;
-        g_string_append_printf(text, " (another %s, %sin threads' last, unfinished periods%s)",
-                               hotline_value_text(event, event->unsampled_value, number),
-                               is_user_time ? "in the kernel or " : "",
-                               event->throttles ? " or while throttled" : "");
-    }
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text->str);
+    if (known && unsampled >= EXPLAINED_UNSAMPLED_PERCENT)
+        explain_unsampled(event, terminal);
 }
 
 static void print_filter(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
