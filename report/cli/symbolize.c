@@ -1,5 +1,6 @@
 #include "cli/symbolize.h"
 
+#include "cli/message.h"
 #include "symbol/symbolizer.h"
 
 #include <errno.h>
@@ -10,10 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-    EXIT_USAGE = 2
-};
 
 static const char help[] =
     "Usage: hotline symbolize BINARY [--format text|json]\n"
@@ -34,32 +31,25 @@ struct session {
 };
 
 /* Control characters in a name must not reach the terminal. */
-static void print_plain(const char *text, FILE *out)
+static void print_plain(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text ? text : "??", -1);
     for (char *c = valid; *c; c = g_utf8_next_char(c)) {
         if (g_unichar_iscntrl(g_utf8_get_char(c)))
             memset(c, '?', (size_t)(g_utf8_next_char(c) - c));
     }
-    fputs(valid, out);
-}
-
-static void complain(const char *message)
-{
-    fputs("hotline symbolize: ", stderr);
-    print_plain(message, stderr);
-    fputc('\n', stderr);
+    fputs(valid, stdout);
 }
 
 static void print_text(const char *label, const struct hotline_frame *frames, size_t count)
 {
-    print_plain(label, stdout);
+    print_plain(label);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? "    inlined into " : ": ", stdout);
-        print_plain(frames[i].function, stdout);
+        print_plain(frames[i].function);
         if (frames[i].file) {
             fputs(" at ", stdout);
-            print_plain(frames[i].file, stdout);
+            print_plain(frames[i].file);
             if (frames[i].line)
                 printf(":%" PRIu32, frames[i].line);
         }
@@ -114,9 +104,7 @@ static void answer(struct session *session, const char *word, size_t line_number
         snprintf(label, sizeof label, "0x%" PRIx64, elf_vaddr);
     } else {
         g_strlcpy(label, word, sizeof label);
-        g_autofree char *message =
-            g_strdup_printf("line %zu: '%s' is not a 64-bit hex address", line_number, label);
-        complain(message);
+        hotline_say("line %zu: '%s' is not a 64-bit hex address", line_number, label);
         session->saw_bad_input = true;
     }
     if (session->json)
@@ -154,8 +142,8 @@ static bool answer_all(struct session *session)
     }
     if (!ferror(stdin) && fflush(stdout) == 0 && !ferror(stdout))
         return !session->saw_bad_input;
-    perror(ferror(stdin) ? "hotline symbolize: cannot read the addresses"
-                         : "hotline symbolize: cannot write the output");
+    hotline_say("cannot %s: %s", ferror(stdin) ? "read the addresses" : "write the output",
+                strerror(errno));
     return false;
 }
 
@@ -164,23 +152,25 @@ static int run(struct session *session, const char *binary)
     struct hotline_error error;
     session->symbolizer = hotline_symbolizer_create(binary, &error);
     if (!session->symbolizer) {
-        complain(error.detail);
+        hotline_say("%s", error.detail);
         return EXIT_FAILURE;
     }
     const bool succeeded = answer_all(session);
     const char *advice = hotline_symbolizer_advice(session->symbolizer);
     if (advice)
-        complain(advice);
+        hotline_say("%s", advice);
     hotline_symbolizer_destroy(session->symbolizer);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int usage_error(const char *problem, const char *word)
 {
-    g_autofree char *message = word ? g_strdup_printf("%s '%s'", problem, word) : g_strdup(problem);
-    complain(message);
+    if (word)
+        hotline_say("%s '%s'", problem, word);
+    else
+        hotline_say("%s", problem);
     fputs("Try 'hotline symbolize --help'.\n", stderr);
-    return EXIT_USAGE;
+    return HOTLINE_EXIT_USAGE;
 }
 
 int hotline_symbolize_main(int argc, char **argv)

@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct unit {
-    uint64_t root_offset;
+    struct hotline_die root;
     struct hotline_range_tables tables;
     /* The rest is read when an address first falls into the unit. */
     struct hotline_scopes *scopes;
@@ -40,11 +40,10 @@ static void index_units(struct hotline_debug_info *info, uint64_t code_start)
     struct hotline_unit_header header;
     struct hotline_die root;
     while (hotline_dwarf_next_unit(info->dwarf, &header, &root)) {
-        const struct unit unit = {.root_offset = hotline_die_offset(root),
+        const struct unit unit = {.root = root,
                                   .tables = hotline_range_tables_of(root, &header, code_start)};
         hotline_code_ranges_add(&unit.tables, root, info->units->len, &info->spans);
         g_array_append_val(info->units, unit);
-        hotline_die_fini(&root);
     }
     hotline_spans_sort(&info->spans);
 }
@@ -92,6 +91,7 @@ void hotline_debug_info_destroy(struct hotline_debug_info *info)
         hotline_scopes_destroy(unit->scopes);
         hotline_line_table_destroy(unit->lines);
         hotline_split_unit_fini(&unit->split);
+        hotline_die_fini(&unit->root);
     }
     g_array_unref(info->units);
     hotline_spans_fini(&info->spans);
@@ -124,11 +124,9 @@ static bool open_split_unit(struct hotline_debug_info *info, struct unit *unit,
     return false;
 }
 
-static bool is_fortran(struct hotline_die_place place)
+static bool is_fortran(struct hotline_die root)
 {
-    struct hotline_die root = hotline_die_at(place);
     const uint64_t language = hotline_die_value(root, DW_AT_language).number;
-    hotline_die_fini(&root);
     return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
            language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
            language == DW_LANG_Fortran08;
@@ -136,18 +134,16 @@ static bool is_fortran(struct hotline_die_place place)
 
 static void read_unit(struct hotline_debug_info *info, struct unit *unit)
 {
-    struct hotline_die_place place = {info->dwarf, unit->root_offset};
-    struct hotline_die root = hotline_die_at(place);
+    struct hotline_die root = unit->root;
     const char *folder = hotline_die_string(root, DW_AT_comp_dir);
     const struct hotline_value lines = hotline_die_value(root, DW_AT_stmt_list);
     if (lines.kind != HOTLINE_VALUE_MISSING)
         unit->lines = hotline_line_table_create(&info->sections, lines.number, folder,
                                                 unit->tables.code_start);
     if (open_split_unit(info, unit, root, folder))
-        place = unit->split.root;
-    hotline_die_fini(&root);
-    unit->is_fortran = is_fortran(place);
-    unit->scopes = hotline_scopes_create(place, &unit->tables);
+        root = unit->split.root;
+    unit->is_fortran = is_fortran(root);
+    unit->scopes = hotline_scopes_create(root, &unit->tables);
 }
 
 static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
@@ -211,14 +207,13 @@ static void describe(struct hotline_debug_info *info, const struct unit *unit,
 {
     if (scope->is_described)
         return;
-    struct hotline_die die = hotline_die_at(scope->place);
+    const struct hotline_die die = scope->die;
     scope->name = readable_name(info, unit, find_names(die));
     const struct hotline_value file = hotline_die_value(die, DW_AT_call_file);
     scope->call_file = file.kind == HOTLINE_VALUE_MISSING ? UINT64_MAX : file.number;
     scope->call_line = (uint32_t)hotline_die_value(die, DW_AT_call_line).number;
     scope->call_column = (uint32_t)hotline_die_value(die, DW_AT_call_column).number;
     scope->is_described = true;
-    hotline_die_fini(&die);
 }
 
 static struct hotline_frame frame_at(struct hotline_debug_info *info, const struct unit *unit,

@@ -169,7 +169,7 @@ struct hotline_bytes hotline_dwarf_bytes(const struct hotline_dwarf *dwarf,
     return dwarf->sections.bytes[section];
 }
 
-static struct hotline_die sibling_of(struct hotline_die die)
+struct hotline_die hotline_die_sibling(struct hotline_die die)
 {
     Dwarf_Die sibling;
     const bool found =
@@ -190,7 +190,7 @@ bool hotline_dwarf_next_unit(struct hotline_dwarf *dwarf, struct hotline_unit_he
                  &signature, &type_offset, &next, &type))
             return false;
         /* The sibling of no entry is the root of the current unit. */
-        *root = sibling_of((struct hotline_die){dwarf, NULL});
+        *root = hotline_die_sibling((struct hotline_die){dwarf, NULL});
     } while (!root->handle);
     struct hotline_cursor id = {(const uint8_t *)signature.signature, sizeof signature, false};
     header->dwo_id = header->version >= 5 ? hotline_cursor_unsigned(&id, sizeof signature)
@@ -211,13 +211,6 @@ struct hotline_die hotline_die_child(struct hotline_die die)
     Dwarf_Die child;
     const bool found = die.handle && TRY(die.dwarf, dwarf_child, die.handle, &child);
     return (struct hotline_die){die.dwarf, found ? child : NULL};
-}
-
-void hotline_die_advance(struct hotline_die *die)
-{
-    const struct hotline_die sibling = sibling_of(*die);
-    hotline_die_fini(die);
-    *die = sibling;
 }
 
 void hotline_die_fini(struct hotline_die *die)
@@ -316,6 +309,20 @@ const char *hotline_die_string(struct hotline_die die, uint16_t attribute)
     return text;
 }
 
+static bool read_reference(struct hotline_die die, struct attribute attribute, Dwarf_Off *offset)
+{
+    if (attribute.form != DW_FORM_ref_sup4 && attribute.form != DW_FORM_ref_sup8)
+        return attribute.form != DW_FORM_ref_sig8 &&
+               TRY(die.dwarf, dwarf_global_formref, attribute.handle, offset);
+    /* libdwarf does not decode these forms, but does tell where their bytes are. */
+    if (!TRY(die.dwarf, dwarf_attr_offset, die.handle, attribute.handle, offset))
+        return false;
+    struct hotline_cursor in =
+        hotline_cursor_at(hotline_dwarf_bytes(die.dwarf, HOTLINE_DEBUG_INFO), *offset);
+    *offset = hotline_cursor_unsigned(&in, attribute.form == DW_FORM_ref_sup4 ? 4 : 8);
+    return !in.failed;
+}
+
 bool hotline_die_reference(struct hotline_die die, uint16_t attribute,
                            struct hotline_die_place *target)
 {
@@ -326,8 +333,7 @@ bool hotline_die_reference(struct hotline_die die, uint16_t attribute,
                            found.form == DW_FORM_ref_sup8;
     struct hotline_dwarf *dwarf = is_shared ? die.dwarf->supplement : die.dwarf;
     Dwarf_Off offset;
-    const bool is_valid = dwarf && found.form != DW_FORM_ref_sig8 &&
-                          TRY(die.dwarf, dwarf_global_formref, found.handle, &offset);
+    const bool is_valid = dwarf && read_reference(die, found, &offset);
     dwarf_dealloc_attribute(found.handle);
     if (is_valid)
         *target = (struct hotline_die_place){dwarf, offset};

@@ -15,7 +15,8 @@ struct hotline_die {
     struct Dwarf_Die_s *handle; /* NULL: there is no such entry */
 };
 
-/* Where an entry is, for reading it again later. */
+/* What a reference points to. libdwarf 20210528 searches all units to read an entry from its
+ * place, so it pays to keep entries instead. */
 struct hotline_die_place {
     struct hotline_dwarf *dwarf;
     uint64_t offset;
@@ -54,8 +55,7 @@ bool hotline_dwarf_next_unit(struct hotline_dwarf *dwarf, struct hotline_unit_he
 
 struct hotline_die hotline_die_at(struct hotline_die_place place);
 struct hotline_die hotline_die_child(struct hotline_die die);
-/* Releases the entry and moves on to its sibling. */
-void hotline_die_advance(struct hotline_die *die);
+struct hotline_die hotline_die_sibling(struct hotline_die die);
 void hotline_die_fini(struct hotline_die *die);
 
 uint64_t hotline_die_offset(struct hotline_die die);

@@ -1,13 +1,13 @@
 #include "symbol/scopes.h"
 
 struct function {
-    uint64_t offset;
-    GPtrArray *entries; /* itself, then its inlined calls; NULL until an address needs them */
+    struct hotline_scope_entry *self;
+    GPtrArray *entries;         /* its inlined calls; NULL until an address needs them */
     struct hotline_spans calls; /* unsorted, callers first; values index `entries` */
 };
 
 struct hotline_scopes {
-    struct hotline_die_place root;
+    struct hotline_die root;
     struct hotline_range_tables tables;
     GArray *functions;
     struct hotline_spans spans; /* values index `functions` */
@@ -34,13 +34,18 @@ static bool step_to(struct walk *walk, struct hotline_die die)
     return true;
 }
 
-static void add_function(struct hotline_scopes *scopes, struct hotline_die die, uint64_t offset)
+/* Takes over the entry. */
+static void add_function(struct hotline_scopes *scopes, struct hotline_die die)
 {
     const size_t before = hotline_spans_count(&scopes->spans);
     hotline_code_ranges_add(&scopes->tables, die, scopes->functions->len, &scopes->spans);
-    const struct function function = {.offset = offset};
-    if (hotline_spans_count(&scopes->spans) > before)
-        g_array_append_val(scopes->functions, function);
+    if (hotline_spans_count(&scopes->spans) == before) {
+        hotline_die_fini(&die);
+        return;
+    }
+    const struct function function = {.self = g_new0(struct hotline_scope_entry, 1)};
+    function.self->die = die;
+    g_array_append_val(scopes->functions, function);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH */
@@ -48,12 +53,16 @@ static void find_functions(struct walk *walk, struct hotline_die parent)
 {
     walk->depth++;
     struct hotline_die die = hotline_die_child(parent);
-    for (; step_to(walk, die); hotline_die_advance(&die)) {
+    for (struct hotline_die next; step_to(walk, die); die = next) {
+        next = hotline_die_sibling(die);
         const uint16_t tag = hotline_die_tag(die);
-        if (tag == DW_TAG_subprogram)
-            add_function(walk->scopes, die, walk->offset);
+
         if (tag == DW_TAG_namespace || tag == DW_TAG_module || walk->scopes->has_nested_functions)
             find_functions(walk, die);
+        if (tag == DW_TAG_subprogram)
+            add_function(walk->scopes, die);
+        else
+            hotline_die_fini(&die);
     }
     hotline_die_fini(&die);
     walk->depth--;
@@ -62,20 +71,27 @@ static void find_functions(struct walk *walk, struct hotline_die parent)
 /* A second pass repeats the functions of the first, whose spans win the tie. */
 static void index_functions(struct hotline_scopes *scopes)
 {
-    struct hotline_die root = hotline_die_at(scopes->root);
-    find_functions(&(struct walk){.scopes = scopes}, root);
-    hotline_die_fini(&root);
+    find_functions(&(struct walk){.scopes = scopes}, scopes->root);
     hotline_spans_sort(&scopes->spans);
 }
 
-static struct hotline_scope_entry *add_entry(struct function *function,
-                                             struct hotline_die_place place,
-                                             struct hotline_scope_entry *caller)
+/* Takes over the entry. */
+static struct hotline_scope_entry *add_call(const struct hotline_scopes *scopes,
+                                            struct function *function, struct hotline_die die,
+                                            struct hotline_scope_entry *caller)
 {
-    struct hotline_scope_entry *entry = g_new(struct hotline_scope_entry, 1);
-    *entry = (struct hotline_scope_entry){.caller = caller, .place = place};
+    struct hotline_scope_entry *entry = g_new0(struct hotline_scope_entry, 1);
+    entry->caller = caller;
+    entry->die = die;
+    hotline_code_ranges_add(&scopes->tables, die, function->entries->len, &function->calls);
     g_ptr_array_add(function->entries, entry);
     return entry;
+}
+
+static void destroy_entry(void *entry)
+{
+    hotline_die_fini(&((struct hotline_scope_entry *)entry)->die);
+    g_free(entry);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH */
@@ -84,17 +100,16 @@ static void find_calls(struct walk *walk, struct function *function, struct hotl
 {
     walk->depth++;
     struct hotline_die die = hotline_die_child(parent);
-    for (; step_to(walk, die); hotline_die_advance(&die)) {
+    for (struct hotline_die next; step_to(walk, die); die = next) {
+        next = hotline_die_sibling(die);
         const uint16_t tag = hotline_die_tag(die);
         if (tag == DW_TAG_inlined_subroutine) {
-            const struct hotline_die_place place = {die.dwarf, walk->offset};
-            hotline_code_ranges_add(&walk->scopes->tables, die, function->entries->len,
-                                    &function->calls);
-            find_calls(walk, function, die, add_entry(function, place, caller));
-        } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
-                   tag == DW_TAG_catch_block) {
-            find_calls(walk, function, die, caller);
+            find_calls(walk, function, die, add_call(walk->scopes, function, die, caller));
+            continue;
         }
+        if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+            find_calls(walk, function, die, caller);
+        hotline_die_fini(&die);
     }
     hotline_die_fini(&die);
     walk->depth--;
@@ -104,12 +119,8 @@ static struct hotline_scope_entry *innermost(struct hotline_scopes *scopes,
                                              struct function *function, uint64_t elf_vaddr)
 {
     if (!function->entries) {
-        const struct hotline_die_place place = {scopes->root.dwarf, function->offset};
-        function->entries = g_ptr_array_new_with_free_func(g_free);
-        struct hotline_die die = hotline_die_at(place);
-        find_calls(&(struct walk){.scopes = scopes}, function, die,
-                   add_entry(function, place, NULL));
-        hotline_die_fini(&die);
+        function->entries = g_ptr_array_new_with_free_func(destroy_entry);
+        find_calls(&(struct walk){.scopes = scopes}, function, function->self->die, function->self);
     }
     /* Compilers let a call's ranges stray outside its caller's, so only the order tells. */
     for (size_t i = hotline_spans_count(&function->calls); i--;) {
@@ -117,10 +128,10 @@ static struct hotline_scope_entry *innermost(struct hotline_scopes *scopes,
         if (span->start <= elf_vaddr && elf_vaddr < span->end)
             return function->entries->pdata[span->value];
     }
-    return function->entries->pdata[0];
+    return function->self;
 }
 
-struct hotline_scopes *hotline_scopes_create(struct hotline_die_place root,
+struct hotline_scopes *hotline_scopes_create(struct hotline_die root,
                                              const struct hotline_range_tables *tables)
 {
     struct hotline_scopes *scopes = g_new0(struct hotline_scopes, 1);
@@ -139,6 +150,7 @@ void hotline_scopes_destroy(struct hotline_scopes *scopes)
         struct function *function = &g_array_index(scopes->functions, struct function, i);
         g_clear_pointer(&function->entries, g_ptr_array_unref);
         hotline_spans_fini(&function->calls);
+        destroy_entry(function->self);
     }
     g_array_unref(scopes->functions);
     hotline_spans_fini(&scopes->spans);

@@ -7,7 +7,7 @@
 /* A function or an inlined call. */
 struct hotline_scope_entry {
     struct hotline_scope_entry *caller; /* NULL for the function itself */
-    struct hotline_die_place place;
+    struct hotline_die die;
     bool is_described; /* the fields below are filled in, which is up to the user of this module */
     const char *name;
     uint64_t call_file;
@@ -17,7 +17,8 @@ struct hotline_scope_entry {
 
 struct hotline_scopes;
 
-struct hotline_scopes *hotline_scopes_create(struct hotline_die_place root,
+/* Borrows `root`. */
+struct hotline_scopes *hotline_scopes_create(struct hotline_die root,
                                              const struct hotline_range_tables *tables);
 void hotline_scopes_destroy(struct hotline_scopes *scopes);
 

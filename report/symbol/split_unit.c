@@ -8,14 +8,15 @@ static bool find_root(struct hotline_split_unit *unit, uint64_t dwo_id,
     struct hotline_dwarf *dwarf = unit->root.dwarf = hotline_dwarf_create(sections, NULL);
     struct hotline_unit_header header;
     struct hotline_die root;
-    while (dwarf && !unit->root.offset && hotline_dwarf_next_unit(dwarf, &header, &root)) {
+    while (dwarf && !unit->root.handle && hotline_dwarf_next_unit(dwarf, &header, &root)) {
         if (header.dwo_id == dwo_id && hotline_die_tag(root) == DW_TAG_compile_unit)
-            unit->root.offset = hotline_die_offset(root);
-        hotline_die_fini(&root);
+            unit->root = root;
+        else
+            hotline_die_fini(&root);
     }
-    if (!unit->root.offset)
+    if (!unit->root.handle)
         hotline_split_unit_fini(unit);
-    return unit->root.offset != 0;
+    return unit->root.handle != NULL;
 }
 
 static bool open_dwo(struct hotline_split_unit *unit, uint64_t dwo_id, const char *path)
@@ -43,6 +44,7 @@ bool hotline_split_unit_init(struct hotline_split_unit *unit, uint64_t dwo_id,
 
 void hotline_split_unit_fini(struct hotline_split_unit *unit)
 {
+    hotline_die_fini(&unit->root);
     hotline_dwarf_destroy(unit->root.dwarf);
     hotline_elf_destroy(unit->file);
     *unit = (struct hotline_split_unit){0};
