@@ -4,9 +4,11 @@ libcommon_la_SOURCES = \
 	src/base/array.c src/base/array.h \
 	src/base/binary_cache.c src/base/binary_cache.h \
 	src/base/build_id.c src/base/build_id.h \
+	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/map.c src/base/map.h \
 	src/base/quantity.c src/base/quantity.h \
+	src/base/quote.c src/base/quote.h \
 	src/format/layout.c src/format/layout.h \
 	src/format/reader.c src/format/reader.h \
 	src/format/records.c src/format/records.h \
@@ -14,3 +16,76 @@ libcommon_la_SOURCES = \
 	src/histogram/histogram.c src/histogram/histogram.h
 libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS)
 libcommon_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) $(ELF_LIBS)
+
+# Code that runs in signal context, and so in users' programs. It needs only the C library.
+noinst_LTLIBRARIES += liboverflow.la
+liboverflow_la_SOURCES = \
+	src/overflow/machine.h \
+	src/overflow/parking_sigsafe.c src/overflow/parking.h \
+	src/overflow/perf_ring_sigsafe.c src/overflow/perf_ring.h \
+	src/overflow/ring_sigsafe.c src/overflow/ring.h \
+	src/overflow/sigsafe.h \
+	src/overflow/trigger_sigsafe.c src/overflow/trigger.h \
+	src/agent/channel_sigsafe.c src/agent/channel.h \
+	src/agent/injection_sigsafe.c src/agent/injection.h \
+	src/agent/program_sigsafe.c
+liboverflow_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+
+pkglib_LTLIBRARIES += libhotline-agent.la
+libhotline_agent_la_SOURCES = \
+	src/agent/agent_sigsafe.c src/agent/agent.h \
+	src/agent/libc.c src/agent/libc.h \
+	src/agent/lifecycle.c \
+	src/agent/modules.c src/agent/modules.h \
+	src/agent/signal_stack_sigsafe.c src/agent/signal_stack.h \
+	src/agent/signals_sigsafe.c src/agent/signals.h \
+	src/agent/threads.c src/agent/threads.h \
+	src/agent/wrap_action_sigsafe.c \
+	src/agent/wrap_exec_sigsafe.c \
+	src/agent/wrap_mask_sigsafe.c \
+	src/agent/wrap_shell.c \
+	src/base/quote.c
+# Fortified headers would define some of the functions that the agent replaces.
+libhotline_agent_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -Wp,-U_FORTIFY_SOURCE
+libhotline_agent_la_LIBADD = liboverflow.la
+# Binding at load time keeps the loader out of the handler.
+libhotline_agent_la_LDFLAGS = -module -avoid-version -Wl,-z,now
+
+noinst_LTLIBRARIES += librecord.la
+librecord_la_SOURCES = \
+	src/event/event.c src/event/event.h \
+	src/event/open.c src/event/open.h \
+	src/event/pfm.h \
+	src/event/software.c src/event/software.h \
+	src/event/suggest.c src/event/suggest.h \
+	src/record/address_space.c src/record/address_space.h \
+	src/record/agent_source.c \
+	src/record/child.c src/record/child.h \
+	src/record/collector.c src/record/collector.h \
+	src/record/inbox.c src/record/inbox.h \
+	src/record/jit_map.c src/record/jit_map.h \
+	src/record/kernel_source.c \
+	src/record/modules.c src/record/modules.h \
+	src/record/observation.h \
+	src/record/output.c src/record/output.h \
+	src/record/perf_records.c src/record/perf_records.h \
+	src/record/plan.c src/record/plan.h \
+	src/record/procfs.c src/record/procfs.h \
+	src/record/recording.c src/record/recording.h \
+	src/record/relay.c src/record/relay.h \
+	src/record/source.h \
+	src/record/tasks.c src/record/tasks.h
+librecord_la_LIBADD = liboverflow.la $(PFM_LIBS)
+
+bin_PROGRAMS += hotline
+hotline_SOURCES = \
+	src/cli/commands.h \
+	src/cli/locate.c src/cli/locate.h \
+	src/cli/main.c \
+	src/cli/message.c src/cli/message.h \
+	src/cli/record.c \
+	src/cli/summary.c src/cli/summary.h
+hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
+	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
+BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+hotline_LDADD = librecord.la libcommon.la

@@ -26,6 +26,15 @@ static inline uint64_t hotline_hash(uint64_t key)
     return key ^ (key >> 31);
 }
 
+/* Folds more bytes into a hash (FNV-1a). */
+static inline uint64_t hotline_hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    hash ^= 0xcbf29ce484222325;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+    return hash;
+}
+
 void hotline_map_fini(struct hotline_map *map);
 void *hotline_map_get(const struct hotline_map *map, uint64_t key);
 /* Adds or replaces; `value` is not NULL. False when memory runs out. */

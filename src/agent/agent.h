@@ -1,0 +1,47 @@
+/* The state that the parts of the preloaded agent share. */
+#ifndef HOTLINE_AGENT_AGENT_H
+#define HOTLINE_AGENT_AGENT_H
+
+#include "agent/channel.h"
+#include "agent/injection.h"
+
+struct hotline_agent {
+    bool loaded; /* the handler is installed; without this every wrapper passes straight through */
+    pid_t pid;
+    uint64_t image_ns;
+    struct hotline_channel channel;
+    struct hotline_slot *slot; /* the process's own; NULL if the process is not being sampled */
+    struct hotline_injection injection;
+    uint32_t event_count;
+    struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
+};
+
+struct hotline_agent_thread {
+    struct hotline_slot *slot;
+    struct hotline_trigger triggers[HOTLINE_MAX_EVENTS];
+};
+
+extern struct hotline_agent hotline_agent;
+
+/* NULL in a thread that is not sampled. */
+extern HOTLINE_THREAD_LOCAL struct hotline_agent_thread *hotline_this_thread;
+
+/* False also in the child of a vfork or a bare clone, which sees its parent's state and must not
+ * change it. */
+HOTLINE_SIGNAL_SAFE bool hotline_agent_owns_process(void);
+
+/* Whether new threads and programs should be sampled. */
+HOTLINE_SIGNAL_SAFE bool hotline_agent_is_recording(void);
+
+HOTLINE_SIGNAL_SAFE void hotline_agent_fall_short(enum hotline_shortfall shortfall);
+
+/* Sends the calling thread's waiting samples. `info` and `context` are the handler's, or NULL
+ * when the caller has blocked the signal instead. */
+HOTLINE_SIGNAL_SAFE void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context);
+
+/* Sends an EXEC, FORK or NAME message with the calling thread's name. */
+HOTLINE_SIGNAL_SAFE void hotline_agent_announce(struct hotline_slot *slot,
+                                                enum hotline_message_kind kind, uint64_t time_ns,
+                                                pid_t parent);
+
+#endif

@@ -1,0 +1,70 @@
+#include "agent/agent.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+struct hotline_agent hotline_agent;
+HOTLINE_THREAD_LOCAL struct hotline_agent_thread *hotline_this_thread;
+
+bool hotline_agent_owns_process(void)
+{
+    return hotline_agent.loaded && getpid() == hotline_agent.pid;
+}
+
+bool hotline_agent_is_recording(void)
+{
+    return hotline_agent.slot && !hotline_agent.channel.header->closed;
+}
+
+void hotline_agent_fall_short(enum hotline_shortfall shortfall)
+{
+    hotline_agent.channel.header->shortfalls[shortfall]++;
+}
+
+static void send_sample(struct hotline_slot *slot, uint32_t event,
+                        const struct hotline_perf_sample *sample)
+{
+    const struct hotline_sample_message message = {
+        .header = {sizeof message, HOTLINE_MESSAGE_SAMPLE},
+        .time_ns = sample->time_ns,
+        .ip = sample->ip,
+        .weight = sample->weight,
+        .event = event,
+        .in_kernel = sample->in_kernel};
+    if (!hotline_channel_send(&hotline_agent.channel, slot, &message.header))
+        hotline_agent.channel.header->lost_samples[event]++;
+}
+
+void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
+{
+    struct hotline_agent_thread *thread = hotline_this_thread;
+    struct hotline_channel_header *header = hotline_agent.channel.header;
+    for (uint32_t event = 0; thread && event < hotline_agent.event_count; event++) {
+        struct hotline_trigger *trigger = &thread->triggers[event];
+        const enum hotline_trigger_kind kind = trigger->kind;
+        struct hotline_perf_sample sample;
+        if (info && hotline_trigger_tick(trigger, info, context, &sample))
+            send_sample(thread->slot, event, &sample);
+        while (hotline_trigger_next(trigger, &sample))
+            send_sample(thread->slot, event, &sample);
+        if (trigger->kind != kind)
+            hotline_agent_fall_short(trigger->kind ? HOTLINE_SHORTFALL_THREAD_ON_TIMER
+                                                   : HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);
+        if (trigger->lost_samples || trigger->throttles) {
+            header->lost_samples[event] += trigger->lost_samples;
+            header->throttles[event] += trigger->throttles;
+            trigger->lost_samples = trigger->throttles = 0;
+        }
+        if (header->closed)
+            hotline_trigger_stop(trigger);
+    }
+}
+
+void hotline_agent_announce(struct hotline_slot *slot, enum hotline_message_kind kind,
+                            uint64_t time_ns, pid_t parent)
+{
+    struct hotline_task_message message = {
+        .header = {sizeof message, kind}, .time_ns = time_ns, .parent_pid = (uint32_t)parent};
+    prctl(PR_GET_NAME, message.name);
+    hotline_channel_send(&hotline_agent.channel, slot, &message.header);
+}

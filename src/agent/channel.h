@@ -1,0 +1,131 @@
+/* The shared memory between the recorder and the agents in all the processes that it started.
+ *
+ * It is a System V segment that is already marked for removal: attaching takes no descriptor, and
+ * nothing outlives the last user. It holds this header and then one ring for each slot. Every
+ * thread claims a slot for its samples, and every process one for its mappings. */
+#ifndef HOTLINE_AGENT_CHANNEL_H
+#define HOTLINE_AGENT_CHANNEL_H
+
+#include "base/build_id.h"
+#include "event/event.h"
+#include "overflow/ring.h"
+#include "overflow/trigger.h"
+
+#include <limits.h>
+
+/* Ignored by default, so a sample that outlives the handler cannot kill the program. */
+#define HOTLINE_AGENT_SIGNAL SIGURG
+
+/* Change it with the layout: an agent from another release must not use the channel. */
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4501)
+#define HOTLINE_CHANNEL_SLOTS 4096
+/* The lowest free slot is taken, so most programs only ever use these larger rings. */
+#define HOTLINE_CHANNEL_LARGE_SLOTS 32
+#define HOTLINE_TASK_NAME_BYTES 16
+
+struct hotline_channel_geometry {
+    uint32_t large_ring_bytes;
+    uint32_t small_ring_bytes;
+};
+
+struct hotline_slot {
+    struct hotline_ring_positions positions;
+    _Atomic uint32_t pid;      /* claims the slot; only the recorder sets it back to 0 */
+    _Atomic uint32_t tid;      /* 0 in a process's own slot */
+    _Atomic uint64_t image_ns; /* when the process began: tells it from its pid's earlier users */
+    _Atomic uint32_t finished;
+    _Atomic uint32_t superseded;      /* by an exec, or a new process with the same pid */
+    _Atomic uint32_t mappings_missed; /* a change could not be sent */
+};
+
+/* Ways in which agents fell short. The recorder turns them into notes. */
+enum hotline_shortfall {
+    HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED,
+    HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED,
+    HOTLINE_SHORTFALL_THREAD_ON_TIMER,
+    HOTLINE_SHORTFALL_THREAD_PAUSED,
+    HOTLINE_SHORTFALL_LIMIT,
+};
+
+struct hotline_channel_header {
+    /* Set by the recorder before the program starts. */
+    uint64_t magic;
+    uint64_t pid_namespace;
+    struct hotline_channel_geometry geometry;
+    uint32_t event_count;
+    struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
+
+    _Atomic uint32_t closed;       /* nobody listens any more */
+    _Atomic uint32_t doorbell;     /* a futex; 1 asks the recorder to drain now */
+    _Atomic uint32_t slots_in_use; /* no slot from here on has ever been claimed */
+    _Atomic uint64_t lost_samples[HOTLINE_MAX_EVENTS];
+    _Atomic uint64_t throttles[HOTLINE_MAX_EVENTS];
+    _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
+    char first_not_entered[256];
+    struct hotline_slot slots[HOTLINE_CHANNEL_SLOTS];
+};
+
+/* One side's private view. */
+struct hotline_channel {
+    struct hotline_channel_header *header;
+    struct hotline_channel_geometry geometry;
+    pid_t recorder;
+};
+
+enum hotline_message_kind {
+    HOTLINE_MESSAGE_SAMPLE,
+    HOTLINE_MESSAGE_EXEC,
+    HOTLINE_MESSAGE_FORK,
+    HOTLINE_MESSAGE_NAME, /* also the first word from a new thread */
+    HOTLINE_MESSAGE_MAP,
+    HOTLINE_MESSAGE_UNMAP,
+};
+
+struct hotline_sample_message {
+    struct hotline_message header;
+    uint64_t time_ns;
+    uint64_t ip;
+    uint64_t weight;
+    uint32_t event;
+    uint32_t in_kernel;
+};
+
+struct hotline_task_message {
+    struct hotline_message header;
+    uint64_t time_ns;
+    uint32_t parent_pid;
+    char name[HOTLINE_TASK_NAME_BYTES];
+};
+
+/* Sent only as far as the end of the path. */
+struct hotline_mapping_message {
+    struct hotline_message header;
+    uint64_t time_ns;
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    struct hotline_build_id build_id;
+    char path[PATH_MAX];
+};
+
+HOTLINE_SIGNAL_SAFE size_t hotline_channel_bytes(struct hotline_channel_geometry geometry);
+
+HOTLINE_SIGNAL_SAFE struct hotline_ring hotline_channel_ring(const struct hotline_channel *channel,
+                                                             struct hotline_slot *slot);
+
+/* NULL if every slot is taken. */
+HOTLINE_SIGNAL_SAFE struct hotline_slot *
+hotline_channel_claim(const struct hotline_channel *channel, pid_t pid, uint64_t image_ns);
+
+/* One sender a slot at a time. Wakes the recorder when the ring fills up. Fails if it is full,
+ * and closes the channel if that is because the recorder has died. */
+HOTLINE_SIGNAL_SAFE bool hotline_channel_send(const struct hotline_channel *channel,
+                                              struct hotline_slot *slot,
+                                              const struct hotline_message *message);
+
+HOTLINE_SIGNAL_SAFE void hotline_channel_wake(const struct hotline_channel *channel);
+
+/* Pids mean the same to both sides only if they agree on this. 0 if it is not known. */
+HOTLINE_SIGNAL_SAFE uint64_t hotline_pid_namespace(void);
+
+#endif

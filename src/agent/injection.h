@@ -1,0 +1,52 @@
+/* Getting the agent into a new program through LD_PRELOAD, and hiding the traces. The recorder
+ * and the agent share this. It is safe between vfork and exec. */
+#ifndef HOTLINE_AGENT_INJECTION_H
+#define HOTLINE_AGENT_INJECTION_H
+
+#include "overflow/sigsafe.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define HOTLINE_TICKET_PREFIX "HOTLINE_AGENT="
+#define HOTLINE_PRELOAD_PREFIX "LD_PRELOAD="
+
+struct hotline_injection {
+    char library[PATH_MAX]; /* holds no blank or colon, at which the loader would split it */
+    char ticket[64];        /* HOTLINE_AGENT=segment,recorder */
+};
+
+/* What a copy of an environment needs. */
+struct hotline_environment_size {
+    size_t entries;
+    size_t preload_bytes;
+};
+
+enum hotline_program_kind {
+    HOTLINE_PROGRAM_OPEN,    /* the agent can enter it */
+    HOTLINE_PROGRAM_MISSING, /* exec will fail and say why */
+    HOTLINE_PROGRAM_STATIC,
+    HOTLINE_PROGRAM_FOREIGN, /* for another processor or C library */
+    HOTLINE_PROGRAM_PRIVILEGED,
+    HOTLINE_PROGRAM_UNREADABLE,
+};
+
+/* Looks through #! lines. With `search`, a name without a slash is looked up as execvp would. */
+HOTLINE_SIGNAL_SAFE enum hotline_program_kind hotline_program_inspect(const char *name,
+                                                                      bool search);
+
+HOTLINE_SIGNAL_SAFE struct hotline_environment_size
+hotline_injection_measure(const struct hotline_injection *injection, char *const environment[]);
+
+/* Fills `entries` and `preload`, sized as measured, with the environment plus the agent. One that
+ * already holds a ticket, from a recording within this one, is copied unchanged. */
+HOTLINE_SIGNAL_SAFE void hotline_injection_apply(const struct hotline_injection *injection,
+                                                 char *const environment[], char *entries[],
+                                                 char *preload);
+
+/* Undoes _apply in place and keeps what it took out. False if there was nothing to undo. */
+HOTLINE_SIGNAL_SAFE bool hotline_injection_extract(char *environment[],
+                                                   struct hotline_injection *injection);
+
+#endif

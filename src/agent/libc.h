@@ -1,0 +1,33 @@
+/* The C library's own versions of the functions that the agent replaces. */
+#ifndef HOTLINE_AGENT_LIBC_H
+#define HOTLINE_AGENT_LIBC_H
+
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <threads.h>
+#include <unistd.h>
+
+/* clang-format off */
+#define HOTLINE_LIBC_FUNCTIONS(X) \
+    X(dlclose) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(popen) X(posix_spawn) \
+    X(posix_spawnp) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask) X(sigaction) \
+    X(sigaltstack) X(signal) X(sigsuspend) X(sigtimedwait) X(system) X(sysv_signal) X(thrd_create)
+/* clang-format on */
+
+struct hotline_libc {
+#define HOTLINE_DECLARE(name) __typeof__(name) *(name);
+    HOTLINE_LIBC_FUNCTIONS(HOTLINE_DECLARE)
+#undef HOTLINE_DECLARE
+};
+
+/* The first call asks the loader. It comes before the program has threads or handlers. */
+const struct hotline_libc *hotline_libc(void);
+
+#endif

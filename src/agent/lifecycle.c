@@ -1,0 +1,127 @@
+/* How the agent starts in a new program, and carries on in the child of a fork. */
+#include "agent/agent.h"
+#include "agent/libc.h"
+#include "agent/modules.h"
+#include "agent/signals.h"
+#include "agent/threads.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/shm.h>
+
+static HOTLINE_THREAD_LOCAL bool blocked_before_fork;
+static HOTLINE_THREAD_LOCAL uint64_t fork_ns;
+
+/* Once the recorder is gone its segment's ID may belong to someone else, hence the checks. */
+static bool attach(const char *ticket)
+{
+    char *rest;
+    const int segment = (int)strtol(ticket + strlen(HOTLINE_TICKET_PREFIX), &rest, 10);
+    const pid_t recorder = *rest ? (pid_t)strtol(rest + 1, NULL, 10) : 0;
+    struct shmid_ds status;
+    if (shmctl(segment, IPC_STAT, &status) || status.shm_cpid != recorder ||
+        status.shm_segsz < sizeof(struct hotline_channel_header))
+        return false;
+    struct hotline_channel_header *header = shmat(segment, NULL, 0);
+    if ((intptr_t)header == -1)
+        return false;
+    if (header->magic != HOTLINE_CHANNEL_MAGIC || header->closed ||
+        header->event_count > HOTLINE_MAX_EVENTS) {
+        shmdt(header);
+        return false;
+    }
+    hotline_agent.channel = (struct hotline_channel){header, header->geometry, recorder};
+    hotline_agent.event_count = header->event_count;
+    memcpy(hotline_agent.plans, header->plans, header->event_count * sizeof *header->plans);
+    return true;
+}
+
+/* Called with the signal blocked. */
+static bool begin_process(enum hotline_message_kind kind, uint64_t time_ns)
+{
+    const pid_t parent = hotline_agent.pid;
+    const uint64_t pid_namespace = hotline_pid_namespace();
+    const struct hotline_channel_header *header = hotline_agent.channel.header;
+    hotline_agent.pid = getpid();
+    hotline_agent.image_ns = time_ns;
+    hotline_agent.slot = NULL;
+    if (!header->closed && (pid_namespace ? pid_namespace == header->pid_namespace : getppid()))
+        hotline_agent.slot =
+            hotline_channel_claim(&hotline_agent.channel, hotline_agent.pid, time_ns);
+    if (hotline_agent.slot)
+        hotline_agent_announce(hotline_agent.slot, kind, time_ns, parent);
+    else
+        hotline_agent_fall_short(HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);
+    if (kind == HOTLINE_MESSAGE_EXEC)
+        hotline_modules_publish();
+    return hotline_threads_adopt_caller();
+}
+
+/* Blocking also keeps a fast timer from restarting the fork of a large process for ever. */
+static void before_fork(void)
+{
+    blocked_before_fork = hotline_signals_block(true);
+    hotline_modules_lock();
+    fork_ns = hotline_now_ns();
+}
+
+static void after_fork(void)
+{
+    hotline_modules_unlock();
+    hotline_signals_block(blocked_before_fork);
+}
+
+static void in_child(void)
+{
+    const int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    hotline_parking_clear();
+    begin_process(HOTLINE_MESSAGE_FORK, fork_ns);
+    after_fork();
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    static bool tried;
+    /* Without an environment the C library has not been initialised yet. */
+    if (tried || !environ)
+        return;
+    tried = true;
+    const int saved_errno = errno;
+    hotline_libc();
+    if (hotline_injection_extract(environ, &hotline_agent.injection) &&
+        attach(hotline_agent.injection.ticket) && hotline_threads_init() &&
+        pthread_atfork(before_fork, after_fork, in_child) == 0) {
+        hotline_seems_blocked = hotline_signals_block(true);
+        hotline_signals_take_over();
+        hotline_agent.loaded = true;
+        begin_process(HOTLINE_MESSAGE_EXEC, hotline_now_ns());
+        hotline_signals_block(false);
+    }
+    errno = saved_errno;
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    hotline_threads_report_caller();
+}
+
+/* glibc's start files make every library call this, if it exists, once it is mapped and before
+ * its constructors run. Wrapping dlopen instead would change whose RUNPATH and $ORIGIN apply. */
+HOTLINE_EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+    start();
+    hotline_modules_publish();
+}
+
+/* AddressSanitizer would abort on finding another library ahead of its own. */
+HOTLINE_EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,12 @@
+/* Tells the recorder which files the loader has mapped, and when that changes. */
+#ifndef HOTLINE_AGENT_MODULES_H
+#define HOTLINE_AGENT_MODULES_H
+
+/* Sends the changes since the last call. Any thread, but not a handler. Keeps errno. */
+void hotline_modules_publish(void);
+
+/* Around a fork, so that the child does not inherit a loader lock that only we were holding. */
+void hotline_modules_lock(void);
+void hotline_modules_unlock(void);
+
+#endif

@@ -1,0 +1,15 @@
+/* The stack that the handler runs on, so that a sample needs none of the thread's own. It is
+ * hidden from the program, and gives way to one that the program installs if that is big enough. */
+#ifndef HOTLINE_AGENT_SIGNAL_STACK_H
+#define HOTLINE_AGENT_SIGNAL_STACK_H
+
+#include <stddef.h>
+
+/* Generous, as it also serves the program's SA_ONSTACK handlers. Untouched pages cost nothing. */
+#define HOTLINE_SIGNAL_STACK_BYTES ((size_t)256 << 10)
+
+/* Both act on the calling thread. The memory stays the caller's. */
+void hotline_signal_stack_install(void *memory);
+void hotline_signal_stack_remove(void);
+
+#endif

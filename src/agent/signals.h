@@ -1,0 +1,38 @@
+/* Shares HOTLINE_AGENT_SIGNAL with the program. In truth the agent's handler stays installed and
+ * the signal stays unblocked. The program sees the action and the mask that it set, and the
+ * signals that others send it are delivered or held back as those say. */
+#ifndef HOTLINE_AGENT_SIGNALS_H
+#define HOTLINE_AGENT_SIGNALS_H
+
+#include "overflow/sigsafe.h"
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Whether the program believes that this thread blocks the signal, when it does not. */
+extern HOTLINE_THREAD_LOCAL volatile bool hotline_seems_blocked;
+
+/* Installs the handler, and takes the action that it replaces as the program's. */
+void hotline_signals_take_over(void);
+
+/* The program's action for the signal. */
+HOTLINE_SIGNAL_SAFE struct sigaction hotline_signals_action(void);
+HOTLINE_SIGNAL_SAFE void hotline_signals_set_action(const struct sigaction *action);
+
+/* Really blocks or unblocks the signal in this thread. Returns whether it was blocked. */
+HOTLINE_SIGNAL_SAFE bool hotline_signals_block(bool blocked);
+
+/* Around a call whose new thread or program inherits the mask: makes a pretended block real, and
+ * takes it back. */
+HOTLINE_SIGNAL_SAFE bool hotline_signals_begin_inheriting(void);
+HOTLINE_SIGNAL_SAFE void hotline_signals_end_inheriting(bool began);
+
+/* Lets samples through again after a signal that was held back for the program. */
+HOTLINE_SIGNAL_SAFE void hotline_signals_resume(void);
+
+static inline bool hotline_is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+#endif

@@ -1,0 +1,232 @@
+#include "agent/threads.h"
+
+#include "agent/agent.h"
+#include "agent/libc.h"
+#include "agent/signal_stack.h"
+#include "agent/signals.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <sys/mman.h>
+
+typedef void *posix_routine(void *);
+
+struct start {
+    posix_routine *posix; /* one of these two */
+    thrd_start_t c11;
+    void *argument;
+};
+
+/* One mapping for each thread: a guard page, the signal stack, and this. The program's allocator
+ * is left alone. */
+struct home {
+    struct hotline_agent_thread thread;
+    struct start start;
+    bool inherits_block;
+    sem_t ready;
+};
+
+static pthread_key_t exit_key;
+
+static size_t home_offset(void)
+{
+    return (size_t)getpagesize() + HOTLINE_SIGNAL_STACK_BYTES;
+}
+
+static void home_destroy(struct home *home)
+{
+    if (home->thread.slot)
+        home->thread.slot->finished = true;
+    munmap((char *)home - home_offset(), home_offset() + sizeof *home);
+}
+
+static struct home *home_create(void)
+{
+    struct home *home = NULL;
+    char *memory = mmap(NULL, home_offset() + sizeof *home, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    if (memory != MAP_FAILED) {
+        mprotect(memory, (size_t)getpagesize(), PROT_NONE);
+        home = (struct home *)(memory + home_offset());
+        home->thread.slot = hotline_channel_claim(&hotline_agent.channel, hotline_agent.pid,
+                                                  hotline_agent.image_ns);
+        if (home->thread.slot)
+            return home;
+        home_destroy(home);
+    }
+    hotline_agent_fall_short(HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);
+    return NULL;
+}
+
+static void start_triggers(struct hotline_agent_thread *thread, pid_t tid)
+{
+    thread->slot->tid = (uint32_t)tid;
+    hotline_agent_announce(thread->slot, HOTLINE_MESSAGE_NAME, hotline_now_ns(), 0);
+    bool missed = false, on_timer = false;
+    for (uint32_t event = 0; event < hotline_agent.event_count; event++) {
+        const struct hotline_trigger_plan *plan = &hotline_agent.plans[event];
+        struct hotline_trigger *trigger = &thread->triggers[event];
+        missed |= !hotline_trigger_start(trigger, plan, tid, HOTLINE_AGENT_SIGNAL);
+        on_timer |= trigger->kind == HOTLINE_TRIGGER_TIMER && !plan->use_timer;
+    }
+    if (missed)
+        hotline_agent_fall_short(HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);
+    if (on_timer)
+        hotline_agent_fall_short(HOTLINE_SHORTFALL_THREAD_ON_TIMER);
+}
+
+static void move_in(struct home *home)
+{
+    hotline_signal_stack_install((char *)home - HOTLINE_SIGNAL_STACK_BYTES);
+    pthread_setspecific(exit_key, home);
+    hotline_this_thread = &home->thread;
+}
+
+void hotline_threads_report_caller(void)
+{
+    if (!hotline_this_thread || !hotline_agent_owns_process())
+        return;
+    const bool was_blocked = hotline_signals_block(true);
+    hotline_agent_collect(NULL, NULL);
+    hotline_agent_announce(hotline_this_thread->slot, HOTLINE_MESSAGE_NAME, hotline_now_ns(), 0);
+    hotline_signals_block(was_blocked);
+}
+
+static void move_out(void *value)
+{
+    static HOTLINE_THREAD_LOCAL bool waited_a_round;
+    struct home *home = value;
+    if (!hotline_agent_owns_process())
+        return;
+    /* Setting the key again lets the program's own destructors run, and be sampled, first. */
+    if (!waited_a_round) {
+        waited_a_round = true;
+        pthread_setspecific(exit_key, home);
+        return;
+    }
+    const bool was_blocked = hotline_signals_block(true);
+    hotline_threads_report_caller();
+    hotline_this_thread = NULL;
+    for (uint32_t event = 0; event < hotline_agent.event_count; event++)
+        hotline_trigger_stop(&home->thread.triggers[event]);
+    hotline_signal_stack_remove();
+    home_destroy(home);
+    hotline_signals_block(was_blocked);
+}
+
+bool hotline_threads_init(void)
+{
+    return pthread_key_create(&exit_key, move_out) == 0;
+}
+
+bool hotline_threads_adopt_caller(void)
+{
+    /* After a fork the old home's slot and counters are the parent's. Its memory stays, as the
+     * fork may have been called from a handler that is running on it. */
+    if (hotline_this_thread) {
+        hotline_this_thread = NULL;
+        hotline_signal_stack_remove();
+        pthread_setspecific(exit_key, NULL);
+    }
+    struct home *home = hotline_agent_is_recording() ? home_create() : NULL;
+    if (!home)
+        return false;
+    move_in(home);
+    start_triggers(&home->thread, gettid());
+    return true;
+}
+
+/* Apart from run_thread, so that its locals do not stay on a stack that may be tiny. */
+__attribute__((noinline)) static void begin_thread(struct home *home)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    while (sem_wait(&home->ready))
+        ;
+    errno = 0;
+    move_in(home);
+    hotline_seems_blocked = home->inherits_block;
+    hotline_signals_block(false);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+static void *run_thread(void *argument)
+{
+    struct home *home = argument;
+    begin_thread(home);
+    if (home->start.posix)
+        return home->start.posix(home->start.argument);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): this is how thrd_join expects the result. */
+    return (void *)(intptr_t)home->start.c11(home->start.argument);
+}
+
+static pid_t thread_id(pthread_t thread)
+{
+    clockid_t clock = 0;
+    pthread_getcpuclockid(thread, &clock);
+    return ~(clock >> 3);
+}
+
+/* The creator opens the counters while the new thread waits. The other way round, the creator
+ * could meet the descriptors that this takes, or close them and reuse their numbers. */
+static int create_sampled(struct home *home, pthread_t *thread, const pthread_attr_t *attributes)
+{
+    const bool was_blocked = hotline_signals_block(true);
+    sigset_t mask;
+    if (attributes && pthread_attr_getsigmask_np(attributes, &mask) == 0)
+        home->inherits_block = sigismember(&mask, HOTLINE_AGENT_SIGNAL);
+    else
+        home->inherits_block = was_blocked || hotline_seems_blocked;
+    sem_init(&home->ready, 0, 0);
+    const int failure = hotline_libc()->pthread_create(thread, attributes, run_thread, home);
+    const int saved_errno = errno;
+    if (failure) {
+        home_destroy(home);
+    } else {
+        int cancel_state;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        start_triggers(&home->thread, thread_id(*thread));
+        sem_post(&home->ready);
+        pthread_setcancelstate(cancel_state, NULL);
+    }
+    hotline_signals_block(was_blocked);
+    errno = saved_errno;
+    return failure;
+}
+
+static struct home *home_for(struct start start)
+{
+    const int saved_errno = errno;
+    struct home *home =
+        hotline_agent_is_recording() && hotline_agent_owns_process() ? home_create() : NULL;
+    if (home)
+        home->start = start;
+    errno = saved_errno;
+    return home;
+}
+
+HOTLINE_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                                  posix_routine *routine, void *argument)
+{
+    struct home *home = home_for((struct start){.posix = routine, .argument = argument});
+    if (home)
+        return create_sampled(home, thread, attributes);
+    const bool inheriting = hotline_signals_begin_inheriting();
+    const int result = hotline_libc()->pthread_create(thread, attributes, routine, argument);
+    hotline_signals_end_inheriting(inheriting);
+    return result;
+}
+
+HOTLINE_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
+{
+    struct home *home = home_for((struct start){.c11 = routine, .argument = argument});
+    if (home) {
+        const int failure = create_sampled(home, thread, NULL);
+        return !failure ? thrd_success : failure == ENOMEM ? thrd_nomem : thrd_error;
+    }
+    const bool inheriting = hotline_signals_begin_inheriting();
+    const int result = hotline_libc()->thrd_create(thread, routine, argument);
+    hotline_signals_end_inheriting(inheriting);
+    return result;
+}

@@ -1,0 +1,16 @@
+/* Starts and stops the sampling of each thread. */
+#ifndef HOTLINE_AGENT_THREADS_H
+#define HOTLINE_AGENT_THREADS_H
+
+#include <stdbool.h>
+
+bool hotline_threads_init(void);
+
+/* For the first thread of a process, after exec or fork, with the signal blocked. Returns whether
+ * it is sampled. */
+bool hotline_threads_adopt_caller(void);
+
+/* Sends the calling thread's waiting samples and its present name. */
+void hotline_threads_report_caller(void);
+
+#endif

@@ -1,0 +1,121 @@
+/* The calls that set a signal's action. */
+#include "agent/agent.h"
+#include "agent/libc.h"
+#include "agent/signals.h"
+
+/* For each signal, whether the agent's signal was flipped in the mask of its handler. */
+static _Atomic bool mask_flipped[NSIG];
+
+static void flip(sigset_t *mask)
+{
+    if (sigismember(mask, HOTLINE_AGENT_SIGNAL))
+        sigdelset(mask, HOTLINE_AGENT_SIGNAL);
+    else
+        sigaddset(mask, HOTLINE_AGENT_SIGNAL);
+}
+
+/* A handler's time should be sampled whatever its mask says, except on the program's alternate
+ * stack, which may have no room for a second frame. */
+static bool needs_flip(const struct sigaction *action)
+{
+    if (!hotline_is_handler(action))
+        return false;
+    const bool masked = sigismember(&action->sa_mask, HOTLINE_AGENT_SIGNAL);
+    if (action->sa_flags & SA_ONSTACK)
+        return !masked;
+    const struct sigaction own = hotline_signals_action();
+    return masked && !hotline_is_handler(&own);
+}
+
+static int exchange_other_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    const bool was_flipped = mask_flipped[number];
+    const bool owner = action && hotline_agent_owns_process();
+    const bool flipped = owner && needs_flip(action);
+    struct sigaction changed;
+    if (flipped) {
+        changed = *action;
+        flip(&changed.sa_mask);
+    }
+    if (hotline_libc()->sigaction(number, flipped ? &changed : action, old))
+        return -1;
+    if (owner)
+        mask_flipped[number] = flipped;
+    if (old && was_flipped)
+        flip(&old->sa_mask);
+    return 0;
+}
+
+static int exchange_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    if (!hotline_agent.loaded || number <= 0 || number >= NSIG)
+        return hotline_libc()->sigaction(number, action, old);
+    if (number != HOTLINE_AGENT_SIGNAL)
+        return exchange_other_action(number, action, old);
+    const struct sigaction before = hotline_signals_action();
+    if (action && hotline_agent_owns_process())
+        hotline_signals_set_action(action);
+    else if (action)
+        hotline_libc()->sigaction(number, action, NULL);
+    if (old)
+        *old = before;
+    return 0;
+}
+
+static sighandler_t exchange_handler(int number, sighandler_t handler, unsigned flags)
+{
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
+    struct sigaction old;
+    return exchange_action(number, &action, &old) ? SIG_ERR : old.sa_handler;
+}
+
+/* `original` replaces the whole action, mask included, for every signal but the agent's. */
+static sighandler_t set_handler(sighandler_t (*original)(int, sighandler_t), int number,
+                                sighandler_t handler, unsigned flags)
+{
+    if (hotline_agent.loaded && number == HOTLINE_AGENT_SIGNAL && handler != SIG_ERR)
+        return exchange_handler(number, handler, flags);
+    const sighandler_t old = original(number, handler);
+    if (old != SIG_ERR && mask_flipped[number] && hotline_agent_owns_process())
+        mask_flipped[number] = false;
+    return old;
+}
+
+HOTLINE_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return exchange_action(number, action, old);
+}
+
+HOTLINE_EXPORT sighandler_t signal(int number, sighandler_t handler)
+{
+    return set_handler(hotline_libc()->signal, number, handler, SA_RESTART);
+}
+
+HOTLINE_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return set_handler(hotline_libc()->sysv_signal, number, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+/* What signal() becomes in a program built for strict ISO C or an old X/Open. */
+HOTLINE_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+    __attribute__((alias("sysv_signal")));
+HOTLINE_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) __THROW
+    __attribute__((alias("signal")));
+
+HOTLINE_EXPORT int sigignore(int number)
+{
+    return exchange_handler(number, SIG_IGN, 0) == SIG_ERR ? -1 : 0;
+}
+
+HOTLINE_EXPORT sighandler_t sigset(int number, sighandler_t handler)
+{
+    sigset_t one, before;
+    struct sigaction old;
+    const struct sigaction action = {.sa_handler = handler};
+    const bool hold = handler == SIG_HOLD;
+    if (sigemptyset(&one) || sigaddset(&one, number) ||
+        exchange_action(number, hold ? NULL : &action, &old) ||
+        sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &one, &before))
+        return SIG_ERR;
+    return sigismember(&before, number) ? SIG_HOLD : old.sa_handler;
+}

@@ -1,0 +1,13 @@
+/* The commands that `hotline` runs itself. argv[0] is the command's name. */
+#ifndef HOTLINE_CLI_COMMANDS_H
+#define HOTLINE_CLI_COMMANDS_H
+
+enum hotline_command_status {
+    HOTLINE_COMMAND_OK,
+    HOTLINE_COMMAND_FAILED,
+    HOTLINE_COMMAND_USAGE,
+};
+
+int hotline_record_main(int argc, char **argv);
+
+#endif

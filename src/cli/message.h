@@ -1,0 +1,8 @@
+#ifndef HOTLINE_CLI_MESSAGE_H
+#define HOTLINE_CLI_MESSAGE_H
+
+/* Prints one line on standard error, after "hotline: ". Control characters in it, which a name
+ * could use to steer the terminal, become question marks. */
+void hotline_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,150 @@
+/* hotline record: its options. */
+#include "base/quantity.h"
+#include "cli/commands.h"
+#include "cli/locate.h"
+#include "cli/message.h"
+#include "cli/summary.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum long_option {
+    OPTION_SOURCE = CHAR_MAX + 1,
+    OPTION_NO_BINARY_CACHE,
+};
+
+static const char help[] =
+    "Usage: hotline record [OPTION...] [--] COMMAND [ARGUMENT...]\n"
+    "Run a command, with all its threads and child processes, and write a profile.\n"
+    "\n"
+    "  -o, --output FILE   where to write (default hotline.data); an existing file\n"
+    "                      is kept as FILE.old\n"
+    "  -e, --event LIST    what to sample, separated by commas (default task-clock);\n"
+    "                      NAME:period=N or NAME:freq=N gives one its own rate, and\n"
+    "                      NAME:uk includes the kernel\n"
+    "  -F, --freq HZ       samples a second (default 1000)\n"
+    "  -c, --count PERIOD  events a sample; nanoseconds for CPU time\n"
+    "      --source WHICH  kernel: no code in the program, and the lowest cost\n"
+    "                      agent: also sees very short threads, and works where\n"
+    "                      perf_event_open is denied\n"
+    "                      auto (default): kernel if it is allowed, else agent\n"
+    "      --no-binary-cache  keep no copies of the sampled binaries\n"
+    "  -q, --quiet         print no summary\n"
+    "  -h, --help          print this help\n"
+    "\n"
+    "Exits with the command's status, or 128+N after signal N; 125 if recording\n"
+    "failed, 126 if the command cannot be run, and 127 if it was not found.\n"
+    "\n"
+    "Examples:\n"
+    "  hotline record -- ./app input.txt\n"
+    "  hotline record -F 10k -o build.data -- make\n"
+    "  hotline record -e task-clock,page-faults -- ./app\n";
+
+struct options {
+    struct hotline_recording recording;
+    bool quiet;
+    bool wants_help;
+};
+
+static bool parse_source(const char *text, enum hotline_source_kind *source,
+                         struct hotline_error *error)
+{
+    for (*source = HOTLINE_SOURCE_AUTO; *source <= HOTLINE_SOURCE_KERNEL; ++*source)
+        if (strcasecmp(text, hotline_source_name(*source)) == 0)
+            return true;
+    return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "unknown source '%s': choose auto, agent or kernel", text);
+}
+
+static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
+                       struct hotline_error *error)
+{
+    uint64_t *rate = option == 'F' ? &plan->frequency_hz : &plan->period;
+    if (!hotline_parse_count(text, option == 'F' ? "Hz" : NULL, rate) || !*rate)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "-%c needs a whole number above 0, such as 500 or 10k, and not '%s'",
+                            option, text);
+    return !plan->period || !plan->frequency_hz ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "give -F or -c, not both; NAME:period=N gives one event its own rate");
+}
+
+static bool take_option(int option, struct options *options, struct hotline_error *error)
+{
+    struct hotline_recording *recording = &options->recording;
+    switch (option) {
+    case 'o':
+        recording->output_path = optarg;
+        return true;
+    case 'e':
+        return hotline_event_list_parse(&recording->plan.events, optarg, error);
+    case 'F':
+    case 'c':
+        return parse_rate(option, optarg, &recording->plan, error);
+    case OPTION_SOURCE:
+        return parse_source(optarg, &recording->plan.source, error);
+    case OPTION_NO_BINARY_CACHE:
+        recording->keep_binaries = false;
+        return true;
+    case 'q':
+        options->quiet = true;
+        return true;
+    default:
+        options->wants_help = true;
+        return true;
+    }
+}
+
+static bool parse_options(int argc, char **argv, struct options *options,
+                          struct hotline_error *error)
+{
+    static const struct option known[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"event", required_argument, NULL, 'e'},
+        {"freq", required_argument, NULL, 'F'},
+        {"count", required_argument, NULL, 'c'},
+        {"source", required_argument, NULL, OPTION_SOURCE},
+        {"no-binary-cache", no_argument, NULL, OPTION_NO_BINARY_CACHE},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int word = optind, option;
+         (option = getopt_long(argc, argv, "+:o:e:F:c:qh", known, NULL)) >= 0; word = optind) {
+        if (option == '?' || option == ':')
+            return hotline_fail(
+                error, HOTLINE_ERROR_INVALID, "%s '%s'; see 'hotline record --help'",
+                option == '?' ? "unknown option" : "a value is missing after", argv[word]);
+        if (!take_option(option, options, error))
+            return false;
+    }
+    options->recording.command = argv + optind;
+    return optind < argc || options->wants_help ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "no command to record; try 'hotline record -- ./program'");
+}
+
+int hotline_record_main(int argc, char **argv)
+{
+    char agent[PATH_MAX];
+    struct options options = {.recording = {.output_path = HOTLINE_DEFAULT_PROFILE,
+                                            .agent_library = hotline_locate_agent(agent),
+                                            .keep_binaries = true}};
+    struct hotline_error error;
+    if (!parse_options(argc, argv, &options, &error)) {
+        hotline_say("%s", error.detail);
+        return HOTLINE_EXIT_FAILED;
+    }
+    if (options.wants_help) {
+        fputs(help, stdout);
+        return HOTLINE_COMMAND_OK;
+    }
+    if (!hotline_recording_run(&options.recording, &error))
+        hotline_say("%s", error.detail);
+    else if (!options.quiet)
+        hotline_print_summary(&options.recording);
+    hotline_recording_fini(&options.recording);
+    return options.recording.exit_status;
+}

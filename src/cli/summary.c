@@ -1,0 +1,88 @@
+#include "cli/summary.h"
+
+#include "base/quantity.h"
+#include "base/quote.h"
+#include "cli/message.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From this share on, the summary says what unsampled CPU time is. */
+#define NOTABLE_PERCENT 10
+
+static double percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static void explain_unsampled(const struct hotline_plan *plan, const struct hotline_event *event)
+{
+    if (event->method != HOTLINE_METHOD_SOFTWARE || event->scope != HOTLINE_SCOPE_USER)
+        return;
+    hotline_say("  unsampled time is time in the kernel (-e %s:uk samples it)%s", event->name,
+                plan->source == HOTLINE_SOURCE_KERNEL
+                    ? " and in threads shorter than a period (--source agent samples those)"
+                    : "");
+}
+
+static void print_event(const struct hotline_plan *plan, const struct hotline_event *event,
+                        const struct hotline_totals_record *totals)
+{
+    char samples[HOTLINE_QUANTITY_TEXT_BYTES], value[HOTLINE_QUANTITY_TEXT_BYTES];
+    char unsampled[64] = "unsampled share not known";
+    const bool is_clock = hotline_event_is_clock(event);
+    const double unsampled_percent =
+        percent(hotline_totals_unsampled(totals), totals->counted_value);
+    if (totals->counted_value || (!totals->samples && event->method == HOTLINE_METHOD_SOFTWARE))
+        snprintf(unsampled, sizeof unsampled, "%.1f%% unsampled", unsampled_percent);
+    hotline_say("%s sample%s of %s (%s%s), %.1f%% lost, %s; method %s, %s source",
+                hotline_count_text(totals->samples, samples), totals->samples == 1 ? "" : "s",
+                event->name,
+                (is_clock ? hotline_duration_text : hotline_count_text)(totals->value, value),
+                is_clock ? "" : " events",
+                percent(totals->lost_samples, totals->samples + totals->lost_samples), unsampled,
+                hotline_method_name(event->method), hotline_source_name(plan->source));
+    if (totals->lost_samples)
+        hotline_say("  %s samples were lost to full rings: sample less often",
+                    hotline_count_text(totals->lost_samples, samples));
+    if (totals->throttles)
+        hotline_say("  the kernel throttled sampling %s times: sample less often",
+                    hotline_count_text(totals->throttles, samples));
+    if (is_clock && !totals->samples)
+        hotline_say("  the program used too little CPU time: run it longer or raise -F");
+    else if (is_clock && unsampled_percent >= NOTABLE_PERCENT)
+        explain_unsampled(plan, event);
+}
+
+static void print_next_step(const struct hotline_recording *recording)
+{
+    const char *path = recording->output_path;
+    const char *const plain[] = {"hotline", "report", "--by", "line", NULL};
+    const char *const named[] = {"hotline", "report", "--by", "line", path, NULL};
+    const char *const guarded[] = {"hotline", "report", "--by", "line", "--", path, NULL};
+    char *command = hotline_quote_words(strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0 ? plain
+                                        : path[0] == '-'                           ? guarded
+                                                                                   : named);
+    if (command)
+        hotline_say("wrote %s%s; next: %s", path,
+                    recording->output.kept_old ? " and kept the previous one as .old" : "",
+                    command);
+    free(command);
+}
+
+void hotline_print_summary(const struct hotline_recording *recording)
+{
+    const struct hotline_plan *plan = &recording->plan;
+    const int fatal_signal = recording->child.fatal_signal;
+    if (fatal_signal)
+        hotline_say("%s ended on signal %d (%s)", recording->command[0], fatal_signal,
+                    strsignal(fatal_signal));
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        print_event(plan, &plan->events.items[i],
+                    hotline_collector_totals(recording->collector, i));
+    const char *note;
+    for (size_t i = 0; (note = hotline_collector_note_at(recording->collector, i)); i++)
+        hotline_say("note: %s", note);
+    print_next_step(recording);
+}

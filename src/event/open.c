@@ -1,0 +1,66 @@
+#include "event/open.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+bool hotline_kernel_setting(const char *name, long *value)
+{
+    char path[128], line[32];
+    snprintf(path, sizeof path, "/proc/sys/kernel/%s", name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    const bool found = fgets(line, sizeof line, file) != NULL;
+    fclose(file);
+    if (found)
+        *value = strtol(line, NULL, 10);
+    return found;
+}
+
+static bool fail_denied(const struct hotline_event *event, struct hotline_error *error)
+{
+    const long highest_level = event->scope == HOTLINE_SCOPE_USER ? 2 : 1;
+    long level;
+    if (!hotline_kernel_setting("perf_event_paranoid", &level))
+        return hotline_fail(error, HOTLINE_ERROR_DENIED,
+                            "cannot open %s: this kernel does not offer perf_event_open",
+                            event->name);
+    if (level > highest_level && geteuid() != 0)
+        return hotline_fail(error, HOTLINE_ERROR_DENIED,
+                            "cannot open %s: perf_event_open is denied at perf_event_paranoid %ld; "
+                            "'sudo sysctl kernel.perf_event_paranoid=%ld' allows it",
+                            event->name, level, highest_level);
+    return hotline_fail(error, HOTLINE_ERROR_DENIED,
+                        "cannot open %s: perf_event_open is denied by %s; in a container, "
+                        "'--cap-add PERFMON' allows it",
+                        event->name,
+                        prctl(PR_GET_SECCOMP) > 0 ? "a seccomp filter" : "a security policy");
+}
+
+bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
+                             struct hotline_error *error)
+{
+    if (os_errno == EACCES || os_errno == EPERM || os_errno == ENOSYS)
+        return fail_denied(event, error);
+    if (event->method == HOTLINE_METHOD_HARDWARE &&
+        (os_errno == ENOENT || os_errno == ENODEV || os_errno == EOPNOTSUPP))
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "cannot open %s: this machine has no hardware counter for it, as is "
+                            "usual in a VM; task-clock and page-faults work everywhere",
+                            event->name);
+    errno = os_errno;
+    return hotline_fail_errno(error, "cannot open %s", event->name);
+}
+
+bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error)
+{
+    struct perf_event_attr attr = event->attr;
+    attr.disabled = 1;
+    const int fd = hotline_perf_open(&attr, HOTLINE_THIS_THREAD, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
+    if (fd < 0)
+        return hotline_event_fail_open(event, errno, error);
+    close(fd);
+    return true;
+}

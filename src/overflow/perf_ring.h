@@ -1,0 +1,53 @@
+/* The ring that the kernel writes for a perf event, and the samples in it. See
+ * perf_event_open(2). */
+#ifndef HOTLINE_OVERFLOW_PERF_RING_H
+#define HOTLINE_OVERFLOW_PERF_RING_H
+
+#include "overflow/sigsafe.h"
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zero when not mapped. The mapping keeps the event alive after its descriptor is closed,
+ * and a forked child does not inherit it. */
+struct hotline_perf_ring {
+    struct perf_event_mmap_page *control;
+    const uint8_t *data;
+    size_t capacity_bytes;
+};
+
+struct hotline_perf_sample {
+    uint64_t ip; /* in user mode; 0 for a sample in the kernel that has no user registers */
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t time_ns;
+    uint64_t weight; /* the events that this sample stands for */
+    uint64_t count;  /* the counter's value, with PERF_SAMPLE_READ */
+    bool in_kernel;
+};
+
+struct hotline_perf_lost {
+    struct perf_event_header header;
+    uint64_t id;
+    uint64_t count;
+};
+
+/* `capacity_bytes` is a power of two of at least a page. Leaves errno on failure. */
+HOTLINE_SIGNAL_SAFE bool hotline_perf_ring_map(struct hotline_perf_ring *ring, int fd,
+                                               size_t capacity_bytes);
+HOTLINE_SIGNAL_SAFE void hotline_perf_ring_unmap(struct hotline_perf_ring *ring);
+
+HOTLINE_SIGNAL_SAFE size_t hotline_perf_ring_free_bytes(const struct hotline_perf_ring *ring);
+
+/* Copies the oldest record out, cut to `room_bytes`. False if there is none. */
+HOTLINE_SIGNAL_SAFE bool hotline_perf_ring_pop(const struct hotline_perf_ring *ring,
+                                               struct perf_event_header *record, size_t room_bytes);
+
+/* Decodes a PERF_RECORD_SAMPLE of an event opened with `attr`. Fields not sampled are 0. */
+HOTLINE_SIGNAL_SAFE struct hotline_perf_sample
+hotline_perf_sample_decode(const struct perf_event_attr *attr,
+                           const struct perf_event_header *record);
+
+#endif

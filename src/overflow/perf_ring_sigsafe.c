@@ -1,0 +1,88 @@
+#include "overflow/perf_ring.h"
+
+#include "base/array.h"
+#include "overflow/ring.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct words {
+    const uint64_t *at;
+    const uint64_t *end;
+};
+
+bool hotline_perf_ring_map(struct hotline_perf_ring *ring, int fd, size_t capacity_bytes)
+{
+    const size_t page_bytes = (size_t)getpagesize();
+    void *memory =
+        mmap(NULL, page_bytes + capacity_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    *ring = (struct hotline_perf_ring){memory, (uint8_t *)memory + page_bytes, capacity_bytes};
+    return true;
+}
+
+void hotline_perf_ring_unmap(struct hotline_perf_ring *ring)
+{
+    if (ring->control)
+        munmap(ring->control, (size_t)getpagesize() + ring->capacity_bytes);
+    *ring = (struct hotline_perf_ring){0};
+}
+
+size_t hotline_perf_ring_free_bytes(const struct hotline_perf_ring *ring)
+{
+    const uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED);
+    return ring->capacity_bytes - (head - ring->control->data_tail);
+}
+
+bool hotline_perf_ring_pop(const struct hotline_perf_ring *ring, struct perf_event_header *record,
+                           size_t room_bytes)
+{
+    const uint64_t tail = ring->control->data_tail;
+    /* Pairs with the kernel's write barrier in perf_output_put_handle. */
+    if (__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) == tail)
+        return false;
+    hotline_copy_wrapped(record, ring->data, ring->capacity_bytes, tail, sizeof *record);
+    const size_t whole_bytes = HOTLINE_MAX(record->size, sizeof *record);
+    const size_t kept_bytes = HOTLINE_MIN(whole_bytes, room_bytes);
+    hotline_copy_wrapped(record, ring->data, ring->capacity_bytes, tail, kept_bytes);
+    record->size = (uint16_t)kept_bytes;
+    /* Pairs with the kernel's read of the tail in perf_output_begin: the copy is made first. */
+    __atomic_store_n(&ring->control->data_tail, tail + whole_bytes, __ATOMIC_RELEASE);
+    return true;
+}
+
+static uint64_t take(struct words *words)
+{
+    return words->at < words->end ? *words->at++ : 0;
+}
+
+static uint64_t take_if(struct words *words, uint64_t present)
+{
+    return present ? take(words) : 0;
+}
+
+struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_attr *attr,
+                                                      const struct perf_event_header *record)
+{
+    const uint64_t fields = attr->sample_type;
+    struct words words = {(const uint64_t *)(record + 1),
+                          (const uint64_t *)record + record->size / sizeof(uint64_t)};
+    struct hotline_perf_sample sample = {
+        .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+
+    const uint64_t ip = take_if(&words, fields & PERF_SAMPLE_IP);
+    const uint64_t task = take_if(&words, fields & PERF_SAMPLE_TID);
+    uint32_t ids[2];
+    memcpy(ids, &task, sizeof ids);
+    sample.pid = ids[0];
+    sample.tid = ids[1];
+    sample.time_ns = take_if(&words, fields & PERF_SAMPLE_TIME);
+    sample.weight = fields & PERF_SAMPLE_PERIOD ? take(&words) : attr->sample_period;
+    sample.count = take_if(&words, fields & PERF_SAMPLE_READ);
+    const uint64_t user_abi = take_if(&words, fields & PERF_SAMPLE_REGS_USER);
+    const uint64_t user_ip = take_if(&words, user_abi != PERF_SAMPLE_REGS_ABI_NONE);
+    sample.ip = sample.in_kernel ? user_ip : ip;
+    return sample;
+}

@@ -1,0 +1,13 @@
+#ifndef HOTLINE_OVERFLOW_SIGSAFE_H
+#define HOTLINE_OVERFLOW_SIGSAFE_H
+
+/* Marks what a signal handler may call: no allocation, lock, stdio or dynamic loader. Such code
+ * lives in *_sigsafe.c files, whose imports a test checks. It may change errno. */
+#define HOTLINE_SIGNAL_SAFE
+
+/* Any other TLS model may call into the loader on first use. */
+#define HOTLINE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define HOTLINE_EXPORT __attribute__((visibility("default")))
+
+#endif

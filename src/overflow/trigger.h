@@ -1,0 +1,73 @@
+/* Interrupts one thread with a signal each time an event overflows, and yields the samples.
+ *
+ * A trigger is a perf counter or, for CPU time, a POSIX timer. It holds no descriptor for long:
+ * the mapped ring keeps the counter alive, whatever the program closes. */
+#ifndef HOTLINE_OVERFLOW_TRIGGER_H
+#define HOTLINE_OVERFLOW_TRIGGER_H
+
+#include "overflow/parking.h"
+#include "overflow/perf_ring.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+struct hotline_trigger_plan {
+    struct perf_event_attr attr; /* with the period and the fields to sample */
+    /* A clock's first period is random. Otherwise a thread shorter than a period would never be
+     * seen, and every other thread would lose its last part. */
+    bool is_clock;
+    bool use_timer;
+};
+
+enum hotline_trigger_kind {
+    HOTLINE_TRIGGER_OFF,
+    HOTLINE_TRIGGER_COUNTER,
+    HOTLINE_TRIGGER_TIMER,
+};
+
+struct hotline_trigger {
+    enum hotline_trigger_kind kind;
+    const struct hotline_trigger_plan *plan;
+    pid_t tid;
+    int signal_number;
+    uint64_t lost_samples; /* the caller may read and clear these two */
+    uint64_t throttles;
+
+    struct hotline_perf_ring ring;
+    uint64_t first_period; /* 0 once the counter has its steady period */
+    hotline_parking_place parked;
+
+    int timer;
+    uint64_t timer_cpu_ns; /* the thread's CPU time at the last sample; 0 before the first */
+};
+
+/* Starts sampling thread `tid` of this process, which must not take the signal until this has
+ * returned. Keeps `plan`. A clock whose counter cannot be opened gets a timer. */
+HOTLINE_SIGNAL_SAFE bool hotline_trigger_start(struct hotline_trigger *trigger,
+                                               const struct hotline_trigger_plan *plan, pid_t tid,
+                                               int signal_number);
+
+/* The rest is for the sampled thread, in the handler or with the signal blocked. */
+
+HOTLINE_SIGNAL_SAFE void hotline_trigger_stop(struct hotline_trigger *trigger);
+
+/* Takes a counter's next sample, as the kernel recorded it. Signals merge while one is pending,
+ * so call it until it returns false. */
+HOTLINE_SIGNAL_SAFE bool hotline_trigger_next(struct hotline_trigger *trigger,
+                                              struct hotline_perf_sample *sample);
+
+/* Makes a sample if this signal came from the trigger's timer. */
+HOTLINE_SIGNAL_SAFE bool hotline_trigger_tick(struct hotline_trigger *trigger,
+                                              const siginfo_t *info, const ucontext_t *context,
+                                              struct hotline_perf_sample *sample);
+
+/* Leaves the CPU time since the last sample unsampled: call it after the signal was held back. */
+HOTLINE_SIGNAL_SAFE void hotline_trigger_skip(struct hotline_trigger *trigger);
+
+/* Whether any trigger sent this signal. Any thread may ask. */
+HOTLINE_SIGNAL_SAFE bool hotline_trigger_sent(const siginfo_t *info);
+
+/* Directs the overflows of a perf descriptor at a thread. Leaves errno on failure. */
+HOTLINE_SIGNAL_SAFE bool hotline_route_overflows(int fd, pid_t tid, int signal_number);
+
+#endif

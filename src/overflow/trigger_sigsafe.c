@@ -1,0 +1,188 @@
+#include "overflow/trigger.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/map.h"
+#include "event/open.h"
+#include "overflow/machine.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+/* Until its first tick in user mode a counter repeats its first period, and a shorter one than
+ * this would keep the thread busy with interrupts. */
+#define SHORTEST_FIRST_PERIOD_NS 20000
+#define LARGEST_RECORD_WORDS 16
+
+/* Its address marks the signals of our timers. */
+static char timer_tag;
+
+static uint64_t random_first_period(const struct hotline_trigger *trigger)
+{
+    const uint64_t period = trigger->plan->attr.sample_period;
+    const uint64_t first = hotline_hash(hotline_now_ns() ^ (uint64_t)trigger->tid) % period + 1;
+    return first < SHORTEST_FIRST_PERIOD_NS ? first + period : first;
+}
+
+bool hotline_route_overflows(int fd, pid_t tid, int signal_number)
+{
+    const struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = tid};
+    return fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, signal_number) == 0 &&
+           fcntl(fd, F_SETFL, O_ASYNC) == 0;
+}
+
+static bool start_counter(struct hotline_trigger *trigger, bool random_start)
+{
+    struct perf_event_attr attr = trigger->plan->attr;
+    attr.disabled = 1;
+    const int fd = hotline_perf_open(&attr, trigger->tid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
+    if (fd < 0)
+        return false;
+    trigger->kind = HOTLINE_TRIGGER_COUNTER;
+    bool started = hotline_perf_ring_map(&trigger->ring, fd, (size_t)getpagesize()) &&
+                   hotline_route_overflows(fd, trigger->tid, trigger->signal_number);
+    if (started && random_start && (trigger->parked = hotline_park(fd))) {
+        trigger->first_period = random_first_period(trigger);
+        started = ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->first_period) == 0;
+    }
+    started = started && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+    close(fd);
+    if (!started)
+        hotline_trigger_stop(trigger);
+    return started;
+}
+
+/* The kernel's encoding, which pthread_getcpuclockid also uses: per thread, scheduler time. */
+static clockid_t thread_cpu_clock(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 6);
+}
+
+static uint64_t kernel_tick_ns(void)
+{
+    struct timespec resolution = {0};
+    syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
+    return hotline_timespec_ns(resolution);
+}
+
+/* System calls, because glibc's timer_create may allocate. */
+static bool start_timer(struct hotline_trigger *trigger)
+{
+    struct sigevent notification = {.sigev_notify = SIGEV_THREAD_ID,
+                                    .sigev_signo = trigger->signal_number,
+                                    .sigev_value.sival_ptr = &timer_tag};
+    notification._sigev_un._tid = trigger->tid;
+    if (syscall(SYS_timer_create, thread_cpu_clock(trigger->tid), &notification, &trigger->timer))
+        return false;
+    trigger->kind = HOTLINE_TRIGGER_TIMER;
+    /* Timers fire on the first kernel tick after they expire, which is random enough for periods
+     * up to a tick. The least delay keeps the timer from expiring within this very call. */
+    const uint64_t period = trigger->plan->attr.sample_period;
+    const uint64_t first = random_first_period(trigger), tick = kernel_tick_ns();
+    const struct itimerspec times = {
+        .it_interval = hotline_ns_timespec(period),
+        .it_value =
+            hotline_ns_timespec(HOTLINE_MAX(first, tick) - tick + SHORTEST_FIRST_PERIOD_NS)};
+    if (syscall(SYS_timer_settime, trigger->timer, 0, &times, NULL) == 0)
+        return true;
+    hotline_trigger_stop(trigger);
+    return false;
+}
+
+bool hotline_trigger_start(struct hotline_trigger *trigger, const struct hotline_trigger_plan *plan,
+                           pid_t tid, int signal_number)
+{
+    *trigger = (struct hotline_trigger){.plan = plan, .tid = tid, .signal_number = signal_number};
+    return (!plan->use_timer && start_counter(trigger, plan->is_clock)) ||
+           (plan->is_clock && start_timer(trigger));
+}
+
+void hotline_trigger_stop(struct hotline_trigger *trigger)
+{
+    const int fd = hotline_unpark(trigger->parked);
+    if (fd >= 0)
+        close(fd);
+    hotline_perf_ring_unmap(&trigger->ring);
+    if (trigger->kind == HOTLINE_TRIGGER_TIMER)
+        syscall(SYS_timer_delete, trigger->timer);
+    trigger->kind = HOTLINE_TRIGGER_OFF;
+    trigger->parked = HOTLINE_NOT_PARKED;
+    trigger->first_period = 0;
+}
+
+static void switch_to_steady_period(struct hotline_trigger *trigger)
+{
+    const int fd = hotline_unpark(trigger->parked);
+    trigger->parked = HOTLINE_NOT_PARKED;
+    trigger->first_period = 0;
+    if (fd < 0) {
+        hotline_trigger_stop(trigger);
+        if (!start_counter(trigger, false))
+            start_timer(trigger);
+        return;
+    }
+    ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->plan->attr.sample_period);
+    close(fd);
+    /* Repeats of the first period are not samples. */
+    struct perf_event_header repeat;
+    while (hotline_perf_ring_pop(&trigger->ring, &repeat, sizeof repeat))
+        ;
+}
+
+bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_sample *sample)
+{
+    union {
+        struct perf_event_header header;
+        struct hotline_perf_lost lost;
+        uint64_t words[LARGEST_RECORD_WORDS];
+    } record;
+    while (trigger->kind == HOTLINE_TRIGGER_COUNTER &&
+           hotline_perf_ring_pop(&trigger->ring, &record.header, sizeof record)) {
+        if (record.header.type == PERF_RECORD_LOST)
+            trigger->lost_samples += record.lost.count;
+        trigger->throttles += record.header.type == PERF_RECORD_THROTTLE;
+        if (record.header.type != PERF_RECORD_SAMPLE)
+            continue;
+        *sample = hotline_perf_sample_decode(&trigger->plan->attr, &record.header);
+        if (!trigger->first_period)
+            return true;
+        /* If the first tick fell in the kernel, counting a repeat would pass that time off as the
+         * program's. */
+        const bool is_first_tick = sample->count < 2 * trigger->first_period;
+        switch_to_steady_period(trigger);
+        if (is_first_tick)
+            return true;
+    }
+    return false;
+}
+
+bool hotline_trigger_tick(struct hotline_trigger *trigger, const siginfo_t *info,
+                          const ucontext_t *context, struct hotline_perf_sample *sample)
+{
+    if (trigger->kind != HOTLINE_TRIGGER_TIMER || info->si_code != SI_TIMER ||
+        info->si_timerid != trigger->timer)
+        return false;
+    /* A sample weighs the time that really passed, since the tick and not the period sets the
+     * pace. The first weighs a whole interval, which on average makes up for the thread's end. */
+    const uint64_t cpu_ns = hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    *sample = (struct hotline_perf_sample){
+        .ip = HOTLINE_CONTEXT_IP(context),
+        .time_ns = hotline_now_ns(),
+        .weight = trigger->timer_cpu_ns
+                      ? cpu_ns - trigger->timer_cpu_ns
+                      : HOTLINE_MAX(trigger->plan->attr.sample_period, kernel_tick_ns())};
+    trigger->timer_cpu_ns = cpu_ns;
+    return true;
+}
+
+void hotline_trigger_skip(struct hotline_trigger *trigger)
+{
+    if (trigger->kind == HOTLINE_TRIGGER_TIMER)
+        trigger->timer_cpu_ns = hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+bool hotline_trigger_sent(const siginfo_t *info)
+{
+    return info->si_code == POLL_IN ||
+           (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_tag);
+}

@@ -1,0 +1,73 @@
+#include "record/address_space.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void hotline_address_space_fini(struct hotline_address_space *space)
+{
+    free(space->regions.items);
+    *space = (struct hotline_address_space){0};
+}
+
+static size_t first_ending_after(const struct hotline_address_space *space, uint64_t ip)
+{
+    size_t low = 0, high = space->regions.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (space->regions.items[middle].end > ip)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+void hotline_address_space_set(struct hotline_address_space *space, struct hotline_region region)
+{
+    if (region.start >= region.end)
+        return;
+    if (!HOTLINE_ARRAY_RESERVE(&space->regions, 2)) {
+        hotline_address_space_fini(space);
+        return;
+    }
+    struct hotline_region *regions = space->regions.items;
+    const size_t first = first_ending_after(space, region.start);
+    size_t past = first;
+    while (past < space->regions.count && regions[past].start < region.end)
+        past++;
+
+    struct hotline_region pieces[3];
+    size_t count = 0;
+    if (first < past && regions[first].start < region.start) {
+        pieces[count] = regions[first];
+        pieces[count++].end = region.start;
+    }
+    if (region.module)
+        pieces[count++] = region;
+    if (first < past && regions[past - 1].end > region.end) {
+        pieces[count] = regions[past - 1];
+        pieces[count].offset += region.end - pieces[count].start;
+        pieces[count++].start = region.end;
+    }
+    memmove(regions + first + count, regions + past,
+            (space->regions.count - past) * sizeof *regions);
+    memcpy(regions + first, pieces, count * sizeof *regions);
+    space->regions.count += count - (past - first);
+}
+
+void hotline_address_space_inherit(struct hotline_address_space *child,
+                                   const struct hotline_address_space *parent, uint64_t time_ns)
+{
+    for (size_t i = 0; i < parent->regions.count; i++)
+        if (parent->regions.items[i].since_ns <= time_ns)
+            hotline_address_space_set(child, parent->regions.items[i]);
+}
+
+const struct hotline_region *hotline_address_space_find(const struct hotline_address_space *space,
+                                                        uint64_t ip)
+{
+    const size_t at = first_ending_after(space, ip);
+    return at < space->regions.count && space->regions.items[at].start <= ip
+               ? &space->regions.items[at]
+               : NULL;
+}

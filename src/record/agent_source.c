@@ -1,0 +1,249 @@
+/* The preloaded agent, seen from the recorder: sets up the channel and the environment, and keeps
+ * the account of what the agents did not sample. */
+#include "record/source.h"
+
+#include "agent/injection.h"
+#include "base/clock.h"
+#include "event/open.h"
+#include "record/inbox.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+/* Short, as generated code is looked up in /proc while its process still runs. */
+#define DRAIN_INTERVAL_NS (20 * HOTLINE_NS_PER_MS)
+
+static const struct hotline_channel_geometry steady_geometry = {128 << 10, 16 << 10};
+static const struct hotline_channel_geometry bursty_geometry = {1 << 20, 32 << 10};
+
+struct agent_source {
+    struct hotline_source base;
+    const struct hotline_plan *plan;
+    struct hotline_injection injection;
+    char *preload;
+    int library_fd;
+    int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
+    struct hotline_inbox inbox;
+};
+
+static struct agent_source *self(struct hotline_source *source)
+{
+    return (struct agent_source *)source;
+}
+
+static bool check_program(const struct hotline_plan *plan, const char *program,
+                          struct hotline_error *error)
+{
+    static const char *const reasons[] = {
+        [HOTLINE_PROGRAM_STATIC] = "it is statically linked",
+        [HOTLINE_PROGRAM_FOREIGN] = "it is built for another processor or C library",
+        [HOTLINE_PROGRAM_PRIVILEGED] = "it is setuid, setgid or has file capabilities",
+        [HOTLINE_PROGRAM_UNREADABLE] = "it is not readable",
+    };
+    const char *reason = reasons[hotline_program_inspect(program, true)];
+    if (!reason)
+        return true;
+    return hotline_fail(
+        error, HOTLINE_ERROR_UNSUPPORTED, "the agent cannot enter %s: %s; %s%s", program, reason,
+        plan->use_timers ? "the kernel source " : "use '--source kernel'", plan->denial.detail);
+}
+
+static bool name_library(struct agent_source *source, const char *library,
+                         struct hotline_error *error)
+{
+    char *name = source->injection.library;
+    source->library_fd = open(library, O_RDONLY | O_CLOEXEC);
+    if (source->library_fd < 0)
+        return hotline_fail_errno(error, "cannot open the agent %s", library);
+    if (strpbrk(library, " :$"))
+        snprintf(name, PATH_MAX, "/proc/%d/fd/%d", getpid(), source->library_fd);
+    else
+        snprintf(name, PATH_MAX, "%s", library);
+    return true;
+}
+
+static void describe_events(const struct hotline_plan *plan, struct hotline_channel_header *header)
+{
+    header->event_count = plan->events.count;
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        const struct hotline_event *event = &plan->events.items[i];
+        header->plans[i] = (struct hotline_trigger_plan){
+            plan->attrs[i], hotline_event_is_clock(event), event->method == HOTLINE_METHOD_TIMER};
+        if (header->plans[i].is_clock)
+            header->plans[i].attr.sample_type |= PERF_SAMPLE_READ;
+    }
+}
+
+static bool create_channel(struct agent_source *source, struct hotline_error *error)
+{
+    const struct hotline_channel_geometry geometry =
+        hotline_plan_has_counted_event(source->plan) ? bursty_geometry : steady_geometry;
+    const int segment =
+        shmget(IPC_PRIVATE, hotline_channel_bytes(geometry), S_IRUSR | S_IWUSR | SHM_NORESERVE);
+    if (segment < 0)
+        return hotline_fail_errno(error, "cannot create shared memory for the agent");
+    struct hotline_channel_header *header = shmat(segment, NULL, 0);
+    const bool attached = (intptr_t)header != -1 ||
+                          hotline_fail_errno(error, "cannot attach shared memory for the agent");
+    shmctl(segment, IPC_RMID, NULL);
+    if (!attached)
+        return false;
+    header->magic = HOTLINE_CHANNEL_MAGIC;
+    header->pid_namespace = hotline_pid_namespace();
+    header->geometry = geometry;
+    describe_events(source->plan, header);
+    source->inbox.channel = (struct hotline_channel){header, geometry, getpid()};
+    source->inbox.event_count = source->plan->events.count;
+    snprintf(source->injection.ticket, sizeof source->injection.ticket,
+             HOTLINE_TICKET_PREFIX "%d,%d", segment, getpid());
+    return true;
+}
+
+static bool build_environment(struct agent_source *source, struct hotline_error *error)
+{
+    const struct hotline_environment_size size =
+        hotline_injection_measure(&source->injection, environ);
+    source->base.environment = calloc(size.entries, sizeof(char *));
+    source->preload = malloc(size.preload_bytes);
+    if (!source->base.environment || !source->preload)
+        return hotline_fail_memory(error);
+    hotline_injection_apply(&source->injection, environ, source->base.environment, source->preload);
+    return true;
+}
+
+/* A second hardware event would compete with the agent's for a counter, so those have no total. */
+static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
+{
+    (void)error;
+    struct agent_source *source = self(base);
+    for (uint32_t i = 0; i < source->plan->events.count; i++) {
+        const struct hotline_event *event = &source->plan->events.items[i];
+        struct perf_event_attr attr = event->attr;
+        attr.inherit = attr.disabled = attr.enable_on_exec = 1;
+        if (event->method == HOTLINE_METHOD_SOFTWARE)
+            source->count_fds[i] = hotline_perf_open(&attr, pid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
+    }
+    return true;
+}
+
+static void wait_for_data(struct hotline_source *base)
+{
+    _Atomic uint32_t *doorbell = &self(base)->inbox.channel.header->doorbell;
+    const struct timespec interval = hotline_ns_timespec(DRAIN_INTERVAL_NS);
+    syscall(SYS_futex, doorbell, FUTEX_WAIT, 0, &interval, NULL, 0);
+    *doorbell = 0;
+}
+
+static void wake(struct hotline_source *base)
+{
+    hotline_channel_wake(&self(base)->inbox.channel);
+}
+
+static void drain(struct hotline_source *base, struct hotline_collector *collector)
+{
+    hotline_inbox_drain(&self(base)->inbox, collector);
+}
+
+static uint64_t reaped_cpu_ns(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * HOTLINE_NS_PER_SECOND +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
+static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_collector *collector)
+{
+    static const char *const texts[HOTLINE_SHORTFALL_LIMIT] = {
+        [HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED] =
+            "threads that the agent could not sample, for lack of slots, descriptors or locked "
+            "memory, or in another PID namespace",
+        [HOTLINE_SHORTFALL_THREAD_ON_TIMER] =
+            "threads that got no counter and were sampled by a CPU timer, kernel time included",
+        [HOTLINE_SHORTFALL_THREAD_PAUSED] =
+            "times that sampling paused in a thread to hold a SIGURG back for the program",
+    };
+    const struct hotline_channel_header *header = inbox->channel.header;
+    for (size_t i = 0; i < HOTLINE_SHORTFALL_LIMIT; i++)
+        if (texts[i] && header->shortfalls[i])
+            hotline_collector_note(collector, "%s: %u", texts[i], header->shortfalls[i]);
+    if (header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED])
+        hotline_collector_note(
+            collector,
+            "programs that the agent cannot enter (static, setuid or foreign) and "
+            "did not sample: %u, the first being %.*s",
+            header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED],
+            (int)sizeof header->first_not_entered, header->first_not_entered);
+    if (!inbox->heard_from_agent)
+        hotline_collector_note(collector, "the agent never started in the program");
+    if (inbox->saw_corruption)
+        hotline_collector_note(collector,
+                               "the program overwrote the agent's rings, so samples are missing");
+}
+
+static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
+{
+    const struct agent_source *source = self(base);
+    const struct hotline_channel_header *header = source->inbox.channel.header;
+    for (uint32_t i = 0; i < source->plan->events.count; i++) {
+        uint64_t counted = 0;
+        if (source->count_fds[i] >= 0 && read(source->count_fds[i], &counted, sizeof counted) < 0)
+            counted = 0;
+        if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER)
+            counted = reaped_cpu_ns();
+        hotline_collector_account(collector, i, counted, header->lost_samples[i]);
+        hotline_collector_totals(collector, i)->throttles = header->throttles[i];
+    }
+    if (finished)
+        note_shortfalls(&source->inbox, collector);
+}
+
+static void stop(struct hotline_source *base)
+{
+    self(base)->inbox.channel.header->closed = true;
+}
+
+static void destroy(struct hotline_source *base)
+{
+    struct agent_source *source = self(base);
+    if (source->inbox.channel.header)
+        shmdt(source->inbox.channel.header);
+    for (size_t i = 0; i < HOTLINE_MAX_EVENTS; i++)
+        if (source->count_fds[i] >= 0)
+            close(source->count_fds[i]);
+    if (source->library_fd >= 0)
+        close(source->library_fd);
+    free(source->base.environment);
+    free(source->preload);
+    free(source);
+}
+
+struct hotline_source *hotline_agent_source_create(const struct hotline_plan *plan,
+                                                   const char *library, const char *program,
+                                                   struct hotline_error *error)
+{
+    static const struct hotline_source_operations operations = {
+        follow, wait_for_data, wake, drain, account, stop, destroy};
+    struct agent_source *source = calloc(1, sizeof *source);
+    if (!source) {
+        hotline_fail_memory(error);
+        return NULL;
+    }
+    source->base.operations = &operations;
+    source->plan = plan;
+    source->library_fd = -1;
+    for (size_t i = 0; i < HOTLINE_MAX_EVENTS; i++)
+        source->count_fds[i] = -1;
+    if (check_program(plan, program, error) && name_library(source, library, error) &&
+        create_channel(source, error) && build_environment(source, error))
+        return &source->base;
+    destroy(&source->base);
+    return NULL;
+}

@@ -1,0 +1,80 @@
+#include "record/child.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static _Noreturn void run_child(int gate_fd, char *const command[], char *const environment[])
+{
+    char go;
+    if (TEMP_FAILURE_RETRY(read(gate_fd, &go, 1)) != 1)
+        _exit(HOTLINE_EXIT_FAILED);
+    execvpe(command[0], command, environment);
+    const int cause = errno;
+    send(gate_fd, &cause, sizeof cause, MSG_NOSIGNAL);
+    _exit(cause == ENOENT ? HOTLINE_EXIT_NOT_FOUND : HOTLINE_EXIT_CANNOT_RUN);
+}
+
+bool hotline_child_init(struct hotline_child *child, char *const command[],
+                        char *const environment[], struct hotline_error *error)
+{
+    *child = (struct hotline_child){.name = command[0], .gate_fd = -1};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+        return hotline_fail_errno(error, "cannot start %s", child->name);
+    const pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        run_child(ends[1], command, environment);
+    }
+    if (pid < 0)
+        hotline_fail_errno(error, "cannot start %s", child->name);
+    close(ends[1]);
+    child->gate_fd = ends[0];
+    child->pid = pid > 0 ? pid : 0;
+    /* If we were started with it ignored, the kernel would discard the exit status. */
+    signal(SIGCHLD, SIG_DFL);
+    return pid > 0;
+}
+
+static bool reap(struct hotline_child *child, int options)
+{
+    int status;
+    if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &status, options)) > 0) {
+        child->pid = 0;
+        child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        child->exit_status = child->fatal_signal ? HOTLINE_EXIT_SIGNAL_BASE + child->fatal_signal
+                                                 : WEXITSTATUS(status);
+    }
+    return !child->pid;
+}
+
+bool hotline_child_start(struct hotline_child *child, struct hotline_error *error)
+{
+    int cause;
+    /* A successful exec closes the other end. */
+    if (send(child->gate_fd, "", 1, MSG_NOSIGNAL) != 1)
+        cause = errno;
+    else if (TEMP_FAILURE_RETRY(read(child->gate_fd, &cause, sizeof cause)) != sizeof cause)
+        return true;
+    reap(child, 0);
+    errno = cause;
+    return hotline_fail_errno(error, "cannot run %s", child->name);
+}
+
+bool hotline_child_has_ended(struct hotline_child *child)
+{
+    return reap(child, WNOHANG);
+}
+
+void hotline_child_fini(struct hotline_child *child)
+{
+    if (child->gate_fd >= 0) {
+        shutdown(child->gate_fd, SHUT_WR);
+        close(child->gate_fd);
+    }
+    child->gate_fd = -1;
+    reap(child, 0);
+}

@@ -1,0 +1,39 @@
+/* The program being recorded. It is forked first and held back, so that events can be opened on
+ * it before its first instruction. */
+#ifndef HOTLINE_RECORD_CHILD_H
+#define HOTLINE_RECORD_CHILD_H
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+/* As env(1) has them. */
+enum hotline_exit_status {
+    HOTLINE_EXIT_FAILED = 125,
+    HOTLINE_EXIT_CANNOT_RUN = 126,
+    HOTLINE_EXIT_NOT_FOUND = 127,
+    HOTLINE_EXIT_SIGNAL_BASE = 128,
+};
+
+struct hotline_child {
+    const char *name;
+    pid_t pid; /* 0 once it has been reaped */
+    int gate_fd;
+    int exit_status; /* as a shell would give it */
+    int fatal_signal;
+};
+
+/* The child has the caller's signal actions, mask and limits as they are now. */
+bool hotline_child_init(struct hotline_child *child, char *const command[],
+                        char *const environment[], struct hotline_error *error);
+
+/* Lets it call exec. If that fails, so does this, and the child's exit status says how. */
+bool hotline_child_start(struct hotline_child *child, struct hotline_error *error);
+
+/* Does not wait. */
+bool hotline_child_has_ended(struct hotline_child *child);
+
+/* Waits for it. One that was never started ends without running anything. */
+void hotline_child_fini(struct hotline_child *child);
+
+#endif

@@ -1,0 +1,56 @@
+/* Turns what a source observes into a profile: puts it in order of time, finds each sample's
+ * thread and module, and appends histograms a time slice at a time. One thread at a time. */
+#ifndef HOTLINE_RECORD_COLLECTOR_H
+#define HOTLINE_RECORD_COLLECTOR_H
+
+#include "event/event.h"
+#include "format/writer.h"
+#include "record/observation.h"
+
+struct hotline_collector;
+
+struct hotline_collector_options {
+    const char *command;
+    const char *source;
+    const struct hotline_event_list *events;
+    bool keep_binaries;
+};
+
+/* Queues the run and its events on the writer, which it borrows. */
+struct hotline_collector *hotline_collector_create(struct hotline_writer *writer,
+                                                   const struct hotline_collector_options *options,
+                                                   struct hotline_error *error);
+void hotline_collector_destroy(struct hotline_collector *collector);
+
+/* These copy their argument, and take things in any order. */
+void hotline_collector_add_sample(struct hotline_collector *collector,
+                                  const struct hotline_sample *sample);
+void hotline_collector_add_change(struct hotline_collector *collector,
+                                  const struct hotline_change *change);
+
+/* Processes what happened up to this time. Take the time before draining the rings: whatever a
+ * sample from before it depends on was then already in its ring. */
+void hotline_collector_advance(struct hotline_collector *collector, uint64_t until_ns);
+
+/* Takes the source's running totals: all that it counted (0 if it cannot), and the samples that
+ * it lost. */
+void hotline_collector_account(struct hotline_collector *collector, uint32_t event,
+                               uint64_t counted_value, uint64_t lost_samples);
+
+/* The source may update the throttles. */
+struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
+                                                       uint32_t event);
+
+void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* NULL past the last. */
+const char *hotline_collector_note_at(const struct hotline_collector *collector, size_t index);
+
+/* Ends the time slice and writes it. */
+bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error);
+
+/* Writes all that is left and the end of the profile. */
+bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit_status,
+                              struct hotline_error *error);
+
+#endif

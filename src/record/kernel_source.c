@@ -1,0 +1,240 @@
+/* Inherited perf events, with rings that the kernel writes. Nothing runs inside the program.
+ *
+ * The kernel maps inherited events only per CPU, so each CPU has a ring for each event, and one
+ * more for changes, which a flood of samples then cannot push out. */
+#include "record/source.h"
+
+#include "base/array.h"
+#include "event/open.h"
+#include "record/perf_records.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/sysinfo.h>
+
+#define DRAIN_INTERVAL_MS 50
+#define STEADY_RING_BYTES ((size_t)256 << 10)
+#define BURSTY_RING_BYTES ((size_t)4 << 20)
+#define RING_BUDGET_BYTES ((size_t)16 << 20)
+#define CHANGES UINT32_MAX
+
+/* Linux 6.0 and later; older headers lack the name. */
+#define FORMAT_LOST (1U << 4)
+
+struct stream {
+    uint32_t event; /* or CHANGES */
+    int fd;
+    struct hotline_perf_ring ring;
+    uint64_t lost;
+};
+
+struct reading {
+    uint64_t value;
+    uint64_t lost;
+};
+
+struct kernel_source {
+    struct hotline_source base;
+    const struct hotline_plan *plan;
+    struct perf_event_attr attrs[HOTLINE_MAX_EVENTS];
+    HOTLINE_ARRAY(struct stream) streams;
+    HOTLINE_ARRAY(struct pollfd) watched;
+    int wake_fd;
+};
+
+static struct kernel_source *self(struct hotline_source *source)
+{
+    return (struct kernel_source *)source;
+}
+
+static void close_streams(struct kernel_source *source)
+{
+    for (size_t i = 0; i < source->streams.count; i++) {
+        hotline_perf_ring_unmap(&source->streams.items[i].ring);
+        close(source->streams.items[i].fd);
+    }
+    source->streams.count = 0;
+}
+
+static int open_inherited(struct perf_event_attr attr, pid_t pid, int cpu, size_t ring_bytes)
+{
+    attr.inherit = attr.disabled = attr.enable_on_exec = attr.watermark = 1;
+    attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
+    attr.read_format = FORMAT_LOST;
+    int fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+    /* What older kernels refuse, newest first. */
+    if (fd < 0 && errno == EINVAL) {
+        attr.read_format = 0;
+        fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+    }
+    if (fd < 0 && errno == EINVAL && attr.build_id) {
+        attr.build_id = 0;
+        fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+    }
+    return fd;
+}
+
+/* Fails with HOTLINE_ERROR_MEMORY if smaller rings might do. */
+static bool open_streams(struct kernel_source *source, uint32_t event, pid_t pid, size_t ring_bytes,
+                         struct hotline_error *error)
+{
+    const bool is_changes = event == CHANGES;
+    const struct perf_event_attr attr =
+        is_changes ? hotline_perf_changes_attr() : source->attrs[event];
+    const int cpus = get_nprocs_conf();
+    if (!HOTLINE_ARRAY_RESERVE(&source->streams, (size_t)cpus))
+        return hotline_fail_memory(error);
+    for (int cpu = 0; cpu < cpus; cpu++) {
+        const int fd = open_inherited(attr, pid, cpu, ring_bytes);
+        if (fd < 0 && errno == ENODEV)
+            continue; /* offline */
+        if (fd < 0)
+            return hotline_event_fail_open(&source->plan->events.items[is_changes ? 0 : event],
+                                           errno, error);
+        struct stream *stream = &source->streams.items[source->streams.count++];
+        *stream = (struct stream){.event = event, .fd = fd};
+        if (!hotline_perf_ring_map(&stream->ring, fd, ring_bytes))
+            return hotline_fail(error, HOTLINE_ERROR_MEMORY,
+                                "cannot map the sample rings: too little memory may be locked; "
+                                "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+    }
+    return true;
+}
+
+static bool open_all(struct kernel_source *source, pid_t pid, size_t ring_bytes,
+                     struct hotline_error *error)
+{
+    for (uint32_t event = 0; event < source->plan->events.count; event++)
+        if (!open_streams(source, event, pid, ring_bytes, error))
+            return false;
+    return open_streams(source, CHANGES, pid, HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES), error);
+}
+
+static size_t wanted_ring_bytes(const struct hotline_plan *plan)
+{
+    const size_t rings = (size_t)get_nprocs() * plan->events.count;
+    size_t bytes = hotline_plan_has_counted_event(plan) ? BURSTY_RING_BYTES : STEADY_RING_BYTES;
+    while (bytes > STEADY_RING_BYTES && bytes * rings > RING_BUDGET_BYTES)
+        bytes /= 2;
+    return bytes;
+}
+
+static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
+{
+    struct kernel_source *source = self(base);
+    for (size_t bytes = wanted_ring_bytes(source->plan); !open_all(source, pid, bytes, error);
+         bytes /= 2) {
+        close_streams(source);
+        if (error->status != HOTLINE_ERROR_MEMORY || bytes <= 4 * (size_t)getpagesize())
+            return false;
+    }
+    if (!HOTLINE_ARRAY_RESERVE(&source->watched, source->streams.count + 1))
+        return hotline_fail_memory(error);
+    for (size_t i = 0; i <= source->streams.count; i++) {
+        const int fd = i ? source->streams.items[i - 1].fd : source->wake_fd;
+        source->watched.items[source->watched.count++] = (struct pollfd){fd, POLLIN, 0};
+    }
+    return true;
+}
+
+static void wait_for_data(struct hotline_source *base)
+{
+    struct kernel_source *source = self(base);
+    if (poll(source->watched.items, source->watched.count, DRAIN_INTERVAL_MS) <= 0)
+        return;
+    eventfd_t wakes;
+    if (source->watched.items[0].revents)
+        eventfd_read(source->wake_fd, &wakes);
+    /* An event whose tasks have all ended would wake us for ever. */
+    for (size_t i = 1; i < source->watched.count; i++)
+        if (source->watched.items[i].revents & (POLLHUP | POLLERR))
+            source->watched.items[i].fd = -1;
+}
+
+static void wake(struct hotline_source *base)
+{
+    eventfd_write(self(base)->wake_fd, 1);
+}
+
+static void drain(struct hotline_source *base, struct hotline_collector *collector)
+{
+    struct kernel_source *source = self(base);
+    for (size_t i = 0; i < source->streams.count; i++) {
+        struct stream *stream = &source->streams.items[i];
+        stream->lost +=
+            stream->event == CHANGES
+                ? hotline_perf_drain_changes(&stream->ring, collector)
+                : hotline_perf_drain_samples(&stream->ring, &source->attrs[stream->event],
+                                             stream->event, collector);
+    }
+}
+
+static struct reading read_streams(const struct kernel_source *source, uint32_t event)
+{
+    struct reading sum = {0};
+    for (size_t i = 0; i < source->streams.count; i++) {
+        const struct stream *stream = &source->streams.items[i];
+        struct reading reading = {0};
+        if (stream->event != event || read(stream->fd, &reading, sizeof reading) < 0)
+            continue;
+        sum.value += reading.value;
+        sum.lost += HOTLINE_MAX(reading.lost, stream->lost);
+    }
+    return sum;
+}
+
+static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
+{
+    const struct kernel_source *source = self(base);
+    for (uint32_t event = 0; event < source->plan->events.count; event++) {
+        const struct reading reading = read_streams(source, event);
+        hotline_collector_account(collector, event, reading.value, reading.lost);
+    }
+    const uint64_t lost_changes = finished ? read_streams(source, CHANGES).lost : 0;
+    if (lost_changes)
+        hotline_collector_note(collector,
+                               "%" PRIu64 " reports of new threads and mappings were lost, so some "
+                               "samples may be unattributed",
+                               lost_changes);
+}
+
+static void stop(struct hotline_source *base)
+{
+    const struct kernel_source *source = self(base);
+    for (size_t i = 0; i < source->streams.count; i++)
+        ioctl(source->streams.items[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+static void destroy(struct hotline_source *base)
+{
+    struct kernel_source *source = self(base);
+    close_streams(source);
+    close(source->wake_fd);
+    free(source->streams.items);
+    free(source->watched.items);
+    free(source);
+}
+
+struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *plan,
+                                                    struct hotline_error *error)
+{
+    static const struct hotline_source_operations operations = {
+        follow, wait_for_data, wake, drain, account, stop, destroy};
+    struct kernel_source *source = calloc(1, sizeof *source);
+    if (!source || (source->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0) {
+        hotline_fail_errno(error, "cannot set up the kernel source");
+        free(source);
+        return NULL;
+    }
+    source->base = (struct hotline_source){&operations, environ};
+    source->plan = plan;
+    for (uint32_t event = 0; event < plan->events.count; event++) {
+        source->attrs[event] = plan->attrs[event];
+        source->attrs[event].sample_type |= PERF_SAMPLE_TID;
+    }
+    return &source->base;
+}

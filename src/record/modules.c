@@ -1,0 +1,215 @@
+#include "record/modules.h"
+
+#include "base/array.h"
+#include "base/binary_cache.h"
+#include "base/clock.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#define CACHE_LIMIT_BYTES (UINT64_C(1) << 30)
+/* Copying waits for the end, so as not to hold up draining, while this few files are open. */
+#define MOST_OPEN_FILES 128
+#define DELETED_SUFFIX " (deleted)"
+
+static uint64_t unix_ns_of(uint64_t monotonic_ns)
+{
+    return hotline_clock_ns(CLOCK_REALTIME) - (hotline_now_ns() - monotonic_ns);
+}
+
+static struct hotline_module *intern(struct hotline_modules *modules,
+                                     const struct hotline_module_record *record, uint64_t owner)
+{
+    const uint64_t numbers[] = {record->kind, record->size_bytes, record->mtime_ns, owner};
+    uint64_t key = hotline_hash_bytes(0, numbers, sizeof numbers);
+    key = hotline_hash_bytes(key, record->build_id.bytes, record->build_id.size);
+    key = hotline_hash_bytes(key, record->path, strlen(record->path));
+    struct hotline_module *module = hotline_map_get(&modules->by_identity, key);
+    if (module)
+        return module;
+    const size_t path_bytes = strlen(record->path) + 1;
+    module = calloc(1, sizeof *module + path_bytes);
+    if (!module || !hotline_map_put(&modules->by_identity, key, module)) {
+        free(module);
+        return NULL;
+    }
+    module->record = *record;
+    module->record.path = memcpy(module->path, record->path, path_bytes);
+    module->fd = -1;
+    return module;
+}
+
+void hotline_modules_fini(struct hotline_modules *modules)
+{
+    size_t position = 0;
+    for (struct hotline_module *module;
+         (module = hotline_map_next(&modules->by_identity, &position));) {
+        if (module->fd >= 0)
+            close(module->fd);
+        free(module);
+    }
+    hotline_map_fini(&modules->by_identity);
+}
+
+bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping)
+{
+    static const char *const prefixes[] = {"//anon", "/memfd:", "/dev/zero", "/SYSV",
+                                           "/anon_hugepage"};
+    if (mapping->build_id.size || strcmp(mapping->path, "[vdso]") == 0)
+        return false;
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(prefixes); i++)
+        if (strncmp(mapping->path, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return mapping->path[0] != '/';
+}
+
+/* The kernel gives every 64-bit process the same vDSO, so ours stands for the program's. */
+static struct hotline_bytes own_vdso(void)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as an integer. */
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return (struct hotline_bytes){0};
+    return (struct hotline_bytes){(const uint8_t *)header,
+                                  header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
+}
+
+/* Without a build ID, the file at the path is the one that was mapped only if it has not changed
+ * since. A time in the future tells of a file server's clock, not of a change. */
+static void identify_by_time(struct hotline_module_record *record, uint64_t mapped_ns)
+{
+    struct stat status;
+    if (stat(record->path, &status))
+        return;
+    const uint64_t changed_ns = hotline_timespec_ns(status.st_ctim);
+    if (changed_ns > unix_ns_of(mapped_ns) && changed_ns <= hotline_clock_ns(CLOCK_REALTIME))
+        return;
+    record->size_bytes = (uint64_t)status.st_size;
+    record->mtime_ns = hotline_timespec_ns(status.st_mtim);
+}
+
+struct hotline_module *hotline_modules_of_mapping(struct hotline_modules *modules,
+                                                  const struct hotline_change *change)
+{
+    const struct hotline_mapping *mapping = &change->mapping;
+    if (mapping->path[0] == '[') {
+        const bool is_32_bit = mapping->end <= UINT32_MAX;
+        const struct hotline_module_record vdso = {.kind = HOTLINE_MODULE_VDSO,
+                                                   .path = is_32_bit ? "[vdso32]" : "[vdso]",
+                                                   .image = is_32_bit ? (struct hotline_bytes){0}
+                                                                      : own_vdso()};
+        return intern(modules, &vdso, 0);
+    }
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", mapping->path);
+    char *suffix = path + strlen(path) - HOTLINE_MIN(strlen(path), strlen(DELETED_SUFFIX));
+    const bool deleted = strcmp(suffix, DELETED_SUFFIX) == 0;
+    if (deleted)
+        *suffix = '\0';
+    struct hotline_module_record record = {
+        .kind = HOTLINE_MODULE_FILE, .path = path, .build_id = mapping->build_id};
+    if (!record.build_id.size && !deleted)
+        identify_by_time(&record, change->time_ns);
+    struct hotline_module *module = intern(modules, &record, 0);
+    if (module)
+        module->pid = change->pid;
+    return module;
+}
+
+struct hotline_module *hotline_modules_anonymous(struct hotline_modules *modules, uint32_t process,
+                                                 uint32_t pid, uint64_t born_ns)
+{
+    const struct hotline_module_record record = {.kind = HOTLINE_MODULE_ANONYMOUS,
+                                                 .path = "[anonymous]"};
+    struct hotline_module *module = intern(modules, &record, process);
+    if (module && !module->jit_map.pid)
+        module->jit_map = (struct hotline_jit_map){.pid = pid, .born_unix_ns = unix_ns_of(born_ns)};
+    return module;
+}
+
+struct hotline_module *hotline_modules_placeholder(struct hotline_modules *modules,
+                                                   enum hotline_module_kind kind)
+{
+    const struct hotline_module_record record = {
+        .kind = kind, .path = kind == HOTLINE_MODULE_KERNEL ? "[kernel]" : "[unknown]"};
+    return intern(modules, &record, 0);
+}
+
+/* Opens the path if it holds the build that was mapped, and completes the record from it. */
+static int open_if_same(const char *path, struct hotline_module_record *record)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return -1;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return -1;
+    const struct hotline_build_id id = hotline_build_id_of_fd(fd);
+    const bool same =
+        fstat(fd, &status) == 0 &&
+        (record->build_id.size ? hotline_build_id_equal(&id, &record->build_id)
+                               : record->size_bytes == (uint64_t)status.st_size &&
+                                     record->mtime_ns == hotline_timespec_ns(status.st_mtim));
+    if (!same) {
+        close(fd);
+        return -1;
+    }
+    record->build_id = id;
+    record->size_bytes = (uint64_t)status.st_size;
+    record->mtime_ns = hotline_timespec_ns(status.st_mtim);
+    return fd;
+}
+
+static void store_and_close(struct hotline_modules *modules, struct hotline_module *module)
+{
+    if (modules->keep_binaries)
+        hotline_binary_cache_store(&module->record.build_id, module->fd, CACHE_LIMIT_BYTES);
+    close(module->fd);
+    module->fd = -1;
+    modules->open_count--;
+}
+
+/* The process's own view finds a file in another mount namespace, or a deleted program. */
+static void open_binary(struct hotline_modules *modules, struct hotline_module *module)
+{
+    char in_root[PATH_MAX + 64], program[64];
+    snprintf(in_root, sizeof in_root, "/proc/%u/root%s", module->pid, module->path);
+    snprintf(program, sizeof program, "/proc/%u/exe", module->pid);
+    const char *const candidates[] = {module->path, in_root, program};
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(candidates) && module->fd < 0; i++)
+        module->fd = open_if_same(candidates[i], &module->record);
+    if (module->fd >= 0 && ++modules->open_count > MOST_OPEN_FILES)
+        store_and_close(modules, module);
+}
+
+uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_module *module,
+                               struct hotline_writer *writer)
+{
+    if (module->record.id)
+        return module->record.id;
+    module->record.id = ++modules->written_count;
+    const bool is_file = module->record.kind == HOTLINE_MODULE_FILE;
+    if (is_file)
+        open_binary(modules, module);
+    struct hotline_record record = {HOTLINE_RECORD_MODULE, .module = module->record};
+    /* The loader names a library by its link, and the kernel by the file itself. */
+    char resolved[PATH_MAX];
+    if (is_file && realpath(module->path, resolved))
+        record.module.path = resolved;
+    hotline_writer_put(writer, &record);
+    return module->record.id;
+}
+
+void hotline_modules_store_binaries(struct hotline_modules *modules)
+{
+    size_t position = 0;
+    for (struct hotline_module *module;
+         (module = hotline_map_next(&modules->by_identity, &position));)
+        if (module->fd >= 0)
+            store_and_close(modules, module);
+}

@@ -1,0 +1,50 @@
+/* The modules that a recording has seen mapped. Only those with samples go into the profile. */
+#ifndef HOTLINE_RECORD_MODULES_H
+#define HOTLINE_RECORD_MODULES_H
+
+#include "base/map.h"
+#include "record/jit_map.h"
+#include "record/observation.h"
+
+struct hotline_module {
+    struct hotline_module_record record; /* the ID is 0 until it has been written */
+    uint32_t pid;                        /* the last process to map it */
+    int fd;                              /* the very file that was mapped, or -1 */
+    struct hotline_jit_map jit_map;      /* of an anonymous module */
+    char path[];
+};
+
+/* All zero is empty. It owns the modules, which last as long as it does. */
+struct hotline_modules {
+    struct hotline_map by_identity;
+    uint32_t written_count;
+    uint32_t open_count;
+    bool keep_binaries; /* copy sampled binaries to the binary cache */
+};
+
+void hotline_modules_fini(struct hotline_modules *modules);
+
+/* Each of these three returns NULL when memory runs out. */
+
+/* The module of a mapping for which hotline_mapping_is_anonymous is false. */
+struct hotline_module *hotline_modules_of_mapping(struct hotline_modules *modules,
+                                                  const struct hotline_change *change);
+
+/* The generated code of the process with this key. */
+struct hotline_module *hotline_modules_anonymous(struct hotline_modules *modules, uint32_t process,
+                                                 uint32_t pid, uint64_t born_ns);
+
+/* The UNKNOWN or the KERNEL module. */
+struct hotline_module *hotline_modules_placeholder(struct hotline_modules *modules,
+                                                   enum hotline_module_kind kind);
+
+bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping);
+
+/* The module's ID. The first call writes its record. */
+uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_module *module,
+                               struct hotline_writer *writer);
+
+/* Copies the binaries that are still open to the cache. */
+void hotline_modules_store_binaries(struct hotline_modules *modules);
+
+#endif

@@ -1,0 +1,55 @@
+/* What every source tells the collector. Times are CLOCK_MONOTONIC. */
+#ifndef HOTLINE_RECORD_OBSERVATION_H
+#define HOTLINE_RECORD_OBSERVATION_H
+
+#include "base/build_id.h"
+
+struct hotline_sample {
+    uint64_t time_ns;
+    uint64_t ip;
+    uint64_t weight;
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t event;
+    bool in_kernel;
+};
+
+/* A range of executable memory. */
+struct hotline_mapping {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    const char *path;                 /* as /proc/PID/maps would show it */
+    struct hotline_build_id build_id; /* empty if the source could not read it */
+};
+
+enum hotline_change_kind {
+    HOTLINE_CHANGE_EXEC, /* name */
+    HOTLINE_CHANGE_FORK, /* parent_pid and parent_tid; a new thread if the pids are equal */
+    HOTLINE_CHANGE_NAME, /* name */
+    HOTLINE_CHANGE_EXIT, /* of one thread */
+    HOTLINE_CHANGE_MAP,  /* mapping */
+    HOTLINE_CHANGE_UNMAP,
+    HOTLINE_CHANGE_MAPPINGS_UNKNOWN, /* changes were lost: what is known may be stale */
+};
+
+/* The pid of a MAPPINGS_UNKNOWN that concerns them all. */
+#define HOTLINE_EVERY_PROCESS 0
+
+/* As the kernel keeps it: at most 15 bytes. */
+struct hotline_task_name {
+    char text[16];
+};
+
+struct hotline_change {
+    enum hotline_change_kind kind;
+    uint64_t time_ns;
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t parent_pid;
+    uint32_t parent_tid;
+    struct hotline_task_name name;
+    struct hotline_mapping mapping;
+};
+
+#endif

@@ -1,0 +1,149 @@
+#include "record/perf_records.h"
+
+#include "base/array.h"
+
+#include <limits.h>
+#include <string.h>
+#include <time.h>
+
+#define KERNEL_BUILD_ID_BYTES 20
+
+/* The layouts are those of perf_event_open(2). */
+struct task_record {
+    struct perf_event_header header;
+    uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct name_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    char name[sizeof(struct hotline_task_name)];
+};
+
+struct mapping_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t start, size_bytes, file_offset;
+    uint8_t build_id_size, reserved[3], build_id[KERNEL_BUILD_ID_BYTES];
+    uint32_t protection, flags;
+    char path[PATH_MAX + 2 * sizeof(uint64_t)];
+};
+
+union record {
+    struct perf_event_header header;
+    struct hotline_perf_lost lost;
+    struct task_record task;
+    struct name_record name;
+    struct mapping_record mapping;
+};
+
+struct perf_event_attr hotline_perf_changes_attr(void)
+{
+    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_DUMMY,
+                                    .sample_type = PERF_SAMPLE_TIME,
+                                    .sample_id_all = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1,
+                                    .mmap = 1,
+                                    .mmap2 = 1,
+                                    .build_id = 1,
+                                    .comm = 1,
+                                    .comm_exec = 1,
+                                    .task = 1,
+                                    .use_clockid = 1,
+                                    .clockid = CLOCK_MONOTONIC};
+}
+
+static void translate_mapping(const struct mapping_record *record, struct hotline_change *change)
+{
+    change->kind = HOTLINE_CHANGE_MAP;
+    change->pid = record->pid;
+    struct hotline_mapping *mapping = &change->mapping;
+    *mapping = (struct hotline_mapping){.start = record->start,
+                                        .end = record->start + record->size_bytes,
+                                        .file_offset = record->file_offset,
+                                        .path = record->path};
+    if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+        mapping->build_id.size = HOTLINE_MIN(record->build_id_size, KERNEL_BUILD_ID_BYTES);
+        memcpy(mapping->build_id.bytes, record->build_id, mapping->build_id.size);
+    }
+}
+
+static bool translate(const union record *record, struct hotline_change *change)
+{
+    const char *end = (const char *)record + record->header.size;
+    memcpy(&change->time_ns, end - sizeof change->time_ns, sizeof change->time_ns);
+    switch (record->header.type) {
+    case PERF_RECORD_MMAP2:
+        translate_mapping(&record->mapping, change);
+        return true;
+    case PERF_RECORD_COMM:
+        change->kind = record->header.misc & PERF_RECORD_MISC_COMM_EXEC ? HOTLINE_CHANGE_EXEC
+                                                                        : HOTLINE_CHANGE_NAME;
+        change->pid = record->name.pid;
+        change->tid = record->name.tid;
+        memcpy(change->name.text, record->name.name, sizeof change->name.text);
+        return true;
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        change->kind =
+            record->header.type == PERF_RECORD_FORK ? HOTLINE_CHANGE_FORK : HOTLINE_CHANGE_EXIT;
+        change->pid = record->task.pid;
+        change->tid = record->task.tid;
+        change->parent_pid = record->task.parent_pid;
+        change->parent_tid = record->task.parent_tid;
+        return true;
+    default:
+        return false;
+    }
+}
+
+uint64_t hotline_perf_drain_changes(const struct hotline_perf_ring *ring,
+                                    struct hotline_collector *collector)
+{
+    /* The kernel reports a loss only with its next record, which may never come. */
+    const bool was_full = hotline_perf_ring_free_bytes(ring) < sizeof(union record);
+    uint64_t lost = 0;
+    struct hotline_change change = {0};
+    union record record;
+    while (hotline_perf_ring_pop(ring, &record.header, sizeof record)) {
+        if (record.header.type == PERF_RECORD_LOST)
+            lost += record.lost.count;
+        change = (struct hotline_change){0};
+        if (translate(&record, &change))
+            hotline_collector_add_change(collector, &change);
+    }
+    if (was_full)
+        hotline_collector_add_change(
+            collector, &(struct hotline_change){.kind = HOTLINE_CHANGE_MAPPINGS_UNKNOWN,
+                                                .time_ns = change.time_ns,
+                                                .pid = HOTLINE_EVERY_PROCESS});
+    return lost;
+}
+
+uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
+                                    const struct perf_event_attr *attr, uint32_t event,
+                                    struct hotline_collector *collector)
+{
+    uint64_t lost = 0;
+    union record record;
+    /* Bounded, so that a ring which fills as fast as it drains cannot starve the others. */
+    for (size_t taken = 0;
+         taken < ring->capacity_bytes && hotline_perf_ring_pop(ring, &record.header, sizeof record);
+         taken += record.header.size) {
+        if (record.header.type == PERF_RECORD_LOST)
+            lost += record.lost.count;
+        if (record.header.type == PERF_RECORD_THROTTLE)
+            hotline_collector_totals(collector, event)->throttles++;
+        if (record.header.type != PERF_RECORD_SAMPLE)
+            continue;
+        const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, &record.header);
+        const struct hotline_sample sample = {decoded.time_ns,  decoded.ip,  decoded.weight,
+                                              decoded.pid,      decoded.tid, event,
+                                              decoded.in_kernel};
+        hotline_collector_add_sample(collector, &sample);
+    }
+    return lost;
+}

@@ -1,0 +1,161 @@
+#include "record/plan.h"
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "event/open.h"
+#include "overflow/machine.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_FREQUENCY_HZ 1000
+/* The kernel would silently raise a shorter period to this. */
+#define SHORTEST_KERNEL_PERIOD_NS 10000
+/* A signal takes up to 20 us, and the program must have time left to run. */
+#define SHORTEST_AGENT_PERIOD_NS 40000
+/* A signal for every page fault would slow a program down severalfold. It is prime so as not to
+ * fall in step with a loop. */
+#define AGENT_SOFTWARE_PERIOD 31
+
+const char *hotline_source_name(enum hotline_source_kind source)
+{
+    static const char *const names[] = {"auto", "agent", "kernel"};
+    return names[source];
+}
+
+static bool timer_can_sample(const struct hotline_event *event)
+{
+    return hotline_event_is_clock(event) && event->scope == HOTLINE_SCOPE_USER;
+}
+
+static bool choose_source(struct hotline_plan *plan, struct hotline_error *error)
+{
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        struct hotline_event *event = &plan->events.items[i];
+        if (plan->source == HOTLINE_SOURCE_AGENT && event->scope != HOTLINE_SCOPE_USER)
+            return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                                "%s needs '--source kernel': the agent's signals would interrupt "
+                                "the program's system calls",
+                                event->name);
+        if (hotline_event_probe(event, error))
+            continue;
+        if (error->status != HOTLINE_ERROR_DENIED || plan->source == HOTLINE_SOURCE_KERNEL ||
+            !timer_can_sample(event))
+            return false;
+        plan->use_timers = true;
+        plan->denial = *error;
+        event->method = HOTLINE_METHOD_TIMER;
+        event->scope = HOTLINE_SCOPE_USER_AND_KERNEL;
+    }
+    if (plan->source == HOTLINE_SOURCE_AUTO)
+        plan->source = plan->use_timers ? HOTLINE_SOURCE_AGENT : HOTLINE_SOURCE_KERNEL;
+    return true;
+}
+
+static uint64_t shortest_clock_period_ns(const struct hotline_plan *plan)
+{
+    return plan->source == HOTLINE_SOURCE_AGENT ? SHORTEST_AGENT_PERIOD_NS
+                                                : SHORTEST_KERNEL_PERIOD_NS;
+}
+
+bool hotline_plan_has_counted_event(const struct hotline_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        if (!hotline_event_is_clock(&plan->events.items[i]))
+            return true;
+    return false;
+}
+
+static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)
+{
+    if (event->period || event->frequency_hz)
+        return;
+    const bool is_clock = hotline_event_is_clock(event);
+    if (is_clock && plan->period && plan->period < shortest_clock_period_ns(plan) &&
+        hotline_plan_has_counted_event(plan)) {
+        plan->clock_ignores_period = true;
+    } else {
+        event->period = plan->period;
+        event->frequency_hz = plan->frequency_hz;
+    }
+    if (event->period || event->frequency_hz)
+        return;
+    if (is_clock || event->method == HOTLINE_METHOD_HARDWARE)
+        event->frequency_hz = DEFAULT_FREQUENCY_HZ;
+    else
+        event->period = plan->source == HOTLINE_SOURCE_AGENT ? AGENT_SOFTWARE_PERIOD : 1;
+}
+
+static bool check_rate(const struct hotline_plan *plan, const struct hotline_event *event,
+                       struct hotline_error *error)
+{
+    uint64_t highest_hz = HOTLINE_NS_PER_SECOND / shortest_clock_period_ns(plan);
+    long kernel_hz;
+    if (!plan->use_timers && hotline_kernel_setting("perf_event_max_sample_rate", &kernel_hz) &&
+        (uint64_t)kernel_hz < highest_hz)
+        highest_hz = (uint64_t)kernel_hz;
+    if (event->frequency_hz > highest_hz)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "%" PRIu64 " Hz is too fast: the %s source can sample at up to %" PRIu64
+                            " Hz here",
+                            event->frequency_hz, hotline_source_name(plan->source), highest_hz);
+    if (event->period > INT64_MAX / 2)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "the period of %s is too large",
+                            event->name);
+    if (hotline_event_is_clock(event) && event->period &&
+        event->period < shortest_clock_period_ns(plan))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "the period of %s is in nanoseconds, and must be at least %" PRIu64,
+                            event->name, shortest_clock_period_ns(plan));
+    return true;
+}
+
+/* Off by 0.5 to 2 %, at random. A round period would fall in step with a program's own timers and
+ * keep sampling the same part of its loop. */
+static uint64_t detuned_period_ns(uint64_t frequency_hz, uint64_t shortest_ns)
+{
+    const uint64_t period = HOTLINE_NS_PER_SECOND / frequency_hz;
+    const uint64_t random = hotline_hash(hotline_now_ns());
+    const uint64_t offset = period / 200 + (random >> 1) % (period * 3 / 200);
+    return random & 1 && period - offset >= shortest_ns ? period - offset : period + offset;
+}
+
+static struct perf_event_attr sampling_attr(const struct hotline_plan *plan,
+                                            const struct hotline_event *event)
+{
+    struct perf_event_attr attr = event->attr;
+    attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME;
+    attr.use_clockid = 1;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.freq = event->frequency_hz && !hotline_event_is_clock(event);
+    if (attr.freq) {
+        attr.sample_freq = event->frequency_hz;
+        /* Only here: with a fixed period it makes the kernel sample every software event. */
+        attr.sample_type |= PERF_SAMPLE_PERIOD;
+    } else {
+        attr.sample_period =
+            event->period ? event->period
+                          : detuned_period_ns(event->frequency_hz, shortest_clock_period_ns(plan));
+    }
+    if (!attr.exclude_kernel) {
+        attr.sample_type |= PERF_SAMPLE_REGS_USER;
+        attr.sample_regs_user = UINT64_C(1) << HOTLINE_PERF_REG_IP;
+    }
+    return attr;
+}
+
+bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error)
+{
+    if (!plan->events.count &&
+        !hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error))
+        return false;
+    if (!choose_source(plan, error))
+        return false;
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        struct hotline_event *event = &plan->events.items[i];
+        choose_rate(plan, event);
+        if (!check_rate(plan, event, error))
+            return false;
+        plan->attrs[i] = sampling_attr(plan, event);
+    }
+    return true;
+}

@@ -1,0 +1,34 @@
+/* Settles how a recording samples: the source, and each event's rate. */
+#ifndef HOTLINE_RECORD_PLAN_H
+#define HOTLINE_RECORD_PLAN_H
+
+#include "event/event.h"
+
+enum hotline_source_kind {
+    HOTLINE_SOURCE_AUTO,
+    HOTLINE_SOURCE_AGENT,
+    HOTLINE_SOURCE_KERNEL,
+};
+
+struct hotline_plan {
+    enum hotline_source_kind source;
+    struct hotline_event_list events;
+    uint64_t period; /* for events that name no rate themselves; at most one is set */
+    uint64_t frequency_hz;
+
+    /* Set by hotline_plan_settle. */
+    struct perf_event_attr attrs[HOTLINE_MAX_EVENTS]; /* the events with their rates */
+    bool use_timers;
+    struct hotline_error denial; /* why timers are used */
+    bool clock_ignores_period;   /* `period` was meant for the other events */
+};
+
+/* Adds the default event if there is none, resolves AUTO, and checks that every event opens. */
+bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error);
+
+/* Whether any event is not a clock. Its samples can come in bursts, and so need large rings. */
+bool hotline_plan_has_counted_event(const struct hotline_plan *plan);
+
+const char *hotline_source_name(enum hotline_source_kind source);
+
+#endif

@@ -1,0 +1,57 @@
+/* The processes and threads of a recording, and what each has mapped, as of the last change. */
+#ifndef HOTLINE_RECORD_TASKS_H
+#define HOTLINE_RECORD_TASKS_H
+
+#include "record/address_space.h"
+#include "record/modules.h"
+
+struct hotline_process {
+    uint32_t key; /* new with every fork and exec */
+    uint32_t pid;
+    uint64_t born_ns;
+    struct hotline_task_name name;
+    struct hotline_address_space space;
+    struct hotline_module *anonymous; /* NULL until it has mapped such code */
+    uint64_t searched_ns;             /* when /proc was last read in vain */
+    struct hotline_map threads;       /* by tid */
+    bool seen_without_threads;
+};
+
+struct hotline_thread {
+    uint32_t id; /* 0 until it has been written */
+    uint32_t tid;
+    struct hotline_task_name name;
+    struct hotline_process *process;
+};
+
+/* Zero it and set the writer. Whatever cannot be kept for lack of memory is forgotten, and its
+ * samples are then counted as unattributed or lost. */
+struct hotline_tasks {
+    struct hotline_writer *writer;
+    struct hotline_modules modules;
+    struct hotline_map processes; /* by pid */
+    uint32_t process_count;
+    uint32_t written_thread_count;
+};
+
+/* Where a sample belongs in the profile. */
+struct hotline_place {
+    uint32_t thread;
+    uint32_t module;
+    uint64_t offset;
+};
+
+void hotline_tasks_fini(struct hotline_tasks *tasks);
+
+/* Changes and samples must come in order of time. */
+void hotline_tasks_apply(struct hotline_tasks *tasks, const struct hotline_change *change);
+
+/* Writes the thread and the module if they are new to the profile. False when memory runs out. */
+bool hotline_tasks_locate(struct hotline_tasks *tasks, const struct hotline_sample *sample,
+                          struct hotline_place *place);
+
+/* Once a time slice: copies new JIT symbols, and drops processes that ended a slice ago. The delay
+ * lets a child that is slow to report its fork still inherit from a parent that has left. */
+void hotline_tasks_tidy(struct hotline_tasks *tasks, bool finished);
+
+#endif
