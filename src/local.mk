@@ -82,7 +82,7 @@ hotline_SOURCES = \
 	src/cli/commands.h \
 	src/cli/locate.c src/cli/locate.h \
 	src/cli/main.c \
-	src/cli/message.c src/cli/message.h \
+	src/cli/say.c src/cli/say.h \
 	src/cli/record.c \
 	src/cli/summary.c src/cli/summary.h
 hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \

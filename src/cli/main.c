@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
-#include "cli/message.h"
+#include "cli/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

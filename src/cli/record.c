@@ -2,7 +2,7 @@
 #include "base/quantity.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
-#include "cli/message.h"
+#include "cli/say.h"
 #include "cli/summary.h"
 
 #include <getopt.h>

@@ -2,7 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/quote.h"
-#include "cli/message.h"
+#include "cli/say.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/message.h"
+#include "cli/say.h"
 
 #include <ctype.h>
 #include <limits.h>

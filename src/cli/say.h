@@ -1,5 +1,5 @@
-#ifndef HOTLINE_CLI_MESSAGE_H
-#define HOTLINE_CLI_MESSAGE_H
+#ifndef HOTLINE_CLI_SAY_H
+#define HOTLINE_CLI_SAY_H
 
 /* Prints one line on standard error, after "hotline: ". Control characters in it, which a name
  * could use to steer the terminal, become question marks. */
