@@ -66,7 +66,7 @@ static inline uint8_t hotline_cursor_byte(struct hotline_cursor *cursor)
 /* Signed values come as two's complement, so that adding damaged ones wraps harmlessly. */
 static inline uint64_t hotline_sign_extend(uint64_t value, size_t bits)
 {
-    return bits < 64 && (value >> (bits - 1) & 1) ? value | UINT64_MAX << bits : value;
+    return bits > 0 && bits < 64 && (value >> (bits - 1) & 1) ? value | UINT64_MAX << bits : value;
 }
 
 static inline uint64_t hotline_cursor_signed(struct hotline_cursor *cursor, size_t size_bytes)

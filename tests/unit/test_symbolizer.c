@@ -57,6 +57,50 @@ START_TEST(the_cache_outlives_the_file)
 }
 END_TEST
 
+/* A copy of this program, made by objcopy with this option. The caller removes its file. */
+static struct hotline_elf *copy_of_self(const char *option)
+{
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *command =
+        g_strdup_printf("objcopy %s /proc/%d/exe %s", option, getpid(), quoted);
+    ck_assert(g_spawn_command_line_sync(command, NULL, NULL, NULL, NULL));
+    struct hotline_elf *copy = hotline_elf_create(path, NULL);
+    ck_assert_ptr_nonnull(copy);
+    return copy;
+}
+
+START_TEST(size_and_time_stand_in_for_a_build_id)
+{
+    struct hotline_elf *copy = copy_of_self("--remove-section=.note.gnu.build-id");
+    struct hotline_module_record module = {
+        .path = copy->path, .size_bytes = copy->bytes.size, .mtime_ns = copy->mtime_ns};
+    check_names_test_suite(&module);
+    module.mtime_ns++;
+    ck_assert_ptr_null(hotline_symbolizer_create_for_module(&module, NULL));
+    module.mtime_ns--;
+    module.size_bytes++;
+    ck_assert_ptr_null(hotline_symbolizer_create_for_module(&module, NULL));
+    unlink(copy->path);
+    hotline_elf_destroy(copy);
+}
+END_TEST
+
+START_TEST(a_debug_file_knows_the_offsets_of_its_binary)
+{
+    struct hotline_elf *binary = hotline_elf_create(self, NULL);
+    struct hotline_elf *debug_file = copy_of_self("--only-keep-debug");
+    unlink(debug_file->path);
+    const GElf_Shdr *text = &hotline_elf_section(binary, ".text")->header;
+    uint64_t elf_vaddr = 0;
+    ck_assert(hotline_elf_vaddr(debug_file, text->sh_offset, &elf_vaddr));
+    ck_assert_uint_eq(elf_vaddr, text->sh_addr);
+    hotline_elf_destroy(debug_file);
+    hotline_elf_destroy(binary);
+}
+END_TEST
+
 START_TEST(the_vdso_is_read_from_its_image)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number */
@@ -102,5 +146,7 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("symbolizer", another_build_is_refused, the_cache_outlives_the_file,
-                    the_vdso_is_read_from_its_image, names_are_readable);
+                    size_and_time_stand_in_for_a_build_id,
+                    a_debug_file_knows_the_offsets_of_its_binary, the_vdso_is_read_from_its_image,
+                    names_are_readable);
 }
