@@ -24,8 +24,8 @@ NS_PER_MS = 1e6
 CLOCK_MONOTONIC_COARSE = 6
 PERIOD_MS = {KERNEL: 1, AGENT: 1, TIMER: max(1, time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e3)}
 
-# A workload's own clock also runs while it reads that clock (up to 5 %) and while a sample is
-# taken (2 %), and stands still while the hypervisor has the core, which perf's clock does not.
+# A workload's own clock also runs during interrupts and while a sample is taken (about 5 %), and
+# stands still while the hypervisor has the core, which perf's clock does not (allowed 10 %).
 CLOCK_DISAGREEMENT = 0.15
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -35,7 +35,7 @@ int main(int argc, char **argv)
         write_perf_map(code);
 
     int (*count_down)(long) = code;
-    for (long end_us = thread_cpu_us() + 300 * MS; thread_cpu_us() < end_us;)
+    for (struct budget budget = budget_of(300 * MS); !is_spent(&budget);)
         CHECK(count_down(500000) == 42);
     hot_native(100 * MS);
     return say_ok();

@@ -48,7 +48,7 @@ DISTINCT static void list_libraries()
 static void repeat(const char *name, void (*step)())
 {
     pthread_setname_np(pthread_self(), name);
-    for (long end_us = thread_cpu_us() + 150 * MS; thread_cpu_us() < end_us;)
+    for (struct budget budget = budget_of(150 * MS); !is_spent(&budget);)
         for (int i = 0; i < 50; i++)
             step();
 }

@@ -33,24 +33,47 @@ __attribute__((noreturn)) static inline void check_failed(const char *file, int 
     _exit(EXIT_FAILURE);
 }
 
-static inline long thread_cpu_us(void)
+static inline long clock_us(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Reading the clock is a system call, so it comes only about every 20 microseconds. */
+struct budget {
+    long cpu_end_us;
+    long next_look_us; /* by the wall clock */
+};
+
+static inline struct budget budget_of(long duration_us)
+{
+    return (struct budget){clock_us(CLOCK_THREAD_CPUTIME_ID) + duration_us, 0};
+}
+
+/* Reads the CPU clock only when enough wall time has passed to have spent the budget. That system
+ * call lets the scheduler switch threads between ticks, and on a busy machine a thread that makes
+ * it often can dodge the tick, and so its CPU timers, for tens of milliseconds. */
+static inline bool is_spent(struct budget *budget)
+{
+    long now_us = clock_us(CLOCK_MONOTONIC);
+    if (now_us < budget->next_look_us)
+        return false;
+    long left_us = budget->cpu_end_us - clock_us(CLOCK_THREAD_CPUTIME_ID);
+    budget->next_look_us = now_us + left_us;
+    return left_us <= 0;
+}
+
+/* One lap takes about 20 microseconds. */
 __attribute__((always_inline)) static inline void burn(long duration_us)
 {
-    long end_us = thread_cpu_us() + duration_us;
+    struct budget budget = budget_of(duration_us);
     unsigned long state = 1;
     do {
         for (int i = 0; i < 20000; i++) {
             state = state * 6364136223846793005UL + 1;
             __asm__ volatile("" : "+r"(state));
         }
-    } while (thread_cpu_us() < end_us);
+    } while (!is_spent(&budget));
 }
 
 /* Defines a function that uses as much of its thread's CPU time as it is told to. */
