@@ -75,12 +75,9 @@ static void after_fork(void)
 static void in_child(void)
 {
     const int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     hotline_parking_clear();
     begin_process(HOTLINE_MESSAGE_FORK, fork_ns);
     after_fork();
-    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 

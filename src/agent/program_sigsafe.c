@@ -23,6 +23,12 @@ union file_start {
     char text[SCRIPT_LINE_BYTES + 1];
 };
 
+/* Like the open below, a bare system call so as not to be a cancellation point. */
+static long read_at(int fd, void *buffer, size_t size, off_t offset)
+{
+    return syscall(SYS_pread64, fd, buffer, size, offset);
+}
+
 static bool is_executable(const char *path, struct stat *status)
 {
     return stat(path, status) == 0 && S_ISREG(status->st_mode) && access(path, X_OK) == 0;
@@ -44,13 +50,13 @@ static enum hotline_program_kind inspect_elf(int fd, const ElfW(Ehdr) * header)
     for (size_t i = 0; i < header->e_phnum; i++) {
         ElfW(Phdr) segment;
         const off_t at = (off_t)(header->e_phoff + i * sizeof segment);
-        if (pread(fd, &segment, sizeof segment, at) != sizeof segment)
+        if (read_at(fd, &segment, sizeof segment, at) != sizeof segment)
             return HOTLINE_PROGRAM_MISSING;
         if (segment.p_type != PT_INTERP)
             continue;
         char name[sizeof LD_SO];
         const off_t name_at = (off_t)(segment.p_offset + segment.p_filesz - sizeof name);
-        const bool is_glibc = pread(fd, name, sizeof name, name_at) == sizeof name &&
+        const bool is_glibc = read_at(fd, name, sizeof name, name_at) == sizeof name &&
                               memcmp(name, LD_SO, sizeof name) == 0;
         return is_glibc ? HOTLINE_PROGRAM_OPEN : HOTLINE_PROGRAM_FOREIGN;
     }
@@ -65,15 +71,15 @@ static enum hotline_program_kind inspect_file(const char *path)
         if (!is_executable(path, &status))
             break;
         const bool privileged = gains_privileges(path, &status);
-        const int fd = open(path, O_RDONLY | O_CLOEXEC);
+        const int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
         if (fd < 0)
             return HOTLINE_PROGRAM_UNREADABLE;
         memset(&start, 0, sizeof start);
-        const bool is_elf =
-            pread(fd, &start, SCRIPT_LINE_BYTES, 0) > 0 && memcmp(start.text, ELFMAG, SELFMAG) == 0;
+        const bool is_elf = read_at(fd, &start, SCRIPT_LINE_BYTES, 0) > 0 &&
+                            memcmp(start.text, ELFMAG, SELFMAG) == 0;
         const enum hotline_program_kind kind =
             is_elf ? inspect_elf(fd, &start.elf) : HOTLINE_PROGRAM_OPEN;
-        close(fd);
+        hotline_close(fd);
         if (is_elf)
             return privileged ? HOTLINE_PROGRAM_PRIVILEGED : kind;
         /* A script without #! goes to the shell. */

@@ -119,7 +119,5 @@ void hotline_signals_resume(void)
     if (!is_holding_back)
         return;
     is_holding_back = false;
-    for (uint32_t event = 0; hotline_this_thread && event < hotline_agent.event_count; event++)
-        hotline_trigger_skip(&hotline_this_thread->triggers[event]);
     hotline_signals_block(false);
 }

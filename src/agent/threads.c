@@ -184,11 +184,8 @@ static int create_sampled(struct home *home, pthread_t *thread, const pthread_at
     if (failure) {
         home_destroy(home);
     } else {
-        int cancel_state;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
         start_triggers(&home->thread, thread_id(*thread));
         sem_post(&home->ready);
-        pthread_setcancelstate(cancel_state, NULL);
     }
     hotline_signals_block(was_blocked);
     errno = saved_errno;

@@ -64,6 +64,6 @@ void hotline_parking_clear(void)
     for (hotline_parking_place place = 1; place <= PLACES; place++) {
         const int fd = hotline_unpark(place);
         if (fd >= 0)
-            close(fd);
+            hotline_close(fd);
     }
 }

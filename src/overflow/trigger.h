@@ -39,6 +39,7 @@ struct hotline_trigger {
 
     int timer;
     uint64_t timer_cpu_ns; /* the thread's CPU time at the last sample; 0 before the first */
+    uint64_t timer_user_ns;
 };
 
 /* Starts sampling thread `tid` of this process, which must not take the signal until this has
@@ -60,9 +61,6 @@ HOTLINE_SIGNAL_SAFE bool hotline_trigger_next(struct hotline_trigger *trigger,
 HOTLINE_SIGNAL_SAFE bool hotline_trigger_tick(struct hotline_trigger *trigger,
                                               const siginfo_t *info, const ucontext_t *context,
                                               struct hotline_perf_sample *sample);
-
-/* Leaves the CPU time since the last sample unsampled: call it after the signal was held back. */
-HOTLINE_SIGNAL_SAFE void hotline_trigger_skip(struct hotline_trigger *trigger);
 
 /* Whether any trigger sent this signal. Any thread may ask. */
 HOTLINE_SIGNAL_SAFE bool hotline_trigger_sent(const siginfo_t *info);

@@ -46,16 +46,21 @@ static bool start_counter(struct hotline_trigger *trigger, bool random_start)
         started = ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->first_period) == 0;
     }
     started = started && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
-    close(fd);
+    hotline_close(fd);
     if (!started)
         hotline_trigger_stop(trigger);
     return started;
 }
 
-/* The kernel's encoding, which pthread_getcpuclockid also uses: per thread, scheduler time. */
-static clockid_t thread_cpu_clock(pid_t tid)
+/* The kernel's encoding of CPU clocks, which pthread_getcpuclockid also uses. */
+enum thread_clock_kind {
+    THREAD_CLOCK_USER = 5,
+    THREAD_CLOCK_SCHEDULER = 6,
+};
+
+static clockid_t thread_clock(pid_t tid, enum thread_clock_kind kind)
 {
-    return (clockid_t)(~(unsigned)tid << 3 | 6);
+    return (clockid_t)(~(unsigned)tid << 3 | kind);
 }
 
 static uint64_t kernel_tick_ns(void)
@@ -72,7 +77,8 @@ static bool start_timer(struct hotline_trigger *trigger)
                                     .sigev_signo = trigger->signal_number,
                                     .sigev_value.sival_ptr = &timer_tag};
     notification._sigev_un._tid = trigger->tid;
-    if (syscall(SYS_timer_create, thread_cpu_clock(trigger->tid), &notification, &trigger->timer))
+    if (syscall(SYS_timer_create, thread_clock(trigger->tid, THREAD_CLOCK_SCHEDULER), &notification,
+                &trigger->timer))
         return false;
     trigger->kind = HOTLINE_TRIGGER_TIMER;
     /* Timers fire on the first kernel tick after they expire, which is random enough for periods
@@ -101,7 +107,7 @@ void hotline_trigger_stop(struct hotline_trigger *trigger)
 {
     const int fd = hotline_unpark(trigger->parked);
     if (fd >= 0)
-        close(fd);
+        hotline_close(fd);
     hotline_perf_ring_unmap(&trigger->ring);
     if (trigger->kind == HOTLINE_TRIGGER_TIMER)
         syscall(SYS_timer_delete, trigger->timer);
@@ -122,7 +128,7 @@ static void switch_to_steady_period(struct hotline_trigger *trigger)
         return;
     }
     ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->plan->attr.sample_period);
-    close(fd);
+    hotline_close(fd);
     /* Repeats of the first period are not samples. */
     struct perf_event_header repeat;
     while (hotline_perf_ring_pop(&trigger->ring, &repeat, sizeof repeat))
@@ -156,29 +162,32 @@ bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_s
     return false;
 }
 
+/* A sample weighs the time that really passed, since the tick and not the period sets the pace.
+ * Two weigh one interval instead. For a thread's first, that makes up on average for its end. And
+ * if ticks in user mode brought no signal, it was blocked, and that time was spent elsewhere. */
+static uint64_t weigh_tick(struct hotline_trigger *trigger)
+{
+    const uint64_t period = trigger->plan->attr.sample_period, tick = kernel_tick_ns();
+    const uint64_t cpu_ns = hotline_clock_ns(thread_clock(trigger->tid, THREAD_CLOCK_SCHEDULER));
+    const uint64_t user_ns = hotline_clock_ns(thread_clock(trigger->tid, THREAD_CLOCK_USER));
+    const bool was_blocked = user_ns - trigger->timer_user_ns > 2 * (period + tick);
+    const uint64_t weight = trigger->timer_cpu_ns && !was_blocked ? cpu_ns - trigger->timer_cpu_ns
+                                                                  : HOTLINE_MAX(period, tick);
+    trigger->timer_cpu_ns = cpu_ns;
+    trigger->timer_user_ns = user_ns;
+    return weight;
+}
+
 bool hotline_trigger_tick(struct hotline_trigger *trigger, const siginfo_t *info,
                           const ucontext_t *context, struct hotline_perf_sample *sample)
 {
     if (trigger->kind != HOTLINE_TRIGGER_TIMER || info->si_code != SI_TIMER ||
         info->si_timerid != trigger->timer)
         return false;
-    /* A sample weighs the time that really passed, since the tick and not the period sets the
-     * pace. The first weighs a whole interval, which on average makes up for the thread's end. */
-    const uint64_t cpu_ns = hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    *sample = (struct hotline_perf_sample){
-        .ip = HOTLINE_CONTEXT_IP(context),
-        .time_ns = hotline_now_ns(),
-        .weight = trigger->timer_cpu_ns
-                      ? cpu_ns - trigger->timer_cpu_ns
-                      : HOTLINE_MAX(trigger->plan->attr.sample_period, kernel_tick_ns())};
-    trigger->timer_cpu_ns = cpu_ns;
+    *sample = (struct hotline_perf_sample){.ip = HOTLINE_CONTEXT_IP(context),
+                                           .time_ns = hotline_now_ns(),
+                                           .weight = weigh_tick(trigger)};
     return true;
-}
-
-void hotline_trigger_skip(struct hotline_trigger *trigger)
-{
-    if (trigger->kind == HOTLINE_TRIGGER_TIMER)
-        trigger->timer_cpu_ns = hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool hotline_trigger_sent(const siginfo_t *info)
