@@ -11,6 +11,7 @@ from pathlib import Path
 
 BENCH_DIR = Path(__file__).resolve().parent
 INSTALL_HINT = "./bootstrap packages bench installs it"
+PERF_OUTPUT = ("-o", "perf.data")  # or perf would write its profile into our pipe
 
 Command = Sequence[str | Path]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from measure import Bench, CannotMeasure, Command, Figure, find_program, medians
+from measure import PERF_OUTPUT, Bench, CannotMeasure, Command, Figure, find_program, medians
 
 ROUNDS = 3
 OURS, PEER = "hotline report --by line", "perf report --sort srcline"
@@ -11,11 +11,11 @@ OURS, PEER = "hotline report --by line", "perf report --sort srcline"
 def run(bench: Bench) -> Iterator[Figure]:
     perf = find_program("perf")
     program = bench.compile("g++", "json_round_trip.cc")
-    bench.run([perf, "record", "-e", "task-clock:u", "-F", "1000", "--", program])
+    bench.run([perf, "record", *PERF_OUTPUT, "-e", "task-clock:u", "-F", "1000", "--", program])
     bench.run([bench.hotline, "record", "-F", "1000", "--", program])
 
     contenders: dict[str, Command] = {
-        PEER: [perf, "report", "--stdio", "--sort", "srcline"],
+        PEER: [perf, "report", "-i", "perf.data", "--stdio", "--sort", "srcline"],
         # perf prints every row, so Hotline must too.
         OURS: [bench.hotline, "report", "--by", "line", "--top", "1000000"],
     }

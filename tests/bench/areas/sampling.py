@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from measure import Bench, CannotMeasure, Command, Figure, find_program, medians
+from measure import PERF_OUTPUT, Bench, CannotMeasure, Command, Figure, find_program, medians
 
 PERIOD_NS = "200000"
 ROUNDS = 9
@@ -13,10 +13,10 @@ def run(bench: Bench) -> Iterator[Figure]:
         return float(bench.run(command)) / 1e3
 
     probe: Command = [bench.compile("gcc", "sample_gap.c"), PERIOD_NS]
-    perf: Command = [find_program("perf"), "record", "-e", "task-clock:u", "-c", PERIOD_NS]
+    perf: Command = [find_program("perf"), "record", *PERF_OUTPUT, "-e", "task-clock:u"]
     hotline: Command = [bench.hotline, "record", "-e", "task-clock", "-c", PERIOD_NS, "--source"]
     contenders: dict[str, Command] = {
-        "perf record": [*perf, "--", *probe],
+        "perf record": [*perf, "-c", PERIOD_NS, "--", *probe],
         "kernel source": [*hotline, "kernel", "--", *probe],
         "empty handler (O_ASYNC and F_SETSIG)": [*probe, "async"],
         "agent": [*hotline, "agent", "--", *probe],

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from measure import Bench, Command, Figure, find_program, medians
+from measure import PERF_OUTPUT, Bench, Command, Figure, find_program, medians
 
 ROUNDS = 7
 SOURCES = ("kernel", "agent")
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    contenders: dict[str, Command] = {"perf record": [find_program("perf"), "record", "true"]}
+    perf = find_program("perf")
+    contenders: dict[str, Command] = {"perf record": [perf, "record", *PERF_OUTPUT, "true"]}
     for source in SOURCES:
         contenders[source] = [bench.hotline, "record", "--source", source, "--", "true"]
     wall_ms = medians(bench.wall_ms, contenders, ROUNDS)
