@@ -7,7 +7,6 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX
 AM_PROG_AR
 AC_SYS_LARGEFILE
 LT_INIT([disable-static])
@@ -28,7 +27,7 @@ PKG_CHECK_MODULES([ELF], [libelf])
 HOTLINE_LIBRARY([PFM], [pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
 
 # Reporting
-PKG_CHECK_MODULES([GLIB], [glib-2.0])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 
 # Symbols

@@ -3,6 +3,7 @@
 #ifndef HOTLINE_AGENT_SIGNAL_STACK_H
 #define HOTLINE_AGENT_SIGNAL_STACK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Generous, as it also serves the program's SA_ONSTACK handlers. Untouched pages cost nothing. */
@@ -11,5 +12,9 @@
 /* Both act on the calling thread. The memory stays the caller's. */
 void hotline_signal_stack_install(void *memory);
 void hotline_signal_stack_remove(void);
+
+/* Whether the program has given this thread a signal stack with room for a handler of its own and
+ * ours on top. */
+bool hotline_signal_stack_is_roomy(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 
 #define HANDLER_FRAME_BYTES 2048
+#define ROOMY_STACK_BYTES ((size_t)64 << 10)
 /* For kernels that do not say; enough for a frame with AVX-512 state. */
 #define DEFAULT_KERNEL_FRAME_BYTES 4096
 
@@ -30,6 +31,13 @@ static void replace_unless_fit(void)
         return;
     pretended = current;
     hotline_libc()->sigaltstack(&ours, NULL);
+}
+
+bool hotline_signal_stack_is_roomy(void)
+{
+    stack_t current;
+    return hotline_libc()->sigaltstack(NULL, &current) == 0 && current.ss_sp != our_memory &&
+           current.ss_size >= ROOMY_STACK_BYTES;
 }
 
 void hotline_signal_stack_install(void *memory)

@@ -1,6 +1,7 @@
 /* The calls that set a signal's action. */
 #include "agent/agent.h"
 #include "agent/libc.h"
+#include "agent/signal_stack.h"
 #include "agent/signals.h"
 
 /* For each signal, whether the agent's signal was flipped in the mask of its handler. */
@@ -14,14 +15,14 @@ static void flip(sigset_t *mask)
         sigaddset(mask, HOTLINE_AGENT_SIGNAL);
 }
 
-/* A handler's time should be sampled whatever its mask says, except on the program's alternate
- * stack, which may have no room for a second frame. */
+/* A handler's time should be sampled whatever its mask says, except on a signal
+ * stack that may have no room for a second frame. */
 static bool needs_flip(const struct sigaction *action)
 {
     if (!hotline_is_handler(action))
         return false;
     const bool masked = sigismember(&action->sa_mask, HOTLINE_AGENT_SIGNAL);
-    if (action->sa_flags & SA_ONSTACK)
+    if (action->sa_flags & SA_ONSTACK && !hotline_signal_stack_is_roomy())
         return !masked;
     const struct sigaction own = hotline_signals_action();
     return masked && !hotline_is_handler(&own);

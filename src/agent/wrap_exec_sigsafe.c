@@ -220,5 +220,7 @@ HOTLINE_EXPORT int fexecve(int fd, char *const arguments[], char *const environm
         return run(&launch, environment);                                                        \
     }
 
+/* NOLINTBEGIN(readability-non-const-parameter): the C library writes through the pointer. */
 DEFINE_SPAWN(posix_spawn, CALL_SPAWN)
 DEFINE_SPAWN(posix_spawnp, CALL_SPAWNP)
+/* NOLINTEND(readability-non-const-parameter) */

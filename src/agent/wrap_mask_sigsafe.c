@@ -64,11 +64,17 @@ static bool pause_pretence(const sigset_t *mask)
     return seemed_blocked;
 }
 
+static void resume_pretence(bool seemed_blocked)
+{
+    hotline_seems_blocked = seemed_blocked;
+    hotline_signals_resume();
+}
+
 /* For the calls that put a mask in force while they wait. The kernel applies it as it is. */
 #define WAIT_WITH_MASK(mask, call)                    \
     const bool seemed_blocked = pause_pretence(mask); \
     const int result = hotline_libc()->call;          \
-    hotline_seems_blocked = seemed_blocked;           \
+    resume_pretence(seemed_blocked);                  \
     return result
 
 HOTLINE_EXPORT int sigsuspend(const sigset_t *mask)

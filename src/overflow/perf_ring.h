@@ -34,7 +34,8 @@ struct hotline_perf_lost {
     uint64_t count;
 };
 
-/* `capacity_bytes` is a power of two of at least a page. Leaves errno on failure. */
+/* `capacity_bytes` is a power of two of at least a page, or 0 for an event whose records nobody
+ * reads. Leaves errno on failure. */
 HOTLINE_SIGNAL_SAFE bool hotline_perf_ring_map(struct hotline_perf_ring *ring, int fd,
                                                size_t capacity_bytes);
 HOTLINE_SIGNAL_SAFE void hotline_perf_ring_unmap(struct hotline_perf_ring *ring);

@@ -25,6 +25,14 @@ enum hotline_trigger_kind {
     HOTLINE_TRIGGER_TIMER,
 };
 
+/* A signal raised at the start of a page fault, where page-faults counts, makes the kernel give up
+ * a fault that needs a second try. At period 1 the instruction then never completes. So that event
+ * only records, and two others, which count faults as they end, raise the signal. */
+struct hotline_fault_bells {
+    struct hotline_perf_ring minor;
+    struct hotline_perf_ring major;
+};
+
 struct hotline_trigger {
     enum hotline_trigger_kind kind;
     const struct hotline_trigger_plan *plan;
@@ -34,6 +42,7 @@ struct hotline_trigger {
     uint64_t throttles;
 
     struct hotline_perf_ring ring;
+    struct hotline_fault_bells bells;
     uint64_t first_period; /* 0 once the counter has its steady period */
     hotline_parking_place parked;
 

@@ -31,6 +31,29 @@ bool hotline_route_overflows(int fd, pid_t tid, int signal_number)
            fcntl(fd, F_SETFL, O_ASYNC) == 0;
 }
 
+static bool start_bell(const struct hotline_trigger *trigger, enum perf_sw_ids config,
+                       struct hotline_perf_ring *ring)
+{
+    struct perf_event_attr attr = trigger->plan->attr;
+    attr.config = config;
+    const int fd = hotline_perf_open(&attr, trigger->tid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
+    if (fd < 0)
+        return false;
+    const bool started = hotline_perf_ring_map(ring, fd, 0) &&
+                         hotline_route_overflows(fd, trigger->tid, trigger->signal_number);
+    hotline_close(fd);
+    return started;
+}
+
+static bool start_signals(struct hotline_trigger *trigger, int fd)
+{
+    const struct perf_event_attr *attr = &trigger->plan->attr;
+    if (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_PAGE_FAULTS)
+        return hotline_route_overflows(fd, trigger->tid, trigger->signal_number);
+    return start_bell(trigger, PERF_COUNT_SW_PAGE_FAULTS_MIN, &trigger->bells.minor) &&
+           start_bell(trigger, PERF_COUNT_SW_PAGE_FAULTS_MAJ, &trigger->bells.major);
+}
+
 static bool start_counter(struct hotline_trigger *trigger, bool random_start)
 {
     struct perf_event_attr attr = trigger->plan->attr;
@@ -40,7 +63,7 @@ static bool start_counter(struct hotline_trigger *trigger, bool random_start)
         return false;
     trigger->kind = HOTLINE_TRIGGER_COUNTER;
     bool started = hotline_perf_ring_map(&trigger->ring, fd, (size_t)getpagesize()) &&
-                   hotline_route_overflows(fd, trigger->tid, trigger->signal_number);
+                   start_signals(trigger, fd);
     if (started && random_start && (trigger->parked = hotline_park(fd))) {
         trigger->first_period = random_first_period(trigger);
         started = ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->first_period) == 0;
@@ -109,6 +132,8 @@ void hotline_trigger_stop(struct hotline_trigger *trigger)
     if (fd >= 0)
         hotline_close(fd);
     hotline_perf_ring_unmap(&trigger->ring);
+    hotline_perf_ring_unmap(&trigger->bells.minor);
+    hotline_perf_ring_unmap(&trigger->bells.major);
     if (trigger->kind == HOTLINE_TRIGGER_TIMER)
         syscall(SYS_timer_delete, trigger->timer);
     trigger->kind = HOTLINE_TRIGGER_OFF;

@@ -132,9 +132,9 @@ static struct perf_event_attr sampling_attr(const struct hotline_plan *plan,
         /* Only here: with a fixed period it makes the kernel sample every software event. */
         attr.sample_type |= PERF_SAMPLE_PERIOD;
     } else {
-        attr.sample_period =
-            event->period ? event->period
-                          : detuned_period_ns(event->frequency_hz, shortest_clock_period_ns(plan));
+        attr.sample_period = event->frequency_hz ? detuned_period_ns(event->frequency_hz,
+                                                                     shortest_clock_period_ns(plan))
+                                                 : event->period;
     }
     if (!attr.exclude_kernel) {
         attr.sample_type |= PERF_SAMPLE_REGS_USER;

@@ -52,13 +52,22 @@ class OwnSigurg(recording.Case):
         self.record(self.workload("own_sigurg.c"), use)
         self.assert_profile(hot_urgent=100)
 
+    def check_held_back(self, use):
+        """A timer has no ring to fill while the program's signal is pending, which is half the
+        time here. That half must be owned up to, and not charged to another function."""
+        if self.mode != recording.TIMER:
+            return self.check(use)
+        self.record(self.workload("own_sigurg.c"), use)
+        self.assert_profile(hot_urgent=50, pthread_sigmask=0)
+        self.assert_accounted_for(100)
+
     @in_every_mode
     def test_one_shot_handler(self):
         self.check("handler")
 
     @in_every_mode
     def test_pending_while_blocked(self):
-        self.check("mask")
+        self.check_held_back("mask")
 
     @in_every_mode
     def test_sigsuspend(self):
