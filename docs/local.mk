@@ -1,0 +1,13 @@
+dist_man_MANS += \
+	docs/man/hotline.1 \
+	docs/man/hotline-record.1 \
+	docs/man/hotline-report.1 \
+	docs/man/hotline-symbolize.1
+
+dist_doc_DATA = \
+	docs/architecture.md \
+	docs/file-format.md \
+	docs/performance.md \
+	docs/recording.md \
+	docs/reports.md \
+	docs/symbols.md
