@@ -2,6 +2,7 @@ SYSTEM_TESTS += \
 	tests/system/test_record_processes.py \
 	tests/system/test_record_signals.py \
 	tests/system/test_record_code.py \
+	tests/system/test_record_linkage.py \
 	tests/system/test_record_endings.py \
 	tests/system/test_record_events.py \
 	tests/system/test_record_errors.py

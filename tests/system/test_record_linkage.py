@@ -1,0 +1,81 @@
+"""What the code inside users' programs may import and export."""
+
+import re
+
+import harness
+
+AGENT = harness.BUILD_DIR / ".libs" / "libhotline-agent.so"
+
+# None of these allocates, locks, uses stdio, enters the loader or is a cancellation point.
+# fcntl is one only when it waits for a file lock.
+SIGNAL_SAFE = set(
+    """
+    access fcntl getegid geteuid getgid getpid getrlimit gettid getuid getxattr ioctl kill mmap
+    munmap prctl stat syscall
+    environ getauxval getenv getpagesize
+    sigaddset sigdelset sigemptyset sigfillset sigismember sigorset
+    bcmp memcmp memcpy mempcpy memset stpcpy strchr strcpy strcspn strlen strncmp strnlen strrchr
+    strspn
+    _GLOBAL_OFFSET_TABLE_ __ehdr_start __errno_location __stack_chk_fail __stack_chk_guard
+    """.split()
+)
+# It asks the loader once, from the agent's constructor, before there is a handler.
+SAFE_AFTER_START = {"hotline_libc"}
+# The compiler's own atomics on arm64.
+COMPILER_SUPPORT = "__aarch64_"
+
+WRAPPERS = set(
+    """
+    execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
+    popen system dlclose pthread_create thrd_create
+    __sysv_signal bsd_signal sigaction sigaltstack sigignore signal sigset sysv_signal
+    pthread_sigmask sigprocmask sigsuspend sigtimedwait sigwait sigwaitinfo
+    epoll_pwait ppoll pselect
+    """.split()
+)
+HOOKS = {"__gmon_start__", "__asan_default_options"}
+
+
+def unfortified(name):
+    return re.sub(r"^__(\w+)_chk$", r"\1", name)
+
+
+class Linkage(harness.Case):
+    def symbols(self, *arguments):
+        harness.require("nm")
+        lines = self.run_command("nm", "--portability", *arguments).stdout.splitlines()
+        return {line.split()[0] for line in lines if line and not line.endswith(":")}
+
+    def objects_of(self, source):
+        folder = harness.BUILD_DIR / source.parent.relative_to(harness.SOURCE_DIR) / ".libs"
+        objects = [*folder.glob(f"{source.stem}.o"), *folder.glob(f"*-{source.stem}.o")]
+        self.assertTrue(objects, f"{source} has not been built")
+        return objects
+
+    def test_signal_context_calls_only_safe_functions(self):
+        sources = (harness.SOURCE_DIR / "src").rglob("*_sigsafe.c")
+        objects = [path for source in sources for path in self.objects_of(source)]
+        own = self.symbols("--defined-only", "--extern-only", *objects)
+        self.assertIn("hotline_ring_push", own)
+        for path in objects:
+            with self.subTest(path.name):
+                imports = {
+                    unfortified(name)
+                    for name in self.symbols("--undefined-only", path)
+                    if not name.startswith(COMPILER_SUPPORT)
+                }
+                self.assertEqual(imports - own - SIGNAL_SAFE - SAFE_AFTER_START, set())
+
+    def test_agent_exports_only_its_wrappers(self):
+        self.assertEqual(self.symbols("--dynamic", "--defined-only", AGENT), WRAPPERS | HOOKS)
+
+    def test_agent_needs_only_libc_and_binds_at_load_time(self):
+        harness.require("readelf")
+        dynamic = self.run_command("readelf", "--dynamic", AGENT).stdout
+        needed = re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)
+        self.assertEqual([name for name in needed if not name.startswith("ld-")], ["libc.so.6"])
+        self.assertIn("BIND_NOW", dynamic)
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,88 @@
+#include "collected.h"
+
+#include "format/reader.h"
+
+#include <check.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MOST 16
+#define NAME_BYTES 32
+#define LINE_BYTES 128
+
+struct contents {
+    char threads[MOST][NAME_BYTES];
+    char modules[MOST][NAME_BYTES];
+    char lines[MOST][LINE_BYTES];
+    size_t line_count;
+};
+
+static int fd;
+static struct hotline_writer *writer;
+
+struct hotline_collector *collected_begin(void)
+{
+    static const struct hotline_event_list events = {.items = {{.name = "test"}}, .count = 1};
+    fd = memfd_create("profile", 0);
+    writer = hotline_writer_create(fd, "profile", NULL);
+    ck_assert_ptr_nonnull(writer);
+    return hotline_collector_create(writer, &(struct hotline_collector_options){.events = &events},
+                                    NULL);
+}
+
+static void take_histogram(const struct hotline_histogram_record *histogram,
+                           struct contents *contents)
+{
+    for (size_t i = 0; i < histogram->buckets.count; i++) {
+        const struct hotline_bucket *bucket = &histogram->buckets.items[i];
+        char line[LINE_BYTES];
+        snprintf(line, sizeof line, "%s %s+0x%" PRIx64 " %" PRIu64 "\n",
+                 contents->threads[histogram->thread], contents->modules[histogram->module],
+                 bucket->index, bucket->value);
+        ck_assert_uint_lt(contents->line_count, MOST);
+        memcpy(contents->lines[contents->line_count++], line, sizeof line);
+    }
+}
+
+static void read_back(struct contents *contents)
+{
+    char path[NAME_BYTES];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    struct hotline_reader *reader = hotline_reader_create(path, NULL);
+    ck_assert_ptr_nonnull(reader);
+    struct hotline_record record;
+    while (hotline_reader_next(reader, &record, NULL) == HOTLINE_READ_RECORD) {
+        if (record.type == HOTLINE_RECORD_THREAD)
+            snprintf(contents->threads[record.thread.id], NAME_BYTES, "%s", record.thread.name);
+        else if (record.type == HOTLINE_RECORD_MODULE)
+            snprintf(contents->modules[record.module.id], NAME_BYTES, "%s", record.module.path);
+        else if (record.type == HOTLINE_RECORD_HISTOGRAM)
+            take_histogram(&record.histogram, contents);
+    }
+    hotline_reader_destroy(reader);
+}
+
+static int line_order(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+const char *collected_end(struct hotline_collector *collector)
+{
+    ck_assert(hotline_collector_finish(collector, 0, NULL));
+    hotline_collector_destroy(collector);
+    hotline_writer_destroy(writer);
+    struct contents contents = {0};
+    read_back(&contents);
+    close(fd);
+
+    static char text[sizeof contents.lines];
+    qsort(contents.lines, contents.line_count, LINE_BYTES, line_order);
+    char *end = stpcpy(text, "");
+    for (size_t i = 0; i < contents.line_count; i++)
+        end = stpcpy(end, contents.lines[i]);
+    return text;
+}
