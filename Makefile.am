@@ -2,11 +2,15 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wformat=2 -Wundef $(WERROR)
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/include
 AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
 
 # Each folder's local.mk adds to these.
 bin_PROGRAMS =
+lib_LTLIBRARIES =
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA =
+BUILT_SOURCES =
 noinst_LTLIBRARIES =
 pkglib_LTLIBRARIES =
 check_PROGRAMS =

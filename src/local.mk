@@ -53,11 +53,6 @@ libhotline_agent_la_LDFLAGS = -module -avoid-version -Wl,-z,now
 
 noinst_LTLIBRARIES += librecord.la
 librecord_la_SOURCES = \
-	src/event/event.c src/event/event.h \
-	src/event/open.c src/event/open.h \
-	src/event/pfm.h \
-	src/event/software.c src/event/software.h \
-	src/event/suggest.c src/event/suggest.h \
 	src/record/address_space.c src/record/address_space.h \
 	src/record/agent_source.c \
 	src/record/child.c src/record/child.h \
@@ -75,7 +70,7 @@ librecord_la_SOURCES = \
 	src/record/relay.c src/record/relay.h \
 	src/record/source.h \
 	src/record/tasks.c src/record/tasks.h
-librecord_la_LIBADD = liboverflow.la $(PFM_LIBS)
+librecord_la_LIBADD = liboverflow.la libevent.la
 
 bin_PROGRAMS += hotline
 hotline_SOURCES = \
@@ -89,3 +84,8 @@ hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
 BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
 hotline_LDADD = librecord.la libcommon.la
+
+include src/event/local.mk
+include src/api/local.mk
+include src/papi/local.mk
+include src/papi/fortran.mk

@@ -16,11 +16,15 @@ SYSTEM_TESTS =
 EXTRA_DIST += $(SYSTEM_TESTS) tests/system/harness.py tests/installed.sh tests/tally.awk
 
 include tests/unit/record.mk
+include tests/unit/event.mk
 include tests/unit/symbol.mk
 include tests/unit/report.mk
 include tests/system/record.mk
 include tests/system/symbol.mk
 include tests/system/report.mk
+include tests/system/library.mk
+include tests/system/papi.mk
+include tests/system/fortran.mk
 include tests/bench/local.mk
 
 .PHONY: check-unit

@@ -131,6 +131,7 @@ static void classify(const struct request *request, struct hotline_event *event)
     event->scope = attr->exclude_kernel ? HOTLINE_SCOPE_USER
                    : attr->exclude_user ? HOTLINE_SCOPE_KERNEL
                                         : HOTLINE_SCOPE_USER_AND_KERNEL;
+    event->has_own_scope = request->user || request->kernel || suffix[0];
     event->method = in_software ? HOTLINE_METHOD_SOFTWARE : HOTLINE_METHOD_HARDWARE;
     event->unit = known ? known->unit : HOTLINE_UNIT_COUNT;
     snprintf(event->name, sizeof event->name, "%.*s%s", (int)(sizeof event->name - sizeof ":uk"),

@@ -1,0 +1,1 @@
+pkginclude_HEADERS = src/include/hotline/error.h src/include/hotline/hotline.h

@@ -1,0 +1,155 @@
+/* libhotline: count events, sample them, and record profiles from inside a program.
+ *
+ * Nothing here prints or exits. A function that fails returns false or NULL and fills `error`,
+ * which may itself be NULL. Handles are of no use in the child of a fork: every call but the one
+ * that frees them fails there, and none disturbs the parent. */
+#ifndef HOTLINE_HOTLINE_H
+#define HOTLINE_HOTLINE_H
+
+#include <hotline/error.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Such as "0.1.0". */
+const char *hotline_version(void);
+
+/* Counting ------------------------------------------------------------------------------------ */
+
+/* A set of up to 64 events that start and stop together. One thread may use it at a time. */
+struct hotline_counters;
+
+enum hotline_counters_flags {
+    /* Where to count. With neither, each event keeps its usual scope, which for most is user mode.
+     * A name that ends in :u, :k or :uk always keeps its own. */
+    HOTLINE_COUNT_USER = 1 << 0,
+    HOTLINE_COUNT_KERNEL = 1 << 1,
+    /* Add the threads and processes that the thread starts from now on. */
+    HOTLINE_COUNT_CHILDREN = 1 << 2,
+    /* Let events take turns on the hardware. Their values are then estimates. */
+    HOTLINE_COUNT_MULTIPLEX = 1 << 3,
+    /* `target` is a CPU, and all that runs on it is counted. */
+    HOTLINE_COUNT_CPU = 1 << 4
+};
+
+/* Opens a stopped set. `events` is a list with commas, in the names that `hotline record -e`
+ * takes. `target` is a thread ID, or 0 for the calling thread. */
+struct hotline_counters *hotline_counters_create(const char *events, int target, unsigned flags,
+                                                 struct hotline_error *error);
+
+/* Accepts NULL. Not from the set's own handler. */
+void hotline_counters_destroy(struct hotline_counters *counters);
+
+/* The number of events. Their indexes follow the list. */
+size_t hotline_counters_size(const struct hotline_counters *counters);
+
+/* How an event is measured: "hardware", "software", or "timer" for CPU time where
+ * perf_event_open is denied. NULL for a bad index. */
+const char *hotline_counters_method(const struct hotline_counters *counters, size_t event);
+
+/* Starting sets the values to 0. Stopping delivers the samples that are still waiting, and keeps
+ * the values for reading. A handler may call these four. */
+bool hotline_counters_start(struct hotline_counters *counters, struct hotline_error *error);
+bool hotline_counters_stop(struct hotline_counters *counters, struct hotline_error *error);
+bool hotline_counters_reset(struct hotline_counters *counters, struct hotline_error *error);
+/* Stores one value for each event. Times are in nanoseconds. */
+bool hotline_counters_read(struct hotline_counters *counters, int64_t values[],
+                           struct hotline_error *error);
+
+/* Sampling ------------------------------------------------------------------------------------ */
+
+/* Later releases may add fields at the end. */
+struct hotline_overflow {
+    struct hotline_counters *counters;
+    size_t event;
+    uintptr_t ip;    /* the instruction that was running */
+    uint64_t weight; /* the events that it stands for: the period, or more when polled */
+    void *context;   /* a ucontext_t; that of `ip` unless the sample had to wait */
+};
+
+/* Runs in a signal handler on the counted thread, or within a call that reads or stops the set. It
+ * must be async-signal-safe, and must return. */
+typedef void hotline_overflow_handler(const struct hotline_overflow *overflow, void *argument);
+
+enum hotline_delivery {
+    /* A signal for each overflow. */
+    HOTLINE_DELIVER_AT_ONCE,
+    /* The same samples at half the cost, some milliseconds late and at each read or stop. */
+    HOTLINE_DELIVER_IN_BATCHES,
+    /* A timer reads the value, and calls the handler once if it has grown by a period or more. This
+     * works for every event, derived ones too, but `ip` is only where the timer struck. */
+    HOTLINE_DELIVER_BY_POLLING
+};
+
+/* Calls `handler` once every `period` events; a period of 0 turns that off. Progress towards the
+ * next overflow survives a stop, unless polled. The set must be stopped, and must count one thread
+ * of this process without its children. On failure the event keeps what it had.
+ *
+ * Samples arrive by SIGURG. Its previous handler still gets all others, and is restored when
+ * nothing is being sampled any more. */
+bool hotline_counters_on_overflow(struct hotline_counters *counters, size_t event, uint64_t period,
+                                  enum hotline_delivery delivery, hotline_overflow_handler *handler,
+                                  void *argument, struct hotline_error *error);
+
+/* How much of the thread's CPU time passes between polls and between batches; at first 10 ms. It
+ * takes effect at the next start. */
+bool hotline_counters_set_interval(struct hotline_counters *counters, uint64_t interval_ns,
+                                   struct hotline_error *error);
+
+/* Samples that could not be delivered, as when the thread blocks the signal for long. */
+uint64_t hotline_counters_lost(const struct hotline_counters *counters);
+
+/* Histograms ---------------------------------------------------------------------------------- */
+
+/* The scale that gives every byte of code a bin. Half of it gives one to every two, and so on. */
+#define HOTLINE_BINS_SCALE_BYTE 131072
+
+/* A histogram in the caller's memory, as profil(3) has it: an address falls in bin
+ * ((ip - origin) * scale) >> 17. Hotline never clears it. */
+struct hotline_bins {
+    void *counts;       /* unsigned integers, which stop at their highest value */
+    size_t count;       /* how many */
+    unsigned bin_bytes; /* 2, 4 or 8 */
+    uint32_t scale;     /* 1 to HOTLINE_BINS_SCALE_BYTE */
+    uintptr_t origin;
+    uint64_t outside; /* samples that fell in no bin */
+};
+
+/* Adds to the bin of `ip`, or else to `outside`. Safe in a handler; threads may share the bins. */
+void hotline_bins_add(struct hotline_bins *bins, uintptr_t ip, uint64_t amount);
+
+/* Counts one sample in `bins` every `period` events, in batches. Keeps the pointer. Otherwise like
+ * hotline_counters_on_overflow, whose handler for this event it replaces. */
+bool hotline_counters_fill_bins(struct hotline_counters *counters, size_t event, uint64_t period,
+                                struct hotline_bins *bins, struct hotline_error *error);
+
+/* Recording ----------------------------------------------------------------------------------- */
+
+/* Records all threads of this process, present and future, to a file for `hotline report`. It
+ * runs a thread of its own, which is not recorded. */
+struct hotline_recorder;
+
+/* Nothing is sampled before the first region begins. `events` is as for `hotline record -e`, rates
+ * included; NULL means CPU time at 1000 Hz. An existing file is kept as PATH.old. */
+struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
+                                                 struct hotline_error *error);
+
+/* The whole process is sampled while at least one region is open. Regions may nest and overlap,
+ * and any thread may begin or end one. */
+bool hotline_recorder_begin(struct hotline_recorder *recorder, struct hotline_error *error);
+bool hotline_recorder_end(struct hotline_recorder *recorder, struct hotline_error *error);
+
+/* Ends all regions, completes the file and frees the recorder, also when it fails. Accepts NULL.
+ * Without this call the file lacks up to its last second. */
+bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
