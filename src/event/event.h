@@ -18,7 +18,7 @@ struct hotline_event {
     enum hotline_method method;
     enum hotline_scope scope;
     bool has_own_scope; /* the name asked for it */
-    uint64_t period; /* at most one of these two is set */
+    uint64_t period;    /* at most one of these two is set */
     uint64_t frequency_hz;
 };
 

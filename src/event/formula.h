@@ -20,6 +20,10 @@ struct hotline_formula {
 bool hotline_formula_parse(const char *text, struct hotline_formula *formula,
                            struct hotline_error *error);
 
+/* Writes "A + 2*B - C", as much as fits, and returns `text`. */
+const char *hotline_formula_text(const struct hotline_formula *formula, char *text,
+                                 size_t size_bytes);
+
 /* A derived event can be counted, but it has no overflow of its own. */
 static inline bool hotline_formula_is_derived(const struct hotline_formula *formula)
 {

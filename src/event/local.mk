@@ -1,9 +1,16 @@
 noinst_LTLIBRARIES += libevent.la
 libevent_la_SOURCES = \
+	src/event/catalog.c src/event/catalog.h \
 	src/event/event.c src/event/event.h \
 	src/event/formula.c src/event/formula.h \
+	src/event/native.c src/event/native.h \
 	src/event/open.c src/event/open.h \
-	src/event/pfm.h \
+	src/event/overrides.c src/event/overrides.h \
+	src/event/pfm.c src/event/pfm.h \
+	src/event/presets.c src/event/presets.def src/event/presets.h \
+	src/event/request.c src/event/request.h \
 	src/event/software.c src/event/software.h \
-	src/event/suggest.c src/event/suggest.h
+	src/event/suggest.c src/event/suggest.h \
+	src/event/sum.c src/event/sum.h \
+	src/event/text.c src/event/text.h
 libevent_la_LIBADD = $(PFM_LIBS)

@@ -54,13 +54,37 @@ bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
     return hotline_fail_errno(error, "cannot open %s", event->name);
 }
 
-bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error)
+static int open_disabled(const struct hotline_event *event, int group_fd,
+                         struct hotline_error *error)
 {
     struct perf_event_attr attr = event->attr;
-    attr.disabled = 1;
-    const int fd = hotline_perf_open(&attr, HOTLINE_THIS_THREAD, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
+    /* The kernel leaves disabled members out when it checks that a group fits the counters. */
+    attr.disabled = group_fd == HOTLINE_NO_GROUP;
+    const int fd = hotline_perf_open(&attr, HOTLINE_THIS_THREAD, HOTLINE_ANY_CPU, group_fd);
     if (fd < 0)
-        return hotline_event_fail_open(event, errno, error);
-    close(fd);
-    return true;
+        hotline_event_fail_open(event, errno, error);
+    return fd;
+}
+
+bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error)
+{
+    const int fd = open_disabled(event, HOTLINE_NO_GROUP, error);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+bool hotline_formula_probe(const struct hotline_formula *formula, struct hotline_error *error)
+{
+    int fds[HOTLINE_MAX_TERMS];
+    uint32_t opened = 0;
+    for (; opened < formula->count; opened++) {
+        fds[opened] =
+            open_disabled(&formula->terms[opened].event, opened ? fds[0] : HOTLINE_NO_GROUP, error);
+        if (fds[opened] < 0)
+            break;
+    }
+    for (uint32_t i = 0; i < opened; i++)
+        close(fds[i]);
+    return opened == formula->count;
 }

@@ -2,7 +2,7 @@
 #ifndef HOTLINE_EVENT_OPEN_H
 #define HOTLINE_EVENT_OPEN_H
 
-#include "event/event.h"
+#include "event/formula.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,6 +26,9 @@ bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
 
 /* Whether the event opens for the calling thread. */
 bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error);
+
+/* Whether all the terms open as one group, so that they are counted over the same time. */
+bool hotline_formula_probe(const struct hotline_formula *formula, struct hotline_error *error);
 
 /* A number in /proc/sys/kernel, such as "perf_event_paranoid". */
 bool hotline_kernel_setting(const char *name, long *value);

@@ -1,12 +1,12 @@
 #include "event/suggest.h"
 
 #include "base/array.h"
-#include "event/event.h"
 #include "event/pfm.h"
+#include "event/presets.h"
 #include "event/software.h"
+#include "event/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #define MOST_SUGGESTIONS 3
@@ -61,8 +61,8 @@ static void consider(struct search *search, const char *name)
 
 static void consider_pmu(struct search *search, pfm_pmu_t pmu)
 {
-    pfm_pmu_info_t pmu_info = {.size = sizeof pmu_info};
-    if (pfm_get_pmu_info(pmu, &pmu_info) != PFM_SUCCESS || !pmu_info.is_present)
+    pfm_pmu_info_t pmu_info;
+    if (!hotline_pfm_present(pmu, &pmu_info))
         return;
     for (int index = pmu_info.first_event; index != -1; index = pfm_get_event_next(index)) {
         pfm_event_info_t info = {.size = sizeof info};
@@ -72,16 +72,48 @@ static void consider_pmu(struct search *search, pfm_pmu_t pmu)
     }
 }
 
-void hotline_event_suggest(const char *name, char *text, size_t size_bytes)
+static void consider_presets(struct search *search)
 {
-    struct search search = {.wanted = name, .best_distance = strlen(name) / 3 + 1};
+    const size_t skipped = strncasecmp(search->wanted, "PAPI", 4) == 0 ? 0 : strlen("PAPI_");
+    for (size_t i = 0; i < HOTLINE_PRESET_COUNT; i++)
+        consider(search, hotline_presets[i].name + skipped);
+}
+
+static struct search search_for(const char *name)
+{
+    return (struct search){.wanted = name, .best_distance = strlen(name) / 3 + 1};
+}
+
+static void write_best(const struct search *search, char *text, size_t size_bytes)
+{
+    text[0] = '\0';
+    for (size_t i = 0; i < search->count; i++)
+        hotline_event_append(text, size_bytes, "%s%s", i ? ", " : "", search->best[i]);
+}
+
+void hotline_preset_suggest(const char *name, char *text, size_t size_bytes)
+{
+    struct search search = search_for(name);
+    consider_presets(&search);
+    write_best(&search, text, size_bytes);
+}
+
+bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
+{
+    if (!error)
+        return false;
+    struct search search = search_for(name);
     for (const struct hotline_software_event *event = hotline_software_events; event->name; event++)
         consider(&search, event->name);
+    consider_presets(&search);
     for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
         consider_pmu(&search, pmu);
-    text[0] = '\0';
-    for (size_t i = 0; i < search.count; i++) {
-        const size_t used = strlen(text);
-        snprintf(text + used, size_bytes - used, "%s%s", i ? ", " : "", search.best[i]);
-    }
+    char near[HOTLINE_EVENT_NAME_BYTES];
+    write_best(&search, near, sizeof near);
+    if (near[0])
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "unknown event '%s'; did you mean %s?",
+                            name, near);
+    return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                        "unknown event '%s'; task-clock and page-faults work on every machine",
+                        name);
 }

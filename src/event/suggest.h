@@ -1,10 +1,14 @@
 #ifndef HOTLINE_EVENT_SUGGEST_H
 #define HOTLINE_EVENT_SUGGEST_H
 
+#include "base/error.h"
+
 #include <stddef.h>
 
-/* Writes the few event names nearest to `name`, separated by commas; none if nothing is near.
- * libpfm4 must have been initialised. */
-void hotline_event_suggest(const char *name, char *text, size_t size_bytes);
+/* Fails with HOTLINE_ERROR_NOT_FOUND, suggesting the few names nearest to `name`. */
+bool hotline_event_fail_unknown(const char *name, struct hotline_error *error);
+
+/* Writes the few presets nearest to `name`, separated by commas; none if nothing is near. */
+void hotline_preset_suggest(const char *name, char *text, size_t size_bytes);
 
 #endif
