@@ -1,13 +1,17 @@
-# What the recorder and the offline tool share.
-noinst_LTLIBRARIES += libcommon.la
-libcommon_la_SOURCES = \
+# What needs only the C library.
+noinst_LTLIBRARIES += libbase.la
+libbase_la_SOURCES = \
 	src/base/array.c src/base/array.h \
-	src/base/binary_cache.c src/base/binary_cache.h \
-	src/base/build_id.c src/base/build_id.h \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/map.c src/base/map.h \
-	src/base/quantity.c src/base/quantity.h \
+	src/base/quantity.c src/base/quantity.h
+
+# What the recorder and the offline tool share.
+noinst_LTLIBRARIES += libcommon.la
+libcommon_la_SOURCES = \
+	src/base/binary_cache.c src/base/binary_cache.h \
+	src/base/build_id.c src/base/build_id.h \
 	src/base/quote.c src/base/quote.h \
 	src/format/layout.c src/format/layout.h \
 	src/format/reader.c src/format/reader.h \
@@ -15,7 +19,7 @@ libcommon_la_SOURCES = \
 	src/format/writer.c src/format/writer.h \
 	src/histogram/histogram.c src/histogram/histogram.h
 libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS)
-libcommon_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) $(ELF_LIBS)
+libcommon_la_LIBADD = libbase.la $(ZSTD_LIBS) $(ZLIB_LIBS) $(ELF_LIBS)
 
 # Code that runs in signal context, and so in users' programs. It needs only the C library.
 noinst_LTLIBRARIES += liboverflow.la
@@ -23,6 +27,7 @@ liboverflow_la_SOURCES = \
 	src/overflow/machine.h \
 	src/overflow/parking_sigsafe.c src/overflow/parking.h \
 	src/overflow/perf_ring_sigsafe.c src/overflow/perf_ring.h \
+	src/overflow/rdpmc.h \
 	src/overflow/ring_sigsafe.c src/overflow/ring.h \
 	src/overflow/sigsafe.h \
 	src/overflow/trigger_sigsafe.c src/overflow/trigger.h \

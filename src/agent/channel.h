@@ -13,8 +13,7 @@
 
 #include <limits.h>
 
-/* Ignored by default, so a sample that outlives the handler cannot kill the program. */
-#define HOTLINE_AGENT_SIGNAL SIGURG
+#define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
 #define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4501)

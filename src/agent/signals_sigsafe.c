@@ -57,6 +57,9 @@ static void handle_signal(int signal_number, siginfo_t *info, void *interrupted)
     const int saved_errno = errno;
     if (hotline_trigger_sent(info)) {
         hotline_agent_collect(info, context);
+        const struct sigaction *action = &actions[current_action];
+        if (hotline_wants_samples(action))
+            action->sa_sigaction(signal_number, info, context);
     } else if (hotline_seems_blocked && !sigismember(&context->uc_sigmask, signal_number)) {
         /* If the mask to return to blocks it, a call such as sigsuspend let it in on purpose. */
         hold_back(info, context);

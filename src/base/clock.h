@@ -27,6 +27,17 @@ static inline uint64_t hotline_clock_ns(clockid_t clock)
     return hotline_timespec_ns(now);
 }
 
+/* The kernel's encoding of CPU clocks, which pthread_getcpuclockid also uses. */
+enum hotline_thread_clock_kind {
+    HOTLINE_THREAD_CLOCK_USER = 5,
+    HOTLINE_THREAD_CLOCK_SCHEDULER = 6,
+};
+
+static inline clockid_t hotline_thread_clock(pid_t tid, enum hotline_thread_clock_kind kind)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | kind);
+}
+
 /* The clock of all samples. */
 static inline uint64_t hotline_now_ns(void)
 {

@@ -3,6 +3,7 @@
 #define HOTLINE_OVERFLOW_MACHINE_H
 
 #include <asm/perf_regs.h>
+#include <linux/perf_event.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -15,5 +16,14 @@
 #else
 #error "Hotline records on x86-64 and arm64"
 #endif
+
+/* Asks for the user instruction behind each sample that may be taken in the kernel. */
+static inline void hotline_sample_user_ip(struct perf_event_attr *attr)
+{
+    if (attr->exclude_kernel)
+        return;
+    attr->sample_type |= PERF_SAMPLE_REGS_USER;
+    attr->sample_regs_user = UINT64_C(1) << HOTLINE_PERF_REG_IP;
+}
 
 #endif

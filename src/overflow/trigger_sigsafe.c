@@ -75,17 +75,6 @@ static bool start_counter(struct hotline_trigger *trigger, bool random_start)
     return started;
 }
 
-/* The kernel's encoding of CPU clocks, which pthread_getcpuclockid also uses. */
-enum thread_clock_kind {
-    THREAD_CLOCK_USER = 5,
-    THREAD_CLOCK_SCHEDULER = 6,
-};
-
-static clockid_t thread_clock(pid_t tid, enum thread_clock_kind kind)
-{
-    return (clockid_t)(~(unsigned)tid << 3 | kind);
-}
-
 static uint64_t kernel_tick_ns(void)
 {
     struct timespec resolution = {0};
@@ -100,7 +89,8 @@ static bool start_timer(struct hotline_trigger *trigger)
                                     .sigev_signo = trigger->signal_number,
                                     .sigev_value.sival_ptr = &timer_tag};
     notification._sigev_un._tid = trigger->tid;
-    if (syscall(SYS_timer_create, thread_clock(trigger->tid, THREAD_CLOCK_SCHEDULER), &notification,
+    if (syscall(SYS_timer_create,
+                hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_SCHEDULER), &notification,
                 &trigger->timer))
         return false;
     trigger->kind = HOTLINE_TRIGGER_TIMER;
@@ -193,8 +183,10 @@ bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_s
 static uint64_t weigh_tick(struct hotline_trigger *trigger)
 {
     const uint64_t period = trigger->plan->attr.sample_period, tick = kernel_tick_ns();
-    const uint64_t cpu_ns = hotline_clock_ns(thread_clock(trigger->tid, THREAD_CLOCK_SCHEDULER));
-    const uint64_t user_ns = hotline_clock_ns(thread_clock(trigger->tid, THREAD_CLOCK_USER));
+    const uint64_t cpu_ns =
+        hotline_clock_ns(hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_SCHEDULER));
+    const uint64_t user_ns =
+        hotline_clock_ns(hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER));
     const bool was_blocked = user_ns - trigger->timer_user_ns > 2 * (period + tick);
     const uint64_t weight = trigger->timer_cpu_ns && !was_blocked ? cpu_ns - trigger->timer_cpu_ns
                                                                   : HOTLINE_MAX(period, tick);

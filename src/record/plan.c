@@ -136,10 +136,7 @@ static struct perf_event_attr sampling_attr(const struct hotline_plan *plan,
                                                                      shortest_clock_period_ns(plan))
                                                  : event->period;
     }
-    if (!attr.exclude_kernel) {
-        attr.sample_type |= PERF_SAMPLE_REGS_USER;
-        attr.sample_regs_user = UINT64_C(1) << HOTLINE_PERF_REG_IP;
-    }
+    hotline_sample_user_ip(&attr);
     return attr;
 }
 

@@ -12,6 +12,7 @@ SIGNAL_SAFE = set(
     """
     access fcntl getegid geteuid getgid getpid getrlimit gettid getuid getxattr ioctl kill mmap
     munmap prctl stat syscall
+    clock_gettime getcontext pthread_equal pthread_self
     environ getauxval getenv getpagesize
     sigaddset sigdelset sigemptyset sigfillset sigismember sigorset
     bcmp memcmp memcpy mempcpy memset stpcpy strchr strcpy strcspn strlen strncmp strnlen strrchr

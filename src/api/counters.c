@@ -1,0 +1,246 @@
+/* Creating a set of counters, and choosing how it is sampled. */
+#include "api/counters.h"
+
+#include "base/array.h"
+#include "base/quantity.h"
+#include "event/formula.h"
+#include "event/list.h"
+#include "event/open.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_INTERVAL_NS (10 * HOTLINE_NS_PER_MS)
+#define SCOPE_FLAGS (HOTLINE_COUNT_USER | HOTLINE_COUNT_KERNEL)
+#define KNOWN_FLAGS \
+    (SCOPE_FLAGS | HOTLINE_COUNT_CHILDREN | HOTLINE_COUNT_MULTIPLEX | HOTLINE_COUNT_CPU)
+/* The kernel would silently raise a shorter period to this. */
+#define SHORTEST_CLOCK_PERIOD_NS 10000
+
+const char *hotline_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+static bool counts_one_own_thread(const struct hotline_counters *counters)
+{
+    return !(counters->flags & (HOTLINE_COUNT_CPU | HOTLINE_COUNT_CHILDREN)) &&
+           tgkill(getpid(), counters->target, 0) == 0;
+}
+
+static void apply_scope(struct hotline_event *event, unsigned flags)
+{
+    if (event->has_own_scope || !(flags & SCOPE_FLAGS))
+        return;
+    event->attr.exclude_user = !(flags & HOTLINE_COUNT_USER);
+    event->attr.exclude_kernel = !(flags & HOTLINE_COUNT_KERNEL);
+    event->scope = event->attr.exclude_kernel ? HOTLINE_SCOPE_USER
+                   : event->attr.exclude_user ? HOTLINE_SCOPE_KERNEL
+                                              : HOTLINE_SCOPE_USER_AND_KERNEL;
+}
+
+/* A clock counts all of a thread's CPU time whatever its scope, so the two are the same number. */
+static void fall_back_if_denied(const struct hotline_counters *counters,
+                                struct hotline_event *event)
+{
+    struct hotline_error refusal;
+    if (hotline_event_is_clock(event) && counts_one_own_thread(counters) &&
+        !hotline_event_probe(event, &refusal) && refusal.status == HOTLINE_ERROR_DENIED)
+        event->method = HOTLINE_METHOD_TIMER;
+}
+
+static bool add_event(struct hotline_counters *counters, const char *name,
+                      struct hotline_error *error)
+{
+    struct hotline_formula formula;
+    if (!hotline_formula_parse(name, &formula, error))
+        return false;
+    const size_t total = counters->counter_count + formula.count;
+    if (total > HOTLINE_MAX_COUNTERS)
+        return hotline_fail(error, HOTLINE_ERROR_CONFLICT, "a set holds at most %d events",
+                            HOTLINE_MAX_COUNTERS);
+    struct hotline_counter *grown = reallocarray(counters->counters, total, sizeof *grown);
+    if (!grown)
+        return hotline_fail_memory(error);
+    counters->counters = grown;
+    for (const struct hotline_term *term = formula.terms; counters->counter_count < total; term++) {
+        struct hotline_counter *counter = &grown[counters->counter_count++];
+        *counter = (struct hotline_counter){
+            .event = term->event, .factor = term->factor, .owner = counters->event_count};
+        apply_scope(&counter->event, counters->flags);
+        fall_back_if_denied(counters, &counter->event);
+    }
+    counters->event_count++;
+    return true;
+}
+
+static bool add_events(struct hotline_counters *counters, const char *list,
+                       struct hotline_error *error)
+{
+    char name[HOTLINE_EVENT_TEXT_BYTES];
+    while (hotline_event_list_next(&list, name))
+        if (!add_event(counters, name, error))
+            return false;
+    return counters->event_count ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID, "the list of events is empty");
+}
+
+struct hotline_counters *hotline_counters_create(const char *events, int target, unsigned flags,
+                                                 struct hotline_error *error)
+{
+    if (!events || target < 0 || flags & ~(unsigned)KNOWN_FLAGS) {
+        hotline_fail(error, HOTLINE_ERROR_INVALID, "%s",
+                     !events      ? "the list of events is NULL"
+                     : target < 0 ? "the target is negative"
+                                  : "a flag is not known to this release");
+        return NULL;
+    }
+    struct hotline_counters *counters = calloc(1, sizeof *counters);
+    if (!counters) {
+        hotline_fail_memory(error);
+        return NULL;
+    }
+    counters->listener.on_signal = hotline_counters_on_signal;
+    counters->generation = hotline_process_generation();
+    counters->flags = flags;
+    counters->target = target || flags & HOTLINE_COUNT_CPU ? target : gettid();
+    counters->counts_creator = counts_one_own_thread(counters) && counters->target == gettid();
+    counters->creator = pthread_self();
+    counters->interval_ns = DEFAULT_INTERVAL_NS;
+    if (add_events(counters, events, error) && hotline_counters_wire(counters, error))
+        return counters;
+    hotline_counters_destroy(counters);
+    return NULL;
+}
+
+void hotline_counters_destroy(struct hotline_counters *counters)
+{
+    if (!counters)
+        return;
+    if (hotline_counters_check(counters, NULL)) {
+        hotline_listener_remove(&counters->listener);
+        hotline_trigger_stop(&counters->timer);
+        /* A forked child's copies of the descriptors would keep them going. */
+        if (counters->running)
+            hotline_counters_switch(counters, false);
+    }
+    hotline_counters_unwire(counters);
+    free(counters->counters);
+    free(counters);
+}
+
+size_t hotline_counters_size(const struct hotline_counters *counters)
+{
+    return counters ? counters->event_count : 0;
+}
+
+static const struct hotline_counter *first_counter(const struct hotline_counters *counters,
+                                                   size_t event)
+{
+    for (size_t i = 0; counters && i < counters->counter_count; i++)
+        if (counters->counters[i].owner == event)
+            return &counters->counters[i];
+    return NULL;
+}
+
+const char *hotline_counters_method(const struct hotline_counters *counters, size_t event)
+{
+    const struct hotline_counter *counter = first_counter(counters, event);
+    return counter ? hotline_method_name(counter->event.method) : NULL;
+}
+
+uint64_t hotline_counters_lost(const struct hotline_counters *counters)
+{
+    return counters ? counters->lost_samples : 0;
+}
+
+static bool check_sampling(const struct hotline_counters *counters, size_t event,
+                           const struct hotline_sampling *sampling, struct hotline_error *error)
+{
+    const struct hotline_counter *counter = first_counter(counters, event);
+    if (!counter)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "the set has no event %zu", event);
+    if (counters->running || counters->delivering)
+        return hotline_fail(error, HOTLINE_ERROR_STATE,
+                            "sampling can be changed only while the set is stopped, and not from "
+                            "its handler");
+    if (!sampling->period)
+        return true;
+    if (!sampling->handler || sampling->delivery > HOTLINE_DELIVER_BY_POLLING ||
+        sampling->period > INT64_MAX >> 10)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "the handler is NULL, or the delivery or the period is out of range");
+    if (!counts_one_own_thread(counters))
+        return hotline_fail(
+            error, HOTLINE_ERROR_UNSUPPORTED,
+            "only a set that counts one live thread of this process can be sampled");
+    if (sampling->delivery == HOTLINE_DELIVER_BY_POLLING)
+        return true;
+    const bool has_more_terms =
+        counter + 1 < counters->counters + counters->counter_count && counter[1].owner == event;
+    if (has_more_terms || counter->factor != 1)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "a derived event has no overflow of its own; it can be polled");
+    return !hotline_event_is_clock(&counter->event) ||
+           sampling->period >= SHORTEST_CLOCK_PERIOD_NS ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "a clock's period is in nanoseconds, and must be at least %d",
+                        SHORTEST_CLOCK_PERIOD_NS);
+}
+
+static void stop_listening_if_idle(struct hotline_counters *counters)
+{
+    for (size_t event = 0; event < counters->event_count; event++)
+        if (counters->sampling[event].period)
+            return;
+    hotline_listener_remove(&counters->listener);
+}
+
+bool hotline_counters_on_overflow(struct hotline_counters *counters, size_t event, uint64_t period,
+                                  enum hotline_delivery delivery, hotline_overflow_handler *handler,
+                                  void *argument, struct hotline_error *error)
+{
+    const struct hotline_sampling wanted = {period, delivery, handler, argument, 0};
+    if (!hotline_counters_check(counters, error) ||
+        !check_sampling(counters, event, &wanted, error))
+        return false;
+    if (period && !counters->listener.entry &&
+        !hotline_listener_add(&counters->listener, counters->target, error))
+        return false;
+    const struct hotline_sampling previous = counters->sampling[event];
+    counters->sampling[event] = wanted;
+    const bool wired = hotline_counters_wire(counters, error);
+    if (!wired)
+        counters->sampling[event] = previous;
+    stop_listening_if_idle(counters);
+    return wired;
+}
+
+bool hotline_counters_set_interval(struct hotline_counters *counters, uint64_t interval_ns,
+                                   struct hotline_error *error)
+{
+    if (!hotline_counters_check(counters, error))
+        return false;
+    if (!interval_ns || interval_ns > INT64_MAX / 4)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "the interval is out of range");
+    counters->interval_ns = interval_ns;
+    return true;
+}
+
+static void count_in_bins(const struct hotline_overflow *overflow, void *bins)
+{
+    hotline_bins_add(bins, overflow->ip, 1);
+}
+
+bool hotline_counters_fill_bins(struct hotline_counters *counters, size_t event, uint64_t period,
+                                struct hotline_bins *bins, struct hotline_error *error)
+{
+    if (period && (!bins || !bins->counts ||
+                   (bins->bin_bytes != 2 && bins->bin_bytes != 4 && bins->bin_bytes != 8) ||
+                   !bins->scale || bins->scale > HOTLINE_BINS_SCALE_BYTE))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "bins need counts, a size of 2, 4 or 8 bytes, and a scale from 1 to %d",
+                            HOTLINE_BINS_SCALE_BYTE);
+    return hotline_counters_on_overflow(counters, event, period, HOTLINE_DELIVER_IN_BATCHES,
+                                        count_in_bins, bins, error);
+}

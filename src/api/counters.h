@@ -1,0 +1,104 @@
+/* The inside of a set of counters. */
+#ifndef HOTLINE_API_COUNTERS_H
+#define HOTLINE_API_COUNTERS_H
+
+#include "api/listener.h"
+#include "event/event.h"
+
+#include <hotline/hotline.h>
+
+#include <pthread.h>
+
+#define HOTLINE_MAX_COUNTERS 64
+
+struct hotline_reading {
+    uint64_t value;
+    uint64_t enabled_ns; /* these two only when multiplexed */
+    uint64_t running_ns;
+};
+
+/* One kernel event. A derived event has several. */
+struct hotline_counter {
+    struct hotline_event event;
+    int32_t factor;
+    size_t owner;                /* the index of its event */
+    struct hotline_reading base; /* at the last start or reset */
+};
+
+/* A counter as it is open just now. Those that are only counted form a group, which one call reads.
+ * Each sampled one leads its own, with the events that raise its signal if it does not itself. */
+struct hotline_wire {
+    int fd; /* -1 if the thread's CPU clock stands in */
+    bool leads;
+    bool grouped;
+    struct perf_event_attr attr;
+    struct hotline_perf_ring ring; /* for samples, or just the page that allows rdpmc */
+    int bell_fds[2];
+    uint64_t samples_taken;
+    uint64_t samples_lost;
+    uint64_t lost_reported; /* by the kernel */
+};
+
+struct hotline_sampling {
+    uint64_t period; /* 0: not sampled */
+    enum hotline_delivery delivery;
+    hotline_overflow_handler *handler;
+    void *argument;
+    int64_t polled_value; /* at the last call */
+};
+
+struct hotline_counters {
+    struct hotline_listener listener;
+    unsigned generation;
+    unsigned flags;
+    int target;
+    bool counts_creator;
+    pthread_t creator;
+
+    size_t event_count;
+    struct hotline_sampling sampling[HOTLINE_MAX_COUNTERS];
+    int64_t stopped_values[HOTLINE_MAX_COUNTERS];
+    size_t counter_count;
+    struct hotline_counter *counters;
+    struct hotline_wire *wires; /* one for each counter */
+
+    _Atomic bool running;
+    _Atomic pid_t delivering; /* the thread that is calling handlers, or 0 */
+    bool has_batches;
+    bool must_pause; /* handlers would disturb the counts, or never let the program run */
+    bool handler_was_slow;
+    uint64_t timer_ns; /* the longest interval that will do; 0 if nothing needs the timer */
+    uint64_t interval_ns;
+    struct hotline_trigger_plan timer_plan;
+    struct hotline_trigger timer;
+    _Atomic uint64_t lost_samples;
+};
+
+/* Fails on NULL, and in the child of a fork. */
+HOTLINE_SIGNAL_SAFE bool hotline_counters_check(const struct hotline_counters *counters,
+                                                struct hotline_error *error);
+
+/* Opens the counters as `sampling` asks, and replaces the wires only if all of them open. */
+bool hotline_counters_wire(struct hotline_counters *counters, struct hotline_error *error);
+void hotline_counters_unwire(struct hotline_counters *counters);
+
+/* Enables or disables every counter. */
+HOTLINE_SIGNAL_SAFE bool hotline_counters_switch(const struct hotline_counters *counters, bool on);
+
+/* The values since the last start or reset, from the kernel. */
+HOTLINE_SIGNAL_SAFE bool hotline_counters_values(const struct hotline_counters *counters,
+                                                 int64_t values[], struct hotline_error *error);
+
+HOTLINE_SIGNAL_SAFE void hotline_counters_on_signal(struct hotline_listener *listener,
+                                                    const siginfo_t *info, ucontext_t *context);
+
+/* Delivers the waiting samples from outside the signal handler, unless that is under way. */
+HOTLINE_SIGNAL_SAFE void hotline_counters_flush(struct hotline_counters *counters);
+
+/* Whether the kernel samples this event, rather than a timer. */
+static inline bool hotline_wire_has_samples(const struct hotline_wire *wire)
+{
+    return wire->ring.capacity_bytes != 0;
+}
+
+#endif

@@ -1,0 +1,207 @@
+/* Opens the kernel events behind a set of counters. */
+#include "api/counters.h"
+
+#include "base/array.h"
+#include "event/open.h"
+#include "overflow/machine.h"
+#include "overflow/rdpmc.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define AT_ONCE_RING_PAGES 4
+#define BATCH_RING_PAGES 32
+#define SAMPLE_BYTES 32
+/* Below this a handler's own instructions or time could bring on the next overflow. */
+#define SHORTEST_UNPAUSED_PERIOD 100000
+
+static const struct hotline_sampling *kernel_sampling(const struct hotline_counters *counters,
+                                                      const struct hotline_counter *counter)
+{
+    const struct hotline_sampling *sampling = &counters->sampling[counter->owner];
+    return sampling->period && sampling->delivery != HOTLINE_DELIVER_BY_POLLING ? sampling : NULL;
+}
+
+static int open_for(const struct hotline_counters *counters, const struct perf_event_attr *attr,
+                    int group_fd)
+{
+    return counters->flags & HOTLINE_COUNT_CPU
+               ? hotline_perf_open(attr, -1, counters->target, group_fd)
+               : hotline_perf_open(attr, counters->target, HOTLINE_ANY_CPU, group_fd);
+}
+
+static bool fail_open(const struct hotline_counters *counters, const struct hotline_event *event,
+                      const struct hotline_wire *wire, struct hotline_error *error)
+{
+    const int cause = errno;
+    if (cause == ESRCH)
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "there is no thread %d",
+                            counters->target);
+    if (cause == EINVAL && !wire->leads && hotline_event_probe(event, NULL))
+        return hotline_fail(error, HOTLINE_ERROR_CONFLICT,
+                            "%s does not fit on the counters beside the others; multiplex them",
+                            event->name);
+    if ((cause == EACCES || cause == EPERM) && hotline_event_probe(event, NULL))
+        return hotline_fail(error, HOTLINE_ERROR_DENIED, "this user may not count %s %d",
+                            counters->flags & HOTLINE_COUNT_CPU ? "CPU" : "thread",
+                            counters->target);
+    return hotline_event_fail_open(event, cause, error);
+}
+
+static bool is_fault_event(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+/* See struct hotline_fault_bells. */
+static bool open_bells(const struct hotline_counters *counters, struct hotline_wire *wire,
+                       uint64_t period)
+{
+    static const enum perf_sw_ids configs[] = {PERF_COUNT_SW_PAGE_FAULTS_MIN,
+                                               PERF_COUNT_SW_PAGE_FAULTS_MAJ};
+    struct perf_event_attr attr = wire->attr;
+    attr.disabled = attr.pinned = 0;
+    attr.sample_period = period;
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(configs); i++) {
+        attr.config = configs[i];
+        wire->bell_fds[i] = open_for(counters, &attr, wire->fd);
+        if (wire->bell_fds[i] < 0 ||
+            !hotline_route_overflows(wire->bell_fds[i], counters->target, HOTLINE_SAMPLE_SIGNAL))
+            return false;
+    }
+    return true;
+}
+
+static bool arm(const struct hotline_counters *counters, const struct hotline_sampling *sampling,
+                struct hotline_wire *wire)
+{
+    const bool at_once = sampling->delivery == HOTLINE_DELIVER_AT_ONCE;
+    size_t pages = at_once ? AT_ONCE_RING_PAGES : BATCH_RING_PAGES;
+    while (!hotline_perf_ring_map(&wire->ring, wire->fd, pages * (size_t)getpagesize()))
+        if (!(pages /= 2))
+            return false;
+    /* Faults can fill the ring long before the timer comes round. */
+    if (!at_once)
+        return !is_fault_event(&wire->attr) ||
+               open_bells(counters, wire,
+                          sampling->period *
+                              HOTLINE_MIN(wire->ring.capacity_bytes / 4 / SAMPLE_BYTES, 1024));
+    if (sampling->period == 1 && is_fault_event(&wire->attr))
+        return open_bells(counters, wire, 1);
+    return hotline_route_overflows(wire->fd, counters->target, HOTLINE_SAMPLE_SIGNAL);
+}
+
+static void describe(const struct hotline_counters *counters, const struct hotline_counter *counter,
+                     int group_fd, struct hotline_wire *wire)
+{
+    const struct hotline_sampling *sampling = kernel_sampling(counters, counter);
+    const bool multiplexed = counters->flags & HOTLINE_COUNT_MULTIPLEX;
+    struct perf_event_attr *attr = &wire->attr;
+    wire->grouped = !sampling && !multiplexed && counters->counter_count > 1;
+    wire->leads = !wire->grouped || group_fd < 0;
+    *attr = counter->event.attr;
+    attr->disabled = wire->leads;
+    /* A pinned event that loses its counter fails to read, where another would count short. */
+    attr->pinned = wire->leads && !multiplexed;
+    attr->inherit = (counters->flags & HOTLINE_COUNT_CHILDREN) != 0;
+    if (wire->grouped)
+        attr->read_format = PERF_FORMAT_GROUP;
+    if (multiplexed)
+        attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    if (!sampling)
+        return;
+    attr->sample_period = sampling->period;
+    attr->sample_type = PERF_SAMPLE_IP;
+    hotline_sample_user_ip(attr);
+}
+
+static bool open_wire(const struct hotline_counters *counters,
+                      const struct hotline_counter *counter, int *group_fd,
+                      struct hotline_wire *wire, struct hotline_error *error)
+{
+    if (counter->event.method == HOTLINE_METHOD_TIMER)
+        return true;
+    describe(counters, counter, *group_fd, wire);
+    wire->fd = open_for(counters, &wire->attr, wire->leads ? HOTLINE_NO_GROUP : *group_fd);
+    if (wire->fd < 0)
+        return fail_open(counters, &counter->event, wire, error);
+    if (wire->grouped && wire->leads)
+        *group_fd = wire->fd;
+    const struct hotline_sampling *sampling = kernel_sampling(counters, counter);
+    if (sampling)
+        return arm(counters, sampling, wire) ||
+               hotline_fail_errno(error, "cannot set up the sampling of %s (see 'ulimit -l')",
+                                  counter->event.name);
+    if (HOTLINE_HAS_RDPMC && counters->counts_creator &&
+        counter->event.method == HOTLINE_METHOD_HARDWARE &&
+        !(counters->flags & HOTLINE_COUNT_MULTIPLEX))
+        hotline_perf_ring_map(&wire->ring, wire->fd, 0);
+    return true;
+}
+
+static void close_wires(const struct hotline_counters *counters, struct hotline_wire *wires)
+{
+    for (size_t i = 0; wires && i < counters->counter_count; i++) {
+        /* A forked child has the descriptors but not the mappings. */
+        if (hotline_counters_check(counters, NULL))
+            hotline_perf_ring_unmap(&wires[i].ring);
+        const int fds[] = {wires[i].bell_fds[0], wires[i].bell_fds[1], wires[i].fd};
+        for (size_t k = 0; k < HOTLINE_COUNT_OF(fds); k++)
+            if (fds[k] >= 0)
+                hotline_close(fds[k]);
+    }
+    free(wires);
+}
+
+static void plan_delivery(struct hotline_counters *counters)
+{
+    counters->has_batches = counters->must_pause = false;
+    counters->handler_was_slow = true;
+    counters->timer_ns = 0;
+    for (size_t i = 0; i < counters->counter_count; i++) {
+        const struct hotline_event *event = &counters->counters[i].event;
+        const struct hotline_sampling *sampling = &counters->sampling[counters->counters[i].owner];
+        if (!sampling->period)
+            continue;
+        const bool at_once = sampling->delivery == HOTLINE_DELIVER_AT_ONCE;
+        counters->has_batches |= sampling->delivery == HOTLINE_DELIVER_IN_BATCHES;
+        counters->must_pause |=
+            (event->method == HOTLINE_METHOD_SOFTWARE && !hotline_event_is_clock(event)) ||
+            (at_once && sampling->period < SHORTEST_UNPAUSED_PERIOD);
+        if (at_once && event->method != HOTLINE_METHOD_TIMER)
+            continue;
+        const uint64_t wanted_ns =
+            event->method == HOTLINE_METHOD_TIMER ? sampling->period : UINT64_MAX;
+        if (!counters->timer_ns || wanted_ns < counters->timer_ns)
+            counters->timer_ns = wanted_ns;
+    }
+}
+
+bool hotline_counters_wire(struct hotline_counters *counters, struct hotline_error *error)
+{
+    struct hotline_wire *wires = calloc(counters->counter_count, sizeof *wires);
+    if (!wires)
+        return hotline_fail_memory(error);
+    for (size_t i = 0; i < counters->counter_count; i++)
+        wires[i].fd = wires[i].bell_fds[0] = wires[i].bell_fds[1] = -1;
+    int group_fd = HOTLINE_NO_GROUP;
+    for (size_t i = 0; i < counters->counter_count; i++) {
+        if (!open_wire(counters, &counters->counters[i], &group_fd, &wires[i], error)) {
+            close_wires(counters, wires);
+            return false;
+        }
+    }
+    struct hotline_wire *old = counters->wires;
+    counters->wires = wires;
+    close_wires(counters, old);
+    plan_delivery(counters);
+    return true;
+}
+
+void hotline_counters_unwire(struct hotline_counters *counters)
+{
+    close_wires(counters, counters->wires);
+    counters->wires = NULL;
+}

@@ -1,0 +1,25 @@
+/* Splits a list of event names. */
+#ifndef HOTLINE_EVENT_LIST_H
+#define HOTLINE_EVENT_LIST_H
+
+#include "event/event.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Longer than any name that parses, so that one which was cut is still refused as too long. */
+#define HOTLINE_EVENT_TEXT_BYTES (2 * (size_t)HOTLINE_EVENT_NAME_BYTES)
+
+/* Copies the next name and moves past it. A comma between slashes, as in cpu/event=1,umask=2/,
+ * belongs to the name. */
+static inline bool hotline_event_list_next(const char **list, char name[HOTLINE_EVENT_TEXT_BYTES])
+{
+    const char *start = *list + strspn(*list, ", \t\r\n"), *end = start;
+    for (bool in_terms = false; *end && *end != '\n' && (in_terms || *end != ','); end++)
+        in_terms ^= *end == '/';
+    snprintf(name, HOTLINE_EVENT_TEXT_BYTES, "%.*s", (int)(end - start), start);
+    *list = end;
+    return end > start;
+}
+
+#endif
