@@ -26,6 +26,9 @@ extern struct hotline_agent hotline_agent;
 /* NULL in a thread that is not sampled. */
 extern HOTLINE_THREAD_LOCAL struct hotline_agent_thread *hotline_this_thread;
 
+/* Where a timer tick that arrives now really fell; 0 for where the signal interrupts. */
+extern HOTLINE_THREAD_LOCAL volatile uintptr_t hotline_delayed_tick_ip;
+
 /* False also in the child of a vfork or a bare clone, which sees its parent's state and must not
  * change it. */
 HOTLINE_SIGNAL_SAFE bool hotline_agent_owns_process(void);

@@ -5,6 +5,7 @@
 
 struct hotline_agent hotline_agent;
 HOTLINE_THREAD_LOCAL struct hotline_agent_thread *hotline_this_thread;
+HOTLINE_THREAD_LOCAL volatile uintptr_t hotline_delayed_tick_ip;
 
 bool hotline_agent_owns_process(void)
 {
@@ -43,8 +44,11 @@ void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
         struct hotline_trigger *trigger = &thread->triggers[event];
         const enum hotline_trigger_kind kind = trigger->kind;
         struct hotline_perf_sample sample;
-        if (info && hotline_trigger_tick(trigger, info, context, &sample))
+        if (info && hotline_trigger_tick(trigger, info, context, &sample)) {
+            if (hotline_delayed_tick_ip)
+                sample.ip = hotline_delayed_tick_ip;
             send_sample(thread->slot, event, &sample);
+        }
         while (hotline_trigger_next(trigger, &sample))
             send_sample(thread->slot, event, &sample);
         if (trigger->kind != kind)

@@ -39,8 +39,11 @@ HOTLINE_SIGNAL_SAFE enum hotline_program_kind hotline_program_inspect(const char
 HOTLINE_SIGNAL_SAFE struct hotline_environment_size
 hotline_injection_measure(const struct hotline_injection *injection, char *const environment[]);
 
-/* Fills `entries` and `preload`, sized as measured, with the environment plus the agent. One that
- * already holds a ticket, from a recording within this one, is copied unchanged. */
+/* Whether the environment is that of a recording within this one. */
+HOTLINE_SIGNAL_SAFE bool hotline_injection_is_nested(char *const environment[]);
+
+/* Fills `entries` and `preload`, sized as measured, with the environment plus the agent. A nested
+ * one is copied unchanged. */
 HOTLINE_SIGNAL_SAFE void hotline_injection_apply(const struct hotline_injection *injection,
                                                  char *const environment[], char *entries[],
                                                  char *preload);

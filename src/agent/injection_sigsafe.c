@@ -37,11 +37,16 @@ struct hotline_environment_size hotline_injection_measure(const struct hotline_i
             strlen(preload ? preload : HOTLINE_PRELOAD_PREFIX) + strlen(injection->library) + 2};
 }
 
+bool hotline_injection_is_nested(char *const environment[])
+{
+    return find_entry(environment, HOTLINE_TICKET_PREFIX) != NULL;
+}
+
 void hotline_injection_apply(const struct hotline_injection *injection, char *const environment[],
                              char *entries[], char *preload)
 {
     const char *original = find_entry(environment, HOTLINE_PRELOAD_PREFIX);
-    const bool nested = find_entry(environment, HOTLINE_TICKET_PREFIX) != NULL;
+    const bool nested = hotline_injection_is_nested(environment);
     /* The agent goes last, after a colon only if the program has a variable of its own. */
     char *end = stpcpy(preload, original ? original : HOTLINE_PRELOAD_PREFIX);
     stpcpy(stpcpy(end, original ? ":" : ""), injection->library);

@@ -1,4 +1,4 @@
-/* The C library's own versions of the functions that the agent replaces. */
+/* The C library's own versions of the functions that the agent replaces or hooks. */
 #ifndef HOTLINE_AGENT_LIBC_H
 #define HOTLINE_AGENT_LIBC_H
 
@@ -16,9 +16,10 @@
 
 /* clang-format off */
 #define HOTLINE_LIBC_FUNCTIONS(X) \
-    X(dlclose) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(popen) X(posix_spawn) \
-    X(posix_spawnp) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask) X(sigaction) \
-    X(sigaltstack) X(signal) X(sigsuspend) X(sigtimedwait) X(system) X(sysv_signal) X(thrd_create)
+    X(dlclose) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(fork) X(popen) \
+    X(posix_spawn) X(posix_spawnp) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask) \
+    X(sigaction) X(sigaltstack) X(signal) X(sigsuspend) X(sigtimedwait) X(system) X(sysv_signal) \
+    X(thrd_create)
 /* clang-format on */
 
 struct hotline_libc {

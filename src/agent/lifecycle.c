@@ -62,14 +62,19 @@ static bool begin_process(enum hotline_message_kind kind, uint64_t time_ns)
 static void before_fork(void)
 {
     blocked_before_fork = hotline_signals_block(true);
-    hotline_modules_lock();
+    hotline_modules_before_fork();
     fork_ns = hotline_now_ns();
 }
 
-static void after_fork(void)
+static void after_fork(bool is_child)
 {
-    hotline_modules_unlock();
-    hotline_signals_block(blocked_before_fork);
+    hotline_modules_after_fork(is_child);
+    hotline_signals_restore_after(blocked_before_fork, (uintptr_t)hotline_libc()->fork);
+}
+
+static void in_parent(void)
+{
+    after_fork(false);
 }
 
 static void in_child(void)
@@ -77,7 +82,7 @@ static void in_child(void)
     const int saved_errno = errno;
     hotline_parking_clear();
     begin_process(HOTLINE_MESSAGE_FORK, fork_ns);
-    after_fork();
+    after_fork(true);
     errno = saved_errno;
 }
 
@@ -92,7 +97,7 @@ __attribute__((constructor)) static void start(void)
     hotline_libc();
     if (hotline_injection_extract(environ, &hotline_agent.injection) &&
         attach(hotline_agent.injection.ticket) && hotline_threads_init() &&
-        pthread_atfork(before_fork, after_fork, in_child) == 0) {
+        pthread_atfork(before_fork, in_parent, in_child) == 0) {
         hotline_seems_blocked = hotline_signals_block(true);
         hotline_signals_take_over();
         hotline_agent.loaded = true;

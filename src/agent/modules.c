@@ -12,6 +12,7 @@
 
 /* The recorder finds any further ones in /proc. */
 #define MOST_SEGMENTS 4096
+#define FORK_PATIENCE_NS HOTLINE_NS_PER_SECOND
 
 struct segment {
     uint64_t start;
@@ -25,7 +26,12 @@ enum pass {
     SEND_NEW,
 };
 
-/* The lock guards all of these, and sending on the process's slot. */
+/* Keeps a fork from copying the loader's lock while we hold it. Publishers share this one, as they
+ * may come from a dl_iterate_phdr callback with the loader's lock held already. */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+static HOTLINE_THREAD_LOCAL bool closed_fork_gate;
+
+/* Taken after the loader's lock, it guards all of these, and sending on the process's slot. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct segment published[MOST_SEGMENTS];
 static size_t published_count;
@@ -170,12 +176,14 @@ static int publish_changes(struct dl_phdr_info *first, size_t size, void *unused
     (void)size;
     (void)unused;
     const unsigned long long changes = first->dlpi_adds + first->dlpi_subs;
+    pthread_mutex_lock(&lock);
     if (changes != published_changes) {
         published_changes = changes;
         dl_iterate_phdr(visit_module, &(enum pass){MARK_LOADED});
         send_unloaded();
         dl_iterate_phdr(visit_module, &(enum pass){SEND_NEW});
     }
+    pthread_mutex_unlock(&lock);
     return 1;
 }
 
@@ -184,20 +192,30 @@ void hotline_modules_publish(void)
     if (!hotline_agent_is_recording() || !hotline_agent_owns_process())
         return;
     const int saved_errno = errno;
-    hotline_modules_lock();
-    dl_iterate_phdr(publish_changes, NULL);
-    hotline_modules_unlock();
+    if (pthread_rwlock_rdlock(&fork_gate) == 0) {
+        dl_iterate_phdr(publish_changes, NULL);
+        pthread_rwlock_unlock(&fork_gate);
+    }
     errno = saved_errno;
 }
 
-void hotline_modules_lock(void)
+/* The wait has a limit because a publisher may be waiting for this very thread, if it forks from a
+ * dl_iterate_phdr callback or a signal handler. */
+void hotline_modules_before_fork(void)
 {
-    pthread_mutex_lock(&lock);
+    const struct timespec limit =
+        hotline_ns_timespec(hotline_clock_ns(CLOCK_REALTIME) + FORK_PATIENCE_NS);
+    closed_fork_gate = pthread_rwlock_timedwrlock(&fork_gate, &limit) == 0;
 }
 
-void hotline_modules_unlock(void)
+void hotline_modules_after_fork(bool in_child)
 {
-    pthread_mutex_unlock(&lock);
+    if (in_child) {
+        pthread_rwlock_init(&fork_gate, NULL);
+        pthread_mutex_init(&lock, NULL);
+    } else if (closed_fork_gate) {
+        pthread_rwlock_unlock(&fork_gate);
+    }
 }
 
 HOTLINE_EXPORT int dlclose(void *handle)

@@ -8,6 +8,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Whether the program believes that this thread blocks the signal, when it does not. */
 extern HOTLINE_THREAD_LOCAL volatile bool hotline_seems_blocked;
@@ -21,6 +22,10 @@ HOTLINE_SIGNAL_SAFE void hotline_signals_set_action(const struct sigaction *acti
 
 /* Really blocks or unblocks the signal in this thread. Returns whether it was blocked. */
 HOTLINE_SIGNAL_SAFE bool hotline_signals_block(bool blocked);
+
+/* Ends a real block around a call of `function`. A timer tick that had to wait is charged to that
+ * function, and not to the call that lets it in. */
+HOTLINE_SIGNAL_SAFE void hotline_signals_restore_after(bool was_blocked, uintptr_t function);
 
 /* Around a call whose new thread or program inherits the mask: makes a pretended block real, and
  * takes it back. */

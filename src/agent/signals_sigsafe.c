@@ -106,6 +106,13 @@ bool hotline_signals_block(bool blocked)
     return sigismember(&before, HOTLINE_AGENT_SIGNAL);
 }
 
+void hotline_signals_restore_after(bool was_blocked, uintptr_t function)
+{
+    hotline_delayed_tick_ip = function;
+    hotline_signals_block(was_blocked);
+    hotline_delayed_tick_ip = 0;
+}
+
 bool hotline_signals_begin_inheriting(void)
 {
     return hotline_seems_blocked && hotline_agent_owns_process() && !hotline_signals_block(true);

@@ -187,7 +187,7 @@ static int create_sampled(struct home *home, pthread_t *thread, const pthread_at
         start_triggers(&home->thread, thread_id(*thread));
         sem_post(&home->ready);
     }
-    hotline_signals_block(was_blocked);
+    hotline_signals_restore_after(was_blocked, (uintptr_t)hotline_libc()->pthread_create);
     errno = saved_errno;
     return failure;
 }

@@ -80,20 +80,33 @@ static enum hotline_program_kind inspect(const struct launch *launch)
     return hotline_program_inspect(path, false);
 }
 
-static bool can_enter(const struct launch *launch)
+enum entry {
+    ENTRY_POSSIBLE,
+    ENTRY_REFUSED,
+    ENTRY_NO_PROGRAM,
+    ENTRY_NOT_WANTED,
+};
+
+static enum entry judge_entry(const struct launch *launch, char *const environment[])
 {
     if (!hotline_agent_is_recording() || !launch->path)
-        return false;
+        return ENTRY_NOT_WANTED;
     const enum hotline_program_kind kind = inspect(launch);
+    if (kind == HOTLINE_PROGRAM_MISSING)
+        return ENTRY_NO_PROGRAM;
     /* After a chroot or a change of user the loader would complain that it cannot find us. */
-    if (kind == HOTLINE_PROGRAM_OPEN && access(hotline_agent.injection.library, R_OK) == 0)
-        return true;
+    return kind == HOTLINE_PROGRAM_OPEN && !hotline_injection_is_nested(environment) &&
+                   access(hotline_agent.injection.library, R_OK) == 0
+               ? ENTRY_POSSIBLE
+               : ENTRY_REFUSED;
+}
+
+static void report_not_entered(const struct launch *launch)
+{
     struct hotline_channel_header *header = hotline_agent.channel.header;
-    if (kind != HOTLINE_PROGRAM_MISSING &&
-        header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED]++ == 0)
+    if (header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED]++ == 0)
         memcpy(header->first_not_entered, launch->path,
                strnlen(launch->path, sizeof header->first_not_entered - 1));
-    return false;
 }
 
 static int call_with_agent(const struct launch *launch, char *const environment[])
@@ -113,14 +126,19 @@ static int run(const struct launch *launch, char *const environment[])
     if (!hotline_agent.loaded)
         return make_call(launch, environment);
     const int saved_errno = errno;
-    const bool enter = can_enter(launch);
+    const enum entry entry = judge_entry(launch, environment);
+    if (entry == ENTRY_REFUSED)
+        report_not_entered(launch);
     const struct sigaction action = hotline_signals_action();
     const bool inheriting = hotline_signals_begin_inheriting();
     if (action.sa_handler == SIG_IGN)
         hotline_libc()->sigaction(HOTLINE_AGENT_SIGNAL, &action, NULL);
 
-    const int failure =
-        enter ? call_with_agent(launch, environment) : make_call(launch, environment);
+    const int failure = entry == ENTRY_POSSIBLE ? call_with_agent(launch, environment)
+                                                : make_call(launch, environment);
+    /* A spawn's file actions can change the folder, and with it what a relative path means. */
+    if (!failure && entry == ENTRY_NO_PROGRAM)
+        report_not_entered(launch);
 
     if (action.sa_handler == SIG_IGN && hotline_agent_owns_process())
         hotline_signals_set_action(&action);

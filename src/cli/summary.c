@@ -10,6 +10,7 @@
 
 /* From this share on, the summary says what unsampled CPU time is. */
 #define NOTABLE_PERCENT 10
+#define LONGEST_TICK_NS (10 * HOTLINE_NS_PER_MS)
 
 static double percent(uint64_t part, uint64_t whole)
 {
@@ -23,7 +24,16 @@ static void explain_unsampled(const struct hotline_plan *plan, const struct hotl
     hotline_say("  unsampled time is time in the kernel (-e %s:uk samples it)%s", event->name,
                 plan->source == HOTLINE_SOURCE_KERNEL
                     ? " and in threads shorter than a period (--source agent samples those)"
-                    : "");
+                    : " and in programs as they start or that the agent cannot enter");
+}
+
+/* Whether the run's length alone explains that there is no sample. */
+static bool is_too_brief(const struct hotline_event *event,
+                         const struct hotline_totals_record *totals)
+{
+    const uint64_t period_ns =
+        event->period ? event->period : HOTLINE_NS_PER_SECOND / event->frequency_hz;
+    return totals->counted_value / 2 < period_ns + LONGEST_TICK_NS;
 }
 
 static void print_event(const struct hotline_plan *plan, const struct hotline_event *event,
@@ -49,7 +59,7 @@ static void print_event(const struct hotline_plan *plan, const struct hotline_ev
     if (totals->throttles)
         hotline_say("  the kernel throttled sampling %s times: sample less often",
                     hotline_count_text(totals->throttles, samples));
-    if (is_clock && !totals->samples)
+    if (is_clock && !totals->samples && is_too_brief(event, totals))
         hotline_say("  the program used too little CPU time: run it longer or raise -F");
     else if (is_clock && unsampled_percent >= NOTABLE_PERCENT)
         explain_unsampled(plan, event);

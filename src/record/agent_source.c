@@ -3,11 +3,13 @@
 #include "record/source.h"
 
 #include "agent/injection.h"
+#include "base/array.h"
 #include "base/clock.h"
 #include "event/open.h"
 #include "record/inbox.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +21,8 @@
 
 /* Short, as generated code is looked up in /proc while its process still runs. */
 #define DRAIN_INTERVAL_NS (20 * HOTLINE_NS_PER_MS)
+/* With fewer, chance alone could halve their number. */
+#define FEWEST_TICKS_TO_JUDGE 25
 
 static const struct hotline_channel_geometry steady_geometry = {128 << 10, 16 << 10};
 static const struct hotline_channel_geometry bursty_geometry = {1 << 20, 32 << 10};
@@ -30,6 +34,7 @@ struct agent_source {
     char *preload;
     int library_fd;
     int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
+    uint64_t earlier_cpu_ns; /* of the children of a shell that became the recorder by exec */
     struct hotline_inbox inbox;
 };
 
@@ -118,11 +123,20 @@ static bool build_environment(struct agent_source *source, struct hotline_error 
     return true;
 }
 
+static uint64_t reaped_cpu_ns(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * HOTLINE_NS_PER_SECOND +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
 /* A second hardware event would compete with the agent's for a counter, so those have no total. */
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
     (void)error;
     struct agent_source *source = self(base);
+    source->earlier_cpu_ns = reaped_cpu_ns();
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
         const struct hotline_event *event = &source->plan->events.items[i];
         struct perf_event_attr attr = event->attr;
@@ -151,14 +165,6 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
     hotline_inbox_drain(&self(base)->inbox, collector);
 }
 
-static uint64_t reaped_cpu_ns(void)
-{
-    struct rusage usage = {0};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * HOTLINE_NS_PER_SECOND +
-           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
-}
-
 static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_collector *collector)
 {
     static const char *const texts[HOTLINE_SHORTFALL_LIMIT] = {
@@ -177,7 +183,7 @@ static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_co
     if (header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED])
         hotline_collector_note(
             collector,
-            "programs that the agent cannot enter (static, setuid or foreign) and "
+            "programs that the agent cannot enter (such as static or setuid ones) and "
             "did not sample: %u, the first being %.*s",
             header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED],
             (int)sizeof header->first_not_entered, header->first_not_entered);
@@ -188,6 +194,27 @@ static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_co
                                "the program overwrote the agent's rings, so samples are missing");
 }
 
+/* The scheduler can hand a thread the processor just after a tick and take it back before the next,
+ * again and again. A sample then stands for much more time than the user asked for. */
+static void note_sparse_ticks(const struct agent_source *source, uint32_t event, uint64_t cpu_ns,
+                              struct hotline_collector *collector)
+{
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    const uint64_t interval_ns =
+        HOTLINE_MAX(source->plan->attrs[event].sample_period, hotline_timespec_ns(tick));
+    const struct hotline_totals_record *totals = hotline_collector_totals(collector, event);
+    const uint64_t due = cpu_ns / interval_ns, fired = totals->samples + totals->lost_samples;
+    if (due >= FEWEST_TICKS_TO_JUDGE && fired < due / 2 &&
+        !source->inbox.channel.header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED])
+        hotline_collector_note(collector,
+                               "only %" PRIu64 " of about %" PRIu64
+                               " timer ticks gave a sample, so "
+                               "the shares are rough: ticks miss programs as they start, and on a "
+                               "busy machine threads that run between them",
+                               fired, due);
+}
+
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
 {
     const struct agent_source *source = self(base);
@@ -196,8 +223,10 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
         uint64_t counted = 0;
         if (source->count_fds[i] >= 0 && read(source->count_fds[i], &counted, sizeof counted) < 0)
             counted = 0;
-        if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER)
-            counted = reaped_cpu_ns();
+        if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER) {
+            counted = reaped_cpu_ns() - source->earlier_cpu_ns;
+            note_sparse_ticks(source, i, counted, collector);
+        }
         hotline_collector_account(collector, i, counted, header->lost_samples[i]);
         hotline_collector_totals(collector, i)->throttles = header->throttles[i];
     }

@@ -104,6 +104,7 @@ static bool record(struct hotline_recording *recording, struct hotline_error *er
     }
     source->operations->stop(source);
     source->operations->drain(source, collector);
+    hotline_collector_advance(collector, UINT64_MAX);
     source->operations->account(source, collector, true);
     return hotline_collector_finish(collector, (uint32_t)recording->child.exit_status, error) &&
            hotline_output_fini(&recording->output, error);

@@ -71,6 +71,52 @@ class ForkAndExec(recording.Case):
         self.assert_profile(hot_parent=60, **({"hot_brief": 100} if self.mode == KERNEL else {}))
         self.assert_accounted_for(160)
 
+    @in_every_mode
+    def test_loader_calls_and_fork_from_a_loader_callback(self):
+        self.record(self.workload("loader_callback.c"))
+
+    @in_modes(TIMER)
+    def test_time_in_fork_is_charged_to_fork(self):
+        self.record(self.workload("slow_forks.c"))
+        functions = self.values("function")
+        in_fork = sum(value for name, value in functions.items() if "fork" in (name or ""))
+        in_mask = sum(value for name, value in functions.items() if "sigmask" in (name or ""))
+        self.assertGreater(in_fork, in_mask, functions)
+
+
+class Omissions(recording.Case):
+    """What was not sampled is owned up to, with its true cause."""
+
+    @in_modes(AGENT, TIMER)
+    def test_child_spawned_in_another_folder(self):
+        result = self.record(
+            self.workload("start_child.c"), "posix_spawn_in_folder", "/bin", "./true", stdout=""
+        )
+        self.assertIn("did not sample: 1, the first being ./true", result.stderr)
+
+    @in_modes(AGENT, TIMER)
+    def test_nested_recording(self):
+        inner = [recording.tools() / "hotline", "record", "-q", "--source", "agent", "-o"]
+        program = self.workload("brief.c")
+        result = self.record(*inner, f"inner-{self.mode}", program)
+        self.assertIn(f"did not sample: 1, the first being {program}", result.stderr)
+        hottest = self.report(f"inner-{self.mode}")["rows"][0]
+        self.assertEqual(hottest["function"], "hot_brief")
+
+    @in_modes(TIMER)
+    def test_missed_ticks(self):
+        summary = self.record(self.workload("no_ticks.c")).stderr
+        self.assertIn("timer ticks gave a sample", summary)
+        self.assertNotIn("too little CPU time", summary)
+
+    @in_modes(TIMER)
+    def test_earlier_children_of_the_shell_are_not_counted(self):
+        words, user = self.recorder()
+        script = '"$0" && "$0" && exec "$@" true'
+        self.run_command("sh", "-c", script, self.workload("brief.c"), *words, **user)
+        unsampled_ms = self.report(self.profile)["event"]["unsampled"] / recording.NS_PER_MS
+        self.assertLess(unsampled_ms, 100)
+
 
 class Inheritance(recording.Case):
     def assert_same_output(self, *command, **options):

@@ -27,6 +27,17 @@ static pid_t spawn_with_nothing_inherited(char *const command[])
     return child;
 }
 
+static pid_t spawn_from_its_folder(char *const command[])
+{
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    CHECK(posix_spawn_file_actions_init(&actions) == 0);
+    CHECK(posix_spawn_file_actions_addchdir_np(&actions, command[0]) == 0);
+    CHECK(posix_spawn(&child, command[1], &actions, NULL, command + 1, environ) == 0);
+    posix_spawn_file_actions_destroy(&actions);
+    return child;
+}
+
 static pid_t start_with_vfork(char *const command[])
 {
     pid_t child = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork): under test
@@ -44,6 +55,8 @@ static pid_t start(const char *way, char *const command[])
     pid_t child;
     if (same(way, "posix_spawn"))
         return spawn_with_nothing_inherited(command);
+    if (same(way, "posix_spawn_in_folder"))
+        return spawn_from_its_folder(command);
     if (same(way, "posix_spawnp"))
         return posix_spawnp(&child, command[0], NULL, NULL, command, environ) == 0 ? child : -1;
     if (same(way, "vfork"))
