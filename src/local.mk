@@ -39,6 +39,7 @@ liboverflow_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 pkglib_LTLIBRARIES += libhotline-agent.la
 libhotline_agent_la_SOURCES = \
 	src/agent/agent_sigsafe.c src/agent/agent.h \
+	src/agent/fork_gate_sigsafe.c src/agent/fork_gate.h \
 	src/agent/libc.c src/agent/libc.h \
 	src/agent/lifecycle.c \
 	src/agent/modules.c src/agent/modules.h \

@@ -1,5 +1,6 @@
 /* How the agent starts in a new program, and carries on in the child of a fork. */
 #include "agent/agent.h"
+#include "agent/fork_gate.h"
 #include "agent/libc.h"
 #include "agent/modules.h"
 #include "agent/signals.h"
@@ -62,19 +63,19 @@ static bool begin_process(enum hotline_message_kind kind, uint64_t time_ns)
 static void before_fork(void)
 {
     blocked_before_fork = hotline_signals_block(true);
-    hotline_modules_before_fork();
+    hotline_fork_gate_close();
     fork_ns = hotline_now_ns();
 }
 
-static void after_fork(bool is_child)
+static void after_fork(void)
 {
-    hotline_modules_after_fork(is_child);
     hotline_signals_restore_after(blocked_before_fork, (uintptr_t)hotline_libc()->fork);
 }
 
 static void in_parent(void)
 {
-    after_fork(false);
+    hotline_fork_gate_open_in_parent();
+    after_fork();
 }
 
 static void in_child(void)
@@ -82,7 +83,8 @@ static void in_child(void)
     const int saved_errno = errno;
     hotline_parking_clear();
     begin_process(HOTLINE_MESSAGE_FORK, fork_ns);
-    after_fork(true);
+    hotline_fork_gate_open_in_child();
+    after_fork();
     errno = saved_errno;
 }
 

@@ -1,6 +1,7 @@
 #include "agent/modules.h"
 
 #include "agent/agent.h"
+#include "agent/fork_gate.h"
 #include "agent/libc.h"
 #include "base/clock.h"
 #include "base/map.h"
@@ -12,7 +13,6 @@
 
 /* The recorder finds any further ones in /proc. */
 #define MOST_SEGMENTS 4096
-#define FORK_PATIENCE_NS HOTLINE_NS_PER_SECOND
 
 struct segment {
     uint64_t start;
@@ -25,11 +25,6 @@ enum pass {
     MARK_LOADED,
     SEND_NEW,
 };
-
-/* Keeps a fork from copying the loader's lock while we hold it. Publishers share this one, as they
- * may come from a dl_iterate_phdr callback with the loader's lock held already. */
-static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
-static HOTLINE_THREAD_LOCAL bool closed_fork_gate;
 
 /* Taken after the loader's lock, it guards all of these, and sending on the process's slot. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -192,30 +187,10 @@ void hotline_modules_publish(void)
     if (!hotline_agent_is_recording() || !hotline_agent_owns_process())
         return;
     const int saved_errno = errno;
-    if (pthread_rwlock_rdlock(&fork_gate) == 0) {
-        dl_iterate_phdr(publish_changes, NULL);
-        pthread_rwlock_unlock(&fork_gate);
-    }
+    hotline_fork_gate_enter();
+    dl_iterate_phdr(publish_changes, NULL);
+    hotline_fork_gate_leave();
     errno = saved_errno;
-}
-
-/* The wait has a limit because a publisher may be waiting for this very thread, if it forks from a
- * dl_iterate_phdr callback or a signal handler. */
-void hotline_modules_before_fork(void)
-{
-    const struct timespec limit =
-        hotline_ns_timespec(hotline_clock_ns(CLOCK_REALTIME) + FORK_PATIENCE_NS);
-    closed_fork_gate = pthread_rwlock_timedwrlock(&fork_gate, &limit) == 0;
-}
-
-void hotline_modules_after_fork(bool in_child)
-{
-    if (in_child) {
-        pthread_rwlock_init(&fork_gate, NULL);
-        pthread_mutex_init(&lock, NULL);
-    } else if (closed_fork_gate) {
-        pthread_rwlock_unlock(&fork_gate);
-    }
 }
 
 HOTLINE_EXPORT int dlclose(void *handle)

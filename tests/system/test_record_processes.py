@@ -75,6 +75,17 @@ class ForkAndExec(recording.Case):
     def test_loader_calls_and_fork_from_a_loader_callback(self):
         self.record(self.workload("loader_callback.c"))
 
+    @in_modes(AGENT, TIMER)
+    def test_sanitizers_find_no_fault_with_the_agent(self):
+        for sanitizer in "address", "thread":
+            with self.subTest(sanitizer):
+                flag = f"-fsanitize={sanitizer}"
+                program = self.workload("sanitized.c", flag, output=sanitizer)
+                # Their fixed layouts collide with the widest randomisation of recent kernels.
+                if self.run_command("setarch", "-R", program, status=None).returncode:
+                    self.skipTest(f"{flag} does not work here even without a profiler")
+                self.assertNotIn("Sanitizer", self.record("setarch", "-R", program).stderr)
+
     @in_modes(TIMER)
     def test_time_in_fork_is_charged_to_fork(self):
         self.record(self.workload("slow_forks.c"))
