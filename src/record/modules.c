@@ -26,7 +26,9 @@ static struct hotline_module *intern(struct hotline_modules *modules,
                                      const struct hotline_module_record *record, uint64_t owner)
 {
     const uint64_t numbers[] = {record->kind, record->size_bytes, record->mtime_ns, owner};
-    uint64_t key = hotline_hash_bytes(0, numbers, sizeof numbers);
+    uint64_t key = UINT64_MAX;
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(numbers); i++)
+        key = hotline_hash(key ^ numbers[i]);
     key = hotline_hash_bytes(key, record->build_id.bytes, record->build_id.size);
     key = hotline_hash_bytes(key, record->path, strlen(record->path));
     struct hotline_module *module = hotline_map_get(&modules->by_identity, key);

@@ -19,7 +19,7 @@ static const struct perf_event_attr fixed_period = {
 static void put_bytes(const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        data[control.data_head++ % CAPACITY_BYTES] = ((const uint8_t *)bytes)[i];
+        memcpy(&data[control.data_head++ % CAPACITY_BYTES], (const uint8_t *)bytes + i, 1);
 }
 
 static void put(uint32_t type, uint16_t misc, const uint64_t *words, size_t size)
