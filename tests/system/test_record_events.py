@@ -6,7 +6,7 @@ import harness
 import recording
 from recording import AGENT, KERNEL, TIMER, in_every_mode, in_modes
 
-SOURCE = harness.WORKLOADS / "record" / "page_faults.c"
+SOURCE = (harness.WORKLOADS / "record" / "page_faults.c").resolve()
 FAULTS_BY_LINE = {harness.line_of(SOURCE, f"/* {n} faults"): n for n in (5000, 70, 1200, 300)}
 
 

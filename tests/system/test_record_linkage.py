@@ -42,10 +42,11 @@ def unfortified(name):
 
 
 class Linkage(harness.Case):
-    def symbols(self, *arguments):
+    def symbols(self, *arguments, types=None):
         harness.require("nm")
         lines = self.run_command("nm", "--portability", *arguments).stdout.splitlines()
-        return {line.split()[0] for line in lines if line and not line.endswith(":")}
+        entries = [line.split() for line in lines if line and not line.endswith(":")]
+        return {name for name, kind, *_ in entries if types is None or kind in types}
 
     def objects_of(self, source):
         folder = harness.BUILD_DIR / source.parent.relative_to(harness.SOURCE_DIR) / ".libs"
@@ -58,6 +59,8 @@ class Linkage(harness.Case):
         objects = [path for source in sources for path in self.objects_of(source)]
         own = self.symbols("--defined-only", "--extern-only", *objects)
         self.assertIn("hotline_ring_push", own)
+        # Variables run no code, wherever they are defined.
+        own |= self.symbols(*(harness.BUILD_DIR / "src").glob("*/.libs/*.o"), types="BDR")
         for path in objects:
             with self.subTest(path.name):
                 imports = {
