@@ -1,0 +1,28 @@
+/* The one component, perf_event, and the defaults that it gives to new sets. */
+#ifndef HOTLINE_PAPI_COMPONENT_H
+#define HOTLINE_PAPI_COMPONENT_H
+
+#include <papi.h>
+
+#include <stdbool.h>
+
+#define PAPI_THE_COMPONENT 0
+
+struct papi_defaults {
+    int domain;
+    int granularity;
+    PAPI_itimer_option_t timer; /* only its period has an effect */
+};
+
+struct papi_defaults *papi_defaults(void);
+
+bool papi_component_is_disabled(void);
+
+/* Restores the defaults. */
+void papi_component_reset(void);
+
+/* Each returns a PAPI code, and on success stores what will be counted. */
+int papi_check_domain(int wanted, int *domain);
+int papi_check_granularity(int wanted, int *granularity);
+
+#endif

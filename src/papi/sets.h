@@ -1,0 +1,103 @@
+/* Event sets: a configuration, and the hotline_counters that are built from it. Functions that
+ * return int return a PAPI code. One thread may use a set at a time. */
+#ifndef HOTLINE_PAPI_SETS_H
+#define HOTLINE_PAPI_SETS_H
+
+#include "papi/library.h"
+
+#include <hotline/hotline.h>
+
+#include <stdatomic.h>
+
+/* One for each bit of an overflow vector. */
+#define PAPI_SET_MAX_COUNTERS 64
+
+struct papi_arming {
+    int threshold; /* 0 when not armed */
+    bool is_polled;
+};
+
+/* One call of PAPI_sprofil. */
+struct papi_profile {
+    int flags;
+    uint64_t threshold;
+    uint64_t random_state;
+    struct hotline_bins catch_all; /* without counts if there is none */
+    size_t region_count;
+    struct hotline_bins regions[];
+};
+
+struct papi_member {
+    int code;
+    unsigned terms; /* the native events behind it */
+    bool is_derived;
+    struct papi_arming overflow;
+    struct papi_arming profiling;
+    struct papi_profile *profile; /* owned; there while `profiling` is armed */
+    long long stopped_value;
+};
+
+enum papi_target {
+    PAPI_TARGET_SELF,
+    PAPI_TARGET_THREAD,
+    PAPI_TARGET_CPU
+};
+
+struct papi_config {
+    bool has_component;
+    bool is_multiplexed;
+    bool inherits;
+    int domain;
+    int granularity;
+    enum papi_target target;
+    int target_id;
+    int count;
+    struct papi_member members[PAPI_SET_MAX_COUNTERS];
+};
+
+struct papi_set {
+    int handle;
+    atomic_bool in_use;
+    _Atomic pid_t creator;
+    atomic_uint fork_count;
+    atomic_bool is_running;
+    const void *_Atomic starter;       /* tells apart the thread that started it on itself */
+    struct hotline_counters *counters; /* NULL while the set is empty */
+    uint64_t lost_reported;
+    PAPI_overflow_handler_t handler;
+    struct papi_config config;
+};
+
+enum papi_set_needs {
+    PAPI_NEEDS_NOTHING = 0,
+    PAPI_NEEDS_COMPONENT = 1 << 0,
+    /* Stopped, and not inside an overflow handler, where counters cannot be rebuilt. */
+    PAPI_NEEDS_CHANGEABLE = 1 << 1
+};
+
+/* A set that was made before a fork is unknown in the child. Safe in a handler. */
+int papi_set_find(int handle, unsigned needs, struct papi_set **set);
+
+/* Gives a configuration the component and its defaults, unless it has them. */
+int papi_config_bind(struct papi_config *config);
+
+/* Only a set that counts its own thread and nothing else can be sampled. */
+int papi_config_check_sampling(const struct papi_config *config);
+
+/* The index of an event, or -1. */
+int papi_config_index(const struct papi_config *config, int code);
+
+/* Opens counters for a changed copy of the set's configuration, and frees the profiles that the
+ * copy has dropped. On failure the set stays as it was. */
+int papi_set_reconfigure(struct papi_set *set, const struct papi_config *config);
+
+/* Whether the calling thread has started a set that counts itself. */
+bool papi_thread_is_counting(void);
+
+void papi_sets_free_own(void);
+void papi_sets_free_inherited(void);
+
+/* Frees all sets but those of other living threads, which may be using them. */
+void papi_sets_shut_down(void);
+
+#endif
