@@ -7,6 +7,7 @@ import recording
 from recording import AGENT, KERNEL, TIMER, in_every_mode, in_modes
 
 SOURCE = (harness.WORKLOADS / "record" / "page_faults.c").resolve()
+SAMPLE_MESSAGE_BYTES = 40
 FAULTS_BY_LINE = {harness.line_of(SOURCE, f"/* {n} faults"): n for n in (5000, 70, 1200, 300)}
 
 
@@ -14,16 +15,23 @@ class Events(recording.Case):
     def record_faults(self, *flags):
         self.record(self.workload(SOURCE.name), flags=flags)
 
+    def broken_periods(self, samples):
+        """How many of a line's periods can be shared with other code."""
+        if self.mode == KERNEL:
+            return len(os.sched_getaffinity(0))  # it counts on each core apart
+        # The handler itself faults on two pages of stack, two of the counter's, and its ring's.
+        ring_pages = 1 + samples * SAMPLE_MESSAGE_BYTES // os.sysconf("SC_PAGESIZE")
+        return 1 + 4 + ring_pages
+
     def assert_faults(self, period, *flags):
         report = self.report(self.profile, "--by", "line", *flags)
         event = report["event"]
         self.assertEqual((event["name"], event["method"]), ("page-faults", "software"))
         self.assertEqual(event["lost"], 0)
         rows = {row["line"]: row for row in report["rows"] if row["file"] == str(SOURCE)}
-        # The kernel counts on each core apart, and each count can be part-way through a period.
-        slack = (period - 1) * len(os.sched_getaffinity(0))
         for line, faults in FAULTS_BY_LINE.items():
             row = rows.get(line, {"value": 0, "samples": 0})
+            slack = (period - 1) * self.broken_periods(faults // period)
             self.assertAlmostEqual(row["value"], faults, delta=slack, msg=f"line {line}")
             self.assertEqual(row["value"], row["samples"] * period)
 
