@@ -31,6 +31,7 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 
 # Symbols
+PKG_CHECK_MODULES([DEFLATE], [libdeflate])
 HOTLINE_LIBRARY([IBERTY], [iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
 dnl libdwarf has had a pkg-config file since it took up version numbers; Debian's 20210528 has none.
 PKG_CHECK_MODULES([DWARF], [libdwarf], [], [

@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "symbol/symbolizer.h"
+#include "view/text.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -33,12 +34,8 @@ struct session {
 /* Control characters in a name must not reach the terminal. */
 static void print_plain(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "??", -1);
-    for (char *c = valid; *c; c = g_utf8_next_char(c)) {
-        if (g_unichar_iscntrl(g_utf8_get_char(c)))
-            memset(c, '?', (size_t)(g_utf8_next_char(c) - c));
-    }
-    fputs(valid, stdout);
+    g_autofree char *printable = hotline_text_printable(text ? text : "??");
+    fputs(printable, stdout);
 }
 
 static void print_text(const char *label, const struct hotline_frame *frames, size_t count)
@@ -155,6 +152,7 @@ static int run(struct session *session, const char *binary)
         hotline_say("%s", error.detail);
         return EXIT_FAILURE;
     }
+    hotline_symbolizer_prefetch_lines(session->symbolizer);
     const bool succeeded = answer_all(session);
     const char *advice = hotline_symbolizer_advice(session->symbolizer);
     if (advice)

@@ -13,7 +13,7 @@ struct grouper {
     size_t *columns;  /* from an event's index in the profile to its place in a row */
     GHashTable *rows; /* a set */
     /* The rest is about the module at hand. */
-    struct hotline_locator locator;
+    struct hotline_locator *locator;
     GHashTable *sites;
     uint64_t *module_values; /* by column */
 };
@@ -146,13 +146,13 @@ static const struct site *find_site(struct grouper *grouper, uint64_t bucket_ind
     if (site)
         return site;
     const struct hotline_query *query = grouper->flat->query;
-    const struct hotline_location location = hotline_locator_find(&grouper->locator, bucket_index);
+    const struct hotline_location location = hotline_locator_find(grouper->locator, bucket_index);
     site = g_new0(struct site, 1);
     site->bucket_index = bucket_index;
     site->passes = hotline_filter_passes_location(&query->filter, &location);
     if (site->passes && !groups_tasks(query))
         site->row =
-            find_row(grouper, code_key(query->grouping, grouper->locator.module, &location));
+            find_row(grouper, code_key(query->grouping, grouper->locator->module, &location));
     g_hash_table_add(grouper->sites, site);
     return site;
 }
@@ -185,7 +185,7 @@ static void add_series(struct grouper *grouper, const struct hotline_series *ser
 static void comment_on_module(struct grouper *grouper)
 {
     struct hotline_flat *flat = grouper->flat;
-    const struct hotline_locator *locator = &grouper->locator;
+    const struct hotline_locator *locator = grouper->locator;
     if (locator->failure.status)
         g_ptr_array_add(flat->warnings, (char *)keep(flat, locator->failure.detail));
     bool noticeable = false;
@@ -203,26 +203,51 @@ static guint hash_site(const void *item)
     return (guint)hotline_hash(*(const uint64_t *)item);
 }
 
-/* One binary is open at a time, which bounds memory by the largest. */
-static void add_module(struct grouper *grouper, const struct hotline_profile_module *module)
+static bool wants_series(const struct grouper *grouper, const struct hotline_series *series)
 {
-    const struct hotline_query *query = grouper->flat->query;
-    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    for (guint i = 0; i < module->series->len; i++) {
-        struct hotline_series *series = module->series->pdata[i];
-        if (grouper->columns[series->event->index] != NOT_SHOWN &&
-            hotline_filter_passes_thread(&query->filter, series->thread))
-            g_ptr_array_add(wanted, series);
-    }
-    if (!wanted->len || !hotline_filter_passes_module(&query->filter, module))
-        return;
-    hotline_locator_init(&grouper->locator, module, depth_of(query));
+    return grouper->columns[series->event->index] != NOT_SHOWN &&
+           hotline_filter_passes_thread(&grouper->flat->query->filter, series->thread);
+}
+
+static bool wants_module(const struct grouper *grouper, const struct hotline_profile_module *module)
+{
+    for (guint i = 0; i < module->series->len; i++)
+        if (wants_series(grouper, module->series->pdata[i]))
+            return hotline_filter_passes_module(&grouper->flat->query->filter, module);
+    return false;
+}
+
+static void add_module(struct hotline_locator *locator, void *context)
+{
+    struct grouper *grouper = context;
+    const GPtrArray *series = locator->module->series;
+    grouper->locator = locator;
     memset(grouper->module_values, 0, grouper->flat->event_count * sizeof(uint64_t));
-    for (guint i = 0; i < wanted->len; i++)
-        add_series(grouper, wanted->pdata[i]);
+    for (guint i = 0; i < series->len; i++)
+        if (wants_series(grouper, series->pdata[i]))
+            add_series(grouper, series->pdata[i]);
     comment_on_module(grouper);
     g_hash_table_remove_all(grouper->sites);
-    hotline_locator_fini(&grouper->locator);
+}
+
+static int in_module_order(const void *left, const void *right)
+{
+    const struct hotline_profile_module *a = (*(struct hotline_row *const *)left)->key.module;
+    const struct hotline_profile_module *b = (*(struct hotline_row *const *)right)->key.module;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static void add_modules(struct grouper *grouper)
+{
+    struct hotline_flat *flat = grouper->flat;
+    const GPtrArray *modules = flat->profile->modules;
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    for (guint i = 0; i < modules->len; i++)
+        if (wants_module(grouper, modules->pdata[i]))
+            g_ptr_array_add(wanted, modules->pdata[i]);
+    hotline_locator_visit_modules(wanted, depth_of(flat->query), add_module, grouper);
+    if (!groups_tasks(flat->query))
+        g_ptr_array_sort(flat->rows, in_module_order);
 }
 
 /* The sort is stable, so ties stay in the order of modules and addresses. */
@@ -304,9 +329,8 @@ static void group(struct hotline_flat *flat)
         columns[i] = NOT_SHOWN;
     for (size_t i = 0; i < flat->event_count; i++)
         columns[flat->events[i].event->index] = i;
-    struct grouper grouper = {flat, columns, rows, {0}, sites, module_values};
-    for (guint i = 0; i < profile->modules->len; i++)
-        add_module(&grouper, profile->modules->pdata[i]);
+    struct grouper grouper = {flat, columns, rows, NULL, sites, module_values};
+    add_modules(&grouper);
     g_free(module_values);
     g_free(columns);
 }

@@ -21,6 +21,45 @@ void hotline_locator_fini(struct hotline_locator *locator)
     locator->symbolizer = NULL;
 }
 
+static bool must_decompress(const struct hotline_locator *locator)
+{
+    return locator->depth == HOTLINE_DEPTH_LINE && locator->symbolizer &&
+           hotline_symbolizer_has_compressed_lines(locator->symbolizer);
+}
+
+static void visit_batch(const struct hotline_profile_module *const *modules, size_t count,
+                        enum hotline_depth depth, hotline_locator_visitor *visit, void *context)
+{
+    g_autofree struct hotline_locator *locators = g_new(struct hotline_locator, count);
+    g_autoptr(GPtrArray) compressed = g_ptr_array_new();
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        hotline_locator_init(&locators[i], modules[i], depth);
+        g_ptr_array_add(must_decompress(&locators[i]) ? compressed : order, &locators[i]);
+    }
+    const size_t first_compressed = order->len;
+    g_ptr_array_extend(order, compressed, NULL, NULL);
+    for (size_t i = 0, ahead = first_compressed; i < count; i++) {
+        for (; ahead < count && ahead <= MAX(i + 1, first_compressed); ahead++)
+            hotline_symbolizer_prefetch_lines(
+                ((struct hotline_locator *)order->pdata[ahead])->symbolizer);
+        visit(order->pdata[i], context);
+        hotline_locator_fini(order->pdata[i]);
+    }
+}
+
+void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth depth,
+                                   hotline_locator_visitor *visit, void *context)
+{
+    /* A binary that is open but unread costs only its mappings, of which a process has few. */
+    enum {
+        MOST_OPEN = 64
+    };
+    for (size_t done = 0; done < modules->len; done += MOST_OPEN)
+        visit_batch((const struct hotline_profile_module *const *)modules->pdata + done,
+                    MIN(modules->len - done, MOST_OPEN), depth, visit, context);
+}
+
 struct hotline_location hotline_locator_find(struct hotline_locator *locator, uint64_t bucket_index)
 {
     const struct hotline_profile_module *module = locator->module;

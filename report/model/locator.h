@@ -32,6 +32,13 @@ void hotline_locator_init(struct hotline_locator *locator,
                           const struct hotline_profile_module *module, enum hotline_depth depth);
 void hotline_locator_fini(struct hotline_locator *locator);
 
+typedef void hotline_locator_visitor(struct hotline_locator *locator, void *context);
+
+/* Lends a locator for each of the modules in turn. Those with compressed debug information come
+ * late, and are decompressed one ahead in the background, so two at most are held in memory. */
+void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth depth,
+                                   hotline_locator_visitor *visit, void *context);
+
 /* What the location points to lasts until the next call. */
 struct hotline_location hotline_locator_find(struct hotline_locator *locator,
                                              uint64_t bucket_index);

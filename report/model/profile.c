@@ -105,6 +105,7 @@ hotline_profile_add_module(struct hotline_profile *profile, GHashTable *by_ident
     if (!module || record->kind == HOTLINE_MODULE_ANONYMOUS) {
         module = g_new(struct hotline_profile_module, 1);
         *module = (struct hotline_profile_module){
+            .index = profile->modules->len,
             .identity = identity,
             .path = g_string_chunk_insert_const(profile->strings, record->path),
             .kind = record->kind,

@@ -55,6 +55,7 @@ struct hotline_series {
 };
 
 struct hotline_profile_module {
+    size_t index;
     /* Equal for the same code: one build, or generated code under one label. Interned. */
     const char *identity;
     const char *path;

@@ -125,11 +125,11 @@ struct hotline_range_tables hotline_range_tables_of(struct hotline_die root,
     const bool is_dwarf5 = header->version >= 5;
     struct hotline_range_tables tables = {
         .header = *header,
-        .addresses = hotline_dwarf_bytes(root.dwarf, HOTLINE_DEBUG_ADDR),
+        .addresses = hotline_die_section(root, HOTLINE_DEBUG_ADDR),
         .addresses_base =
             hotline_die_value(root, is_dwarf5 ? DW_AT_addr_base : DW_AT_GNU_addr_base).number,
-        .lists = hotline_dwarf_bytes(root.dwarf,
-                                     is_dwarf5 ? HOTLINE_DEBUG_RNGLISTS : HOTLINE_DEBUG_RANGES),
+        .lists =
+            hotline_die_section(root, is_dwarf5 ? HOTLINE_DEBUG_RNGLISTS : HOTLINE_DEBUG_RANGES),
         .lists_base = hotline_die_value(root, DW_AT_rnglists_base).number,
         .code_start = code_start,
     };
@@ -138,13 +138,13 @@ struct hotline_range_tables hotline_range_tables_of(struct hotline_die root,
 }
 
 void hotline_range_tables_split(struct hotline_range_tables *tables, struct hotline_die skeleton,
-                                const struct hotline_dwarf *split)
+                                struct hotline_die split)
 {
     if (tables->header.version < 5) {
         tables->lists_base = hotline_die_value(skeleton, DW_AT_GNU_ranges_base).number;
         return;
     }
     /* A split unit has lists of its own, right after their header. */
-    tables->lists = hotline_dwarf_bytes(split, HOTLINE_DEBUG_RNGLISTS);
+    tables->lists = hotline_die_section(split, HOTLINE_DEBUG_RNGLISTS);
     tables->lists_base = tables->header.offset_bytes == 8 ? 20 : 12;
 }

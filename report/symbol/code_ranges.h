@@ -23,7 +23,7 @@ struct hotline_range_tables hotline_range_tables_of(struct hotline_die root,
 
 /* Turns a skeleton's tables into those of its split unit. */
 void hotline_range_tables_split(struct hotline_range_tables *tables, struct hotline_die skeleton,
-                                const struct hotline_dwarf *split);
+                                struct hotline_die split);
 
 /* Adds a span with this value for each range of the entry. */
 void hotline_code_ranges_add(const struct hotline_range_tables *tables, struct hotline_die die,

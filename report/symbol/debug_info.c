@@ -1,6 +1,7 @@
 #include "symbol/debug_info.h"
 
 #include "base/map.h"
+#include "symbol/aranges.h"
 #include "symbol/demangle.h"
 #include "symbol/line_table.h"
 #include "symbol/locate.h"
@@ -10,11 +11,11 @@
 
 #include <string.h>
 
+/* Read when an address first falls into it. */
 struct unit {
     struct hotline_die root;
     struct hotline_range_tables tables;
-    /* The rest is read when an address first falls into the unit. */
-    struct hotline_scopes *scopes;
+    struct hotline_scopes *scopes;    /* NULL if the unit is unreadable */
     struct hotline_line_table *lines; /* NULL if it has none */
     struct hotline_split_unit split;
     bool is_fortran;
@@ -28,24 +29,38 @@ struct hotline_debug_info {
     struct hotline_elf *package;
     char *binary_folder;
     char *missing_file;
-    GArray *units;
+    uint64_t code_start;
+    GPtrArray *units;           /* by their index in `dwarf`; NULL until read */
     struct hotline_spans spans; /* values index `units` */
     struct hotline_map names;   /* by the address of their mangled form */
     GStringChunk *strings;
 };
 
-/* By their own ranges, as clang emits no .debug_aranges. */
-static void index_units(struct hotline_debug_info *info, uint64_t code_start)
+static void index_by_root(struct hotline_debug_info *info, size_t index)
 {
     struct hotline_unit_header header;
-    struct hotline_die root;
-    while (hotline_dwarf_next_unit(info->dwarf, &header, &root)) {
-        const struct unit unit = {.root = root,
-                                  .tables = hotline_range_tables_of(root, &header, code_start)};
-        hotline_code_ranges_add(&unit.tables, root, info->units->len, &info->spans);
-        g_array_append_val(info->units, unit);
+    struct hotline_die root = hotline_dwarf_unit_root(info->dwarf, index, &header);
+    if (root.handle) {
+        const struct hotline_range_tables tables =
+            hotline_range_tables_of(root, &header, info->code_start);
+        hotline_code_ranges_add(&tables, root, index, &info->spans);
+    }
+    hotline_die_fini(&root);
+    hotline_dwarf_close_unit(info->dwarf, index);
+}
+
+/* clang emits no .debug_aranges, so the table may list all units, some or none. */
+static void index_units(struct hotline_debug_info *info, struct hotline_bytes aranges)
+{
+    const size_t count = hotline_dwarf_unit_count(info->dwarf);
+    g_autofree bool *is_listed = g_new0(bool, count);
+    hotline_aranges_read(aranges, info->dwarf, info->code_start, &info->spans, is_listed);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_listed[i])
+            index_by_root(info, i);
     }
     hotline_spans_sort(&info->spans);
+    g_ptr_array_set_size(info->units, (gint)count);
 }
 
 static void open_supplement(struct hotline_debug_info *info, struct hotline_elf *elf)
@@ -66,12 +81,13 @@ struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
 {
     struct hotline_debug_info *info = g_new0(struct hotline_debug_info, 1);
     info->strings = strings;
-    info->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+    info->units = g_ptr_array_new();
+    info->code_start = hotline_elf_code_start(elf);
+    const struct hotline_bytes aranges = hotline_elf_named_bytes(elf, ".debug_aranges");
     info->sections = hotline_dwarf_sections_read(elf, false);
     open_supplement(info, elf);
     info->dwarf = hotline_dwarf_create(&info->sections, info->supplement);
-    if (info->dwarf)
-        index_units(info, hotline_elf_code_start(elf));
+    index_units(info, aranges);
     if (hotline_spans_count(&info->spans) == 0) {
         hotline_debug_info_destroy(info);
         return NULL;
@@ -87,13 +103,16 @@ void hotline_debug_info_destroy(struct hotline_debug_info *info)
     if (!info)
         return;
     for (size_t i = 0; i < info->units->len; i++) {
-        struct unit *unit = &g_array_index(info->units, struct unit, i);
+        struct unit *unit = info->units->pdata[i];
+        if (!unit)
+            continue;
         hotline_scopes_destroy(unit->scopes);
         hotline_line_table_destroy(unit->lines);
         hotline_split_unit_fini(&unit->split);
         hotline_die_fini(&unit->root);
+        g_free(unit);
     }
-    g_array_unref(info->units);
+    g_ptr_array_unref(info->units);
     hotline_spans_fini(&info->spans);
     hotline_map_fini(&info->names);
     hotline_dwarf_destroy(info->dwarf);
@@ -116,7 +135,7 @@ static bool open_split_unit(struct hotline_debug_info *info, struct unit *unit,
     g_autofree char *path = hotline_source_path(NULL, folder, name);
     if (hotline_split_unit_init(&unit->split, header->dwo_id, info->package, path,
                                 info->binary_folder)) {
-        hotline_range_tables_split(&unit->tables, skeleton, unit->split.root.dwarf);
+        hotline_range_tables_split(&unit->tables, skeleton, unit->split.root);
         return true;
     }
     if (!info->missing_file)
@@ -132,9 +151,14 @@ static bool is_fortran(struct hotline_die root)
            language == DW_LANG_Fortran08;
 }
 
-static void read_unit(struct hotline_debug_info *info, struct unit *unit)
+static struct unit *read_unit(struct hotline_debug_info *info, size_t index)
 {
-    struct hotline_die root = unit->root;
+    struct unit *unit = g_new0(struct unit, 1);
+    struct hotline_unit_header header;
+    struct hotline_die root = unit->root = hotline_dwarf_unit_root(info->dwarf, index, &header);
+    if (!root.handle)
+        return unit;
+    unit->tables = hotline_range_tables_of(root, &header, info->code_start);
     const char *folder = hotline_die_string(root, DW_AT_comp_dir);
     const struct hotline_value lines = hotline_die_value(root, DW_AT_stmt_list);
     if (lines.kind != HOTLINE_VALUE_MISSING)
@@ -144,6 +168,7 @@ static void read_unit(struct hotline_debug_info *info, struct unit *unit)
         root = unit->split.root;
     unit->is_fortran = is_fortran(root);
     unit->scopes = hotline_scopes_create(root, &unit->tables);
+    return unit;
 }
 
 static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
@@ -151,10 +176,10 @@ static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
     const struct hotline_span *span = hotline_spans_find(&info->spans, elf_vaddr);
     if (!span)
         return NULL;
-    struct unit *unit = &g_array_index(info->units, struct unit, span->value);
-    if (!unit->scopes)
-        read_unit(info, unit);
-    return unit;
+    struct unit *unit = info->units->pdata[span->value];
+    if (!unit)
+        info->units->pdata[span->value] = unit = read_unit(info, span->value);
+    return unit->scopes ? unit : NULL;
 }
 
 struct names {

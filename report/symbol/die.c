@@ -1,5 +1,6 @@
 /* libdwarf gets its sections through the object-access interface, so it neither parses ELF nor
- * copies or decompresses anything. */
+ * copies or decompresses anything. Each unit gets a handle of its own, which sees only that unit's
+ * part of .debug_info: to reach a unit, libdwarf would otherwise read all those before it. */
 #include "symbol/die.h"
 
 #include "symbol/cursor.h"
@@ -19,12 +20,19 @@ typedef Dwarf_Endianness byte_order;
 #define LITTLE_ENDIAN_ORDER DW_OBJECT_LSB
 #endif
 
+struct hotline_dwarf_unit {
+    struct hotline_dwarf *dwarf;
+    uint64_t offset; /* in .debug_info */
+    struct hotline_bytes bytes;
+    access_interface access;
+    Dwarf_Debug handle; /* NULL until the unit is needed */
+    Dwarf_Error error;
+};
+
 struct hotline_dwarf {
     struct hotline_dwarf_sections sections;
     struct hotline_dwarf *supplement;
-    access_interface access;
-    Dwarf_Debug handle;
-    Dwarf_Error error;
+    GArray *units; /* by offset */
 };
 
 /* As in ELF, section 0 is empty. The sections after HOTLINE_DEBUG_ADDR we decode ourselves. */
@@ -32,16 +40,18 @@ enum {
     SHOWN_SECTIONS = 1 + HOTLINE_DEBUG_ADDR + 1
 };
 
-static struct hotline_bytes shown_bytes(const struct hotline_dwarf *dwarf, section_index index)
+static struct hotline_bytes shown_bytes(const struct hotline_dwarf_unit *unit, section_index index)
 {
-    return index ? dwarf->sections.bytes[index - 1] : (struct hotline_bytes){0};
+    if (index == 1 + HOTLINE_DEBUG_INFO)
+        return unit->bytes;
+    return index ? unit->dwarf->sections.bytes[index - 1] : (struct hotline_bytes){0};
 }
 
-static const char *shown_name(const struct hotline_dwarf *dwarf, section_index index)
+static const char *shown_name(const struct hotline_dwarf_unit *unit, section_index index)
 {
-    return shown_bytes(dwarf, index).size
+    return shown_bytes(unit, index).size
                ? hotline_dwarf_section_name((enum hotline_dwarf_section)(index - 1),
-                                            dwarf->sections.is_split)
+                                            unit->dwarf->sections.is_split)
                : "";
 }
 
@@ -123,94 +133,156 @@ static const Dwarf_Obj_Access_Methods methods = {
 };
 #endif
 
-static bool succeeded(struct hotline_dwarf *dwarf, int status)
+static bool succeeded(struct hotline_dwarf_unit *unit, int status)
 {
-    if (dwarf->error) {
-        dwarf_dealloc_error(dwarf->handle, dwarf->error);
-        dwarf->error = NULL;
+    if (unit->error) {
+        dwarf_dealloc_error(unit->handle, unit->error);
+        unit->error = NULL;
     }
     return status == DW_DLV_OK;
 }
 
 /* Calls a libdwarf function, whose last argument is always the error. */
-#define TRY(dwarf, function, ...) succeeded(dwarf, function(__VA_ARGS__, &(dwarf)->error))
+#define TRY(unit, function, ...) succeeded(unit, function(__VA_ARGS__, &(unit)->error))
 
 struct hotline_dwarf *hotline_dwarf_create(const struct hotline_dwarf_sections *sections,
                                            struct hotline_dwarf *supplement)
 {
-    struct hotline_dwarf *dwarf = g_new0(struct hotline_dwarf, 1);
-    dwarf->sections = *sections;
-    dwarf->supplement = supplement;
-    dwarf->access = (access_interface){dwarf, &methods};
-    /* We free every object, so libdwarf need not track them, which would double its time. */
-    dwarf_set_de_alloc_flag(0);
-    if (TRY(dwarf, dwarf_object_init_b, &dwarf->access, NULL, NULL,
-            sections->is_split ? DW_GROUPNUMBER_DWO : DW_GROUPNUMBER_BASE, &dwarf->handle))
-        return dwarf;
-    g_free(dwarf);
-    return NULL;
+    struct hotline_dwarf *dwarf = g_new(struct hotline_dwarf, 1);
+    *dwarf = (struct hotline_dwarf){*sections, supplement,
+                                    g_array_new(FALSE, FALSE, sizeof(struct hotline_dwarf_unit))};
+    const struct hotline_bytes info = sections->bytes[HOTLINE_DEBUG_INFO];
+    for (struct hotline_cursor rest = hotline_cursor_at(info, 0); rest.left;) {
+        struct hotline_dwarf_unit unit = {
+            .dwarf = dwarf, .offset = info.size - rest.left, .bytes = {rest.next, rest.left}};
+        size_t offset_bytes;
+        if (hotline_cursor_record(&rest, &offset_bytes).left == 0)
+            break;
+        unit.bytes.size -= rest.left;
+        g_array_append_val(dwarf->units, unit);
+    }
+    return dwarf;
 }
 
 void hotline_dwarf_destroy(struct hotline_dwarf *dwarf)
 {
     if (!dwarf)
         return;
-#ifdef DW_LIBDWARF_VERSION
-    dwarf_object_finish(dwarf->handle);
-#else
-    dwarf_object_finish(dwarf->handle, &dwarf->error);
-#endif
+    for (size_t i = 0; i < dwarf->units->len; i++)
+        hotline_dwarf_close_unit(dwarf, i);
+    g_array_unref(dwarf->units);
     g_free(dwarf);
 }
 
-struct hotline_bytes hotline_dwarf_bytes(const struct hotline_dwarf *dwarf,
-                                         enum hotline_dwarf_section section)
+size_t hotline_dwarf_unit_count(const struct hotline_dwarf *dwarf)
 {
-    return dwarf->sections.bytes[section];
+    return dwarf->units->len;
+}
+
+static struct hotline_dwarf_unit *unit_at(const struct hotline_dwarf *dwarf, size_t index)
+{
+    return &g_array_index(dwarf->units, struct hotline_dwarf_unit, index);
+}
+
+static int compare_offset_with_unit(const void *key, const void *item)
+{
+    const uint64_t offset = *(const uint64_t *)key;
+    const struct hotline_dwarf_unit *unit = item;
+    return offset < unit->offset ? -1 : offset - unit->offset >= unit->bytes.size;
+}
+
+static struct hotline_dwarf_unit *unit_holding(const struct hotline_dwarf *dwarf, uint64_t offset)
+{
+    return dwarf->units->len ? bsearch(&offset, dwarf->units->data, dwarf->units->len,
+                                       sizeof(struct hotline_dwarf_unit), compare_offset_with_unit)
+                             : NULL;
+}
+
+bool hotline_dwarf_find_unit(const struct hotline_dwarf *dwarf, uint64_t offset, size_t *index)
+{
+    const struct hotline_dwarf_unit *unit = unit_holding(dwarf, offset);
+    if (!unit || unit->offset != offset)
+        return false;
+    *index = (size_t)(unit - unit_at(dwarf, 0));
+    return true;
+}
+
+static bool open_unit(struct hotline_dwarf_unit *unit)
+{
+    if (unit->handle)
+        return true;
+    unit->access = (access_interface){unit, &methods};
+    /* We free every object, so libdwarf need not track them, which would double its time. */
+    dwarf_set_de_alloc_flag(0);
+    Dwarf_Debug handle;
+    if (TRY(unit, dwarf_object_init_b, &unit->access, NULL, NULL,
+            unit->dwarf->sections.is_split ? DW_GROUPNUMBER_DWO : DW_GROUPNUMBER_BASE, &handle))
+        unit->handle = handle;
+    return unit->handle != NULL;
+}
+
+void hotline_dwarf_close_unit(struct hotline_dwarf *dwarf, size_t index)
+{
+    struct hotline_dwarf_unit *unit = unit_at(dwarf, index);
+    if (!unit->handle)
+        return;
+#ifdef DW_LIBDWARF_VERSION
+    dwarf_object_finish(unit->handle);
+#else
+    dwarf_object_finish(unit->handle, &unit->error);
+#endif
+    unit->handle = NULL;
+}
+
+struct hotline_bytes hotline_die_section(struct hotline_die die, enum hotline_dwarf_section section)
+{
+    return die.unit->dwarf->sections.bytes[section];
 }
 
 struct hotline_die hotline_die_sibling(struct hotline_die die)
 {
     Dwarf_Die sibling;
     const bool found =
-        TRY(die.dwarf, dwarf_siblingof_b, die.dwarf->handle, die.handle, true, &sibling);
-    return (struct hotline_die){die.dwarf, found ? sibling : NULL};
+        TRY(die.unit, dwarf_siblingof_b, die.unit->handle, die.handle, true, &sibling);
+    return (struct hotline_die){die.unit, found ? sibling : NULL};
 }
 
-bool hotline_dwarf_next_unit(struct hotline_dwarf *dwarf, struct hotline_unit_header *header,
-                             struct hotline_die *root)
+struct hotline_die hotline_dwarf_unit_root(struct hotline_dwarf *dwarf, size_t index,
+                                           struct hotline_unit_header *header)
 {
+    struct hotline_dwarf_unit *unit = unit_at(dwarf, index);
     Dwarf_Unsigned length, type_offset, next;
     Dwarf_Off abbrev_offset;
     Dwarf_Half extension_size, type;
     Dwarf_Sig8 signature = {0};
-    do {
-        if (!TRY(dwarf, dwarf_next_cu_header_d, dwarf->handle, true, &length, &header->version,
-                 &abbrev_offset, &header->address_bytes, &header->offset_bytes, &extension_size,
-                 &signature, &type_offset, &next, &type))
-            return false;
-        /* The sibling of no entry is the root of the current unit. */
-        *root = hotline_die_sibling((struct hotline_die){dwarf, NULL});
-    } while (!root->handle);
+    if (!open_unit(unit) ||
+        !TRY(unit, dwarf_next_cu_header_d, unit->handle, true, &length, &header->version,
+             &abbrev_offset, &header->address_bytes, &header->offset_bytes, &extension_size,
+             &signature, &type_offset, &next, &type))
+        return (struct hotline_die){unit, NULL};
+    /* The sibling of no entry is the root of the current unit. */
+    const struct hotline_die root = hotline_die_sibling((struct hotline_die){unit, NULL});
     struct hotline_cursor id = {(const uint8_t *)signature.signature, sizeof signature, false};
     header->dwo_id = header->version >= 5 ? hotline_cursor_unsigned(&id, sizeof signature)
-                                          : hotline_die_value(*root, DW_AT_GNU_dwo_id).number;
-    return true;
+                                          : hotline_die_value(root, DW_AT_GNU_dwo_id).number;
+    return root;
 }
 
 struct hotline_die hotline_die_at(struct hotline_die_place place)
 {
+    struct hotline_dwarf_unit *unit = unit_holding(place.dwarf, place.offset);
     Dwarf_Die die;
     const bool found =
-        TRY(place.dwarf, dwarf_offdie_b, place.dwarf->handle, place.offset, true, &die);
-    return (struct hotline_die){place.dwarf, found ? die : NULL};
+        unit && open_unit(unit) &&
+        TRY(unit, dwarf_offdie_b, unit->handle, place.offset - unit->offset, true, &die);
+    return (struct hotline_die){unit, found ? die : NULL};
 }
 
 struct hotline_die hotline_die_child(struct hotline_die die)
 {
     Dwarf_Die child;
-    const bool found = die.handle && TRY(die.dwarf, dwarf_child, die.handle, &child);
-    return (struct hotline_die){die.dwarf, found ? child : NULL};
+    const bool found = die.handle && TRY(die.unit, dwarf_child, die.handle, &child);
+    return (struct hotline_die){die.unit, found ? child : NULL};
 }
 
 void hotline_die_fini(struct hotline_die *die)
@@ -221,13 +293,13 @@ void hotline_die_fini(struct hotline_die *die)
 uint64_t hotline_die_offset(struct hotline_die die)
 {
     Dwarf_Off offset;
-    return TRY(die.dwarf, dwarf_dieoffset, die.handle, &offset) ? offset : 0;
+    return TRY(die.unit, dwarf_dieoffset, die.handle, &offset) ? offset : 0;
 }
 
 uint16_t hotline_die_tag(struct hotline_die die)
 {
     Dwarf_Half tag;
-    return TRY(die.dwarf, dwarf_tag, die.handle, &tag) ? tag : 0;
+    return TRY(die.unit, dwarf_tag, die.handle, &tag) ? tag : 0;
 }
 
 struct attribute {
@@ -237,14 +309,14 @@ struct attribute {
 
 static bool find_attribute(struct hotline_die die, uint16_t name, struct attribute *attribute)
 {
-    if (!die.handle || !TRY(die.dwarf, dwarf_attr, die.handle, name, &attribute->handle))
+    if (!die.handle || !TRY(die.unit, dwarf_attr, die.handle, name, &attribute->handle))
         return false;
-    if (!TRY(die.dwarf, dwarf_whatform, attribute->handle, &attribute->form))
+    if (!TRY(die.unit, dwarf_whatform, attribute->handle, &attribute->form))
         attribute->form = 0;
     return true;
 }
 
-static struct hotline_value read_value(struct hotline_dwarf *dwarf, struct attribute attribute)
+static struct hotline_value read_value(struct hotline_dwarf_unit *unit, struct attribute attribute)
 {
     Dwarf_Unsigned number = 0;
     Dwarf_Signed signed_number = 0;
@@ -253,7 +325,7 @@ static struct hotline_value read_value(struct hotline_dwarf *dwarf, struct attri
     switch (attribute.form) {
     case DW_FORM_addr:
         kind = HOTLINE_VALUE_ADDRESS;
-        found = TRY(dwarf, dwarf_formaddr, attribute.handle, &number);
+        found = TRY(unit, dwarf_formaddr, attribute.handle, &number);
         break;
     case DW_FORM_addrx:
     case DW_FORM_addrx1:
@@ -262,22 +334,22 @@ static struct hotline_value read_value(struct hotline_dwarf *dwarf, struct attri
     case DW_FORM_addrx4:
     case DW_FORM_GNU_addr_index:
         kind = HOTLINE_VALUE_INDEX;
-        found = TRY(dwarf, dwarf_get_debug_addr_index, attribute.handle, &number);
+        found = TRY(unit, dwarf_get_debug_addr_index, attribute.handle, &number);
         break;
     case DW_FORM_rnglistx:
         kind = HOTLINE_VALUE_INDEX;
-        found = TRY(dwarf, dwarf_formudata, attribute.handle, &number);
+        found = TRY(unit, dwarf_formudata, attribute.handle, &number);
         break;
     case DW_FORM_sec_offset:
-        found = TRY(dwarf, dwarf_global_formref, attribute.handle, &number);
+        found = TRY(unit, dwarf_global_formref, attribute.handle, &number);
         break;
     case DW_FORM_sdata:
     case DW_FORM_implicit_const: /* gcc's call sites; dwarf_formudata of 20210528 refuses it */
-        found = TRY(dwarf, dwarf_formsdata, attribute.handle, &signed_number);
+        found = TRY(unit, dwarf_formsdata, attribute.handle, &signed_number);
         number = (Dwarf_Unsigned)signed_number;
         break;
     default:
-        found = TRY(dwarf, dwarf_formudata, attribute.handle, &number);
+        found = TRY(unit, dwarf_formudata, attribute.handle, &number);
     }
     return found ? (struct hotline_value){kind, number} : (struct hotline_value){0};
 }
@@ -287,7 +359,7 @@ struct hotline_value hotline_die_value(struct hotline_die die, uint16_t attribut
     struct attribute found;
     if (!find_attribute(die, attribute, &found))
         return (struct hotline_value){0};
-    const struct hotline_value value = read_value(die.dwarf, found);
+    const struct hotline_value value = read_value(die.unit, found);
     dwarf_dealloc_attribute(found.handle);
     return value;
 }
@@ -297,14 +369,14 @@ const char *hotline_die_string(struct hotline_die die, uint16_t attribute)
     struct attribute found;
     if (!find_attribute(die, attribute, &found))
         return NULL;
-    const struct hotline_dwarf *supplement = die.dwarf->supplement;
+    const struct hotline_dwarf *supplement = die.unit->dwarf->supplement;
     const char *text = NULL;
     char *own;
     Dwarf_Off offset;
     if (found.form != DW_FORM_GNU_strp_alt && found.form != DW_FORM_strp_sup)
-        text = TRY(die.dwarf, dwarf_formstring, found.handle, &own) ? own : NULL;
-    else if (supplement && TRY(die.dwarf, dwarf_global_formref, found.handle, &offset))
-        text = hotline_string_at(hotline_dwarf_bytes(supplement, HOTLINE_DEBUG_STR), offset);
+        text = TRY(die.unit, dwarf_formstring, found.handle, &own) ? own : NULL;
+    else if (supplement && TRY(die.unit, dwarf_global_formref, found.handle, &offset))
+        text = hotline_string_at(supplement->sections.bytes[HOTLINE_DEBUG_STR], offset);
     dwarf_dealloc_attribute(found.handle);
     return text;
 }
@@ -313,12 +385,11 @@ static bool read_reference(struct hotline_die die, struct attribute attribute, D
 {
     if (attribute.form != DW_FORM_ref_sup4 && attribute.form != DW_FORM_ref_sup8)
         return attribute.form != DW_FORM_ref_sig8 &&
-               TRY(die.dwarf, dwarf_global_formref, attribute.handle, offset);
+               TRY(die.unit, dwarf_global_formref, attribute.handle, offset);
     /* libdwarf does not decode these forms, but does tell where their bytes are. */
-    if (!TRY(die.dwarf, dwarf_attr_offset, die.handle, attribute.handle, offset))
+    if (!TRY(die.unit, dwarf_attr_offset, die.handle, attribute.handle, offset))
         return false;
-    struct hotline_cursor in =
-        hotline_cursor_at(hotline_dwarf_bytes(die.dwarf, HOTLINE_DEBUG_INFO), *offset);
+    struct hotline_cursor in = hotline_cursor_at(die.unit->bytes, *offset);
     *offset = hotline_cursor_unsigned(&in, attribute.form == DW_FORM_ref_sup4 ? 4 : 8);
     return !in.failed;
 }
@@ -331,11 +402,12 @@ bool hotline_die_reference(struct hotline_die die, uint16_t attribute,
         return false;
     const bool is_shared = found.form == DW_FORM_GNU_ref_alt || found.form == DW_FORM_ref_sup4 ||
                            found.form == DW_FORM_ref_sup8;
-    struct hotline_dwarf *dwarf = is_shared ? die.dwarf->supplement : die.dwarf;
+    struct hotline_dwarf *dwarf = is_shared ? die.unit->dwarf->supplement : die.unit->dwarf;
     Dwarf_Off offset;
     const bool is_valid = dwarf && read_reference(die, found, &offset);
     dwarf_dealloc_attribute(found.handle);
+    const bool is_local = !is_shared && found.form != DW_FORM_ref_addr;
     if (is_valid)
-        *target = (struct hotline_die_place){dwarf, offset};
+        *target = (struct hotline_die_place){dwarf, offset + (is_local ? die.unit->offset : 0)};
     return is_valid;
 }

@@ -8,15 +8,15 @@
 #include <dwarf.h>
 
 struct hotline_dwarf;
+struct hotline_dwarf_unit;
 
 /* Release each with hotline_die_fini, before its tree is destroyed. */
 struct hotline_die {
-    struct hotline_dwarf *dwarf;
+    struct hotline_dwarf_unit *unit;
     struct Dwarf_Die_s *handle; /* NULL: there is no such entry */
 };
 
-/* What a reference points to. libdwarf 20210528 searches all units to read an entry from its
- * place, so it pays to keep entries instead. */
+/* What a reference points to. */
 struct hotline_die_place {
     struct hotline_dwarf *dwarf;
     uint64_t offset;
@@ -41,23 +41,30 @@ struct hotline_unit_header {
     uint64_t dwo_id; /* ties a skeleton to its split unit */
 };
 
-/* Borrows the sections' bytes and `supplement`, which is the dwz file's tree or NULL. Returns NULL
- * if libdwarf refuses the sections. */
+/* Borrows the sections' bytes and `supplement`, which is the dwz file's tree or NULL. */
 struct hotline_dwarf *hotline_dwarf_create(const struct hotline_dwarf_sections *sections,
                                            struct hotline_dwarf *supplement);
 void hotline_dwarf_destroy(struct hotline_dwarf *dwarf);
-struct hotline_bytes hotline_dwarf_bytes(const struct hotline_dwarf *dwarf,
-                                         enum hotline_dwarf_section section);
 
-/* Steps through the units, once. False after the last. */
-bool hotline_dwarf_next_unit(struct hotline_dwarf *dwarf, struct hotline_unit_header *header,
-                             struct hotline_die *root);
+size_t hotline_dwarf_unit_count(const struct hotline_dwarf *dwarf);
+/* The index of the unit that starts at this offset in .debug_info. */
+bool hotline_dwarf_find_unit(const struct hotline_dwarf *dwarf, uint64_t offset, size_t *index);
+/* Ask only once until the unit is closed. The header is valid if the root is. */
+struct hotline_die hotline_dwarf_unit_root(struct hotline_dwarf *dwarf, size_t index,
+                                           struct hotline_unit_header *header);
+/* Frees the memory of a unit, none of whose entries may be held. It opens again when needed. */
+void hotline_dwarf_close_unit(struct hotline_dwarf *dwarf, size_t index);
+
+/* A whole section of the file that holds the entry. */
+struct hotline_bytes hotline_die_section(struct hotline_die die,
+                                         enum hotline_dwarf_section section);
 
 struct hotline_die hotline_die_at(struct hotline_die_place place);
 struct hotline_die hotline_die_child(struct hotline_die die);
 struct hotline_die hotline_die_sibling(struct hotline_die die);
 void hotline_die_fini(struct hotline_die *die);
 
+/* From the start of its unit. */
 uint64_t hotline_die_offset(struct hotline_die die);
 uint16_t hotline_die_tag(struct hotline_die die);
 struct hotline_value hotline_die_value(struct hotline_die die, uint16_t attribute);

@@ -3,6 +3,7 @@
 #include "symbol/cursor.h"
 
 #include <dwarf.h>
+#include <sched.h>
 
 static const struct {
     const char *name;
@@ -26,12 +27,25 @@ const char *hotline_dwarf_section_name(enum hotline_dwarf_section section, bool 
     return is_split ? known[section].split_name : known[section].name;
 }
 
+void hotline_dwarf_sections_prefetch(struct hotline_elf *elf, bool is_split)
+{
+    /* More threads than cores would only hold up .debug_info, which is first and takes longest. */
+    cpu_set_t cores;
+    int spare_cores = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : 1;
+    for (enum hotline_dwarf_section i = 0; i < HOTLINE_DWARF_SECTION_COUNT && spare_cores; i++) {
+        const char *name = hotline_dwarf_section_name(i, is_split);
+        spare_cores -= hotline_elf_section_prefetch(elf, hotline_elf_section(elf, name));
+    }
+}
+
 struct hotline_dwarf_sections hotline_dwarf_sections_read(struct hotline_elf *elf, bool is_split)
 {
     struct hotline_dwarf_sections sections = {.is_split = is_split};
     if (elf->header.e_ident[EI_DATA] != ELFDATA2LSB)
         return sections;
-    for (enum hotline_dwarf_section i = 0; i < HOTLINE_DWARF_SECTION_COUNT; i++)
+    hotline_dwarf_sections_prefetch(elf, is_split);
+    /* Backwards, so that the small sections are done while .debug_info is under way. */
+    for (enum hotline_dwarf_section i = HOTLINE_DWARF_SECTION_COUNT; i--;)
         sections.bytes[i] = hotline_elf_named_bytes(elf, hotline_dwarf_section_name(i, is_split));
     return sections;
 }

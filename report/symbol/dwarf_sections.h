@@ -24,6 +24,8 @@ struct hotline_dwarf_sections {
 
 const char *hotline_dwarf_section_name(enum hotline_dwarf_section section, bool is_split);
 
+/* Starts to decompress them in the background, so that reading them later waits less. */
+void hotline_dwarf_sections_prefetch(struct hotline_elf *elf, bool is_split);
 struct hotline_dwarf_sections hotline_dwarf_sections_read(struct hotline_elf *elf, bool is_split);
 
 /* One unit's share of a .dwp package, which then reads like its .dwo file. False if the package

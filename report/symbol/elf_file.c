@@ -7,12 +7,6 @@
 #include <glib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
-#include <zstd.h>
-
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
 
 static void read_sections(struct hotline_elf *elf)
 {
@@ -99,7 +93,7 @@ void hotline_elf_destroy(struct hotline_elf *elf)
     if (!elf)
         return;
     for (size_t i = 0; i < elf->section_count; i++)
-        g_free((void *)elf->sections[i].unpacked.data);
+        hotline_unpacker_destroy(elf->sections[i].unpacker);
     g_free(elf->sections);
     elf_end(elf->handle);
     g_free(elf->image);
@@ -163,15 +157,15 @@ static struct stored_section locate(const struct hotline_elf *elf,
     return stored;
 }
 
-static bool decompress(const struct stored_section *stored, uint8_t *out)
+static struct hotline_unpacker *unpacker_of(const struct hotline_elf *elf,
+                                            struct hotline_section *section,
+                                            const struct stored_section *stored)
 {
-    const struct hotline_cursor *in = &stored->contents;
-    if (stored->compression == ELFCOMPRESS_ZSTD)
-        return ZSTD_decompress(out, stored->size_bytes, in->next, in->left) == stored->size_bytes;
-    uLongf size_bytes = stored->size_bytes;
-    return stored->compression == ELFCOMPRESS_ZLIB &&
-           uncompress(out, &size_bytes, in->next, in->left) == Z_OK &&
-           size_bytes == stored->size_bytes;
+    const struct hotline_bytes packed = {stored->contents.next, stored->contents.left};
+    if (!section->unpacker)
+        section->unpacker = hotline_unpacker_create(stored->compression, packed, stored->size_bytes,
+                                                    &elf->build_id);
+    return section->unpacker;
 }
 
 struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
@@ -182,12 +176,20 @@ struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
     const struct stored_section stored = locate(elf, section);
     if (!stored.compression)
         return (struct hotline_bytes){stored.contents.next, stored.contents.left};
-    if (!section->unpacked.data) {
-        uint8_t *out = g_try_malloc(stored.size_bytes);
-        section->unpacked.data = out;
-        section->unpacked.size = out && decompress(&stored, out) ? stored.size_bytes : 0;
-    }
-    return section->unpacked;
+    return hotline_unpacker_finish(unpacker_of(elf, section, &stored));
+}
+
+bool hotline_elf_section_is_compressed(const struct hotline_section *section)
+{
+    return section && ((section->header.sh_flags & SHF_COMPRESSED) || is_zdebug(section));
+}
+
+bool hotline_elf_section_prefetch(struct hotline_elf *elf, struct hotline_section *section)
+{
+    if (!hotline_elf_section_is_compressed(section))
+        return false;
+    const struct stored_section stored = locate(elf, section);
+    return hotline_unpacker_start(unpacker_of(elf, section, &stored));
 }
 
 struct hotline_bytes hotline_elf_named_bytes(struct hotline_elf *elf, const char *name)

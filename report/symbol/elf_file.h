@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "format/records.h"
+#include "symbol/unpack.h"
 
 #include <gelf.h>
 
@@ -12,7 +13,7 @@ struct hotline_section {
     const char *name;
     GElf_Shdr header;
     Elf_Scn *handle;
-    struct hotline_bytes unpacked; /* of a compressed section, once it was asked for */
+    struct hotline_unpacker *unpacker; /* of a compressed section, once it was asked for */
 };
 
 struct hotline_elf {
@@ -40,6 +41,10 @@ struct hotline_section *hotline_elf_section(const struct hotline_elf *elf, const
 struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
                                                struct hotline_section *section);
 struct hotline_bytes hotline_elf_named_bytes(struct hotline_elf *elf, const char *name);
+
+/* Starts to decompress a section in the background, if that pays. `section` may be NULL. */
+bool hotline_elf_section_prefetch(struct hotline_elf *elf, struct hotline_section *section);
+bool hotline_elf_section_is_compressed(const struct hotline_section *section);
 
 /* What is loaded from this address to the end of its segment. */
 struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uint64_t elf_vaddr);

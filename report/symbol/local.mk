@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libsymbol.la
 libsymbol_la_SOURCES = \
 	report/symbol/cursor.h \
 	report/symbol/advice.c report/symbol/advice.h \
+	report/symbol/aranges.c report/symbol/aranges.h \
 	report/symbol/code_ranges.c report/symbol/code_ranges.h \
 	report/symbol/debug_info.c report/symbol/debug_info.h \
 	report/symbol/demangle.c report/symbol/demangle.h \
@@ -13,12 +14,14 @@ libsymbol_la_SOURCES = \
 	report/symbol/locate.c report/symbol/locate.h \
 	report/symbol/plt.c report/symbol/plt.h \
 	report/symbol/scopes.c report/symbol/scopes.h \
+	report/symbol/section_cache.c report/symbol/section_cache.h \
 	report/symbol/source_path.c report/symbol/source_path.h \
 	report/symbol/spans.c report/symbol/spans.h \
 	report/symbol/split_unit.c report/symbol/split_unit.h \
 	report/symbol/symbolizer.c report/symbol/symbolizer.h \
-	report/symbol/symbols.c report/symbol/symbols.h
+	report/symbol/symbols.c report/symbol/symbols.h \
+	report/symbol/unpack.c report/symbol/unpack.h
 libsymbol_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
-	$(ZLIB_CFLAGS)
+	$(ZLIB_CFLAGS) $(DEFLATE_CFLAGS)
 libsymbol_la_LIBADD = $(DWARF_LIBS) $(IBERTY_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS) \
-	$(GLIB_LIBS)
+	$(DEFLATE_LIBS) $(GLIB_LIBS)

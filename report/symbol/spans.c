@@ -1,5 +1,7 @@
 #include "symbol/spans.h"
 
+#include <stdbool.h>
+
 void hotline_spans_fini(struct hotline_spans *spans)
 {
     g_clear_pointer(&spans->array, g_array_unref);
@@ -26,9 +28,19 @@ static int compare_spans(const void *left, const void *right)
     return (a->value < b->value) - (a->value > b->value);
 }
 
+/* Compilers and linkers mostly emit code in order. */
+static bool is_sorted(const struct hotline_spans *spans)
+{
+    for (size_t i = 1; i < hotline_spans_count(spans); i++) {
+        if (compare_spans(hotline_spans_at(spans, i - 1), hotline_spans_at(spans, i)) > 0)
+            return false;
+    }
+    return true;
+}
+
 void hotline_spans_sort(struct hotline_spans *spans)
 {
-    if (spans->array)
+    if (!is_sorted(spans))
         g_array_sort(spans->array, compare_spans);
     uint64_t reach = 0;
     for (size_t i = 0; i < hotline_spans_count(spans); i++) {

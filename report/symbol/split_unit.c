@@ -5,11 +5,11 @@
 static bool find_root(struct hotline_split_unit *unit, uint64_t dwo_id,
                       const struct hotline_dwarf_sections *sections)
 {
-    struct hotline_dwarf *dwarf = unit->root.dwarf = hotline_dwarf_create(sections, NULL);
-    struct hotline_unit_header header;
-    struct hotline_die root;
-    while (dwarf && !unit->root.handle && hotline_dwarf_next_unit(dwarf, &header, &root)) {
-        if (header.dwo_id == dwo_id && hotline_die_tag(root) == DW_TAG_compile_unit)
+    unit->dwarf = hotline_dwarf_create(sections, NULL);
+    for (size_t i = 0; i < hotline_dwarf_unit_count(unit->dwarf) && !unit->root.handle; i++) {
+        struct hotline_unit_header header;
+        struct hotline_die root = hotline_dwarf_unit_root(unit->dwarf, i, &header);
+        if (root.handle && header.dwo_id == dwo_id && hotline_die_tag(root) == DW_TAG_compile_unit)
             unit->root = root;
         else
             hotline_die_fini(&root);
@@ -45,7 +45,7 @@ bool hotline_split_unit_init(struct hotline_split_unit *unit, uint64_t dwo_id,
 void hotline_split_unit_fini(struct hotline_split_unit *unit)
 {
     hotline_die_fini(&unit->root);
-    hotline_dwarf_destroy(unit->root.dwarf);
+    hotline_dwarf_destroy(unit->dwarf);
     hotline_elf_destroy(unit->file);
     *unit = (struct hotline_split_unit){0};
 }

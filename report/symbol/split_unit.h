@@ -6,7 +6,8 @@
 
 struct hotline_split_unit {
     struct hotline_elf *file; /* NULL if it is part of a package */
-    struct hotline_die root;  /* owns its tree */
+    struct hotline_dwarf *dwarf;
+    struct hotline_die root; /* owns its tree */
 };
 
 /* Looks in `package`, which may be NULL, at `dwo_path`, and in `binary_folder`. Only a unit with

@@ -4,6 +4,7 @@
 #include "symbol/advice.h"
 #include "symbol/debug_info.h"
 #include "symbol/demangle.h"
+#include "symbol/dwarf_sections.h"
 #include "symbol/eh_frame.h"
 #include "symbol/locate.h"
 #include "symbol/plt.h"
@@ -20,8 +21,8 @@ struct known_function {
 struct hotline_symbolizer {
     char *path; /* where the binary ran, even if we read a copy */
     struct hotline_elf *binary;
-    struct hotline_elf *debug_file; /* NULL if none is needed or found */
-    struct hotline_symbols *symbols;
+    struct hotline_elf *debug_file;  /* NULL if none is needed or found */
+    struct hotline_symbols *symbols; /* NULL, like `plt`, until the first address */
     struct hotline_plt *plt;
     struct hotline_spans unwind_ranges;
     bool has_read_unwind_ranges;
@@ -45,8 +46,6 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, const char 
     symbolizer->binary = binary;
     if (!has_dwarf(binary))
         symbolizer->debug_file = hotline_locate_debug_file(binary, path);
-    symbolizer->symbols = hotline_symbols_create(binary, symbolizer->debug_file);
-    symbolizer->plt = hotline_plt_create(binary, symbolizer->symbols);
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
     symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     return symbolizer;
@@ -104,6 +103,18 @@ static struct hotline_elf *dwarf_file(const struct hotline_symbolizer *symbolize
     return symbolizer->debug_file ? symbolizer->debug_file : symbolizer->binary;
 }
 
+bool hotline_symbolizer_has_compressed_lines(const struct hotline_symbolizer *symbolizer)
+{
+    return hotline_elf_section_is_compressed(
+        hotline_elf_section(dwarf_file(symbolizer), ".debug_info"));
+}
+
+void hotline_symbolizer_prefetch_lines(struct hotline_symbolizer *symbolizer)
+{
+    if (has_dwarf(dwarf_file(symbolizer)))
+        hotline_dwarf_sections_prefetch(dwarf_file(symbolizer), false);
+}
+
 static struct hotline_debug_info *debug_info(struct hotline_symbolizer *symbolizer)
 {
     if (!symbolizer->has_read_debug_info && has_dwarf(dwarf_file(symbolizer)))
@@ -131,6 +142,10 @@ struct extent {
 static bool find_extent(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                         struct extent *extent)
 {
+    if (!symbolizer->symbols) {
+        symbolizer->symbols = hotline_symbols_create(symbolizer->binary, symbolizer->debug_file);
+        symbolizer->plt = hotline_plt_create(symbolizer->binary, symbolizer->symbols);
+    }
     struct hotline_plt_stub stub;
     if (hotline_plt_find(symbolizer->plt, elf_vaddr, &stub)) {
         *extent = (struct extent){stub.elf_vaddr, stub.size_bytes, .stub = stub};

@@ -40,6 +40,10 @@ bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, u
 bool hotline_symbolizer_function(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                  struct hotline_function *function);
 
+/* Optional: starts to decompress, in the background, what hotline_symbolizer_frames will need. */
+void hotline_symbolizer_prefetch_lines(struct hotline_symbolizer *symbolizer);
+bool hotline_symbolizer_has_compressed_lines(const struct hotline_symbolizer *symbolizer);
+
 /* The inline chain, innermost first, and its length, which is at least 1. The array lasts until
  * the next call. */
 size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,

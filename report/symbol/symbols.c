@@ -62,27 +62,36 @@ static uint64_t obscurity(const struct hotline_symbol *symbol)
     return rank << 32 | (uint32_t)length;
 }
 
-static int compare_symbols(const void *left, const void *right)
+static int compare_addresses(const void *left, const void *right)
 {
     const struct hotline_symbol *a = left, *b = right;
-    if (a->elf_vaddr != b->elf_vaddr)
-        return a->elf_vaddr < b->elf_vaddr ? -1 : 1;
-    const uint64_t rank_a = obscurity(a), rank_b = obscurity(b);
-    if (rank_a != rank_b)
-        return rank_a < rank_b ? -1 : 1;
-    return strcmp(a->name, b->name);
+    return (a->elf_vaddr > b->elf_vaddr) - (a->elf_vaddr < b->elf_vaddr);
+}
+
+static struct hotline_symbol *best_alias(struct hotline_symbol *aliases, size_t count)
+{
+    struct hotline_symbol *best = aliases;
+    uint64_t best_rank = count > 1 ? obscurity(best) : 0;
+    for (struct hotline_symbol *alias = aliases + 1; alias < aliases + count; alias++) {
+        const uint64_t rank = obscurity(alias);
+        if (rank < best_rank || (rank == best_rank && strcmp(alias->name, best->name) < 0)) {
+            best = alias;
+            best_rank = rank;
+        }
+    }
+    return best;
 }
 
 static void index_symbols(struct hotline_symbols *symbols)
 {
-    g_array_sort(symbols->symbols, compare_symbols);
+    g_array_sort(symbols->symbols, compare_addresses);
     const size_t count = symbols->symbols->len;
     uint64_t sized_reach = 0;
     for (size_t i = 0, next = 0; i < count; i = next) {
         struct hotline_symbol *all = &g_array_index(symbols->symbols, struct hotline_symbol, 0);
-        struct hotline_symbol *symbol = &all[i];
-        while (next < count && all[next].elf_vaddr == symbol->elf_vaddr)
+        while (next < count && all[next].elf_vaddr == all[i].elf_vaddr)
             next++;
+        struct hotline_symbol *symbol = best_alias(&all[i], next - i);
         if (!symbol->size_is_guessed)
             sized_reach = MAX(sized_reach, symbol->elf_vaddr + symbol->size_bytes);
         else if (symbol->elf_vaddr < sized_reach)
@@ -90,7 +99,7 @@ static void index_symbols(struct hotline_symbols *symbols)
         else if (next < count)
             symbol->size_bytes = MIN(symbol->size_bytes, all[next].elf_vaddr - symbol->elf_vaddr);
         hotline_spans_add(&symbols->spans, symbol->elf_vaddr,
-                          symbol->elf_vaddr + symbol->size_bytes, i);
+                          symbol->elf_vaddr + symbol->size_bytes, (size_t)(symbol - all));
     }
     hotline_spans_sort(&symbols->spans);
 }

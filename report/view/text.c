@@ -16,8 +16,19 @@ static bool is_control(gunichar c)
            type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
+/* Nearly all text is, and then needs no look-up in Unicode's tables. */
+static size_t printable_ascii_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 char *hotline_text_printable(const char *text)
 {
+    if (!text[printable_ascii_length(text)])
+        return g_strdup(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_new("");
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
@@ -40,8 +51,8 @@ static size_t width_at(const char *at)
 
 size_t hotline_text_width(const char *text)
 {
-    size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text))
+    size_t width = printable_ascii_length(text);
+    for (text += width; *text; text = g_utf8_next_char(text))
         width += width_at(text);
     return width;
 }

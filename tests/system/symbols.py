@@ -4,7 +4,7 @@ import json
 
 import harness
 
-SOURCES = harness.WORKLOADS / "symbols"
+SOURCES = (harness.WORKLOADS / "symbols").resolve()
 
 
 class SymbolCase(harness.Case):

@@ -48,6 +48,28 @@ class DebugInformation(Probed):
             self.skipTest("objcopy has no zstd")
         self.assertEqual(self.chain(), CHAIN)
 
+    def test_units_that_the_address_table_lacks(self):
+        """gcc lists its units in .debug_aranges, and clang does not."""
+        source = self.dir / "other.c"
+        source.write_text("int other(int n) { return n + 1; }\n")
+        for first, second in ("gcc", "clang"), ("clang", "gcc"):
+            self.build(self.compile(source, "-c", compiler=first, output="o.o"), compiler=second)
+            self.assertEqual(self.chain(), CHAIN)
+            other = self.symbols(self.binary)["other"]
+            self.assertEqual(self.chains(self.binary, [other]), [[("other", str(source), 1)]])
+
+    def test_unsound_address_table_is_passed_over(self):
+        self.build()
+        whole = self.binary.read_bytes()
+        _, offset, size = self.section(self.binary, ".debug_aranges")
+        # The length, version, unit offset, address size, segment size and closing pair.
+        for at in 0, 4, 6, 10, 11, size - 1:
+            with self.subTest(at=at):
+                damaged = bytearray(whole)
+                damaged[offset + at] ^= 0x11
+                self.binary.write_bytes(damaged)
+                self.assertEqual(self.chain(), CHAIN)
+
     def test_package_of_split_dwarf(self):
         harness.require("llvm-dwp")
         for version in "-gdwarf-4", "-gdwarf-5":
@@ -118,6 +140,7 @@ class DebugInformation(Probed):
         start, _, size = self.section(self.binary, ".text")
         addresses = "\n".join(f"{at:x}" for at in range(start - 64, start + size, 4))
         names = "debug_info debug_abbrev debug_line debug_rnglists symtab eh_frame rela.plt".split()
+        names.append("debug_aranges")
         areas = [self.section(self.binary, f".{name}")[1:] for name in names]
         areas += [(0, 800), (len(whole) - 2400, 2400)]
         generator = random.Random(1)
@@ -128,6 +151,53 @@ class DebugInformation(Probed):
             self.binary.write_bytes(damaged)
             result = self.symbolize(self.binary, input=addresses, status=None)
             self.assertIn(result.returncode, (0, 1), result.stderr)
+
+
+class SectionCache(Probed):
+    def setUp(self):
+        super().setUp()
+        self.env["XDG_CACHE_HOME"] = str(self.dir / "cache")
+        self.folder = self.dir / "cache/hotline/sections"
+        self.build_large("filler")
+
+    def build_large(self, prefix):
+        """Only .debug_str is large enough to be cached, and the build ID never changes."""
+        source = self.dir / "large.c"
+        source.write_text("".join(f"int {prefix}{n:0>300}(void) {{}}\n" for n in range(1000)))
+        self.build(source, "-gz=zlib", "-Wl,--build-id=0xabcdef0123456789")
+
+    def test_copy_is_private_reused_and_repaired(self):
+        self.assertEqual(self.chain(), CHAIN)
+        (copy,) = self.folder.iterdir()
+        whole, status = copy.read_bytes(), copy.stat()
+        self.assertEqual(status.st_mode & 0o077, 0)
+        self.assertEqual(self.chain(), CHAIN)
+        self.assertEqual(copy.stat().st_ino, status.st_ino)
+        for damaged in b"", whole[:-1], whole.replace(b"middle", b"muddle"):
+            copy.write_bytes(damaged)
+            self.assertEqual(self.chain(), CHAIN)
+            self.assertEqual(copy.read_bytes(), whole)
+
+    def test_other_contents_under_one_build_id(self):
+        self.assertEqual(self.chain(), CHAIN)
+        self.build_large("longer_filler")
+        self.assertEqual(self.chain(), CHAIN)
+        self.assertEqual(len(list(self.folder.iterdir())), 2)
+
+    def test_full_cache_is_emptied(self):
+        self.folder.mkdir(parents=True)
+        with open(self.folder / "old", "wb") as old:
+            old.truncate(256 << 20)
+        self.assertEqual(self.chain(), CHAIN)
+        (copy,) = self.folder.iterdir()
+        self.assertNotEqual(copy.name, "old")
+
+    def test_cache_that_cannot_be_written(self):
+        limited = "sh", "-c", 'ulimit -f 1; exec "$@"', "sh", harness.HOTLINE_REPORT, "symbolize"
+        result = self.run_command(*limited, self.binary, input=f"{self.probe:x}")
+        self.assertIn("middle", result.stdout)
+        self.env["XDG_CACHE_HOME"] = str(self.binary)
+        self.assertEqual(self.chain(), CHAIN)
 
 
 class Names(Probed):
