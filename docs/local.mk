@@ -7,6 +7,7 @@ dist_man_MANS += \
 dist_doc_DATA = \
 	docs/architecture.md \
 	docs/file-format.md \
+	docs/library.md \
 	docs/performance.md \
 	docs/recording.md \
 	docs/reports.md \

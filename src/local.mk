@@ -63,6 +63,7 @@ librecord_la_SOURCES = \
 	src/record/agent_source.c \
 	src/record/child.c src/record/child.h \
 	src/record/collector.c src/record/collector.h \
+	src/record/draft.c src/record/draft.h \
 	src/record/inbox.c src/record/inbox.h \
 	src/record/jit_map.c src/record/jit_map.h \
 	src/record/kernel_source.c \
@@ -74,7 +75,7 @@ librecord_la_SOURCES = \
 	src/record/procfs.c src/record/procfs.h \
 	src/record/recording.c src/record/recording.h \
 	src/record/relay.c src/record/relay.h \
-	src/record/source.h \
+	src/record/source.c src/record/source.h \
 	src/record/tasks.c src/record/tasks.h
 librecord_la_LIBADD = liboverflow.la libevent.la
 

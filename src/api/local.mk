@@ -14,3 +14,22 @@ libcounting_la_SOURCES = \
 noinst_LTLIBRARIES += libcounters.la
 libcounters_la_SOURCES =
 libcounters_la_LIBADD = libcounting.la liboverflow.la libevent.la libbase.la
+
+lib_LTLIBRARIES += libhotline.la
+libhotline_la_SOURCES = \
+	src/api/recorder.c \
+	src/api/timer_source.c src/api/timer_source_sigsafe.c src/api/timer_source.h
+libhotline_la_LIBADD = libcounting.la librecord.la libcommon.la
+# Binding at load time keeps the loader out of the handler, which must never be unloaded.
+libhotline_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/src/api/hotline.map
+EXTRA_libhotline_la_DEPENDENCIES = src/api/hotline.map
+
+# Its paths are relative to itself, so an installation can be moved.
+pkgconfig_DATA += hotline.pc
+hotline.pc: src/api/hotline.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@VERSION[@]|$(VERSION)|' \
+		-e "s|@INCLUDE[@]|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|" \
+		$(srcdir)/src/api/hotline.pc.in >$@
+CLEANFILES += hotline.pc
+EXTRA_DIST += src/api/hotline.map src/api/hotline.pc.in

@@ -76,7 +76,7 @@ static void print_next_step(const struct hotline_recording *recording)
                                                                                    : named);
     if (command)
         hotline_say("wrote %s%s; next: %s", path,
-                    recording->output.kept_old ? " and kept the previous one as .old" : "",
+                    recording->profile.output.kept_old ? " and kept the previous one as .old" : "",
                     command);
     free(command);
 }
@@ -90,9 +90,9 @@ void hotline_print_summary(const struct hotline_recording *recording)
                     strsignal(fatal_signal));
     for (uint32_t i = 0; i < plan->events.count; i++)
         print_event(plan, &plan->events.items[i],
-                    hotline_collector_totals(recording->collector, i));
+                    hotline_collector_totals(recording->profile.collector, i));
     const char *note;
-    for (size_t i = 0; (note = hotline_collector_note_at(recording->collector, i)); i++)
+    for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
         hotline_say("note: %s", note);
     print_next_step(recording);
 }

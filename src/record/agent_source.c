@@ -258,8 +258,13 @@ struct hotline_source *hotline_agent_source_create(const struct hotline_plan *pl
                                                    const char *library, const char *program,
                                                    struct hotline_error *error)
 {
-    static const struct hotline_source_operations operations = {
-        follow, wait_for_data, wake, drain, account, stop, destroy};
+    static const struct hotline_source_operations operations = {.follow = follow,
+                                                                .wait = wait_for_data,
+                                                                .wake = wake,
+                                                                .drain = drain,
+                                                                .account = account,
+                                                                .stop = stop,
+                                                                .destroy = destroy};
     struct agent_source *source = calloc(1, sizeof *source);
     if (!source) {
         hotline_fail_memory(error);

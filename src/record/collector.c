@@ -268,6 +268,11 @@ static void queue_slice(struct hotline_collector *collector, bool finished)
     }
 }
 
+bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns)
+{
+    return now_ns - collector->slice_start_ns >= HOTLINE_NS_PER_SECOND;
+}
+
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error)
 {
     queue_slice(collector, false);

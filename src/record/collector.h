@@ -46,6 +46,9 @@ void hotline_collector_note(struct hotline_collector *collector, const char *for
 /* NULL past the last. */
 const char *hotline_collector_note_at(const struct hotline_collector *collector, size_t index);
 
+/* Whether it is time for a flush, which is about once a second. */
+bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns);
+
 /* Ends the time slice and writes it. */
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error);
 

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "event/open.h"
 #include "record/perf_records.h"
+#include "record/procfs.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,12 +15,14 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 #define DRAIN_INTERVAL_MS 50
 #define STEADY_RING_BYTES ((size_t)256 << 10)
 #define BURSTY_RING_BYTES ((size_t)4 << 20)
 #define RING_BUDGET_BYTES ((size_t)16 << 20)
+#define ATTACH_TRIES 20
 #define CHANGES UINT32_MAX
 
 /* Linux 6.0 and later; older headers lack the name. */
@@ -30,6 +33,12 @@ struct stream {
     int fd;
     struct hotline_perf_ring ring;
     uint64_t lost;
+};
+
+struct target {
+    const pid_t *tids;
+    size_t count;
+    bool awaits_exec;
 };
 
 struct reading {
@@ -44,6 +53,7 @@ struct kernel_source {
     HOTLINE_ARRAY(struct stream) streams;
     HOTLINE_ARRAY(struct pollfd) watched;
     int wake_fd;
+    bool may_miss_threads;
 };
 
 static struct kernel_source *self(struct hotline_source *source)
@@ -60,58 +70,69 @@ static void close_streams(struct kernel_source *source)
     source->streams.count = 0;
 }
 
-static int open_inherited(struct perf_event_attr attr, pid_t pid, int cpu, size_t ring_bytes)
+static int open_inherited(struct perf_event_attr attr, pid_t tid, int cpu, size_t ring_bytes)
 {
-    attr.inherit = attr.disabled = attr.enable_on_exec = attr.watermark = 1;
+    attr.inherit = attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
     attr.read_format = FORMAT_LOST;
-    int fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+    int fd = hotline_perf_open(&attr, tid, cpu, HOTLINE_NO_GROUP);
     /* What older kernels refuse, newest first. */
     if (fd < 0 && errno == EINVAL) {
         attr.read_format = 0;
-        fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+        fd = hotline_perf_open(&attr, tid, cpu, HOTLINE_NO_GROUP);
     }
     if (fd < 0 && errno == EINVAL && attr.build_id) {
         attr.build_id = 0;
-        fd = hotline_perf_open(&attr, pid, cpu, HOTLINE_NO_GROUP);
+        fd = hotline_perf_open(&attr, tid, cpu, HOTLINE_NO_GROUP);
     }
     return fd;
 }
 
-/* Fails with HOTLINE_ERROR_MEMORY if smaller rings might do. */
-static bool open_streams(struct kernel_source *source, uint32_t event, pid_t pid, size_t ring_bytes,
-                         struct hotline_error *error)
+/* All threads share the first one's ring. Fails with HOTLINE_ERROR_MEMORY if a smaller might do. */
+static bool open_on_cpu(struct kernel_source *source, const struct target *target, uint32_t event,
+                        int cpu, size_t ring_bytes, struct hotline_error *error)
 {
     const bool is_changes = event == CHANGES;
-    const struct perf_event_attr attr =
-        is_changes ? hotline_perf_changes_attr() : source->attrs[event];
-    const int cpus = get_nprocs_conf();
-    if (!HOTLINE_ARRAY_RESERVE(&source->streams, (size_t)cpus))
+    struct perf_event_attr attr = is_changes ? hotline_perf_changes_attr() : source->attrs[event];
+    attr.enable_on_exec = target->awaits_exec;
+    attr.disabled = target->awaits_exec || !is_changes;
+    if (!HOTLINE_ARRAY_RESERVE(&source->streams, target->count))
         return hotline_fail_memory(error);
-    for (int cpu = 0; cpu < cpus; cpu++) {
-        const int fd = open_inherited(attr, pid, cpu, ring_bytes);
-        if (fd < 0 && errno == ENODEV)
-            continue; /* offline */
+    int ring_fd = -1;
+    for (size_t i = 0; i < target->count; i++) {
+        const int fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
+        if (fd < 0 && (errno == ENODEV || errno == ESRCH))
+            continue; /* the CPU is offline, or the thread has ended */
         if (fd < 0)
             return hotline_event_fail_open(&source->plan->events.items[is_changes ? 0 : event],
                                            errno, error);
         struct stream *stream = &source->streams.items[source->streams.count++];
         *stream = (struct stream){.event = event, .fd = fd};
+        if (ring_fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd))
+            return hotline_fail_errno(error, "cannot share a sample ring between threads");
+        if (ring_fd >= 0)
+            continue;
         if (!hotline_perf_ring_map(&stream->ring, fd, ring_bytes))
             return hotline_fail(error, HOTLINE_ERROR_MEMORY,
                                 "cannot map the sample rings: too little memory may be locked; "
                                 "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+        ring_fd = fd;
     }
     return true;
 }
 
-static bool open_all(struct kernel_source *source, pid_t pid, size_t ring_bytes,
-                     struct hotline_error *error)
+static bool open_streams(struct kernel_source *source, const struct target *target,
+                         size_t ring_bytes, struct hotline_error *error)
 {
-    for (uint32_t event = 0; event < source->plan->events.count; event++)
-        if (!open_streams(source, event, pid, ring_bytes, error))
+    for (int cpu = 0, cpus = get_nprocs_conf(); cpu < cpus; cpu++) {
+        if (!open_on_cpu(source, target, CHANGES, cpu, HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES),
+                         error))
             return false;
-    return open_streams(source, CHANGES, pid, HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES), error);
+        for (uint32_t event = 0; event < source->plan->events.count; event++)
+            if (!open_on_cpu(source, target, event, cpu, ring_bytes, error))
+                return false;
+    }
+    return true;
 }
 
 static size_t wanted_ring_bytes(const struct hotline_plan *plan)
@@ -123,15 +144,16 @@ static size_t wanted_ring_bytes(const struct hotline_plan *plan)
     return bytes;
 }
 
-static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
+static bool open_target(struct kernel_source *source, const struct target *target,
+                        struct hotline_error *error)
 {
-    struct kernel_source *source = self(base);
-    for (size_t bytes = wanted_ring_bytes(source->plan); !open_all(source, pid, bytes, error);
-         bytes /= 2) {
+    for (size_t bytes = wanted_ring_bytes(source->plan);
+         !open_streams(source, target, bytes, error); bytes /= 2) {
         close_streams(source);
         if (error->status != HOTLINE_ERROR_MEMORY || bytes <= 4 * (size_t)getpagesize())
             return false;
     }
+    source->watched.count = 0;
     if (!HOTLINE_ARRAY_RESERVE(&source->watched, source->streams.count + 1))
         return hotline_fail_memory(error);
     for (size_t i = 0; i <= source->streams.count; i++) {
@@ -139,6 +161,57 @@ static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error 
         source->watched.items[source->watched.count++] = (struct pollfd){fd, POLLIN, 0};
     }
     return true;
+}
+
+static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
+{
+    return open_target(self(base), &(struct target){&pid, 1, true}, error);
+}
+
+/* A program that records itself must keep most descriptors for its own use. */
+static bool check_descriptors(const struct kernel_source *source, size_t threads,
+                              struct hotline_error *error)
+{
+    const size_t needed = threads * (size_t)get_nprocs_conf() * (source->plan->events.count + 1);
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur / 2 ||
+           hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                        "attaching to %zu threads takes %zu descriptors; raise 'ulimit -n' to at "
+                        "least twice that",
+                        threads, needed);
+}
+
+static bool has_newcomer(const hotline_tid_array *before, const hotline_tid_array *after)
+{
+    /* /proc lists threads in the order of their creation. */
+    for (size_t i = 0, known = 0; i < after->count; i++) {
+        while (known < before->count && before->items[known] != after->items[i])
+            known++;
+        if (known == before->count)
+            return true;
+    }
+    return false;
+}
+
+/* A thread that starts meanwhile may have inherited all, some or none of the events, and there is
+ * no telling which. Starting again is the only way neither to miss it nor to count it twice. */
+static bool attach(struct hotline_source *base, pid_t pid, struct hotline_error *error)
+{
+    struct kernel_source *source = self(base);
+    hotline_tid_array before = {0}, after = {0};
+    bool opened = true;
+    source->may_miss_threads = true;
+    for (int tries = 0; opened && source->may_miss_threads && tries < ATTACH_TRIES; tries++) {
+        close_streams(source);
+        opened = hotline_list_threads(pid, &before, error) &&
+                 check_descriptors(source, before.count, error) &&
+                 open_target(source, &(struct target){before.items, before.count, false}, error) &&
+                 hotline_list_threads(pid, &after, error);
+        source->may_miss_threads = has_newcomer(&before, &after);
+    }
+    free(before.items);
+    free(after.items);
+    return opened;
 }
 
 static void wait_for_data(struct hotline_source *base)
@@ -165,6 +238,8 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
     struct kernel_source *source = self(base);
     for (size_t i = 0; i < source->streams.count; i++) {
         struct stream *stream = &source->streams.items[i];
+        if (!stream->ring.control)
+            continue;
         stream->lost +=
             stream->event == CHANGES
                 ? hotline_perf_drain_changes(&stream->ring, collector)
@@ -176,14 +251,17 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
 static struct reading read_streams(const struct kernel_source *source, uint32_t event)
 {
     struct reading sum = {0};
+    uint64_t lost_in_rings = 0;
     for (size_t i = 0; i < source->streams.count; i++) {
         const struct stream *stream = &source->streams.items[i];
         struct reading reading = {0};
         if (stream->event != event || read(stream->fd, &reading, sizeof reading) < 0)
             continue;
         sum.value += reading.value;
-        sum.lost += HOTLINE_MAX(reading.lost, stream->lost);
+        sum.lost += reading.lost;
+        lost_in_rings += stream->lost;
     }
+    sum.lost = HOTLINE_MAX(sum.lost, lost_in_rings);
     return sum;
 }
 
@@ -194,6 +272,9 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
         const struct reading reading = read_streams(source, event);
         hotline_collector_account(collector, event, reading.value, reading.lost);
     }
+    if (finished && source->may_miss_threads)
+        hotline_collector_note(collector, "threads kept starting while Hotline attached, and some "
+                                          "of those may not have been sampled");
     const uint64_t lost_changes = finished ? read_streams(source, CHANGES).lost : 0;
     if (lost_changes)
         hotline_collector_note(collector,
@@ -202,11 +283,22 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
                                lost_changes);
 }
 
+/* Changes are followed all the time, so that sampling can resume with the right mappings. */
+static void switch_sampling(const struct kernel_source *source, unsigned long request)
+{
+    for (size_t i = 0; i < source->streams.count; i++)
+        if (source->streams.items[i].event != CHANGES)
+            ioctl(source->streams.items[i].fd, request, 0);
+}
+
+static void resume(struct hotline_source *base)
+{
+    switch_sampling(self(base), PERF_EVENT_IOC_ENABLE);
+}
+
 static void stop(struct hotline_source *base)
 {
-    const struct kernel_source *source = self(base);
-    for (size_t i = 0; i < source->streams.count; i++)
-        ioctl(source->streams.items[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+    switch_sampling(self(base), PERF_EVENT_IOC_DISABLE);
 }
 
 static void destroy(struct hotline_source *base)
@@ -222,8 +314,15 @@ static void destroy(struct hotline_source *base)
 struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *plan,
                                                     struct hotline_error *error)
 {
-    static const struct hotline_source_operations operations = {
-        follow, wait_for_data, wake, drain, account, stop, destroy};
+    static const struct hotline_source_operations operations = {.follow = follow,
+                                                                .attach = attach,
+                                                                .resume = resume,
+                                                                .wait = wait_for_data,
+                                                                .wake = wake,
+                                                                .drain = drain,
+                                                                .account = account,
+                                                                .stop = stop,
+                                                                .destroy = destroy};
     struct kernel_source *source = calloc(1, sizeof *source);
     if (!source || (source->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0) {
         hotline_fail_errno(error, "cannot set up the kernel source");

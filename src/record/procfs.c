@@ -1,5 +1,8 @@
 #include "record/procfs.h"
 
+#include "base/clock.h"
+
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,4 +57,51 @@ bool hotline_read_task_name(uint32_t pid, uint32_t tid, struct hotline_task_name
     if (size > 0)
         name->text[size - 1] = '\0'; /* the newline */
     return size > 0;
+}
+
+bool hotline_list_threads(pid_t pid, hotline_tid_array *tids, struct hotline_error *error)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return hotline_fail_errno(error, "cannot list the threads in %s", path);
+    const pid_t caller = gettid();
+    bool listed = true;
+    tids->count = 0;
+    for (const struct dirent *entry; listed && (entry = readdir(folder));) {
+        const pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        listed = !tid || tid == caller || HOTLINE_ARRAY_APPEND(tids, tid);
+    }
+    closedir(folder);
+    return listed || hotline_fail_memory(error);
+}
+
+bool hotline_observe_thread(pid_t pid, pid_t tid, struct hotline_collector *collector)
+{
+    struct hotline_change change = {.kind = HOTLINE_CHANGE_NAME,
+                                    .time_ns = hotline_now_ns(),
+                                    .pid = (uint32_t)pid,
+                                    .tid = (uint32_t)tid};
+    if (!hotline_read_task_name(change.pid, change.tid, &change.name))
+        return false;
+    hotline_collector_add_change(collector, &change);
+    return true;
+}
+
+void hotline_observe_process(pid_t pid, struct hotline_collector *collector)
+{
+    hotline_tid_array tids = {0};
+    hotline_list_threads(pid, &tids, NULL);
+    for (size_t i = 0; i < tids.count; i++)
+        hotline_observe_thread(pid, tids.items[i], collector);
+    free(tids.items);
+
+    struct hotline_change change = {
+        .kind = HOTLINE_CHANGE_MAP, .time_ns = hotline_now_ns(), .pid = (uint32_t)pid};
+    struct hotline_maps_reader maps;
+    hotline_maps_reader_init(&maps, change.pid);
+    while (hotline_maps_reader_next(&maps, &change.mapping))
+        hotline_collector_add_change(collector, &change);
+    hotline_maps_reader_fini(&maps);
 }

@@ -2,9 +2,13 @@
 #ifndef HOTLINE_RECORD_PROCFS_H
 #define HOTLINE_RECORD_PROCFS_H
 
-#include "record/observation.h"
+#include "base/array.h"
+#include "record/collector.h"
 
 #include <stdio.h>
+#include <sys/types.h>
+
+typedef HOTLINE_ARRAY(pid_t) hotline_tid_array;
 
 struct hotline_maps_reader {
     FILE *file;
@@ -20,5 +24,14 @@ void hotline_maps_reader_fini(struct hotline_maps_reader *reader);
 bool hotline_maps_reader_next(struct hotline_maps_reader *reader, struct hotline_mapping *mapping);
 
 bool hotline_read_task_name(uint32_t pid, uint32_t tid, struct hotline_task_name *name);
+
+/* Replaces the array's contents with the process's threads, the calling one aside. */
+bool hotline_list_threads(pid_t pid, hotline_tid_array *tids, struct hotline_error *error);
+
+/* Tells the collector the thread's present name. False if it has ended. */
+bool hotline_observe_thread(pid_t pid, pid_t tid, struct hotline_collector *collector);
+
+/* Tells the collector of the threads and mappings that a running process has now. */
+void hotline_observe_process(pid_t pid, struct hotline_collector *collector);
 
 #endif

@@ -1,46 +1,9 @@
 #include "record/recording.h"
 
-#include "base/clock.h"
-#include "base/quote.h"
 #include "record/relay.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
-
-#define SLICE_NS HOTLINE_NS_PER_SECOND
-
-static void note_plan(const struct hotline_plan *plan, struct hotline_collector *collector)
-{
-    if (plan->use_timers)
-        hotline_collector_note(collector,
-                               "sampled with thread CPU timers, which fire at most once a kernel "
-                               "tick (%s)",
-                               plan->denial.detail);
-    if (plan->clock_ignores_period)
-        hotline_collector_note(collector,
-                               "the period is too short for CPU time, which kept its default rate");
-}
-
-/* Writing the start of the profile finds a full disk before the program runs. */
-static bool begin_profile(struct hotline_recording *recording, struct hotline_error *error)
-{
-    if (!hotline_output_init(&recording->output, recording->output_path, error))
-        return false;
-    recording->writer = hotline_writer_create(recording->output.fd, recording->output_path, error);
-    if (!recording->writer)
-        return false;
-    char *command = hotline_quote_words((const char *const *)recording->command);
-    const struct hotline_collector_options options = {
-        command, hotline_source_name(recording->plan.source), &recording->plan.events,
-        recording->keep_binaries};
-    recording->collector = hotline_collector_create(recording->writer, &options, error);
-    free(command);
-    if (!recording->collector)
-        return false;
-    note_plan(&recording->plan, recording->collector);
-    return hotline_writer_flush(recording->writer, error);
-}
 
 /* After the fork, so that the program inherits none of it. */
 static void prepare_recorder(struct hotline_source *source)
@@ -69,7 +32,8 @@ static bool start(struct hotline_recording *recording, struct hotline_error *err
         !hotline_child_init(&recording->child, recording->command, source->environment, error))
         return false;
     prepare_recorder(source);
-    if (!begin_profile(recording, error) ||
+    if (!hotline_draft_init(&recording->profile, recording->output_path, recording->command, plan,
+                            recording->keep_binaries, error) ||
         !source->operations->follow(source, recording->child.pid, error))
         return false;
     if (hotline_child_start(&recording->child, error))
@@ -87,36 +51,22 @@ static bool keep_running(struct hotline_recording *recording)
 
 static bool record(struct hotline_recording *recording, struct hotline_error *error)
 {
-    struct hotline_source *source = recording->source;
-    struct hotline_collector *collector = recording->collector;
-    for (uint64_t slice_start_ns = hotline_now_ns(); keep_running(recording);) {
-        const uint64_t now_ns = hotline_now_ns();
-        const bool slice_ends = now_ns - slice_start_ns >= SLICE_NS;
-        if (slice_ends)
-            source->operations->account(source, collector, false);
-        source->operations->drain(source, collector);
-        hotline_collector_advance(collector, now_ns);
-        if (!slice_ends)
-            continue;
-        if (!hotline_collector_flush(collector, error))
+    struct hotline_collector *collector = recording->profile.collector;
+    while (keep_running(recording))
+        if (!hotline_source_collect(recording->source, collector, error))
             return false;
-        slice_start_ns = now_ns;
-    }
-    source->operations->stop(source);
-    source->operations->drain(source, collector);
-    hotline_collector_advance(collector, UINT64_MAX);
-    source->operations->account(source, collector, true);
-    return hotline_collector_finish(collector, (uint32_t)recording->child.exit_status, error) &&
-           hotline_output_fini(&recording->output, error);
+    return hotline_source_finish(recording->source, collector,
+                                 (uint32_t)recording->child.exit_status, error) &&
+           hotline_output_fini(&recording->profile.output, error);
 }
 
 bool hotline_recording_run(struct hotline_recording *recording, struct hotline_error *error)
 {
-    recording->output.fd = recording->child.gate_fd = -1;
+    recording->profile.output.fd = recording->child.gate_fd = -1;
     recording->exit_status = HOTLINE_EXIT_FAILED;
     if (!start(recording, error))
         return false;
-    if (hotline_output_commit(&recording->output, error) && record(recording, error)) {
+    if (hotline_output_commit(&recording->profile.output, error) && record(recording, error)) {
         recording->exit_status = recording->child.exit_status;
         return true;
     }
@@ -132,7 +82,5 @@ void hotline_recording_fini(struct hotline_recording *recording)
     hotline_relay_fini();
     if (recording->source)
         recording->source->operations->destroy(recording->source);
-    hotline_collector_destroy(recording->collector);
-    hotline_writer_destroy(recording->writer);
-    hotline_output_fini(&recording->output, NULL);
+    hotline_draft_fini(&recording->profile);
 }

@@ -3,7 +3,7 @@
 #define HOTLINE_RECORD_RECORDING_H
 
 #include "record/child.h"
-#include "record/output.h"
+#include "record/draft.h"
 #include "record/source.h"
 
 struct hotline_recording {
@@ -14,10 +14,8 @@ struct hotline_recording {
     const char *agent_library;
     bool keep_binaries;
 
-    struct hotline_output output;
+    struct hotline_draft profile; /* its collector has the totals and notes after the run */
     struct hotline_child child;
-    struct hotline_writer *writer;
-    struct hotline_collector *collector; /* has the totals and notes after the run */
     struct hotline_source *source;
     int exit_status; /* what the command should exit with, also after a failure */
 };

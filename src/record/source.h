@@ -1,5 +1,4 @@
-/* Where samples come from. A source is set up for a process that has been forked and has not yet
- * called exec, and follows everything that it starts. */
+/* Where samples come from. A source follows one process and everything that it starts. */
 #ifndef HOTLINE_RECORD_SOURCE_H
 #define HOTLINE_RECORD_SOURCE_H
 
@@ -11,8 +10,13 @@
 struct hotline_source;
 
 struct hotline_source_operations {
-    /* Makes sampling begin when the process calls exec. */
+    /* For a forked process: makes sampling begin when it calls exec. NULL if the source cannot. */
     bool (*follow)(struct hotline_source *source, pid_t pid, struct hotline_error *error);
+    /* For a running process: takes all its threads but the caller, and leaves sampling off. NULL if
+     * the source cannot. */
+    bool (*attach)(struct hotline_source *source, pid_t pid, struct hotline_error *error);
+    /* Turns sampling on, after attach or stop. */
+    void (*resume)(struct hotline_source *source);
     /* Returns when rings need draining, when woken, or after the source's own interval. */
     void (*wait)(struct hotline_source *source);
     /* Safe in a signal handler. */
@@ -31,6 +35,14 @@ struct hotline_source {
     const struct hotline_source_operations *operations;
     char **environment; /* for the program */
 };
+
+/* Drains the source into the collector, and writes the time slice if it is over. */
+bool hotline_source_collect(struct hotline_source *source, struct hotline_collector *collector,
+                            struct hotline_error *error);
+
+/* Stops the source, collects the rest and completes the profile. */
+bool hotline_source_finish(struct hotline_source *source, struct hotline_collector *collector,
+                           uint32_t exit_status, struct hotline_error *error);
 
 /* Both keep the plan, which has been settled. */
 struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *plan,

@@ -5,14 +5,19 @@
 /* Only a hang should reach this, even under a sanitizer on a busy machine. */
 #define TIMEOUT_SECONDS 120
 
-Suite *suite_of(const char *name, const TTest *const *tests)
+void suite_add_tests(Suite *suite, const TTest *const *tests)
 {
-    Suite *suite = suite_create(name);
-    TCase *tcase = tcase_create(name);
+    TCase *tcase = tcase_create(tests[0]->name);
     tcase_set_timeout(tcase, TIMEOUT_SECONDS);
     for (; *tests; tests++)
         tcase_add_test(tcase, *tests);
     suite_add_tcase(suite, tcase);
+}
+
+Suite *suite_of(const char *name, const TTest *const *tests)
+{
+    Suite *suite = suite_create(name);
+    suite_add_tests(suite, tests);
     return suite;
 }
 

@@ -1,0 +1,182 @@
+/* Records the calling process. All the work, every write included, is done by a thread that blocks
+ * all signals, so that a full disk or a closed pipe cannot signal the program. */
+#include "api/timer_source.h"
+#include "record/draft.h"
+#include "record/procfs.h"
+
+#include <hotline/hotline.h>
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+
+struct hotline_recorder {
+    unsigned generation;
+    const char *path; /* the caller's, and valid only until `started` is posted */
+    struct hotline_plan plan;
+    struct hotline_draft profile;
+    pthread_t thread;
+    sem_t started;
+    _Atomic bool closing;
+
+    pthread_mutex_t lock; /* guards the rest */
+    struct hotline_source *source;
+    size_t open_regions;
+    struct hotline_error failure;
+};
+
+static bool start(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    const struct hotline_plan *plan = &recorder->plan;
+    if (!hotline_plan_settle(&recorder->plan, error))
+        return false;
+    struct hotline_source *source = recorder->source =
+        plan->use_timers ? hotline_timer_source_create(plan, error)
+                         : hotline_kernel_source_create(plan, error);
+    char *const command[] = {program_invocation_name, NULL};
+    if (!source ||
+        !hotline_draft_init(&recorder->profile, recorder->path, command, plan, true, error) ||
+        !source->operations->attach(source, getpid(), error))
+        return false;
+    hotline_observe_process(getpid(), recorder->profile.collector);
+    return hotline_output_commit(&recorder->profile.output, error);
+}
+
+static bool collect(struct hotline_recorder *recorder)
+{
+    struct hotline_source *source = recorder->source;
+    struct hotline_collector *collector = recorder->profile.collector;
+    struct hotline_error *failure = &recorder->failure;
+    source->operations->wait(source);
+    pthread_mutex_lock(&recorder->lock);
+    const bool goes_on = !recorder->closing && hotline_source_collect(source, collector, failure);
+    if (failure->status)
+        source->operations->stop(source);
+    else if (!goes_on && hotline_source_finish(source, collector, 0, failure))
+        hotline_output_fini(&recorder->profile.output, failure);
+    pthread_mutex_unlock(&recorder->lock);
+    return goes_on;
+}
+
+static void *run(void *argument)
+{
+    struct hotline_recorder *recorder = argument;
+    pthread_setname_np(pthread_self(), "hotline");
+    struct hotline_error error;
+    const bool started = start(recorder, &error);
+    if (!started)
+        recorder->failure = error;
+    sem_post(&recorder->started);
+    while (started && collect(recorder))
+        ;
+    return NULL;
+}
+
+static bool start_thread(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    errno = pthread_create(&recorder->thread, &attributes, run, recorder);
+    const bool started = !errno || hotline_fail_errno(error, "cannot start the recording thread");
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static bool report_failure(const struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    if (recorder->failure.status && error)
+        *error = recorder->failure;
+    return !recorder->failure.status;
+}
+
+static bool check(const struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    if (!recorder)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "the recorder is NULL");
+    return recorder->generation == hotline_generation ||
+           hotline_fail(error, HOTLINE_ERROR_STATE,
+                        "the recorder belongs to the parent of this process");
+}
+
+struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
+                                                 struct hotline_error *error)
+{
+    if (!path) {
+        hotline_fail(error, HOTLINE_ERROR_INVALID, "the path of the profile is NULL");
+        return NULL;
+    }
+    struct hotline_recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder) {
+        hotline_fail_memory(error);
+        return NULL;
+    }
+    recorder->generation = hotline_process_generation();
+    recorder->path = path;
+    recorder->profile.output.fd = -1;
+    sem_init(&recorder->started, 0, 0);
+    pthread_mutex_init(&recorder->lock, NULL);
+    if ((events && !hotline_event_list_parse(&recorder->plan.events, events, error)) ||
+        !start_thread(recorder, error)) {
+        free(recorder);
+        return NULL;
+    }
+    while (sem_wait(&recorder->started))
+        ;
+    pthread_mutex_lock(&recorder->lock);
+    const bool started = !recorder->failure.status;
+    pthread_mutex_unlock(&recorder->lock);
+    if (started)
+        return recorder;
+    hotline_recorder_destroy(recorder, error);
+    return NULL;
+}
+
+static bool change_regions(struct hotline_recorder *recorder, bool begins,
+                           struct hotline_error *error)
+{
+    if (!check(recorder, error))
+        return false;
+    pthread_mutex_lock(&recorder->lock);
+    struct hotline_source *source = recorder->source;
+    const bool changes = report_failure(recorder, error) &&
+                         (begins || recorder->open_regions ||
+                          hotline_fail(error, HOTLINE_ERROR_STATE, "no region is open"));
+    if (changes && begins && recorder->open_regions++ == 0)
+        source->operations->resume(source);
+    if (changes && !begins && --recorder->open_regions == 0)
+        source->operations->stop(source);
+    pthread_mutex_unlock(&recorder->lock);
+    return changes;
+}
+
+bool hotline_recorder_begin(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    return change_regions(recorder, true, error);
+}
+
+bool hotline_recorder_end(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    return change_regions(recorder, false, error);
+}
+
+bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    /* A forked child's copy may have been caught in the middle of a change, so it is left alone. */
+    if (!recorder || !check(recorder, NULL))
+        return true;
+    struct hotline_source *source = recorder->source;
+    recorder->closing = true;
+    if (source)
+        source->operations->wake(source);
+    pthread_join(recorder->thread, NULL);
+    const bool succeeded = report_failure(recorder, error);
+    if (source)
+        source->operations->destroy(source);
+    hotline_draft_fini(&recorder->profile);
+    free(recorder);
+    return succeeded;
+}

@@ -1,0 +1,45 @@
+#include "record/draft.h"
+
+#include "base/quote.h"
+
+#include <stdlib.h>
+
+static void note_plan(const struct hotline_plan *plan, struct hotline_collector *collector)
+{
+    if (plan->use_timers)
+        hotline_collector_note(collector,
+                               "sampled with thread CPU timers, which fire at most once a kernel "
+                               "tick (%s)",
+                               plan->denial.detail);
+    if (plan->clock_ignores_period)
+        hotline_collector_note(collector,
+                               "the period is too short for CPU time, which kept its default rate");
+}
+
+bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *const command[],
+                        const struct hotline_plan *plan, bool keep_binaries,
+                        struct hotline_error *error)
+{
+    *draft = (struct hotline_draft){0};
+    if (!hotline_output_init(&draft->output, path, error))
+        return false;
+    draft->writer = hotline_writer_create(draft->output.fd, path, error);
+    if (!draft->writer)
+        return false;
+    char *quoted = hotline_quote_words((const char *const *)command);
+    const struct hotline_collector_options options = {quoted, hotline_source_name(plan->source),
+                                                      &plan->events, keep_binaries};
+    draft->collector = hotline_collector_create(draft->writer, &options, error);
+    free(quoted);
+    if (!draft->collector)
+        return false;
+    note_plan(plan, draft->collector);
+    return hotline_writer_flush(draft->writer, error);
+}
+
+void hotline_draft_fini(struct hotline_draft *draft)
+{
+    hotline_collector_destroy(draft->collector);
+    hotline_writer_destroy(draft->writer);
+    hotline_output_fini(&draft->output, NULL);
+}

@@ -1,0 +1,22 @@
+/* A profile that is being written: its file, and the collector that fills it. */
+#ifndef HOTLINE_RECORD_DRAFT_H
+#define HOTLINE_RECORD_DRAFT_H
+
+#include "record/collector.h"
+#include "record/output.h"
+#include "record/plan.h"
+
+struct hotline_draft {
+    struct hotline_output output;
+    struct hotline_writer *writer;
+    struct hotline_collector *collector;
+};
+
+/* Writes the start of the profile, which finds a full disk early, but does not commit the output.
+ * Call _fini also after a failure. */
+bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *const command[],
+                        const struct hotline_plan *plan, bool keep_binaries,
+                        struct hotline_error *error);
+void hotline_draft_fini(struct hotline_draft *draft);
+
+#endif

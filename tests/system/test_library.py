@@ -1,0 +1,91 @@
+"""libhotline as programs use it: the examples in the manual, and recording from inside."""
+
+import os
+import re
+import shutil
+
+import harness
+import recording
+from recording import AGENT, KERNEL, TIMER, in_modes
+
+EXAMPLES = harness.SOURCE_DIR / "docs" / "examples"
+INCLUDE = harness.SOURCE_DIR / "src" / "include"
+LIBRARY = harness.BUILD_DIR / ".libs" / "libhotline.so.0"
+SELF_RECORDING = harness.WORKLOADS / "library" / "self_recording.c"
+
+
+class Library(recording.Case):
+    def build(self, source, *flags, **options):
+        """Links with a copy that an ordinary user can read."""
+        library = self.dir / LIBRARY.name
+        shutil.copy(LIBRARY, library)
+        link = ["-xnone", library, f"-Wl,-rpath,{self.dir}"]
+        return self.compile(source, f"-I{INCLUDE}", *flags, *link, **options)
+
+    def run_in_mode(self, *command, **options):
+        if self.mode == TIMER:
+            command = recording.tools() / "deny_perf_events", *command
+            options.update(recording.as_ordinary_user())
+        return self.run_command(*command, **options)
+
+    @in_modes(KERNEL)
+    def test_count_example(self):
+        output = self.run_command(self.build(EXAMPLES / "count.c")).stdout
+        time_ns, faults = map(int, re.findall(r"\d+", output))
+        self.assertGreater(time_ns, 0)
+        # The table's first page may be shared with data that is already in use.
+        self.assertAlmostEqual(faults, 2**20 // os.sysconf("SC_PAGESIZE"), delta=1)
+
+    @in_modes(KERNEL, AGENT, TIMER)
+    def test_bins_example_leads_to_the_hot_line(self):
+        source = EXAMPLES / "bins.c"
+        program = self.build(source, "-fPIE", "-pie")
+        if self.mode == AGENT:  # both sample with one signal
+            address = self.record(program, stdout=None).stdout
+            self.assertEqual(self.values("function").most_common(1)[0][0], "main")
+        else:
+            address = self.run_in_mode(program).stdout
+        answer = self.hotline("symbolize", program, input=address).stdout
+        self.assertIn(f"bins.c:{harness.line_of(source, 'the hot line')}", answer)
+
+    @in_modes(KERNEL, TIMER)
+    def test_regions_example(self):
+        self.run_in_mode(self.build(EXAMPLES / "regions.c"))
+        functions = [row["function"] for row in self.report("regions.data")["rows"]]
+        self.assertEqual(functions[0], "solve")
+        self.assertNotIn("prepare", functions)
+        (self.dir / "regions.data").unlink()
+
+    @in_modes(KERNEL)
+    def test_regions_hold_exactly_their_faults_in_every_thread(self):
+        self.run_in_mode(self.build(SELF_RECORDING), self.profile, "page-faults")
+        line = harness.line_of(SELF_RECORDING, "the faulting line")
+        self.assertEqual(self.values("line", "--function", "fault")[line], 321)
+        threads = self.report(self.profile, "--by", "thread", "--function", "fault")["rows"]
+        self.assertEqual(len(threads), 3)
+
+    @in_modes(KERNEL, TIMER)
+    def test_regions_hold_their_cpu_time(self):
+        self.run_in_mode(self.build(SELF_RECORDING), self.profile, "task-clock")
+        self.assert_profile(hot_inside=200)
+        self.assertNotIn("hot_outside", self.values("function"))
+
+    def test_failure_is_returned_and_not_printed(self):
+        result = self.run_command(self.build(SELF_RECORDING), "/dev/full", "task-clock", status=1)
+        self.assertRegex(result.stderr, r"^self_recording: cannot write /dev/full: No space.*\n$")
+
+    def test_usable_from_cxx(self):
+        program = self.build(EXAMPLES / "regions.c", "-Werror", "-pedantic", compiler="g++")
+        self.run_command(program)
+
+    def test_exports_are_the_header_and_all_have_versions(self):
+        harness.require("nm")
+        header = (INCLUDE / "hotline" / "hotline.h").read_text()
+        declared = set(re.findall(r"\b(hotline_\w+)\(", header)) - {"hotline_overflow_handler"}
+        listing = self.run_command("nm", "--dynamic", "--defined-only", LIBRARY).stdout
+        self.assertEqual(set(re.findall(r" T (\w+)@@HOTLINE_", listing)), declared)
+        self.assertEqual(len(re.findall(r" [^A] ", listing)), len(declared))
+
+
+if __name__ == "__main__":
+    harness.main()
