@@ -5,7 +5,8 @@ libbase_la_SOURCES = \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/map.c src/base/map.h \
-	src/base/quantity.c src/base/quantity.h
+	src/base/quantity.c src/base/quantity.h \
+	src/format/records.c src/format/records.h
 
 # What the recorder and the offline tool share.
 noinst_LTLIBRARIES += libcommon.la
@@ -15,7 +16,6 @@ libcommon_la_SOURCES = \
 	src/base/quote.c src/base/quote.h \
 	src/format/layout.c src/format/layout.h \
 	src/format/reader.c src/format/reader.h \
-	src/format/records.c src/format/records.h \
 	src/format/writer.c src/format/writer.h \
 	src/histogram/histogram.c src/histogram/histogram.h
 libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS)
