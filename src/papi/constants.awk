@@ -94,11 +94,8 @@ BEGIN {
 
 # A preset's code is its place in the list.
 FILENAME ~ /\.def$/ {
-    if (match($0, /^[A-Z_]+\( *"?[A-Z0-9_]+/)) {
-        name = substr($0, 1, RLENGTH)
-        sub(/.*\( *"?(PAPI_)?/, "", name)
-        presets[preset_count++] = "PAPI_" name
-    }
+    if (split($0, words, /[(,]/) > 1 && words[1] == "HOTLINE_PRESET")
+        presets[preset_count++] = words[2]
     next
 }
 

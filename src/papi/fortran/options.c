@@ -1,0 +1,167 @@
+/* Fortran: the library, its options and threads. */
+#include "base/array.h"
+#include "papi/fortran/routine.h"
+#include "papi/library.h"
+
+PAPI_FORTRAN(library_init, LIBRARY_INIT, int *version)
+{
+    *version = PAPI_library_init(*version);
+}
+
+PAPI_FORTRAN(is_initialized, IS_INITIALIZED, int *levels)
+{
+    *levels = PAPI_is_initialized();
+}
+
+PAPI_FORTRAN(shutdown, SHUTDOWN, void)
+{
+    PAPI_shutdown();
+}
+
+PAPI_FORTRAN(perror, PERROR, const char *prefix, papi_fortran_length length)
+{
+    PAPI_perror(PAPI_FORTRAN_TEXT(prefix, length));
+}
+
+PAPI_FORTRAN(set_debug, SET_DEBUG, const int *level, int *status)
+{
+    *status = PAPI_set_debug(*level);
+}
+
+PAPI_FORTRAN(num_hwctrs, NUM_HWCTRS, int *count)
+{
+    *count = PAPI_num_hwctrs();
+}
+
+PAPI_FORTRAN(num_cmp_hwctrs, NUM_CMP_HWCTRS, const int *component, int *count)
+{
+    *count = PAPI_num_cmp_hwctrs(*component);
+}
+
+PAPI_FORTRAN(multiplex_init, MULTIPLEX_INIT, int *status)
+{
+    *status = PAPI_multiplex_init();
+}
+
+PAPI_FORTRAN(set_multiplex, SET_MULTIPLEX, const int *set, int *status)
+{
+    *status = PAPI_set_multiplex(*set);
+}
+
+PAPI_FORTRAN(get_multiplex, GET_MULTIPLEX, const int *set, int *status)
+{
+    *status = PAPI_get_multiplex(*set);
+}
+
+PAPI_FORTRAN(set_domain, SET_DOMAIN, const int *domain, int *status)
+{
+    *status = PAPI_set_domain(*domain);
+}
+
+PAPI_FORTRAN(set_cmp_domain, SET_CMP_DOMAIN, const int *domain, const int *component, int *status)
+{
+    *status = PAPI_set_cmp_domain(*domain, *component);
+}
+
+PAPI_FORTRAN(set_event_domain, SET_EVENT_DOMAIN, const int *set, const int *domain, int *status)
+{
+    PAPI_option_t option = {.domain = {.eventset = *set, .domain = *domain}};
+    *status = PAPI_set_opt(PAPI_DOMAIN, &option);
+}
+
+/* `mode` asks for the set's value or for the default. */
+PAPI_FORTRAN(get_domain, GET_DOMAIN, const int *set, int *domain, const int *mode, int *status)
+{
+    PAPI_option_t option = {.domain.eventset = *set};
+    bool known = *mode == PAPI_DOMAIN || *mode == PAPI_DEFDOM;
+    int result = known ? PAPI_get_opt(*mode, &option) : papi_result(PAPI_EINVAL);
+    if (result >= 0)
+        *domain = *mode == PAPI_DEFDOM ? result : option.domain.domain;
+    *status = HOTLINE_MIN(result, PAPI_OK);
+}
+
+PAPI_FORTRAN(set_granularity, SET_GRANULARITY, const int *granularity, int *status)
+{
+    *status = PAPI_set_granularity(*granularity);
+}
+
+PAPI_FORTRAN(set_cmp_granularity, SET_CMP_GRANULARITY, const int *granularity, const int *component,
+             int *status)
+{
+    *status = PAPI_set_cmp_granularity(*granularity, *component);
+}
+
+PAPI_FORTRAN(get_granularity, GET_GRANULARITY, const int *set, int *granularity, const int *mode,
+             int *status)
+{
+    PAPI_option_t option = {.granularity.eventset = *set};
+    bool known = *mode == PAPI_GRANUL || *mode == PAPI_DEFGRN;
+    int result = known ? PAPI_get_opt(*mode, &option) : papi_result(PAPI_EINVAL);
+    if (result >= 0)
+        *granularity = *mode == PAPI_DEFGRN ? result : option.granularity.granularity;
+    *status = HOTLINE_MIN(result, PAPI_OK);
+}
+
+/* Inheritance is an option of one event set, and this routine names none. */
+PAPI_FORTRAN(set_inherit, SET_INHERIT, const int *inherit, int *status)
+{
+    (void)inherit;
+    *status = papi_result(PAPI_ENOSUPP);
+}
+
+PAPI_FORTRAN(get_preload, GET_PRELOAD, char *variable, int *status, papi_fortran_length length)
+{
+    PAPI_option_t option = {0};
+    *status = PAPI_get_opt(PAPI_PRELOAD, &option);
+    papi_fortran_export(variable, length, option.preload.lib_preload_env);
+}
+
+/* An INTEGER function leaves the upper half of an unsigned long undefined. */
+static int (*_Atomic identify_thread)(void);
+
+static unsigned long widened_thread_id(void)
+{
+    return (unsigned)identify_thread();
+}
+
+PAPI_FORTRAN(thread_init, THREAD_INIT, int (*identify)(void), int *status)
+{
+    if (!(PAPI_is_initialized() & PAPI_THREAD_LEVEL_INITED))
+        identify_thread = identify;
+    *status = PAPI_thread_init(widened_thread_id);
+}
+
+PAPI_FORTRAN(thread_id, THREAD_ID, unsigned long *id)
+{
+    *id = PAPI_thread_id();
+}
+
+PAPI_FORTRAN(register_thread, REGISTER_THREAD, int *status)
+{
+    *status = PAPI_register_thread();
+}
+
+PAPI_FORTRAN(unregister_thread, UNREGISTER_THREAD, int *status)
+{
+    *status = PAPI_unregister_thread();
+}
+
+PAPI_FORTRAN(lock, LOCK, const int *lock, int *status)
+{
+    *status = PAPI_lock(*lock);
+}
+
+PAPI_FORTRAN(unlock, UNLOCK, const int *lock, int *status)
+{
+    *status = PAPI_unlock(*lock);
+}
+
+/* PAPI exports these misspellings, so programs may be linked with them. */
+PAPI_FORTRAN_ALIAS(num_cmp_hwctrs, PAPIF_num_cmp_hwctrs);
+PAPI_FORTRAN_ALIAS(num_hwctrs, PAPIF_num_hwctrs);
+PAPI_FORTRAN_ALIAS(unlock, PAPIF_unlock);
+
+PAPI_FORTRAN(unregster_thread, UNREGSTER_THREAD, int *status)
+{
+    *status = PAPI_unregister_thread();
+}
