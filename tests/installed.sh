@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: installed.sh HOTLINE primes.c
+# Usage: installed.sh HOTLINE primes.c PKGCONFIG-FOLDER
 # Profiles the example with an installed copy, which must find its agent and its offline tool.
 set -eu
 
@@ -13,3 +13,10 @@ for source in auto agent; do
     "$1" record --source "$source" -- ./primes
     "$1" report --by line --top 1 --format csv | grep 'primes\.c'
 done
+
+# Programs built with the installed pkg-config files must find their libraries when they run.
+export PKG_CONFIG_PATH="$3"
+# shellcheck disable=SC2046 # one word for each flag
+cc -g "$(dirname "$2")/regions.c" $(pkg-config --cflags --libs hotline) -o regions
+./regions
+"$1" report regions.data --top 1 --format csv | grep '^solve,'

@@ -33,7 +33,7 @@ check-unit: $(UNIT_TESTS)
 
 installcheck-local:
 	$(SHELL) $(srcdir)/tests/installed.sh '$(DESTDIR)$(bindir)/hotline' \
-		'$(abs_srcdir)/docs/examples/primes.c'
+		'$(abs_srcdir)/docs/examples/primes.c' '$(DESTDIR)$(pkgconfigdir)'
 
 clean-local:
 	rm -rf tests/cache

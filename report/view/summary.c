@@ -80,7 +80,7 @@ static void explain_unsampled(const struct hotline_profile_event *event,
     const bool is_user_time =
         event->record.unit == HOTLINE_UNIT_NS && event->record.scope == HOTLINE_SCOPE_USER;
     g_autofree char *text = g_strdup_printf(
-        "unsampled: %s more, %s%safter a thread's last sample",
+        "unsampled: %s more, %s%sbefore or after a thread was sampled",
         hotline_value_text(event, event->unsampled_value, value),
         event->throttles ? "while throttled or " : "", is_user_time ? "in the kernel or " : "");
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);

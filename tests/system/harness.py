@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE_DIR = Path(os.environ.get("HOTLINE_SOURCE_DIR", Path(__file__).resolve().parents[2]))
+SOURCE_DIR = Path(os.environ.get("HOTLINE_SOURCE_DIR", Path(__file__).parents[2])).resolve()
 BUILD_DIR = Path(os.environ.get("HOTLINE_BUILD_DIR", SOURCE_DIR / "build"))
 WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 HOTLINE = BUILD_DIR / "hotline"

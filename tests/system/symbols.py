@@ -4,7 +4,7 @@ import json
 
 import harness
 
-SOURCES = (harness.WORKLOADS / "symbols").resolve()
+SOURCES = harness.WORKLOADS / "symbols"
 
 
 class SymbolCase(harness.Case):
