@@ -6,6 +6,7 @@ dist_man_MANS += \
 
 dist_doc_DATA = \
 	docs/architecture.md \
+	docs/events.md \
 	docs/file-format.md \
 	docs/library.md \
 	docs/performance.md \

@@ -9,11 +9,21 @@
 
 #define HOTLINE_DEFAULT_EVENT "task-clock"
 #define HOTLINE_MAX_EVENTS 16
-#define HOTLINE_EVENT_NAME_BYTES 160
+#define HOTLINE_EVENT_NAME_BYTES 192
+#define HOTLINE_PMU_NAME_BYTES 64
+
+/* How an event was named, which decides the kinds of core that it applies to. */
+enum hotline_event_origin {
+    HOTLINE_ORIGIN_LIBPFM,
+    HOTLINE_ORIGIN_RAW_CODE,  /* r20d1 */
+    HOTLINE_ORIGIN_PMU_TERMS, /* cpu/event=0xd1,umask=0x20/ */
+    HOTLINE_ORIGIN_CORE_NAME, /* mem-loads, which a core PMU lists in sysfs */
+};
 
 struct hotline_event {
     char name[HOTLINE_EVENT_NAME_BYTES];
     struct perf_event_attr attr; /* what to count, but not how to sample it */
+    enum hotline_event_origin origin;
     enum hotline_unit unit;
     enum hotline_method method;
     enum hotline_scope scope;
@@ -27,8 +37,10 @@ struct hotline_event_list {
     uint32_t count;
 };
 
-/* Reads NAME[:MODIFIER...], in any letter case. An unknown name fails with
- * HOTLINE_ERROR_NOT_FOUND and suggests near ones. It does not try to open the event. */
+/* Reads NAME[:MODIFIER...] or one of the other forms in docs/events.md, in any letter case. An
+ * unknown name fails with HOTLINE_ERROR_NOT_FOUND and suggests near ones. A preset gives the event
+ * that it stands for, under that event's name; a derived one is refused. It does not try to open
+ * the event. */
 bool hotline_event_parse(const char *text, struct hotline_event *event,
                          struct hotline_error *error);
 

@@ -3,6 +3,7 @@
 #include "event/native.h"
 #include "event/overrides.h"
 #include "event/sum.h"
+#include "event/table.h"
 #include "event/text.h"
 
 #include <stdio.h>
@@ -17,8 +18,7 @@ static bool parse_preset(const struct hotline_preset *preset, const char *modifi
         return false;
     if (definition[0])
         return hotline_sum_parse(definition, "", modifiers, formula, error);
-    return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "%s is not defined for this processor",
-                        preset->name);
+    return hotline_processor_formula(hotline_processor_here(), preset, modifiers, formula, error);
 }
 
 bool hotline_formula_parse(const char *text, struct hotline_formula *formula,

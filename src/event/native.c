@@ -1,33 +1,119 @@
 #include "event/native.h"
 
+#include "event/generic.h"
 #include "event/pfm.h"
 #include "event/request.h"
 #include "event/software.h"
 #include "event/suggest.h"
 #include "event/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static bool encode_with_pfm(const struct hotline_request *request, struct hotline_event *event,
-                            struct hotline_error *error)
+#define RAW_CODE_DIGITS 16
+
+static bool encode_raw_code(const struct hotline_request *request, struct hotline_event *event)
+{
+    if (tolower((unsigned char)request->head[0]) != 'r' || request->terms[0])
+        return false;
+    const char *digits = request->head + (strncasecmp(request->head, "r0x", 3) == 0 ? 3 : 1);
+    const size_t count = strspn(digits, "0123456789abcdefABCDEF");
+    if (!count || count > RAW_CODE_DIGITS || digits[count])
+        return false;
+    event->origin = HOTLINE_ORIGIN_RAW_CODE;
+    event->attr.type = PERF_TYPE_RAW;
+    event->attr.config = strtoull(digits, NULL, 16);
+    event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+    snprintf(event->name, sizeof event->name, "r%llx", event->attr.config);
+    return true;
+}
+
+static bool encode_terms(const struct hotline_request *request, const struct hotline_pmu *pmu,
+                         struct hotline_event *event, struct hotline_error *error)
+{
+    if (!request->terms[0])
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "%s// names no event; write it as %s/event=0x3c/", pmu->name,
+                            pmu->name);
+    event->origin = HOTLINE_ORIGIN_PMU_TERMS;
+    /* Other PMUs cannot tell user mode from the kernel, and refuse to be asked. */
+    event->attr.exclude_kernel = event->attr.exclude_hv =
+        pmu->is_core || pmu->type == PERF_TYPE_SOFTWARE;
+    hotline_event_append(event->name, sizeof event->name, "%s/%s/", request->head,
+                         request->terms + 1);
+    for (char *colon = event->name; (colon = strchr(colon, ':'));)
+        *colon = ',';
+    return hotline_pmu_encode(pmu, request->terms, &event->attr, error);
+}
+
+static bool encode_core_name(const struct hotline_request *request, const struct hotline_pmu *pmu,
+                             struct perf_event_attr *attr, struct hotline_error *error)
+{
+    char terms[HOTLINE_EVENT_NAME_BYTES] = "";
+    hotline_event_append(terms, sizeof terms, "%s%s", request->head, request->terms);
+    return hotline_pmu_encode(pmu, terms, attr, error);
+}
+
+bool hotline_native_encode_on(const struct hotline_event *event, const struct hotline_pmu *pmu,
+                              struct perf_event_attr *attr)
+{
+    struct hotline_request request;
+    return hotline_request_parse(event->name, &request, NULL) &&
+           encode_core_name(&request, pmu, attr, NULL);
+}
+
+static bool encode_unknown_to_pfm(const struct hotline_request *request,
+                                  struct hotline_event *event, struct hotline_error *error)
+{
+    struct hotline_core_pmus cores;
+    hotline_core_pmus(&cores);
+    for (uint32_t i = 0; i < cores.count; i++) {
+        if (hotline_pmu_has_event(&cores.items[i], request->head)) {
+            event->origin = HOTLINE_ORIGIN_CORE_NAME;
+            event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+            return encode_core_name(request, &cores.items[i], &event->attr, error);
+        }
+    }
+    if (request->has_slashes && request->terms[0])
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                            "'%s' is neither an event nor one of the PMUs in %s%s", request->head,
+                            hotline_pmu_directory,
+                            cores.count ? "" : "; this machine has no hardware counters");
+    return hotline_event_fail_unknown(request->head, error);
+}
+
+static bool encode_name(const struct hotline_request *request, struct hotline_event *event,
+                        struct hotline_error *error)
 {
     hotline_pfm_initialize();
     hotline_event_append(event->name, sizeof event->name, "%s%s", request->head, request->terms);
+    /* libpfm4 would stop reading there, and drop the rest. */
+    if (strchr(event->name, ','))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "'%s' is a list, not one event",
+                            event->name);
     pfm_perf_encode_arg_t encoding = {.attr = &event->attr, .size = sizeof encoding};
-    /* libpfm4 would stop reading at a comma. */
     const int status =
-        strchr(event->name, ',')
-            ? PFM_ERR_NOTFOUND
-            : pfm_get_os_event_encoding(event->name, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding);
-    if (status == PFM_ERR_NOTFOUND)
-        return hotline_event_fail_unknown(event->name, error);
+        pfm_get_os_event_encoding(event->name, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding);
+    if (status == PFM_ERR_NOTFOUND || strpbrk(request->head, HOTLINE_BLANKS))
+        return encode_unknown_to_pfm(request, event, error);
     if (status != PFM_SUCCESS)
-        return hotline_fail(error, HOTLINE_ERROR_INVALID, "cannot use the event '%s': %s",
-                            event->name, pfm_strerror(status));
+        return hotline_event_fail_attribute(event->name, pfm_strerror(status), error);
     /* Some counters refuse this filter, and inside a guest it means nothing. */
     event->attr.exclude_guest = 0;
+    if (!request->terms[0])
+        hotline_generic_name(&event->attr, event->name);
     return true;
+}
+
+static bool encode(const struct hotline_request *request, struct hotline_event *event,
+                   struct hotline_error *error)
+{
+    struct hotline_pmu pmu;
+    if (request->has_slashes && hotline_pmu_find(request->head, &pmu))
+        return encode_terms(request, &pmu, event, error);
+    return encode_raw_code(request, event) || encode_name(request, event, error);
 }
 
 /* The name says the scope whenever it is not the event's usual one. */
@@ -68,7 +154,7 @@ bool hotline_native_parse(const char *text, struct hotline_event *event,
 {
     struct hotline_request request;
     memset(event, 0, sizeof *event);
-    if (!hotline_request_parse(text, &request, error) || !encode_with_pfm(&request, event, error))
+    if (!hotline_request_parse(text, &request, error) || !encode(&request, event, error))
         return false;
     event->attr.size = sizeof event->attr;
     event->period = request.period;

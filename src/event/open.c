@@ -1,9 +1,13 @@
 #include "event/open.h"
 
+#include "event/pmu.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+
+#define PROBE_PERIOD (1 << 20)
 
 bool hotline_kernel_setting(const char *name, long *value)
 {
@@ -39,17 +43,31 @@ static bool fail_denied(const struct hotline_event *event, struct hotline_error 
                         prctl(PR_GET_SECCOMP) > 0 ? "a seccomp filter" : "a security policy");
 }
 
+static bool fail_absent(const struct hotline_event *event, int os_errno,
+                        struct hotline_error *error)
+{
+    struct hotline_core_pmus cores;
+    hotline_core_pmus(&cores);
+    const char *cause = "this processor has no hardware counter for it; cycles and instructions "
+                        "are the ones that nearly all have";
+    if (!cores.count)
+        cause = "this machine has no hardware counter for it, as is usual in a VM; task-clock and "
+                "page-faults work everywhere";
+    else if (event->attr.precise_ip && os_errno == EOPNOTSUPP)
+        cause = "this machine does not sample it that precisely; ask for fewer p's, or none";
+    return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "cannot open %s: %s", event->name, cause);
+}
+
 bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
                              struct hotline_error *error)
 {
     if (os_errno == EACCES || os_errno == EPERM || os_errno == ENOSYS)
         return fail_denied(event, error);
+    /* x86 answers EINVAL for the generic cache events that make no sense on a processor. */
     if (event->method == HOTLINE_METHOD_HARDWARE &&
-        (os_errno == ENOENT || os_errno == ENODEV || os_errno == EOPNOTSUPP))
-        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
-                            "cannot open %s: this machine has no hardware counter for it, as is "
-                            "usual in a VM; task-clock and page-faults work everywhere",
-                            event->name);
+        (os_errno == ENOENT || os_errno == ENODEV || os_errno == EOPNOTSUPP ||
+         (os_errno == EINVAL && event->attr.type == PERF_TYPE_HW_CACHE)))
+        return fail_absent(event, os_errno, error);
     errno = os_errno;
     return hotline_fail_errno(error, "cannot open %s", event->name);
 }
@@ -60,8 +78,16 @@ static int open_disabled(const struct hotline_event *event, int group_fd,
     struct perf_event_attr attr = event->attr;
     /* The kernel leaves disabled members out when it checks that a group fits the counters. */
     attr.disabled = group_fd == HOTLINE_NO_GROUP;
+    /* The kernel grants precision only to events that sample. */
+    if (attr.precise_ip)
+        attr.sample_period = PROBE_PERIOD;
     const int fd = hotline_perf_open(&attr, HOTLINE_THIS_THREAD, HOTLINE_ANY_CPU, group_fd);
-    if (fd < 0)
+    if (fd < 0 && group_fd != HOTLINE_NO_GROUP && errno == EINVAL)
+        hotline_fail(error, HOTLINE_ERROR_CONFLICT,
+                     "cannot open %s beside the other terms: they do not fit on the counters "
+                     "together",
+                     event->name);
+    else if (fd < 0)
         hotline_event_fail_open(event, errno, error);
     return fd;
 }

@@ -1,6 +1,6 @@
 /* PAPI's presets: portable names for what each processor counts in its own way. The variable
  * HOTLINE_PRESETS, as in "PAPI_TOT_CYC=task-clock,PAPI_L2_DCM=minor-faults+major-faults", defines
- * or replaces them. Nothing here keeps state, so any thread may call it. */
+ * or replaces them. It is read at each use. Any thread may call these functions. */
 #ifndef HOTLINE_EVENT_PRESETS_H
 #define HOTLINE_EVENT_PRESETS_H
 

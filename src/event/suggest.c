@@ -7,6 +7,7 @@
 #include "event/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #define MOST_SUGGESTIONS 3
@@ -102,7 +103,8 @@ bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
 {
     if (!error)
         return false;
-    struct search search = search_for(name);
+    const char *after_pmu = strstr(name, "::");
+    struct search search = search_for(after_pmu ? after_pmu + 2 : name);
     for (const struct hotline_software_event *event = hotline_software_events; event->name; event++)
         consider(&search, event->name);
     consider_presets(&search);
@@ -110,10 +112,37 @@ bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
         consider_pmu(&search, pmu);
     char near[HOTLINE_EVENT_NAME_BYTES];
     write_best(&search, near, sizeof near);
+    if (after_pmu && search.best_distance == 0)
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                            "unknown event '%s'; without '%.*s', this machine has %s", name,
+                            (int)(after_pmu + 2 - name), name, near);
     if (near[0])
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "unknown event '%s'; did you mean %s?",
                             name, near);
     return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                         "unknown event '%s'; task-clock and page-faults work on every machine",
                         name);
+}
+
+bool hotline_event_fail_attribute(const char *name, const char *cause, struct hotline_error *error)
+{
+    if (!error)
+        return false;
+    char event[HOTLINE_EVENT_NAME_BYTES];
+    const char *after_pmu = strstr(name, "::");
+    const char *attributes = after_pmu ? after_pmu + 2 : name;
+    attributes += strcspn(attributes, ":.");
+    snprintf(event, sizeof event, "%.*s", (int)(attributes - name), name);
+    /* However far they are, the nearest masks show what the event takes. */
+    struct search search = {.wanted = attributes + (*attributes != '\0'),
+                            .best_distance = SIZE_MAX};
+    const int index = pfm_find_event(event);
+    pfm_event_attr_info_t info = {.size = sizeof info};
+    for (int i = 0; pfm_get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &info) == PFM_SUCCESS; i++)
+        if (info.type == PFM_ATTR_UMASK)
+            consider(&search, info.name);
+    char near[HOTLINE_EVENT_NAME_BYTES];
+    write_best(&search, near, sizeof near);
+    return hotline_fail(error, HOTLINE_ERROR_INVALID, "cannot use the event '%s': %s%s%s", name,
+                        cause, near[0] ? "; its unit masks include " : "", near);
 }

@@ -1,0 +1,10 @@
+/* perf's names for the hardware events that the kernel maps to each processor. */
+#ifndef HOTLINE_EVENT_GENERIC_H
+#define HOTLINE_EVENT_GENERIC_H
+
+#include "event/event.h"
+
+/* Leaves `name` alone unless this is such an event. */
+void hotline_generic_name(const struct perf_event_attr *attr, char name[HOTLINE_EVENT_NAME_BYTES]);
+
+#endif
