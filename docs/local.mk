@@ -9,6 +9,7 @@ dist_doc_DATA = \
 	docs/events.md \
 	docs/file-format.md \
 	docs/library.md \
+	docs/papi.md \
 	docs/performance.md \
 	docs/recording.md \
 	docs/reports.md \

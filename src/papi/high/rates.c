@@ -1,5 +1,6 @@
 /* The calls that report what happened since the calling thread's previous call. */
 #include "base/quantity.h"
+#include "papi/event_codes.h"
 #include "papi/high/thread_set.h"
 #include "papi/library.h"
 
@@ -48,11 +49,11 @@ static struct reading difference(struct reading later, const struct reading *ear
 
 static int start(const int codes[RATE_EVENTS])
 {
-    int count = codes[REFERENCE_CYCLES] ? 3 : codes[CYCLES] ? 2 : 1;
-    int result = papi_high_start(PAPI_HIGH_RATES, codes, count, false);
+    int count = codes[CYCLES] ? 2 : 1;
     /* Reference cycles are an extra that many processors lack. */
-    if (result != PAPI_OK && codes[REFERENCE_CYCLES])
-        result = papi_high_start(PAPI_HIGH_RATES, codes, count - 1, false);
+    if (codes[REFERENCE_CYCLES] && papi_event_probe(codes[REFERENCE_CYCLES]) == PAPI_OK)
+        count++;
+    int result = papi_high_start(PAPI_HIGH_RATES, codes, count, false);
     if (result != PAPI_OK)
         return result;
     memcpy(rate.codes, codes, sizeof rate.codes);

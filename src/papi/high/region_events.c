@@ -1,5 +1,7 @@
 #include "papi/high/region_events.h"
 
+#include "papi/event_codes.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +39,11 @@ static int try_event(struct papi_region_events *chosen, int trial_set, char *ite
     if (snprintf(event->name, sizeof event->name, "%s", name) >= (int)sizeof event->name)
         return PAPI_EBUF;
     event->instant = instant;
-    int result = PAPI_add_named_event(trial_set, name);
+    /* Probing first keeps a missing event from the debug handler, which may exit. */
+    int code;
+    int result = papi_event_code(name, &code);
+    if (result == PAPI_OK && (result = papi_event_probe(code)) == PAPI_OK)
+        result = PAPI_add_event(trial_set, code);
     chosen->count += result == PAPI_OK;
     return result;
 }

@@ -17,6 +17,9 @@ enum {
     PAPI_NO_REGION = -1
 };
 
+/* Recursive, as the report is also written when a debug or signal handler exits amid a call. */
+#define PAPI_REGION_LOCK PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP
+
 /* One pass through a region. */
 struct papi_region {
     char *name;

@@ -16,7 +16,7 @@ static struct {
     struct papi_region_events chosen;
     char *directory;
     struct papi_region_log *first_log, *last_log;
-} process = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} process = {.lock = PAPI_REGION_LOCK};
 
 static _Thread_local struct papi_region_log *thread_log;
 
@@ -32,7 +32,7 @@ __attribute__((destructor)) static void report_at_exit(void)
 /* The parent reports its own regions. A fork amid set_up leaves the state UNTRIED. */
 static void forget_parent(void)
 {
-    process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    process.lock = (pthread_mutex_t)PAPI_REGION_LOCK;
     process.first_log = process.last_log = thread_log = NULL;
 }
 
@@ -58,7 +58,7 @@ static int add_thread_log(void)
 {
     if (!(thread_log = malloc(sizeof *thread_log)))
         return PAPI_ENOMEM;
-    *thread_log = (struct papi_region_log){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *thread_log = (struct papi_region_log){.lock = PAPI_REGION_LOCK};
     *(process.last_log ? &process.last_log->next : &process.first_log) = thread_log;
     process.last_log = thread_log;
     return PAPI_OK;

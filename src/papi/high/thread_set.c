@@ -43,8 +43,6 @@ int papi_high_init(void)
     pthread_once(&once, watch_threads);
     if (watch_error)
         return PAPI_ENOMEM;
-    /* The cycle timers need it, and reading it must not fall into a measurement. */
-    PAPI_get_hardware_info();
     int version = PAPI_library_init(PAPI_VER_CURRENT);
     return version < 0 ? version : PAPI_OK;
 }

@@ -161,3 +161,9 @@ const PAPI_hw_info_t *PAPI_get_hardware_info(void)
     pthread_once(&once, describe_hardware);
     return &hardware;
 }
+
+/* The cycle timers need the clock rate, and their first call may come from a signal handler. */
+__attribute__((constructor)) static void describe_at_load(void)
+{
+    PAPI_get_hardware_info();
+}
