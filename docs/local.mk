@@ -10,6 +10,7 @@ dist_doc_DATA = \
 	docs/file-format.md \
 	docs/library.md \
 	docs/papi.md \
+	docs/papi-sampling.md \
 	docs/performance.md \
 	docs/recording.md \
 	docs/reports.md \

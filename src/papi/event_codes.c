@@ -1,5 +1,6 @@
 #include "papi/event_codes.h"
 
+#include "event/catalog.h"
 #include "event/list.h"
 #include "event/presets.h"
 #include "event/text.h"
@@ -16,16 +17,21 @@
 /* Only ever appended to, so that reading needs no lock. */
 static const char *natives[MAX_NATIVES];
 static atomic_int native_count;
+static atomic_int catalog_indexes[MAX_NATIVES];
 
-int papi_native_code(const char *name, int *code)
+int papi_native_code(const char *name, int catalog_index, int *code)
 {
     papi_lock_tables();
     int index = 0;
     while (index < native_count && strcasecmp(natives[index], name) != 0)
         index++;
-    if (index == native_count && index < MAX_NATIVES && (natives[index] = strdup(name)))
+    if (index == native_count && index < MAX_NATIVES && (natives[index] = strdup(name))) {
+        catalog_indexes[index] = HOTLINE_CATALOG_END;
         native_count++;
+    }
     const bool is_known = index < native_count;
+    if (is_known && catalog_index != HOTLINE_CATALOG_END)
+        catalog_indexes[index] = catalog_index;
     papi_unlock_tables();
     if (!is_known)
         return PAPI_ENOMEM;
@@ -53,7 +59,7 @@ int papi_event_code(const char *name, int *code)
     struct hotline_formula formula;
     if (papi_component_is_disabled() || !hotline_formula_parse(single, &formula, NULL))
         return PAPI_ENOEVNT;
-    return papi_native_code(single, code);
+    return papi_native_code(single, HOTLINE_CATALOG_END, code);
 }
 
 const char *papi_event_name(int code)
@@ -62,6 +68,12 @@ const char *papi_event_name(int code)
         return (code & ~PAPI_NATIVE_MASK) < native_count ? natives[code & ~PAPI_NATIVE_MASK] : NULL;
     const struct hotline_preset *preset = hotline_preset_coded((uint32_t)code);
     return preset ? preset->name : NULL;
+}
+
+int papi_catalog_index(int code)
+{
+    const int known = catalog_indexes[code & ~PAPI_NATIVE_MASK];
+    return known != HOTLINE_CATALOG_END ? known : hotline_catalog_find(papi_event_name(code));
 }
 
 bool papi_event_formula(int code, struct hotline_formula *formula)

@@ -8,8 +8,13 @@
 /* Returns a PAPI code. */
 int papi_event_code(const char *name, int *code);
 
-/* The same for a name that is known to be a native event's. */
-int papi_native_code(const char *name, int *code);
+/* The same for a name that is known to be a native event's. Its place in the catalog is kept
+ * unless that is HOTLINE_CATALOG_END, because an alias's name leads only to the original's place.
+ */
+int papi_native_code(const char *name, int catalog_index, int *code);
+
+/* The place in the catalog of a known native event. */
+int papi_catalog_index(int code);
 
 /* PAPI_OK if the code stands for an event. */
 int papi_check_code(int code);

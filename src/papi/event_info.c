@@ -51,7 +51,7 @@ static int describe_preset(const struct hotline_preset *preset, PAPI_event_info_
     for (; info->count < formula.count; info->count++) {
         const struct hotline_event *term = &formula.terms[info->count].event;
         int code;
-        if (papi_native_code(term->name, &code) != PAPI_OK)
+        if (papi_native_code(term->name, HOTLINE_CATALOG_END, &code) != PAPI_OK)
             return PAPI_ENOMEM;
         info->code[info->count] = (unsigned)code;
         memcpy(info->name[info->count], term->name, sizeof term->name);
@@ -82,7 +82,7 @@ static void describe_native(int code, PAPI_event_info_t *info)
         SET_TEXT(info->units, "ns");
     struct hotline_catalog_entry entry;
     struct hotline_catalog_mask mask;
-    if (!hotline_catalog_describe(hotline_catalog_find(info->symbol), &entry))
+    if (!hotline_catalog_describe(papi_catalog_index(code), &entry))
         return;
     SET_TEXT(info->short_descr, entry.description);
     SET_TEXT(info->long_descr, entry.description);
@@ -130,7 +130,7 @@ static int next_preset(int *code, int modifier)
 static int code_at(int index, int *code)
 {
     struct hotline_catalog_entry entry;
-    return hotline_catalog_describe(index, &entry) ? papi_native_code(entry.name, code)
+    return hotline_catalog_describe(index, &entry) ? papi_native_code(entry.name, index, code)
                                                    : PAPI_ENOEVNT;
 }
 
@@ -138,12 +138,12 @@ static int next_mask(int *code, const char *name)
 {
     struct hotline_catalog_entry entry;
     struct hotline_catalog_mask mask;
-    if (!hotline_catalog_describe(hotline_catalog_find(name), &entry))
+    if (!hotline_catalog_describe(papi_catalog_index(*code), &entry))
         return PAPI_ENOEVNT;
     const uint32_t current = find_mask(entry.index, name, &mask);
     if (!hotline_catalog_mask(entry.index, current < entry.mask_count ? current + 1 : 0, &mask))
         return PAPI_ENOEVNT;
-    return papi_native_code(mask.name, code);
+    return papi_native_code(mask.name, entry.index, code);
 }
 
 static int next_native(int *code, int modifier)
@@ -154,7 +154,7 @@ static int next_native(int *code, int modifier)
     if (!name)
         return PAPI_ENOEVNT;
     if (modifier == PAPI_ENUM_EVENTS)
-        return code_at(hotline_catalog_next(hotline_catalog_find(name)), code);
+        return code_at(hotline_catalog_next(papi_catalog_index(*code)), code);
     return modifier == PAPI_NTV_ENUM_UMASKS ? next_mask(code, name) : PAPI_ENOIMPL;
 }
 

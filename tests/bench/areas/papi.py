@@ -1,0 +1,32 @@
+"""one program on the system's PAPI and on ours (median gaps on task-clock)"""
+
+from collections.abc import Iterator
+
+from measure import BENCH_DIR, Bench, Command, Figure, find_program, medians
+
+ROUNDS = 7
+# The program's argument, the label, and the highest ratio that is allowed.
+OPERATIONS = [
+    ("overflow", "overflow", 0.8),
+    ("profil", "profil sample with draining", 0.6),
+    ("read", "read", 1.0),
+    ("fault", "overflow on each page fault", None),
+]
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    def cost_us(command: Command) -> float:
+        return float(bench.run(command)) / 1e3
+
+    program = bench.scratch / "papi_costs"
+    source = BENCH_DIR / "papi_costs.c"
+    bench.run([find_program("gcc"), "-O2", "-D_GNU_SOURCE", source, "-lpapi", "-o", program])
+    folders = {"PAPI": "", "Hotline": bench.hotline.parent / ".libs"}
+    for argument, label, limit in OPERATIONS:
+        contenders: dict[str, Command] = {
+            name: ["env", f"LD_LIBRARY_PATH={folder}", program, argument]
+            for name, folder in folders.items()
+        }
+        cost = medians(cost_us, contenders, ROUNDS)
+        yield from (Figure(f"{label}, {name}", value, "µs") for name, value in cost.items())
+        yield Figure(f"{label} against PAPI", cost["Hotline"] / cost["PAPI"], "×", at_most=limit)

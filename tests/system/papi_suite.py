@@ -1,0 +1,144 @@
+"""Builds PAPI's own tests from the installed papi-examples, and runs them on our library.
+
+As a program it runs the tests that it is given, or all of them, and prints each verdict.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import harness
+
+EXAMPLES = Path("/usr/share/doc/papi-examples/examples")
+LIBRARY = harness.BUILD_DIR / ".libs" / "libpapi.so.7.0"
+INCLUDES = [
+    f"-I{top}/src/include/hotline/papi" for top in (harness.SOURCE_DIR, harness.BUILD_DIR)
+]
+LINK = [str(LIBRARY), f"-Wl,-rpath,{LIBRARY.parent}"]
+# The tests choose presets, and these two let them run without a PMU.
+CLOCK_PRESETS = "PAPI_TOT_CYC=task-clock,PAPI_TOT_INS=cpu-clock"
+
+SAMPLING = [
+    f"ctests/{name}"
+    for name in """
+    byte_profile child_overflow exec_overflow fork_overflow system_overflow system_child_overflow
+    krentel_pthreads overflow overflow2 overflow3_pthreads overflow_force_software overflow_index
+    overflow_one_and_read overflow_pthreads overflow_single_event overflow_twoevents profile
+    profile_force_software profile_pthreads profile_twoevents sprofile
+    """.split()
+]
+# Other tests start these, and they give no verdict.
+HELPERS = ["ctests/burn", "ctests/attach_target"]
+PASSES_NEEDED = 90
+# The package has the recipes of the tests, but not those of the code that they share.
+SHARED_CODE = {
+    "TESTLIB": ["testlib/test_utils.c"],
+    "DOLOOPS": ["testlib/do_loops.c"],
+    "CLOCKCORE": ["testlib/clockcore.c"],
+    "TESTINS": ["validation_tests/instructions_testcode.c"],
+    "TESTFLOPS": ["validation_tests/flops_testcode.c"],
+    "TESTCYCLES": ["validation_tests/busy_work.c"],
+}
+FORTRAN_SHARED_CODE = "testlib/ftests_util.F"
+
+
+class Suite:
+    def __init__(self, folder):
+        """Fills the folder with links to the installed sources."""
+        self.dir = Path(folder)
+        self.includes = [*INCLUDES, "-I.", "-I../testlib", "-I../validation_tests"]
+        for source in EXAMPLES.glob("*/*.[chF]"):
+            link = self.dir / source.relative_to(EXAMPLES)
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(source)
+        self.objects = {
+            name: [self.compile("cc", source) for source in sources]
+            for name, sources in SHARED_CODE.items()
+        }
+
+    def compile(self, compiler, source, *flags):
+        output = (self.dir / source).with_suffix(".o")
+        command = [compiler, "-O1", "-w", *flags, *self.includes, "-c", output.stem + source[-2:]]
+        subprocess.run(command, cwd=output.parent, check=True)
+        return str(output)
+
+    def make(self, folder, *arguments, **objects):
+        settings = {**self.objects, **objects, "INCLUDE": self.includes, "PAPILIB": LINK[:1]}
+        settings |= {"LDFLAGS": [*LINK, "-Wl,-z,now", "-lm"], "testlibdir": ["../testlib"]}
+        words = [f"{name}={' '.join(values)}" for name, values in settings.items()]
+        command = ["make", "-sk", "-j2", "-f", EXAMPLES / folder / "Makefile", *words, *arguments]
+        outer_make = {"MAKEFLAGS": "", "MAKELEVEL": ""}
+        return subprocess.run(
+            command, cwd=self.dir / folder, env=os.environ | outer_make, capture_output=True,
+            text=True, check=False,
+        ).stdout  # fmt: skip
+
+    def all_tests(self):
+        return [
+            test
+            for folder in ("ctests", "ftests")
+            for name in sorted(set(self.make(folder, "--eval=ls:;@echo $(ALL)", "ls").split()))
+            if (test := f"{folder}/{name}") not in HELPERS
+        ]
+
+    def build(self, tests):
+        def names_in(folder):
+            return [Path(test).name for test in [*tests, *HELPERS] if test.startswith(folder)]
+
+        self.make("ctests", *names_in("ctests"))
+        if names_in("ftests"):
+            shared = self.compile("gfortran", FORTRAN_SHARED_CODE, "-ffixed-line-length-132")
+            self.make("ftests", *names_in("ftests"), TESTLIB=[*self.objects["TESTLIB"], shared])
+
+    def run(self, test):
+        """The verdict and the output. A skip exits with 0 too, so only the output tells."""
+        program = self.dir / test
+        if not program.exists():
+            return "fail", "it does not build"
+        environment = os.environ | {"HOTLINE_PRESETS": CLOCK_PRESETS, "OMP_NUM_THREADS": "2"}
+        environment["PATH"] = f"{program.parent}:{environment['PATH']}"
+        with subprocess.Popen(
+            [program, "TESTS_QUIET"], cwd=program.parent, env=environment, text=True,
+            errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, start_new_session=True,
+        ) as process:  # fmt: skip
+            try:
+                output = process.communicate(timeout=harness.HANG_SECONDS)[0]
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                return "fail", "it hangs"
+        if process.returncode != 0 or "FAILED" in output:
+            return "fail", f"{output}\nexit status {process.returncode}"
+        return "pass" if "PASSED" in output and "SKIPPED" not in output else "skip", output
+
+
+def main(chosen):
+    if not EXAMPLES.is_dir():
+        sys.exit(f"{EXAMPLES} is missing: ./bootstrap packages tests installs it")
+    verdicts = {}
+    with tempfile.TemporaryDirectory(prefix="hotline-papi-") as folder:
+        suite = Suite(folder)
+        tests = chosen or suite.all_tests()
+        suite.build(tests)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for test, (verdict, output) in zip(tests, pool.map(suite.run, tests)):
+                verdicts[test] = verdict
+                print(f"{verdict}  {test}", flush=True)
+                if verdict == "fail":
+                    print(*(f"      {line}" for line in output.splitlines()[-8:] if line), sep="\n")
+    counts = Counter(verdicts.values())
+    sampling = sum(verdicts.get(test) == "pass" for test in SAMPLING)
+    print(f"{counts['pass']} pass, {counts['fail']} fail, {counts['skip']} skip")
+    if chosen:
+        return counts["pass"] == len(chosen)
+    print(f"{sampling} of the {len(SAMPLING)} sampling tests pass")
+    return sampling == len(SAMPLING) and counts["pass"] >= PASSES_NEEDED
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(sys.argv[1:]) else 1)
