@@ -9,7 +9,7 @@
 /* The last set that this thread started on itself. */
 static HOTLINE_THREAD_LOCAL struct papi_set *started_here;
 
-bool papi_thread_is_counting(void)
+static bool thread_is_counting(void)
 {
     const struct papi_set *set = started_here;
     return set && set->is_running && set->starter == &started_here &&
@@ -19,7 +19,7 @@ bool papi_thread_is_counting(void)
 static int start(struct papi_set *set)
 {
     const bool counts_self = set->config.target == PAPI_TARGET_SELF;
-    if (set->is_running || (counts_self && papi_thread_is_counting()))
+    if (set->is_running || (counts_self && thread_is_counting()))
         return PAPI_EISRUN;
     if (!set->counters)
         return PAPI_EINVAL;

@@ -143,20 +143,19 @@ static bool is_from_parent(const struct papi_set *set)
     return set->fork_count != papi_fork_count();
 }
 
-static bool is_own_and_stopped(const struct papi_set *set)
+static bool is_own(const struct papi_set *set)
 {
-    return set->creator == gettid() && !set->is_running;
+    return set->creator == gettid();
 }
 
 static bool has_no_other_user(const struct papi_set *set)
 {
-    return is_from_parent(set) || set->creator == gettid() ||
-           tgkill(getpid(), set->creator, 0) != 0;
+    return is_from_parent(set) || is_own(set) || tgkill(getpid(), set->creator, 0) != 0;
 }
 
 void papi_sets_free_own(void)
 {
-    free_sets_if(is_own_and_stopped);
+    free_sets_if(is_own);
 }
 
 void papi_sets_free_inherited(void)

@@ -91,9 +91,7 @@ int papi_config_index(const struct papi_config *config, int code);
  * copy has dropped. On failure the set stays as it was. */
 int papi_set_reconfigure(struct papi_set *set, const struct papi_config *config);
 
-/* Whether the calling thread has started a set that counts itself. */
-bool papi_thread_is_counting(void);
-
+/* These stop the sets first. Inside a handler they do only that. */
 void papi_sets_free_own(void);
 void papi_sets_free_inherited(void);
 

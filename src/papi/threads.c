@@ -97,8 +97,6 @@ int PAPI_unregister_thread(void)
     struct thread *thread = this_thread();
     if (!thread)
         return papi_result(PAPI_EMISC);
-    if (papi_thread_is_counting())
-        return papi_result(PAPI_EISRUN);
     papi_sets_free_own();
     papi_lock_tables();
     TAILQ_REMOVE(&threads, thread, link);

@@ -1,6 +1,7 @@
 """The low-level PAPI interface: exact scenarios, the library's form, and outside programs."""
 
 import re
+import shutil
 import unittest
 from pathlib import Path
 
@@ -76,7 +77,7 @@ class Library(harness.Case):
 class OutsidePrograms(Case):
     def run_tool(self, *command):
         harness.require(command[0])
-        if "libpapi.so.7.0 " not in self.run_command("sh", "-c", f"ldd $(which {command[0]})").stdout:
+        if "libpapi.so.7.0 " not in self.run_command("ldd", shutil.which(command[0])).stdout:
             self.skipTest(f"{command[0]} is not that of PAPI 7.0")
         self.env["LD_LIBRARY_PATH"] = str(LIBRARY.parent)
         self.env["HOTLINE_PRESETS"] = papi_suite.CLOCK_PRESETS
