@@ -20,3 +20,8 @@ export PKG_CONFIG_PATH="$3"
 cc -g "$(dirname "$2")/regions.c" $(pkg-config --cflags --libs hotline) -o regions
 ./regions
 "$1" report regions.data --top 1 --format csv | grep '^solve,'
+
+# shellcheck disable=SC2046 # one word for each flag
+cc -g "$(dirname "$2")/papi_profil.c" $(pkg-config --cflags --libs hotline-papi) -o papi_profil
+ldd papi_profil | grep "$(pkg-config --variable=libdir hotline-papi)/libpapi\.so\.7\.0"
+./papi_profil | "$1" symbolize papi_profil | grep -q 'work at'

@@ -40,6 +40,9 @@ static PAPI_component_info_t info = {
     .kernel_multiplex = true,
     .fast_real_timer = true,
     .attach = true,
+    /* Not needed, but PAPI says so, and programs rely on it to hold their target until the start.
+     */
+    .attach_must_ptrace = true,
     .cntr_umasks = true,
     .cpu = true,
     .inherit = true,

@@ -64,11 +64,14 @@ static void empty(struct papi_set *set)
 static int take_free_set(int *handle)
 {
     int index = 0;
-    while (index < MAX_SETS && sets[index] && sets[index]->in_use)
+    while (index < MAX_SETS && sets[index] != NULL && sets[index]->in_use)
         index++;
-    if (index == MAX_SETS || (!sets[index] && !(sets[index] = calloc(1, sizeof(struct papi_set)))))
+    if (index == MAX_SETS)
         return PAPI_ENOMEM;
     struct papi_set *set = sets[index];
+    if (!set && !(set = calloc(1, sizeof *set)))
+        return PAPI_ENOMEM;
+    sets[index] = set;
     set->handle = *handle = index;
     set->creator = gettid();
     set->fork_count = papi_fork_count();
@@ -120,7 +123,7 @@ int PAPI_destroy_eventset(int *handle)
 
 static void free_sets_if(bool (*is_chosen)(const struct papi_set *set))
 {
-    for (int handle = 0; handle < MAX_SETS && sets[handle]; handle++) {
+    for (int handle = 0; handle < MAX_SETS && sets[handle] != NULL; handle++) {
         struct papi_set *set = sets[handle];
         /* Claiming it keeps a second thread that shuts down from choosing it too. */
         papi_lock_tables();

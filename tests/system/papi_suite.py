@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import harness
@@ -102,16 +103,17 @@ class Suite:
             return "fail", "it does not build"
         environment = os.environ | {"HOTLINE_PRESETS": CLOCK_PRESETS, "OMP_NUM_THREADS": "2"}
         environment["PATH"] = f"{program.parent}:{environment['PATH']}"
-        with subprocess.Popen(
-            [program, "TESTS_QUIET"], cwd=program.parent, env=environment, text=True,
-            errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT, start_new_session=True,
+        # Not a pipe, which the children that some tests leave behind would keep open.
+        log = program.with_suffix(".log")
+        with log.open("w") as stream, subprocess.Popen(
+            [program, "TESTS_QUIET"], cwd=program.parent, env=environment, stdout=stream,
+            stderr=stream, stdin=subprocess.DEVNULL, start_new_session=True,
         ) as process:  # fmt: skip
-            try:
-                output = process.communicate(timeout=harness.HANG_SECONDS)[0]
-            except subprocess.TimeoutExpired:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(harness.HANG_SECONDS)
+            with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-                return "fail", "it hangs"
+        output = log.read_text(errors="replace")
         if process.returncode != 0 or "FAILED" in output:
             return "fail", f"{output}\nexit status {process.returncode}"
         return "pass" if "PASSED" in output and "SKIPPED" not in output else "skip", output
