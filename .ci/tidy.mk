@@ -10,5 +10,5 @@ TIDY_JOBS := $(TIDY_FILES:%=tidy/%)
 
 .PHONY: tidy $(TIDY_JOBS)
 tidy: $(TIDY_JOBS)
-$(TIDY_JOBS): tidy/%:
+$(TIDY_JOBS): tidy/%: | $(BUILT_SOURCES)
 	clang-tidy --quiet $(realpath $(srcdir)/$*) -- $(TIDY_FLAGS) -fno-caret-diagnostics

@@ -93,6 +93,7 @@ BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
 hotline_LDADD = librecord.la libcommon.la
 
 include src/event/local.mk
+include src/simulate/local.mk
 include src/api/local.mk
 include src/papi/local.mk
 include src/papi/fortran.mk

@@ -25,6 +25,9 @@ include tests/system/report.mk
 include tests/system/library.mk
 include tests/system/papi.mk
 include tests/system/fortran.mk
+include tests/system/simulation.mk
+include tests/system/commands.mk
+include tests/emulated/local.mk
 include tests/bench/local.mk
 
 .PHONY: check-unit

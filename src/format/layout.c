@@ -16,7 +16,8 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
     [HOTLINE_RECORD_EVENT] = {
         FIELD(U32, event.id), FIELD(STRING, event.name), FIELD(U32, event.unit),
         FIELD(U32, event.method), FIELD(U32, event.scope), FIELD(U64, event.period),
-        FIELD(U64, event.frequency_hz)},
+        FIELD(U64, event.frequency_hz), FIELD(U32, event.precision), FIELD(U32, event.culprit),
+        FIELD(STRING, event.title), FIELD(STRING, event.accesses)},
     [HOTLINE_RECORD_MODULE] = {
         FIELD(U32, module.id), FIELD(U32, module.kind), FIELD(STRING, module.path),
         FIELD(BUILD_ID, module.build_id), FIELD(U64, module.size_bytes),
@@ -34,9 +35,15 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
     [HOTLINE_RECORD_TOTALS] = {
         FIELD(U32, totals.event), FIELD(U64, totals.samples), FIELD(U64, totals.value),
         FIELD(U64, totals.lost_samples), FIELD(U64, totals.throttles),
-        FIELD(U64, totals.counted_value)},
+        FIELD(U64, totals.counted_value), FIELD(U64, totals.enabled_ns),
+        FIELD(U64, totals.running_ns)},
     [HOTLINE_RECORD_NOTE] = {FIELD(STRING, note.text)},
     [HOTLINE_RECORD_END] = {FIELD(U64, end.duration_ns), FIELD(U32, end.exit_status)},
+    [HOTLINE_RECORD_DATA] = {
+        FIELD(U32, data.thread), FIELD(U32, data.event), FIELD(U32, data.module),
+        FIELD(U64, data.offset), FIELD(U64, data.start_ns), FIELD(U64, data.end_ns),
+        FIELD(U32, data.kind), FIELD(U32, data.data_module), FIELD(U64, data.latency_cycles),
+        FIELD(U64, data.latency_samples), FIELD(BUCKETS, data.buckets)},
 };
 /* clang-format on */
 

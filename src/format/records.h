@@ -11,7 +11,6 @@
 
 #define HOTLINE_DEFAULT_PROFILE "hotline.data"
 
-/* A flush writes the types in this order, which puts definitions before their uses. */
 enum hotline_record_type {
     HOTLINE_RECORD_RUN = 1,
     HOTLINE_RECORD_EVENT,
@@ -22,6 +21,7 @@ enum hotline_record_type {
     HOTLINE_RECORD_TOTALS,
     HOTLINE_RECORD_NOTE,
     HOTLINE_RECORD_END,
+    HOTLINE_RECORD_DATA,
     HOTLINE_RECORD_TYPE_LIMIT,
 };
 
@@ -44,6 +44,35 @@ enum hotline_scope {
     HOTLINE_SCOPE_USER,
     HOTLINE_SCOPE_KERNEL,
     HOTLINE_SCOPE_USER_AND_KERNEL,
+};
+
+/* How near a sample's address is to the instruction that caused it. */
+enum hotline_precision {
+    HOTLINE_PRECISION_EXACT,         /* software counts and simulation */
+    HOTLINE_PRECISION_SKIDS,         /* clocks and plain counters: some instructions later */
+    HOTLINE_PRECISION_CONSTANT_SKID, /* the hardware granted precise_ip 1: the next instruction */
+    HOTLINE_PRECISION_REQUESTED,     /* precise_ip 2: exact wherever the hardware can be */
+    HOTLINE_PRECISION_GUARANTEED,    /* precise_ip 3, or AMD's instruction-based sampling */
+};
+
+/* Which instruction before a sample that skids a report should credit. Profiles hold the addresses
+ * as they were sampled. */
+enum hotline_culprit {
+    HOTLINE_CULPRIT_NONE,
+    HOTLINE_CULPRIT_PREVIOUS,
+    HOTLINE_CULPRIT_LOAD,
+    HOTLINE_CULPRIT_MEMORY, /* a load or a store */
+    HOTLINE_CULPRIT_BRANCH,
+};
+
+enum hotline_data_kind {
+    HOTLINE_DATA_UNKNOWN,   /* the sample had no address, or none that was mapped */
+    HOTLINE_DATA_GLOBAL,    /* in a module's segments; buckets are ELF addresses */
+    HOTLINE_DATA_HEAP,      /* below the program break. From here on there is only bucket 0. */
+    HOTLINE_DATA_ANONYMOUS, /* other anonymous memory, where allocators put large blocks */
+    HOTLINE_DATA_STACK,
+    HOTLINE_DATA_FILE,  /* a mapped file, which the module names */
+    HOTLINE_DATA_OTHER, /* the kernel's own mappings, such as [vvar] */
 };
 
 enum hotline_module_kind {
@@ -83,6 +112,10 @@ struct hotline_event_record {
     enum hotline_scope scope;
     uint64_t period;       /* what was asked for: one of these two is 0. */
     uint64_t frequency_hz; /* Buckets hold the weights that were really seen. */
+    enum hotline_precision precision;
+    enum hotline_culprit culprit;
+    const char *title;    /* a plain heading such as "L1 load misses"; may be empty */
+    const char *accesses; /* the name of the event to divide by for a miss rate; may be empty */
 };
 
 struct hotline_module_record {
@@ -123,6 +156,22 @@ struct hotline_histogram_record {
     struct hotline_buckets buckets;
 };
 
+/* What the samples of one instruction touched in one kind of memory. These samples are also in the
+ * histograms. An event has either no such records or one for each of its samples. */
+struct hotline_data_record {
+    uint32_t thread;
+    uint32_t event;
+    uint32_t module;
+    uint64_t offset; /* the instruction's bucket in that module */
+    uint64_t start_ns;
+    uint64_t end_ns;
+    enum hotline_data_kind kind;
+    uint32_t data_module;     /* for GLOBAL and FILE */
+    uint64_t latency_cycles;  /* added up over the samples that had one, */
+    uint64_t latency_samples; /* which were this many */
+    struct hotline_buckets buckets;
+};
+
 /* One event's account so far. A later record for the event replaces it. */
 struct hotline_totals_record {
     uint32_t event;
@@ -131,6 +180,10 @@ struct hotline_totals_record {
     uint64_t lost_samples;  /* taken, but dropped for want of room */
     uint64_t throttles;     /* times that the kernel paused sampling */
     uint64_t counted_value; /* all that happened, sampled or not; 0 if not known */
+    /* If the second is less, the event took turns on the hardware, and all values have been scaled
+     * up to estimates for the whole time. */
+    uint64_t enabled_ns;
+    uint64_t running_ns;
 };
 
 /* Something that whoever reads the profile must be told, in one sentence. */
@@ -156,6 +209,7 @@ struct hotline_record {
         struct hotline_totals_record totals;
         struct hotline_note_record note;
         struct hotline_end_record end;
+        struct hotline_data_record data;
     };
 };
 

@@ -47,9 +47,14 @@ static void write_preamble(struct hotline_writer *writer,
     hotline_writer_put(writer, &run);
     for (uint32_t id = 0; id < options->events->count; id++) {
         const struct hotline_event *event = &options->events->items[id];
-        const struct hotline_record record = {
-            HOTLINE_RECORD_EVENT, .event = {id, event->name, event->unit, event->method,
-                                            event->scope, event->period, event->frequency_hz}};
+        const struct hotline_record record = {HOTLINE_RECORD_EVENT,
+                                              .event = {.id = id,
+                                                        .name = event->name,
+                                                        .unit = event->unit,
+                                                        .method = event->method,
+                                                        .scope = event->scope,
+                                                        .period = event->period,
+                                                        .frequency_hz = event->frequency_hz}};
         hotline_writer_put(writer, &record);
     }
 }
