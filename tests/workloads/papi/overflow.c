@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include <sys/resource.h>
 #include <sys/time.h>
 
 static _Thread_local struct {
@@ -224,6 +225,19 @@ static void errno_is_kept(void)
     EXPECT(seen.calls, 10);
 }
 
+static void failed_ring_is_reported(void)
+{
+    struct rlimit limit;
+    const int set = set_of(faults, 0);
+    CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){0, limit.rlim_max}) == 0);
+    const int status = PAPI_overflow(set, faults, 1, 0, count_call);
+    CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
+    CHECK(status == PAPI_ESYS || status == PAPI_ENOMEM);
+    EXPECT(run_faults(set, 10), 10);
+    EXPECT(seen.calls, 0);
+}
+
 static void stop_and_try_to_change(int set, void *ip, long long vector, void *context)
 {
     count_call(set, ip, vector, context);
@@ -276,4 +290,5 @@ RUN_SCENARIOS(SCENARIO(exact_in_several_threads), SCENARIO(progress_survives_a_s
               SCENARIO(derived_event_has_an_index), SCENARIO(vector_counts_native_events),
               SCENARIO(vector_has_64_bits), SCENARIO(handler_and_profile_on_one_event),
               SCENARIO(inheriting_set_is_refused), SCENARIO(second_event_loses_no_counts),
-              SCENARIO(errno_is_kept), SCENARIO(handler_may_stop_its_set), SCENARIO(bad_requests))
+              SCENARIO(errno_is_kept), SCENARIO(failed_ring_is_reported),
+              SCENARIO(handler_may_stop_its_set), SCENARIO(bad_requests))

@@ -279,7 +279,10 @@ static void threads_have_locks_and_data(void)
     EXPECT(PAPI_is_initialized(), PAPI_LOW_LEVEL_INITED | PAPI_THREAD_LEVEL_INITED);
     in_threads(use_lock_and_own_data);
     EXPECT(locked_total, 400000);
+    const int set = set_of(faults, 0);
+    OK(PAPI_start(set));
     OK(PAPI_unregister_thread());
+    expect_unknown(set);
     EXPECT(PAPI_unregister_thread(), PAPI_EMISC);
     OK(PAPI_list_threads(NULL, &count));
     EXPECT(count, 4);
