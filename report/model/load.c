@@ -238,6 +238,7 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
         run->ended = true;
         run->end = record->end;
         break;
+    case HOTLINE_RECORD_DATA:
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }
