@@ -14,6 +14,7 @@ libcommon_la_SOURCES = \
 	src/base/binary_cache.c src/base/binary_cache.h \
 	src/base/build_id.c src/base/build_id.h \
 	src/base/quote.c src/base/quote.h \
+	src/base/segments.c src/base/segments.h \
 	src/format/layout.c src/format/layout.h \
 	src/format/reader.c src/format/reader.h \
 	src/format/writer.c src/format/writer.h \
@@ -61,20 +62,26 @@ noinst_LTLIBRARIES += librecord.la
 librecord_la_SOURCES = \
 	src/record/address_space.c src/record/address_space.h \
 	src/record/agent_source.c \
+	src/record/cache_plan.c \
 	src/record/child.c src/record/child.h \
 	src/record/collector.c src/record/collector.h \
+	src/record/data.c src/record/data.h \
 	src/record/draft.c src/record/draft.h \
+	src/record/event_use.h \
 	src/record/inbox.c src/record/inbox.h \
 	src/record/jit_map.c src/record/jit_map.h \
 	src/record/kernel_source.c \
+	src/record/loads.c src/record/loads.h \
 	src/record/modules.c src/record/modules.h \
 	src/record/observation.h \
 	src/record/output.c src/record/output.h \
 	src/record/perf_records.c src/record/perf_records.h \
 	src/record/plan.c src/record/plan.h \
+	src/record/precision.c \
 	src/record/procfs.c src/record/procfs.h \
 	src/record/recording.c src/record/recording.h \
 	src/record/relay.c src/record/relay.h \
+	src/record/slices.c src/record/slices.h \
 	src/record/source.c src/record/source.h \
 	src/record/tasks.c src/record/tasks.h
 librecord_la_LIBADD = liboverflow.la libevent.la

@@ -25,13 +25,20 @@ void hotline_agent_fall_short(enum hotline_shortfall shortfall)
 static void send_sample(struct hotline_slot *slot, uint32_t event,
                         const struct hotline_perf_sample *sample)
 {
+    const size_t size = sample->access.address ? sizeof(struct hotline_sample_message)
+                                               : offsetof(struct hotline_sample_message, access);
     const struct hotline_sample_message message = {
-        .header = {sizeof message, HOTLINE_MESSAGE_SAMPLE},
+        .header = {(uint32_t)size, HOTLINE_MESSAGE_SAMPLE},
         .time_ns = sample->time_ns,
         .ip = sample->ip,
         .weight = sample->weight,
         .event = event,
-        .in_kernel = sample->in_kernel};
+        .in_kernel = sample->in_kernel,
+        .access = sample->access};
+    if (sample->enabled_ns) {
+        hotline_agent.channel.header->enabled_ns[event] += sample->enabled_ns;
+        hotline_agent.channel.header->running_ns[event] += sample->running_ns;
+    }
     if (!hotline_channel_send(&hotline_agent.channel, slot, &message.header))
         hotline_agent.channel.header->lost_samples[event]++;
 }

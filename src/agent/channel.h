@@ -59,6 +59,8 @@ struct hotline_channel_header {
     _Atomic uint32_t slots_in_use; /* no slot from here on has ever been claimed */
     _Atomic uint64_t lost_samples[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t throttles[HOTLINE_MAX_EVENTS];
+    _Atomic uint64_t enabled_ns[HOTLINE_MAX_EVENTS];
+    _Atomic uint64_t running_ns[HOTLINE_MAX_EVENTS];
     _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
     char first_not_entered[256];
     struct hotline_slot slots[HOTLINE_CHANNEL_SLOTS];
@@ -87,6 +89,7 @@ struct hotline_sample_message {
     uint64_t weight;
     uint32_t event;
     uint32_t in_kernel;
+    struct hotline_memory_access access; /* sent only if it has an address */
 };
 
 struct hotline_task_message {

@@ -18,13 +18,23 @@ struct hotline_perf_ring {
     size_t capacity_bytes;
 };
 
+struct hotline_memory_access {
+    uint64_t address;
+    uint64_t stack_pointer;
+    uint64_t source; /* a union perf_mem_data_src */
+    uint32_t latency_cycles;
+};
+
 struct hotline_perf_sample {
     uint64_t ip; /* in user mode; 0 for a sample in the kernel that has no user registers */
     uint32_t pid;
     uint32_t tid;
     uint64_t time_ns;
-    uint64_t weight; /* the events that this sample stands for */
-    uint64_t count;  /* the counter's value, with PERF_SAMPLE_READ */
+    uint64_t weight;     /* the events that this sample stands for */
+    uint64_t count;      /* the counter's value, with PERF_SAMPLE_READ */
+    uint64_t enabled_ns; /* and its times, if the read format has them */
+    uint64_t running_ns;
+    struct hotline_memory_access access;
     bool in_kernel;
 };
 
@@ -33,6 +43,13 @@ struct hotline_perf_lost {
     uint64_t id;
     uint64_t count;
 };
+
+static inline bool hotline_counts_faults(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
 
 /* `capacity_bytes` is a power of two of at least a page, or 0 for an event whose records nobody
  * reads. Leaves errno on failure. */

@@ -1,6 +1,7 @@
 #include "overflow/perf_ring.h"
 
 #include "base/array.h"
+#include "overflow/machine.h"
 #include "overflow/ring.h"
 
 #include <string.h>
@@ -63,6 +64,18 @@ static uint64_t take_if(struct words *words, uint64_t present)
     return present ? take(words) : 0;
 }
 
+static void take_registers(struct words *words, uint64_t mask, struct hotline_perf_sample *sample)
+{
+    for (; mask; mask &= mask - 1) {
+        const int number = __builtin_ctzll(mask);
+        const uint64_t value = take(words);
+        if (number == HOTLINE_PERF_REG_IP && sample->in_kernel)
+            sample->ip = value;
+        if (number == HOTLINE_PERF_REG_SP)
+            sample->access.stack_pointer = value;
+    }
+}
+
 struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_attr *attr,
                                                       const struct perf_event_header *record)
 {
@@ -79,10 +92,18 @@ struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_at
     sample.pid = ids[0];
     sample.tid = ids[1];
     sample.time_ns = take_if(&words, fields & PERF_SAMPLE_TIME);
+    sample.access.address = take_if(&words, fields & PERF_SAMPLE_ADDR);
     sample.weight = fields & PERF_SAMPLE_PERIOD ? take(&words) : attr->sample_period;
-    sample.count = take_if(&words, fields & PERF_SAMPLE_READ);
-    const uint64_t user_abi = take_if(&words, fields & PERF_SAMPLE_REGS_USER);
-    const uint64_t user_ip = take_if(&words, user_abi != PERF_SAMPLE_REGS_ABI_NONE);
-    sample.ip = sample.in_kernel ? user_ip : ip;
+    if (fields & PERF_SAMPLE_READ) {
+        sample.count = take(&words);
+        sample.enabled_ns = take_if(&words, attr->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED);
+        sample.running_ns = take_if(&words, attr->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+    }
+    sample.ip = sample.in_kernel ? 0 : ip;
+    if (take_if(&words, fields & PERF_SAMPLE_REGS_USER) != PERF_SAMPLE_REGS_ABI_NONE)
+        take_registers(&words, attr->sample_regs_user, &sample);
+    /* Newer processors put other latencies in the upper half. */
+    sample.access.latency_cycles = (uint32_t)take_if(&words, fields & PERF_SAMPLE_WEIGHT);
+    sample.access.source = take_if(&words, fields & PERF_SAMPLE_DATA_SRC);
     return sample;
 }

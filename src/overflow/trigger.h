@@ -53,6 +53,8 @@ struct hotline_trigger {
     int signal_number;
     uint64_t lost_samples; /* the caller may read and clear these two */
     uint64_t throttles;
+    uint64_t enabled_ns; /* as of the last sample, if the plan reads them */
+    uint64_t running_ns;
 
     struct hotline_perf_ring ring;
     struct hotline_fault_bells bells;

@@ -9,7 +9,7 @@ void hotline_address_space_fini(struct hotline_address_space *space)
     *space = (struct hotline_address_space){0};
 }
 
-static size_t first_ending_after(const struct hotline_address_space *space, uint64_t ip)
+size_t hotline_address_space_position(const struct hotline_address_space *space, uint64_t ip)
 {
     size_t low = 0, high = space->regions.count;
     while (low < high) {
@@ -31,7 +31,7 @@ void hotline_address_space_set(struct hotline_address_space *space, struct hotli
         return;
     }
     struct hotline_region *regions = space->regions.items;
-    const size_t first = first_ending_after(space, region.start);
+    const size_t first = hotline_address_space_position(space, region.start);
     size_t past = first;
     while (past < space->regions.count && regions[past].start < region.end)
         past++;
@@ -42,7 +42,7 @@ void hotline_address_space_set(struct hotline_address_space *space, struct hotli
         pieces[count] = regions[first];
         pieces[count++].end = region.start;
     }
-    if (region.module)
+    if (region.module || region.data_kind)
         pieces[count++] = region;
     if (first < past && regions[past - 1].end > region.end) {
         pieces[count] = regions[past - 1];
@@ -66,7 +66,7 @@ void hotline_address_space_inherit(struct hotline_address_space *child,
 const struct hotline_region *hotline_address_space_find(const struct hotline_address_space *space,
                                                         uint64_t ip)
 {
-    const size_t at = first_ending_after(space, ip);
+    const size_t at = hotline_address_space_position(space, ip);
     return at < space->regions.count && space->regions.items[at].start <= ip
                ? &space->regions.items[at]
                : NULL;

@@ -35,6 +35,8 @@ struct agent_source {
     int library_fd;
     int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
     uint64_t earlier_cpu_ns; /* of the children of a shell that became the recorder by exec */
+    /* Data addresses need every mapping, and the agent sees only the loader's. */
+    struct hotline_source *changes;
     struct hotline_inbox inbox;
 };
 
@@ -81,8 +83,11 @@ static void describe_events(const struct hotline_plan *plan, struct hotline_chan
         const struct hotline_event *event = &plan->events.items[i];
         header->plans[i] = (struct hotline_trigger_plan){
             plan->attrs[i], hotline_event_is_clock(event), event->method == HOTLINE_METHOD_TIMER};
-        if (header->plans[i].is_clock)
-            header->plans[i].attr.sample_type |= PERF_SAMPLE_READ;
+        struct perf_event_attr *attr = &header->plans[i].attr;
+        if (header->plans[i].is_clock || event->method == HOTLINE_METHOD_HARDWARE)
+            attr->sample_type |= PERF_SAMPLE_READ;
+        if (event->method == HOTLINE_METHOD_HARDWARE)
+            attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     }
 }
 
@@ -134,7 +139,6 @@ static uint64_t reaped_cpu_ns(void)
 /* A second hardware event would compete with the agent's for a counter, so those have no total. */
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
-    (void)error;
     struct agent_source *source = self(base);
     source->earlier_cpu_ns = reaped_cpu_ns();
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
@@ -144,7 +148,11 @@ static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error 
         if (event->method == HOTLINE_METHOD_SOFTWARE)
             source->count_fds[i] = hotline_perf_open(&attr, pid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
     }
-    return true;
+    if (!hotline_plan_has_data(source->plan))
+        return true;
+    source->inbox.ignores_changes = true;
+    source->changes = hotline_kernel_source_create(source->plan, error);
+    return source->changes && source->changes->operations->follow(source->changes, pid, error);
 }
 
 static void wait_for_data(struct hotline_source *base)
@@ -162,7 +170,10 @@ static void wake(struct hotline_source *base)
 
 static void drain(struct hotline_source *base, struct hotline_collector *collector)
 {
-    hotline_inbox_drain(&self(base)->inbox, collector);
+    struct agent_source *source = self(base);
+    hotline_inbox_drain(&source->inbox, collector);
+    if (source->changes)
+        source->changes->operations->drain(source->changes, collector);
 }
 
 static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_collector *collector)
@@ -228,8 +239,13 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
             note_sparse_ticks(source, i, counted, collector);
         }
         hotline_collector_account(collector, i, counted, header->lost_samples[i]);
-        hotline_collector_totals(collector, i)->throttles = header->throttles[i];
+        struct hotline_totals_record *totals = hotline_collector_totals(collector, i);
+        totals->throttles = header->throttles[i];
+        totals->enabled_ns = header->enabled_ns[i];
+        totals->running_ns = header->running_ns[i];
     }
+    if (source->changes)
+        source->changes->operations->account(source->changes, collector, finished);
     if (finished)
         note_shortfalls(&source->inbox, collector);
 }
@@ -242,6 +258,8 @@ static void stop(struct hotline_source *base)
 static void destroy(struct hotline_source *base)
 {
     struct agent_source *source = self(base);
+    if (source->changes)
+        source->changes->operations->destroy(source->changes);
     if (source->inbox.channel.header)
         shmdt(source->inbox.channel.header);
     for (size_t i = 0; i < HOTLINE_MAX_EVENTS; i++)

@@ -1,7 +1,9 @@
 #include "record/collector.h"
 
 #include "base/clock.h"
-#include "record/tasks.h"
+#include "record/data.h"
+#include "record/loads.h"
+#include "record/slices.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,9 +17,9 @@ struct queued_change {
     size_t arrival; /* orders changes of the same nanosecond */
 };
 
-struct slice_histogram {
-    struct hotline_histogram_record record;
-    struct hotline_histogram histogram;
+struct times {
+    uint64_t enabled_ns;
+    uint64_t running_ns;
 };
 
 struct hotline_collector {
@@ -26,18 +28,22 @@ struct hotline_collector {
     HOTLINE_ARRAY(struct hotline_sample) samples;
     HOTLINE_ARRAY(struct queued_change) changes;
     size_t arrivals;
-    struct hotline_map histograms; /* of the present slice */
+    struct hotline_slices slices;
     uint64_t start_ns;
-    uint64_t slice_start_ns;
+    uint64_t flushed_ns;
     uint32_t event_count;
     struct hotline_totals_record totals[HOTLINE_MAX_EVENTS];
     uint64_t lost_by_source[HOTLINE_MAX_EVENTS];
+    struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
+    struct times times[HOTLINE_MAX_EVENTS];
+    double scales[HOTLINE_MAX_EVENTS]; /* for the samples since the last flush */
     HOTLINE_ARRAY(char *) notes;
 };
 
-static void write_preamble(struct hotline_writer *writer,
+static void write_preamble(const struct hotline_collector *collector,
                            const struct hotline_collector_options *options)
 {
+    struct hotline_writer *writer = collector->writer;
     struct utsname system = {0};
     uname(&system);
     const struct hotline_record run = {HOTLINE_RECORD_RUN,
@@ -47,6 +53,7 @@ static void write_preamble(struct hotline_writer *writer,
     hotline_writer_put(writer, &run);
     for (uint32_t id = 0; id < options->events->count; id++) {
         const struct hotline_event *event = &options->events->items[id];
+        const struct hotline_event_use *use = &collector->uses[id];
         const struct hotline_record record = {HOTLINE_RECORD_EVENT,
                                               .event = {.id = id,
                                                         .name = event->name,
@@ -54,7 +61,11 @@ static void write_preamble(struct hotline_writer *writer,
                                                         .method = event->method,
                                                         .scope = event->scope,
                                                         .period = event->period,
-                                                        .frequency_hz = event->frequency_hz}};
+                                                        .frequency_hz = event->frequency_hz,
+                                                        .precision = use->precision,
+                                                        .culprit = use->culprit,
+                                                        .title = use->title,
+                                                        .accesses = use->accesses}};
         hotline_writer_put(writer, &record);
     }
 }
@@ -70,30 +81,23 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
     }
     collector->writer = collector->tasks.writer = writer;
     collector->tasks.modules.keep_binaries = options->keep_binaries;
-    collector->start_ns = collector->slice_start_ns = hotline_now_ns();
+    collector->start_ns = collector->flushed_ns = hotline_now_ns();
     collector->event_count = options->events->count;
-    for (uint32_t id = 0; id < collector->event_count; id++)
+    for (uint32_t id = 0; id < collector->event_count; id++) {
         collector->totals[id].event = id;
-    write_preamble(writer, options);
-    return collector;
-}
-
-static void drop_histograms(struct hotline_collector *collector)
-{
-    size_t position = 0;
-    for (struct slice_histogram *entry;
-         (entry = hotline_map_next(&collector->histograms, &position));) {
-        hotline_histogram_fini(&entry->histogram);
-        free(entry);
+        collector->scales[id] = 1;
+        if (options->uses)
+            collector->uses[id] = options->uses[id];
     }
-    hotline_map_fini(&collector->histograms);
+    write_preamble(collector, options);
+    return collector;
 }
 
 void hotline_collector_destroy(struct hotline_collector *collector)
 {
     if (!collector)
         return;
-    drop_histograms(collector);
+    hotline_slices_fini(&collector->slices);
     hotline_tasks_fini(&collector->tasks);
     for (size_t i = 0; i < collector->changes.count; i++)
         free(collector->changes.items[i].path);
@@ -108,8 +112,12 @@ void hotline_collector_destroy(struct hotline_collector *collector)
 void hotline_collector_add_sample(struct hotline_collector *collector,
                                   const struct hotline_sample *sample)
 {
-    if (!HOTLINE_ARRAY_APPEND(&collector->samples, *sample))
-        collector->totals[sample->event].lost_samples++;
+    struct hotline_sample copy = *sample;
+    do {
+        if (hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source) &&
+            !HOTLINE_ARRAY_APPEND(&collector->samples, copy))
+            collector->totals[copy.event].lost_samples++;
+    } while (++copy.event < collector->event_count && collector->uses[copy.event].shares_previous);
 }
 
 void hotline_collector_add_change(struct hotline_collector *collector,
@@ -126,38 +134,56 @@ void hotline_collector_add_change(struct hotline_collector *collector,
                         &(struct hotline_change){.kind = HOTLINE_CHANGE_MAPPINGS_UNKNOWN});
 }
 
-static struct hotline_histogram *histogram_of(struct hotline_collector *collector,
-                                              const struct hotline_place *place, uint32_t event)
+static struct hotline_slice_tally *tally(struct hotline_collector *collector,
+                                         struct hotline_record *record,
+                                         const struct hotline_sample *sample, uint64_t bucket)
 {
-    const uint64_t key =
-        ((uint64_t)place->module << 32 | place->thread) * HOTLINE_MAX_EVENTS + event;
-    struct slice_histogram *entry = hotline_map_get(&collector->histograms, key);
-    if (entry)
-        return &entry->histogram;
-    entry = malloc(sizeof *entry);
-    if (!entry || !hotline_map_put(&collector->histograms, key, entry)) {
-        free(entry);
-        return NULL;
+    const uint64_t time_ns =
+        HOTLINE_MAX(sample->time_ns, collector->start_ns) - collector->start_ns;
+    struct hotline_slice_tally *found = hotline_slices_find(&collector->slices, record, time_ns);
+    return found && hotline_histogram_add(&found->histogram, bucket, sample->weight) ? found : NULL;
+}
+
+static void count_data(struct hotline_collector *collector, const struct hotline_sample *sample,
+                       const struct hotline_place *place)
+{
+    const struct hotline_data_place data =
+        hotline_data_locate(&collector->tasks, place->process, sample);
+    struct hotline_record record = {HOTLINE_RECORD_DATA, .data = {.thread = place->thread,
+                                                                  .event = sample->event,
+                                                                  .module = place->module,
+                                                                  .offset = place->offset,
+                                                                  .kind = data.kind,
+                                                                  .data_module = data.module}};
+    struct hotline_slice_tally *found = tally(collector, &record, sample, data.elf_vaddr);
+    if (found && sample->access.latency_cycles) {
+        found->record.data.latency_cycles += sample->access.latency_cycles;
+        found->record.data.latency_samples++;
     }
-    entry->record = (struct hotline_histogram_record){
-        .thread = place->thread, .event = event, .module = place->module};
-    hotline_histogram_init(&entry->histogram, 0, HOTLINE_SCALE_BYTE);
-    return &entry->histogram;
+}
+
+static bool count_code(struct hotline_collector *collector, const struct hotline_sample *sample,
+                       const struct hotline_place *place)
+{
+    struct hotline_record record = {
+        HOTLINE_RECORD_HISTOGRAM,
+        .histogram = {.thread = place->thread, .event = sample->event, .module = place->module}};
+    return tally(collector, &record, sample, place->offset) != NULL;
 }
 
 static void count_sample(struct hotline_collector *collector, const struct hotline_sample *sample)
 {
     struct hotline_totals_record *totals = &collector->totals[sample->event];
     struct hotline_place place;
-    struct hotline_histogram *histogram = hotline_tasks_locate(&collector->tasks, sample, &place)
-                                              ? histogram_of(collector, &place, sample->event)
-                                              : NULL;
-    if (histogram && hotline_histogram_add(histogram, place.offset, sample->weight)) {
-        totals->samples++;
-        totals->value += sample->weight;
-    } else {
+    if (!hotline_tasks_locate(&collector->tasks, sample, &place) ||
+        !count_code(collector, sample, &place)) {
         totals->lost_samples++;
+        return;
     }
+    totals->samples++;
+    totals->value += sample->weight;
+    if (collector->uses[sample->event].has_data)
+        count_data(collector, sample, &place);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -225,6 +251,30 @@ void hotline_collector_account(struct hotline_collector *collector, uint32_t eve
     collector->lost_by_source[event] = lost_samples;
 }
 
+/* The times come from several readings, so they never agree exactly. */
+static double scale_of(uint64_t enabled_ns, uint64_t running_ns)
+{
+    return running_ns && enabled_ns > running_ns + running_ns / 1000
+               ? (double)enabled_ns / (double)running_ns
+               : 1;
+}
+
+void hotline_collector_scale(struct hotline_collector *collector, uint32_t event,
+                             uint64_t enabled_ns, uint64_t running_ns)
+{
+    struct hotline_totals_record *totals = &collector->totals[event];
+    struct times *before = &collector->times[event];
+    const double overall = scale_of(enabled_ns, running_ns);
+    collector->scales[event] = scale_of(enabled_ns - HOTLINE_MIN(before->enabled_ns, enabled_ns),
+                                        running_ns - before->running_ns);
+    *before = (struct times){enabled_ns, running_ns};
+    totals->counted_value = (uint64_t)((double)totals->counted_value * overall);
+    if (totals->enabled_ns || collector->scales[event] > 1 || !running_ns) {
+        totals->enabled_ns = enabled_ns;
+        totals->running_ns = running_ns;
+    }
+}
+
 struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
                                                        uint32_t event)
 {
@@ -253,18 +303,9 @@ const char *hotline_collector_note_at(const struct hotline_collector *collector,
 static void queue_slice(struct hotline_collector *collector, bool finished)
 {
     const uint64_t now_ns = hotline_now_ns();
-    size_t position = 0;
-    for (struct slice_histogram *entry;
-         (entry = hotline_map_next(&collector->histograms, &position));) {
-        struct hotline_record record = {HOTLINE_RECORD_HISTOGRAM, .histogram = entry->record};
-        record.histogram.start_ns = collector->slice_start_ns - collector->start_ns;
-        record.histogram.end_ns = now_ns - collector->start_ns;
-        record.histogram.buckets = (struct hotline_buckets){
-            hotline_histogram_seal(&entry->histogram), entry->histogram.count};
-        hotline_writer_put(collector->writer, &record);
-    }
-    drop_histograms(collector);
-    collector->slice_start_ns = now_ns;
+    hotline_slices_write(&collector->slices, collector->writer, now_ns - collector->start_ns,
+                         collector->scales, collector->totals);
+    collector->flushed_ns = now_ns;
     hotline_tasks_tidy(&collector->tasks, finished);
     for (uint32_t id = 0; id < collector->event_count; id++) {
         const struct hotline_record record = {HOTLINE_RECORD_TOTALS,
@@ -275,7 +316,7 @@ static void queue_slice(struct hotline_collector *collector, bool finished)
 
 bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns)
 {
-    return now_ns - collector->slice_start_ns >= HOTLINE_NS_PER_SECOND;
+    return now_ns - collector->flushed_ns >= HOTLINE_NS_PER_SECOND;
 }
 
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error)
@@ -290,7 +331,7 @@ bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit
     hotline_collector_advance(collector, UINT64_MAX);
     queue_slice(collector, true);
     const struct hotline_record end = {
-        HOTLINE_RECORD_END, .end = {collector->slice_start_ns - collector->start_ns, exit_status}};
+        HOTLINE_RECORD_END, .end = {collector->flushed_ns - collector->start_ns, exit_status}};
     hotline_writer_put(collector->writer, &end);
     if (!hotline_writer_flush(collector->writer, error))
         return false;

@@ -5,6 +5,7 @@
 
 #include "event/event.h"
 #include "format/writer.h"
+#include "record/event_use.h"
 #include "record/observation.h"
 
 struct hotline_collector;
@@ -14,6 +15,7 @@ struct hotline_collector_options {
     const char *source;
     const struct hotline_event_list *events;
     bool keep_binaries;
+    const struct hotline_event_use *uses; /* one for each event, or NULL */
 };
 
 /* Queues the run and its events on the writer, which it borrows. */
@@ -37,7 +39,12 @@ void hotline_collector_advance(struct hotline_collector *collector, uint64_t unt
 void hotline_collector_account(struct hotline_collector *collector, uint32_t event,
                                uint64_t counted_value, uint64_t lost_samples);
 
-/* The source may update the throttles. */
+/* After accounting for an event that may be multiplexed: its running times. The counted value and
+ * the samples since the last flush are scaled up to the whole time. */
+void hotline_collector_scale(struct hotline_collector *collector, uint32_t event,
+                             uint64_t enabled_ns, uint64_t running_ns);
+
+/* The source may update the throttles, and the times if it scales its samples itself. */
 struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
                                                        uint32_t event);
 
@@ -49,7 +56,7 @@ const char *hotline_collector_note_at(const struct hotline_collector *collector,
 /* Whether it is time for a flush, which is about once a second. */
 bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns);
 
-/* Ends the time slice and writes it. */
+/* Writes the time slices so far. */
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error);
 
 /* Writes all that is left and the end of the profile. */

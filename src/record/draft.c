@@ -28,7 +28,7 @@ bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *con
         return false;
     char *quoted = hotline_quote_words((const char *const *)command);
     const struct hotline_collector_options options = {quoted, hotline_source_name(plan->source),
-                                                      &plan->events, keep_binaries};
+                                                      &plan->events, keep_binaries, plan->uses};
     draft->collector = hotline_collector_create(draft->writer, &options, error);
     free(quoted);
     if (!draft->collector)

@@ -64,8 +64,30 @@ static bool translate_mapping(const struct hotline_mapping_message *message,
         return false;
     change->kind =
         message->header.kind == HOTLINE_MESSAGE_MAP ? HOTLINE_CHANGE_MAP : HOTLINE_CHANGE_UNMAP;
-    change->mapping = (struct hotline_mapping){message->start, message->end, message->file_offset,
-                                               message->path, message->build_id};
+    change->mapping =
+        (struct hotline_mapping){message->start, message->end,      message->file_offset,
+                                 message->path,  message->build_id, false};
+    return true;
+}
+
+static bool accept_sample(const struct hotline_inbox *inbox,
+                          const struct hotline_sample_message *message,
+                          const struct hotline_change *sender, struct hotline_collector *collector)
+{
+    const size_t size = message->header.size_bytes;
+    if (size < offsetof(struct hotline_sample_message, access) ||
+        message->event >= inbox->event_count)
+        return false;
+    struct hotline_sample sample = {.time_ns = sender->time_ns,
+                                    .ip = message->ip,
+                                    .weight = message->weight,
+                                    .pid = sender->pid,
+                                    .tid = sender->tid,
+                                    .event = message->event,
+                                    .in_kernel = message->in_kernel != 0};
+    if (size >= sizeof *message)
+        sample.access = message->access;
+    hotline_collector_add_sample(collector, &sample);
     return true;
 }
 
@@ -75,16 +97,8 @@ static bool accept_message(struct hotline_inbox *inbox, const union message *mes
 {
     bool valid = false;
     switch (message->header.kind) {
-    case HOTLINE_MESSAGE_SAMPLE: {
-        const struct hotline_sample_message *sample = &message->sample;
-        if (message->header.size_bytes != sizeof *sample || sample->event >= inbox->event_count)
-            return false;
-        hotline_collector_add_sample(collector, &(struct hotline_sample){change.time_ns, sample->ip,
-                                                                         sample->weight, change.pid,
-                                                                         change.tid, sample->event,
-                                                                         sample->in_kernel != 0});
-        return true;
-    }
+    case HOTLINE_MESSAGE_SAMPLE:
+        return accept_sample(inbox, &message->sample, &change, collector);
     case HOTLINE_MESSAGE_EXEC:
     case HOTLINE_MESSAGE_FORK:
     case HOTLINE_MESSAGE_NAME:
@@ -97,7 +111,7 @@ static bool accept_message(struct hotline_inbox *inbox, const union message *mes
     default:
         break;
     }
-    if (valid)
+    if (valid && !inbox->ignores_changes)
         hotline_collector_add_change(collector, &change);
     return valid;
 }
@@ -133,11 +147,12 @@ static bool has_died(const struct hotline_slot *slot)
     return pid <= 0 || ((tid ? tgkill(pid, tid, 0) : kill(pid, 0)) && errno == ESRCH);
 }
 
-static void add_change(struct hotline_collector *collector, struct hotline_change change,
-                       enum hotline_change_kind kind)
+static void add_change(const struct hotline_inbox *inbox, struct hotline_collector *collector,
+                       struct hotline_change change, enum hotline_change_kind kind)
 {
     change.kind = kind;
-    hotline_collector_add_change(collector, &change);
+    if (!inbox->ignores_changes)
+        hotline_collector_add_change(collector, &change);
 }
 
 static void release(struct hotline_slot *slot)
@@ -167,10 +182,10 @@ static void drain_slot(struct hotline_inbox *inbox, size_t index, uint64_t now_n
     const bool spoke = read_messages(inbox, slot, &sender, collector);
     sender.tid = slot->tid;
     if (missed)
-        add_change(collector, sender, HOTLINE_CHANGE_MAPPINGS_UNKNOWN);
+        add_change(inbox, collector, sender, HOTLINE_CHANGE_MAPPINGS_UNKNOWN);
     if (ended) {
         if (sender.tid && !slot->superseded)
-            add_change(collector, sender, HOTLINE_CHANGE_EXIT);
+            add_change(inbox, collector, sender, HOTLINE_CHANGE_EXIT);
         *memory = (struct hotline_slot_memory){0};
         release(slot);
     } else if (spoke && sender.tid && now_ns - memory->named_ns >= NAME_LIFETIME_NS) {
@@ -180,7 +195,7 @@ static void drain_slot(struct hotline_inbox *inbox, size_t index, uint64_t now_n
         sender.time_ns = hotline_now_ns();
         if (sender.tid != sender.pid &&
             hotline_read_task_name(sender.pid, sender.tid, &sender.name))
-            add_change(collector, sender, HOTLINE_CHANGE_NAME);
+            add_change(inbox, collector, sender, HOTLINE_CHANGE_NAME);
     }
 }
 

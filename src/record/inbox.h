@@ -15,6 +15,7 @@ struct hotline_slot_memory {
 struct hotline_inbox {
     struct hotline_channel channel;
     uint32_t event_count;
+    bool ignores_changes; /* the kernel reports them instead */
     bool heard_from_agent;
     bool saw_corruption;
     struct hotline_slot_memory slots[HOTLINE_CHANNEL_SLOTS];

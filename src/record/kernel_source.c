@@ -5,6 +5,7 @@
 #include "record/source.h"
 
 #include "base/array.h"
+#include "event/hybrid.h"
 #include "event/open.h"
 #include "record/perf_records.h"
 #include "record/procfs.h"
@@ -13,6 +14,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -25,6 +27,7 @@
 #define ATTACH_TRIES 20
 #define CHANGES UINT32_MAX
 
+#define FORMAT_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 /* Linux 6.0 and later; older headers lack the name. */
 #define FORMAT_LOST (1U << 4)
 
@@ -43,13 +46,18 @@ struct target {
 
 struct reading {
     uint64_t value;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
     uint64_t lost;
 };
 
 struct kernel_source {
     struct hotline_source base;
     const struct hotline_plan *plan;
+    uint32_t event_count; /* 0 when the agent takes the samples */
     struct perf_event_attr attrs[HOTLINE_MAX_EVENTS];
+    struct hotline_event_parts parts[HOTLINE_MAX_EVENTS];
+    uint32_t cpu_counts[HOTLINE_MAX_EVENTS]; /* on how many each event is open */
     HOTLINE_ARRAY(struct stream) streams;
     HOTLINE_ARRAY(struct pollfd) watched;
     int wake_fd;
@@ -68,17 +76,18 @@ static void close_streams(struct kernel_source *source)
         close(source->streams.items[i].fd);
     }
     source->streams.count = 0;
+    memset(source->cpu_counts, 0, sizeof source->cpu_counts);
 }
 
 static int open_inherited(struct perf_event_attr attr, pid_t tid, int cpu, size_t ring_bytes)
 {
     attr.inherit = attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
-    attr.read_format = FORMAT_LOST;
+    attr.read_format = FORMAT_TIMES | FORMAT_LOST;
     int fd = hotline_perf_open(&attr, tid, cpu, HOTLINE_NO_GROUP);
     /* What older kernels refuse, newest first. */
     if (fd < 0 && errno == EINVAL) {
-        attr.read_format = 0;
+        attr.read_format = FORMAT_TIMES;
         fd = hotline_perf_open(&attr, tid, cpu, HOTLINE_NO_GROUP);
     }
     if (fd < 0 && errno == EINVAL && attr.build_id) {
@@ -88,19 +97,50 @@ static int open_inherited(struct perf_event_attr attr, pid_t tid, int cpu, size_
     return fd;
 }
 
+/* False if this kind of core lacks the event, or if another event takes its samples. */
+static bool attr_on_cpu(const struct kernel_source *source, uint32_t event, int cpu,
+                        struct perf_event_attr *attr)
+{
+    if (event == CHANGES) {
+        *attr = hotline_perf_changes_attr();
+        attr->mmap_data = hotline_plan_has_data(source->plan);
+        return true;
+    }
+    const struct hotline_event_parts *parts = &source->parts[event];
+    *attr = source->attrs[event];
+    for (uint32_t i = 0; i < parts->count && !source->plan->uses[event].shares_previous; i++) {
+        const struct hotline_event_part *part = &parts->items[i];
+        if (part->pmu[0] && !CPU_ISSET((size_t)cpu, &part->cpus))
+            continue;
+        attr->type = part->attr.type;
+        attr->config = part->attr.config;
+        attr->config1 = part->attr.config1;
+        attr->config2 = part->attr.config2;
+        return true;
+    }
+    return false;
+}
+
 /* All threads share the first one's ring. Fails with HOTLINE_ERROR_MEMORY if a smaller might do. */
 static bool open_on_cpu(struct kernel_source *source, const struct target *target, uint32_t event,
                         int cpu, size_t ring_bytes, struct hotline_error *error)
 {
     const bool is_changes = event == CHANGES;
-    struct perf_event_attr attr = is_changes ? hotline_perf_changes_attr() : source->attrs[event];
+    struct perf_event_attr attr;
+    if (!attr_on_cpu(source, event, cpu, &attr))
+        return true;
     attr.enable_on_exec = target->awaits_exec;
     attr.disabled = target->awaits_exec || !is_changes;
     if (!HOTLINE_ARRAY_RESERVE(&source->streams, target->count))
         return hotline_fail_memory(error);
     int ring_fd = -1;
     for (size_t i = 0; i < target->count; i++) {
-        const int fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
+        int fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
+        /* See hotline_event_expand. */
+        if (fd < 0 && errno == ENOENT && !is_changes && attr.type == PERF_TYPE_HARDWARE) {
+            attr.config = source->attrs[event].config;
+            fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
+        }
         if (fd < 0 && (errno == ENODEV || errno == ESRCH))
             continue; /* the CPU is offline, or the thread has ended */
         if (fd < 0)
@@ -117,6 +157,8 @@ static bool open_on_cpu(struct kernel_source *source, const struct target *targe
                                 "cannot map the sample rings: too little memory may be locked; "
                                 "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
         ring_fd = fd;
+        if (!is_changes)
+            source->cpu_counts[event]++;
     }
     return true;
 }
@@ -124,11 +166,13 @@ static bool open_on_cpu(struct kernel_source *source, const struct target *targe
 static bool open_streams(struct kernel_source *source, const struct target *target,
                          size_t ring_bytes, struct hotline_error *error)
 {
+    const size_t changes_bytes = hotline_plan_has_data(source->plan)
+                                     ? ring_bytes
+                                     : HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES);
     for (int cpu = 0, cpus = get_nprocs_conf(); cpu < cpus; cpu++) {
-        if (!open_on_cpu(source, target, CHANGES, cpu, HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES),
-                         error))
+        if (!open_on_cpu(source, target, CHANGES, cpu, changes_bytes, error))
             return false;
-        for (uint32_t event = 0; event < source->plan->events.count; event++)
+        for (uint32_t event = 0; event < source->event_count; event++)
             if (!open_on_cpu(source, target, event, cpu, ring_bytes, error))
                 return false;
     }
@@ -137,7 +181,7 @@ static bool open_streams(struct kernel_source *source, const struct target *targ
 
 static size_t wanted_ring_bytes(const struct hotline_plan *plan)
 {
-    const size_t rings = (size_t)get_nprocs() * plan->events.count;
+    const size_t rings = (size_t)get_nprocs() * (plan->events.count + hotline_plan_has_data(plan));
     size_t bytes = hotline_plan_has_counted_event(plan) ? BURSTY_RING_BYTES : STEADY_RING_BYTES;
     while (bytes > STEADY_RING_BYTES && bytes * rings > RING_BUDGET_BYTES)
         bytes /= 2;
@@ -258,6 +302,8 @@ static struct reading read_streams(const struct kernel_source *source, uint32_t 
         if (stream->event != event || read(stream->fd, &reading, sizeof reading) < 0)
             continue;
         sum.value += reading.value;
+        sum.enabled_ns += reading.enabled_ns;
+        sum.running_ns += reading.running_ns;
         sum.lost += reading.lost;
         lost_in_rings += stream->lost;
     }
@@ -265,13 +311,33 @@ static struct reading read_streams(const struct kernel_source *source, uint32_t 
     return sum;
 }
 
+static void account_events(const struct kernel_source *source, struct hotline_collector *collector)
+{
+    struct reading reading = {0};
+    for (uint32_t event = 0; event < source->event_count; event++) {
+        const struct hotline_event_use *use = &source->plan->uses[event];
+        if (!use->shares_previous) {
+            reading = read_streams(source, event);
+            /* Each CPU's event is enabled while the thread runs on any. */
+            reading.enabled_ns /= HOTLINE_MAX(source->cpu_counts[event], 1);
+        }
+        hotline_collector_account(collector, event, use->filter ? 0 : reading.value, reading.lost);
+        if (source->plan->events.items[event].method == HOTLINE_METHOD_HARDWARE)
+            hotline_collector_scale(collector, event, reading.enabled_ns, reading.running_ns);
+    }
+}
+
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
 {
     const struct kernel_source *source = self(base);
-    for (uint32_t event = 0; event < source->plan->events.count; event++) {
-        const struct reading reading = read_streams(source, event);
-        hotline_collector_account(collector, event, reading.value, reading.lost);
-    }
+    account_events(source, collector);
+    for (uint32_t event = 0; finished && event < source->event_count; event++)
+        if (!source->parts[event].covers_every_cpu)
+            hotline_collector_note(
+                collector,
+                "only some kinds of core count %s: its values are scaled up from "
+                "the time spent on those",
+                source->plan->events.items[event].name);
     if (finished && source->may_miss_threads)
         hotline_collector_note(collector, "threads kept starting while Hotline attached, and some "
                                           "of those may not have been sampled");
@@ -331,7 +397,9 @@ struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *p
     }
     source->base = (struct hotline_source){&operations, environ};
     source->plan = plan;
-    for (uint32_t event = 0; event < plan->events.count; event++) {
+    source->event_count = plan->source == HOTLINE_SOURCE_KERNEL ? plan->events.count : 0;
+    for (uint32_t event = 0; event < source->event_count; event++) {
+        hotline_event_expand(&plan->events.items[event], &source->parts[event]);
         source->attrs[event] = plan->attrs[event];
         source->attrs[event].sample_type |= PERF_SAMPLE_TID;
     }

@@ -53,6 +53,7 @@ void hotline_modules_fini(struct hotline_modules *modules)
          (module = hotline_map_next(&modules->by_identity, &position));) {
         if (module->fd >= 0)
             close(module->fd);
+        free(module->segments);
         free(module);
     }
     hotline_map_fini(&modules->by_identity);
@@ -134,6 +135,15 @@ struct hotline_module *hotline_modules_anonymous(struct hotline_modules *modules
     return module;
 }
 
+struct hotline_module *hotline_modules_data_file(struct hotline_modules *modules, const char *path)
+{
+    const struct hotline_module_record record = {.kind = HOTLINE_MODULE_FILE, .path = path};
+    struct hotline_module *module = intern(modules, &record, UINT64_MAX);
+    if (module)
+        module->is_examined = true;
+    return module;
+}
+
 struct hotline_module *hotline_modules_placeholder(struct hotline_modules *modules,
                                                    enum hotline_module_kind kind)
 {
@@ -176,17 +186,39 @@ static void store_and_close(struct hotline_modules *modules, struct hotline_modu
     modules->open_count--;
 }
 
-/* The process's own view finds a file in another mount namespace, or a deleted program. */
-static void open_binary(struct hotline_modules *modules, struct hotline_module *module)
+static void read_contents(struct hotline_module *module)
 {
+    Elf *elf = elf_begin(module->fd, ELF_C_READ, NULL);
+    if ((module->segments = malloc(sizeof *module->segments)))
+        hotline_segments_read(elf, module->segments);
+    elf_end(elf);
+}
+
+/* The process's own view finds a file in another mount namespace, or a deleted program. */
+static void examine(struct hotline_modules *modules, struct hotline_module *module)
+{
+    if (module->is_examined || module->record.kind != HOTLINE_MODULE_FILE)
+        return;
+    module->is_examined = true;
     char in_root[PATH_MAX + 64], program[64];
     snprintf(in_root, sizeof in_root, "/proc/%u/root%s", module->pid, module->path);
     snprintf(program, sizeof program, "/proc/%u/exe", module->pid);
     const char *const candidates[] = {module->path, in_root, program};
     for (size_t i = 0; i < HOTLINE_COUNT_OF(candidates) && module->fd < 0; i++)
         module->fd = open_if_same(candidates[i], &module->record);
-    if (module->fd >= 0 && ++modules->open_count > MOST_OPEN_FILES)
+    if (module->fd < 0)
+        return;
+    read_contents(module);
+    if (++modules->open_count > MOST_OPEN_FILES)
         store_and_close(modules, module);
+}
+
+const struct hotline_segments *hotline_modules_segments(struct hotline_modules *modules,
+                                                        struct hotline_module *module)
+{
+    static const struct hotline_segments none;
+    examine(modules, module);
+    return module->segments ? module->segments : &none;
 }
 
 uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_module *module,
@@ -196,8 +228,7 @@ uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_m
         return module->record.id;
     module->record.id = ++modules->written_count;
     const bool is_file = module->record.kind == HOTLINE_MODULE_FILE;
-    if (is_file)
-        open_binary(modules, module);
+    examine(modules, module);
     struct hotline_record record = {HOTLINE_RECORD_MODULE, .module = module->record};
     /* The loader names a library by its link, and the kernel by the file itself. */
     char resolved[PATH_MAX];

@@ -3,6 +3,7 @@
 #define HOTLINE_RECORD_MODULES_H
 
 #include "base/map.h"
+#include "base/segments.h"
 #include "record/jit_map.h"
 #include "record/observation.h"
 
@@ -11,6 +12,8 @@ struct hotline_module {
     uint32_t pid;                        /* the last process to map it */
     int fd;                              /* the very file that was mapped, or -1 */
     struct hotline_jit_map jit_map;      /* of an anonymous module */
+    bool is_examined;                    /* its file has been looked for */
+    struct hotline_segments *segments;   /* NULL unless it was found */
     char path[];
 };
 
@@ -24,7 +27,7 @@ struct hotline_modules {
 
 void hotline_modules_fini(struct hotline_modules *modules);
 
-/* Each of these three returns NULL when memory runs out. */
+/* Each of these four returns NULL when memory runs out. */
 
 /* The module of a mapping for which hotline_mapping_is_anonymous is false. */
 struct hotline_module *hotline_modules_of_mapping(struct hotline_modules *modules,
@@ -34,11 +37,18 @@ struct hotline_module *hotline_modules_of_mapping(struct hotline_modules *module
 struct hotline_module *hotline_modules_anonymous(struct hotline_modules *modules, uint32_t process,
                                                  uint32_t pid, uint64_t born_ns);
 
+/* A file that is mapped only as data, and so is never opened. */
+struct hotline_module *hotline_modules_data_file(struct hotline_modules *modules, const char *path);
+
 /* The UNKNOWN or the KERNEL module. */
 struct hotline_module *hotline_modules_placeholder(struct hotline_modules *modules,
                                                    enum hotline_module_kind kind);
 
 bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping);
+
+/* None unless the module is a file that can still be found. */
+const struct hotline_segments *hotline_modules_segments(struct hotline_modules *modules,
+                                                        struct hotline_module *module);
 
 /* The module's ID. The first call writes its record. */
 uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_module *module,

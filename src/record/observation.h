@@ -3,6 +3,7 @@
 #define HOTLINE_RECORD_OBSERVATION_H
 
 #include "base/build_id.h"
+#include "overflow/perf_ring.h"
 
 struct hotline_sample {
     uint64_t time_ns;
@@ -12,15 +13,16 @@ struct hotline_sample {
     uint32_t tid;
     uint32_t event;
     bool in_kernel;
+    struct hotline_memory_access access;
 };
 
-/* A range of executable memory. */
 struct hotline_mapping {
     uint64_t start;
     uint64_t end;
     uint64_t file_offset;
     const char *path;                 /* as /proc/PID/maps would show it */
     struct hotline_build_id build_id; /* empty if the source could not read it */
+    bool is_data;                     /* not executable */
 };
 
 enum hotline_change_kind {

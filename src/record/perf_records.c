@@ -61,10 +61,12 @@ static void translate_mapping(const struct mapping_record *record, struct hotlin
     change->kind = HOTLINE_CHANGE_MAP;
     change->pid = record->pid;
     struct hotline_mapping *mapping = &change->mapping;
-    *mapping = (struct hotline_mapping){.start = record->start,
-                                        .end = record->start + record->size_bytes,
-                                        .file_offset = record->file_offset,
-                                        .path = record->path};
+    *mapping =
+        (struct hotline_mapping){.start = record->start,
+                                 .end = record->start + record->size_bytes,
+                                 .file_offset = record->file_offset,
+                                 .path = record->path,
+                                 .is_data = record->header.misc & PERF_RECORD_MISC_MMAP_DATA};
     if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
         mapping->build_id.size = HOTLINE_MIN(record->build_id_size, KERNEL_BUILD_ID_BYTES);
         memcpy(mapping->build_id.bytes, record->build_id, mapping->build_id.size);
@@ -140,9 +142,9 @@ uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
         if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, &record.header);
-        const struct hotline_sample sample = {decoded.time_ns,  decoded.ip,  decoded.weight,
-                                              decoded.pid,      decoded.tid, event,
-                                              decoded.in_kernel};
+        const struct hotline_sample sample = {decoded.time_ns,   decoded.ip,    decoded.weight,
+                                              decoded.pid,       decoded.tid,   event,
+                                              decoded.in_kernel, decoded.access};
         hotline_collector_add_sample(collector, &sample);
     }
     return lost;

@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "event/hybrid.h"
 #include "event/open.h"
 #include "overflow/machine.h"
 
 #include <inttypes.h>
 
-#define DEFAULT_FREQUENCY_HZ 1000
 /* The kernel would silently raise a shorter period to this. */
 #define SHORTEST_KERNEL_PERIOD_NS 10000
 /* A signal takes up to 20 us, and the program must have time left to run. */
@@ -27,6 +27,13 @@ static bool timer_can_sample(const struct hotline_event *event)
     return hotline_event_is_clock(event) && event->scope == HOTLINE_SCOPE_USER;
 }
 
+static bool depends_on_core(const struct hotline_event *event)
+{
+    struct hotline_event_parts parts;
+    hotline_event_expand(event, &parts);
+    return parts.count > 1 || !parts.covers_every_cpu;
+}
+
 static bool choose_source(struct hotline_plan *plan, struct hotline_error *error)
 {
     for (uint32_t i = 0; i < plan->events.count; i++) {
@@ -36,7 +43,13 @@ static bool choose_source(struct hotline_plan *plan, struct hotline_error *error
                                 "%s needs '--source kernel': the agent's signals would interrupt "
                                 "the program's system calls",
                                 event->name);
-        if (hotline_event_probe(event, error))
+        if (plan->source == HOTLINE_SOURCE_AGENT && depends_on_core(event))
+            return hotline_fail(
+                error, HOTLINE_ERROR_UNSUPPORTED,
+                "%s needs '--source kernel' on a processor with several kinds of core",
+                event->name);
+        /* A filtered event has been probed, and may not open for mere counting. */
+        if (plan->uses[i].filter || hotline_event_probe(event, error))
             continue;
         if (error->status != HOTLINE_ERROR_DENIED || plan->source == HOTLINE_SOURCE_KERNEL ||
             !timer_can_sample(event))
@@ -80,7 +93,7 @@ static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)
     if (event->period || event->frequency_hz)
         return;
     if (is_clock || event->method == HOTLINE_METHOD_HARDWARE)
-        event->frequency_hz = DEFAULT_FREQUENCY_HZ;
+        event->frequency_hz = HOTLINE_DEFAULT_FREQUENCY_HZ;
     else
         event->period = plan->source == HOTLINE_SOURCE_AGENT ? AGENT_SOFTWARE_PERIOD : 1;
 }
@@ -153,6 +166,15 @@ bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error)
         if (!check_rate(plan, event, error))
             return false;
         plan->attrs[i] = sampling_attr(plan, event);
+        hotline_plan_precision(event, &plan->uses[i], &plan->attrs[i]);
     }
     return true;
+}
+
+bool hotline_plan_has_data(const struct hotline_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        if (plan->uses[i].has_data)
+            return true;
+    return false;
 }

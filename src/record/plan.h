@@ -3,6 +3,9 @@
 #define HOTLINE_RECORD_PLAN_H
 
 #include "event/event.h"
+#include "record/event_use.h"
+
+#define HOTLINE_DEFAULT_FREQUENCY_HZ 1000
 
 enum hotline_source_kind {
     HOTLINE_SOURCE_AUTO,
@@ -13,6 +16,7 @@ enum hotline_source_kind {
 struct hotline_plan {
     enum hotline_source_kind source;
     struct hotline_event_list events;
+    struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
     uint64_t period; /* for events that name no rate themselves; at most one is set */
     uint64_t frequency_hz;
 
@@ -22,6 +26,21 @@ struct hotline_plan {
     struct hotline_error denial; /* why timers are used */
     bool clock_ignores_period;   /* `period` was meant for the other events */
 };
+
+/* Before settling: puts the best miss events that open here, the last level's first, and CPU time
+ * ahead of the plan's own. If there are none it fails with the cause and changes nothing. */
+bool hotline_plan_cache(struct hotline_plan *plan, struct hotline_error *error);
+
+/* Whether the event opens for sampling with this precise_ip. */
+bool hotline_plan_can_sample(const struct hotline_event *event, unsigned precise_ip);
+
+/* Part of settling: asks for the most precise sampling that the machine grants, with data addresses
+ * and latency where it has them, and says in `use` what was granted. */
+void hotline_plan_precision(const struct hotline_event *event, struct hotline_event_use *use,
+                            struct perf_event_attr *attr);
+
+/* Whether any event has data addresses. */
+bool hotline_plan_has_data(const struct hotline_plan *plan);
 
 /* Adds the default event if there is none, resolves AUTO, and checks that every event opens. */
 bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error);

@@ -34,14 +34,31 @@ bool hotline_maps_reader_next(struct hotline_maps_reader *reader, struct hotline
     while (reader->file && getline(&reader->line, &reader->line_bytes, reader->file) > 0) {
         reader->line[strcspn(reader->line, "\n")] = '\0';
         char *permissions = next_field(reader->line), *offset = next_field(permissions), *dash;
-        if (strlen(permissions) < 3 || permissions[2] != 'x')
+        if (strlen(permissions) < 3)
             continue;
         *mapping = (struct hotline_mapping){.start = strtoull(reader->line, &dash, 16),
                                             .file_offset = strtoull(offset, NULL, 16),
                                             .path = next_field(next_field(next_field(offset)))};
+        mapping->is_data = permissions[2] != 'x';
         mapping->end = strtoull(dash + 1, NULL, 16);
         return true;
     }
+    return false;
+}
+
+bool hotline_maps_reader_search(struct hotline_maps_reader *reader, uint32_t pid, uint64_t address,
+                                uint64_t time_ns, uint64_t *searched_ns,
+                                struct hotline_mapping *mapping)
+{
+    *reader = (struct hotline_maps_reader){0};
+    if (time_ns <= *searched_ns)
+        return false;
+    const uint64_t now_ns = hotline_now_ns();
+    hotline_maps_reader_init(reader, pid);
+    while (hotline_maps_reader_next(reader, mapping))
+        if (mapping->start <= address && address < mapping->end)
+            return true;
+    *searched_ns = now_ns;
     return false;
 }
 

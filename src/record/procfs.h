@@ -20,8 +20,15 @@ struct hotline_maps_reader {
 void hotline_maps_reader_init(struct hotline_maps_reader *reader, uint32_t pid);
 void hotline_maps_reader_fini(struct hotline_maps_reader *reader);
 
-/* The next executable mapping. Its path lasts until the next call. */
+/* The next mapping. Its path lasts until the next call. */
 bool hotline_maps_reader_next(struct hotline_maps_reader *reader, struct hotline_mapping *mapping);
+
+/* Starts the reader, and finds the mapping that now holds an address which was used at `time_ns`.
+ * A vain search answers for all earlier times too, so it sets `searched_ns` to spare further ones.
+ */
+bool hotline_maps_reader_search(struct hotline_maps_reader *reader, uint32_t pid, uint64_t address,
+                                uint64_t time_ns, uint64_t *searched_ns,
+                                struct hotline_mapping *mapping);
 
 bool hotline_read_task_name(uint32_t pid, uint32_t tid, struct hotline_task_name *name);
 

@@ -1,6 +1,7 @@
 #include "record/tasks.h"
 
 #include "base/clock.h"
+#include "record/data.h"
 #include "record/procfs.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ static void process_destroy(struct hotline_process *process)
         free(thread);
     hotline_map_fini(&process->threads);
     hotline_address_space_fini(&process->space);
+    hotline_address_space_fini(&process->data);
     free(process);
 }
 
@@ -97,6 +99,7 @@ static void apply_fork(struct hotline_tasks *tasks, struct hotline_process *proc
         return;
     if (parent != process) {
         hotline_address_space_inherit(&process->space, &parent->space, change->time_ns);
+        hotline_address_space_inherit(&process->data, &parent->data, change->time_ns);
         process->name = parent->name;
     }
     const struct hotline_thread *creator = hotline_map_get(&parent->threads, change->parent_tid);
@@ -116,8 +119,14 @@ static void apply_mapping(struct hotline_tasks *tasks, struct hotline_process *p
                           const struct hotline_change *change, uint64_t since_ns)
 {
     const struct hotline_mapping *mapping = &change->mapping;
-    struct hotline_region region = {mapping->start, mapping->end, mapping->file_offset, since_ns,
-                                    NULL};
+    if (mapping->is_data) {
+        hotline_data_map(tasks, process, mapping);
+        return;
+    }
+    struct hotline_region region = {.start = mapping->start,
+                                    .end = mapping->end,
+                                    .offset = mapping->file_offset,
+                                    .since_ns = since_ns};
     if (change->kind == HOTLINE_CHANGE_MAP && hotline_mapping_is_anonymous(mapping)) {
         region.module = anonymous_module(tasks, process);
         region.offset = mapping->start;
@@ -132,8 +141,10 @@ static void forget_mappings(struct hotline_tasks *tasks, uint32_t pid)
     size_t position = 0;
     for (struct hotline_process *process;
          (process = hotline_map_next(&tasks->processes, &position));)
-        if (pid == HOTLINE_EVERY_PROCESS || pid == process->pid)
+        if (pid == HOTLINE_EVERY_PROCESS || pid == process->pid) {
             hotline_address_space_fini(&process->space);
+            hotline_address_space_fini(&process->data);
+        }
 }
 
 void hotline_tasks_apply(struct hotline_tasks *tasks, const struct hotline_change *change)
@@ -158,24 +169,20 @@ void hotline_tasks_apply(struct hotline_tasks *tasks, const struct hotline_chang
         apply_mapping(tasks, process, change, change->time_ns);
 }
 
-/* Finds code that no source reported, such as a JIT's under the agent. One reading answers for
- * all the samples taken before it. */
-static void search_procfs(struct hotline_tasks *tasks, struct hotline_process *process,
-                          const struct hotline_sample *sample)
+/* Finds code that no source reported, such as a JIT's under the agent. */
+static void search_procfs(struct hotline_tasks *tasks, struct hotline_process *process, uint64_t ip,
+                          uint64_t time_ns)
 {
-    if (sample->time_ns <= process->searched_ns)
-        return;
-    struct hotline_change change = {
-        .kind = HOTLINE_CHANGE_MAP, .time_ns = hotline_now_ns(), .pid = process->pid};
+    struct hotline_change change = {.kind = HOTLINE_CHANGE_MAP, .pid = process->pid};
     struct hotline_maps_reader maps;
-    hotline_maps_reader_init(&maps, process->pid);
-    bool found = false;
-    while (!found && hotline_maps_reader_next(&maps, &change.mapping))
-        found = change.mapping.start <= sample->ip && sample->ip < change.mapping.end;
-    if (found)
-        apply_mapping(tasks, process, &change, 0);
-    else
-        process->searched_ns = change.time_ns;
+    if (hotline_maps_reader_search(&maps, process->pid, ip, time_ns, &process->searched_ns,
+                                   &change.mapping)) {
+        change.time_ns = hotline_now_ns();
+        if (change.mapping.is_data)
+            process->searched_ns = change.time_ns;
+        else
+            apply_mapping(tasks, process, &change, 0);
+    }
     hotline_maps_reader_fini(&maps);
 }
 
@@ -184,7 +191,7 @@ static struct hotline_module *resolve(struct hotline_tasks *tasks, struct hotlin
 {
     const struct hotline_region *region = hotline_address_space_find(&process->space, sample->ip);
     if (!region && !sample->in_kernel) {
-        search_procfs(tasks, process, sample);
+        search_procfs(tasks, process, sample->ip, sample->time_ns);
         region = hotline_address_space_find(&process->space, sample->ip);
     }
     /* A sample that arrives late may be from an earlier tenant of the address. */
@@ -212,6 +219,7 @@ bool hotline_tasks_locate(struct hotline_tasks *tasks, const struct hotline_samp
         thread->id = ++tasks->written_thread_count;
         write_thread(tasks, thread);
     }
+    place->process = process;
     place->thread = thread->id;
     place->module = hotline_modules_write(&tasks->modules, module, tasks->writer);
     return true;

@@ -10,7 +10,9 @@ struct hotline_process {
     uint32_t pid;
     uint64_t born_ns;
     struct hotline_task_name name;
-    struct hotline_address_space space;
+    struct hotline_address_space space; /* its code */
+    struct hotline_address_space data;
+    uint64_t data_searched_ns;
     struct hotline_module *anonymous; /* NULL until it has mapped such code */
     uint64_t searched_ns;             /* when /proc was last read in vain */
     struct hotline_map threads;       /* by tid */
@@ -36,6 +38,7 @@ struct hotline_tasks {
 
 /* Where a sample belongs in the profile. */
 struct hotline_place {
+    struct hotline_process *process;
     uint32_t thread;
     uint32_t module;
     uint64_t offset;

@@ -25,12 +25,25 @@ static struct hotline_writer *writer;
 
 struct hotline_collector *collected_begin(void)
 {
-    static const struct hotline_event_list events = {.items = {{.name = "test"}}, .count = 1};
+    return collected_begin_with(NULL, 1);
+}
+
+struct hotline_collector *collected_begin_with(const struct hotline_event_use uses[],
+                                               uint32_t count)
+{
+    static struct hotline_event_list events;
+    events.count = count;
     fd = memfd_create("profile", 0);
     writer = hotline_writer_create(fd, "profile", NULL);
     ck_assert_ptr_nonnull(writer);
-    return hotline_collector_create(writer, &(struct hotline_collector_options){.events = &events},
-                                    NULL);
+    return hotline_collector_create(
+        writer, &(struct hotline_collector_options){.events = &events, .uses = uses}, NULL);
+}
+
+static void add_line(struct contents *contents, const char line[LINE_BYTES])
+{
+    ck_assert_uint_lt(contents->line_count, MOST);
+    memcpy(contents->lines[contents->line_count++], line, LINE_BYTES);
 }
 
 static void take_histogram(const struct hotline_histogram_record *histogram,
@@ -42,9 +55,20 @@ static void take_histogram(const struct hotline_histogram_record *histogram,
         snprintf(line, sizeof line, "%s %s+0x%" PRIx64 " %" PRIu64 "\n",
                  contents->threads[histogram->thread], contents->modules[histogram->module],
                  bucket->index, bucket->value);
-        ck_assert_uint_lt(contents->line_count, MOST);
-        memcpy(contents->lines[contents->line_count++], line, sizeof line);
+        add_line(contents, line);
     }
+}
+
+static void take_data(const struct hotline_data_record *data, struct contents *contents)
+{
+    static const char *const kinds[] = {"unknown", "global", "heap", "anonymous",
+                                        "stack",   "file",   "other"};
+    char line[LINE_BYTES];
+    snprintf(line, sizeof line,
+             "data of %u at 0x%" PRIx64 ": %s%s %" PRIu64 ", %" PRIu64 " cycles in %" PRIu64 "\n",
+             data->event, data->offset, kinds[data->kind], contents->modules[data->data_module],
+             data->buckets.items[0].value, data->latency_cycles, data->latency_samples);
+    add_line(contents, line);
 }
 
 static void read_back(struct contents *contents)
@@ -61,6 +85,8 @@ static void read_back(struct contents *contents)
             snprintf(contents->modules[record.module.id], NAME_BYTES, "%s", record.module.path);
         else if (record.type == HOTLINE_RECORD_HISTOGRAM)
             take_histogram(&record.histogram, contents);
+        else if (record.type == HOTLINE_RECORD_DATA)
+            take_data(&record.data, contents);
     }
     hotline_reader_destroy(reader);
 }

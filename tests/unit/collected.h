@@ -11,6 +11,8 @@ enum {
 };
 
 struct hotline_collector *collected_begin(void);
+struct hotline_collector *collected_begin_with(const struct hotline_event_use uses[],
+                                               uint32_t count);
 
 /* Destroys the collector. Gives a line "THREAD MODULE+0xOFFSET VALUE" a bucket, sorted. */
 const char *collected_end(struct hotline_collector *collector);

@@ -46,8 +46,8 @@ END_TEST
 START_TEST(a_child_inherits_only_what_came_before_the_fork)
 {
     struct hotline_address_space parent = {0}, child = {0};
-    hotline_address_space_set(&parent, (struct hotline_region){10, 20, 0, 100, &first});
-    hotline_address_space_set(&parent, (struct hotline_region){20, 30, 0, 101, &second});
+    hotline_address_space_set(&parent, (struct hotline_region){10, 20, 0, 100, &first, 0});
+    hotline_address_space_set(&parent, (struct hotline_region){20, 30, 0, 101, &second, 0});
     hotline_address_space_inherit(&child, &parent, 100);
     hotline_address_space_fini(&parent);
     ck_assert_ptr_eq(hotline_address_space_find(&child, 19)->module, &first);

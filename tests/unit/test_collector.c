@@ -19,7 +19,7 @@ static void map(uint64_t time_ns, const char *path)
 static void sample(uint64_t time_ns, uint32_t pid, uint64_t weight)
 {
     hotline_collector_add_sample(
-        collector, &(struct hotline_sample){time_ns, 0x1010, weight, pid, pid, 0, false});
+        collector, &(struct hotline_sample){time_ns, 0x1010, weight, pid, pid, 0, false, {0}});
 }
 
 static void begin(void)

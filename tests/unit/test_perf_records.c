@@ -2,6 +2,7 @@
 #include "runner.h"
 
 #include "collected.h"
+#include "overflow/machine.h"
 #include "record/perf_records.h"
 
 #define CAPACITY_BYTES 8192
@@ -37,9 +38,8 @@ static uint64_t word_of(const char *text)
 }
 
 /* The mapping's record straddles the end of the ring. */
-static struct hotline_collector *begin_with_program(void)
+static struct hotline_collector *with_program(struct hotline_collector *collector)
 {
-    struct hotline_collector *collector = collected_begin();
     control.data_head = control.data_tail = CAPACITY_BYTES - 64;
     PUT(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, TASK, word_of("app"), 10);
     PUT(PERF_RECORD_MMAP2, 0, TASK, 0x1000, 0x1000, 0x400, 0, 0, 0, 0, word_of("/a.so"), 20);
@@ -49,7 +49,7 @@ static struct hotline_collector *begin_with_program(void)
 
 START_TEST(samples_land_in_their_mapping_and_thread)
 {
-    struct hotline_collector *collector = begin_with_program();
+    struct hotline_collector *collector = with_program(collected_begin());
     PUT(PERF_RECORD_FORK, 0, PAIR(CHILD_PID, PARENT_PID), PAIR(CHILD_PID, PARENT_PID), 30, 30);
     PUT(PERF_RECORD_COMM, 0, PAIR(CHILD_PID, CHILD_PID), word_of("child"), 40);
     hotline_perf_drain_changes(&ring, collector);
@@ -64,10 +64,10 @@ END_TEST
 
 START_TEST(kernel_samples_go_to_the_user_instruction)
 {
-    struct hotline_collector *collector = begin_with_program();
+    struct hotline_collector *collector = with_program(collected_begin());
     struct perf_event_attr attr = fixed_period;
     attr.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER;
-    attr.sample_regs_user = 1;
+    hotline_sample_user_ip(&attr);
     PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, UINT64_MAX, TASK, 50, 3,
         PERF_SAMPLE_REGS_ABI_64, 0x1020);
     PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, UINT64_MAX, TASK, 50, 5,
@@ -79,7 +79,7 @@ END_TEST
 
 START_TEST(losses_and_throttles_are_counted_and_other_records_skipped)
 {
-    struct hotline_collector *collector = begin_with_program();
+    struct hotline_collector *collector = with_program(collected_begin());
     PUT(PERF_RECORD_LOST, 0, 99, 11);
     PUT(PERF_RECORD_THROTTLE, 0, 50, 99, 99);
     PUT(PERF_RECORD_UNTHROTTLE, 0, 51, 99, 99);
@@ -94,7 +94,7 @@ END_TEST
 
 START_TEST(a_full_ring_of_changes_makes_the_mappings_unknown)
 {
-    struct hotline_collector *collector = begin_with_program();
+    struct hotline_collector *collector = with_program(collected_begin());
     while (hotline_perf_ring_free_bytes(&ring) > 64)
         PUT(PERF_RECORD_COMM, 0, TASK, word_of("app"), 40);
     hotline_perf_drain_changes(&ring, collector);
@@ -105,10 +105,107 @@ START_TEST(a_full_ring_of_changes_makes_the_mappings_unknown)
 }
 END_TEST
 
+#define STACK_POINTER 0x70800
+#define LOAD(level) (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level))
+
+static struct perf_event_attr memory_attr(void)
+{
+    struct perf_event_attr attr = fixed_period;
+    attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+    hotline_sample_register(&attr, HOTLINE_PERF_REG_SP);
+    return attr;
+}
+
+static void put_access(uint64_t ip, uint64_t address, uint64_t weight, uint64_t source)
+{
+    PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER | PERF_RECORD_MISC_EXACT_IP, ip, TASK, 50,
+        address, PERF_SAMPLE_REGS_ABI_64, STACK_POINTER, weight, source);
+}
+
+static void put_data_mapping(uint64_t start, const char *path)
+{
+    PUT(PERF_RECORD_MMAP2, PERF_RECORD_MISC_MMAP_DATA, TASK, start, 0x1000, 0, 0, 0, 0, 0,
+        word_of(path), 20);
+}
+
+START_TEST(precise_samples_keep_their_data_and_latency)
+{
+    const struct hotline_event_use use = {.has_data = true};
+    struct hotline_collector *collector = with_program(collected_begin_with(&use, 1));
+    put_data_mapping(0x40000, "[heap]");
+    put_data_mapping(0x50000, "//anon");
+    put_data_mapping(0x60000, "/table");
+    put_data_mapping(0x70000, "//anon");
+    hotline_perf_drain_changes(&ring, collector);
+    put_access(0x1000, 0x40010, 300, 0);
+    put_access(0x1000, 0x40020, PAIR(100, 55), 0);
+    put_access(0x1000, 0x40030, 0, 0);
+    put_access(0x1000, 0x50000, 0, 0);
+    put_access(0x1000, 0x60fff, 0, 0);
+    put_access(0x1000, STACK_POINTER - 8, 0, 0);
+    put_access(0x1000, 0, 0, 0);
+    const struct perf_event_attr attr = memory_attr();
+    hotline_perf_drain_samples(&ring, &attr, 0, collector);
+    ck_assert_str_eq(collected_end(collector), "app /a.so+0x400 49\n"
+                                               "data of 0 at 0x400: anonymous 7, 0 cycles in 0\n"
+                                               "data of 0 at 0x400: file/table 7, 0 cycles in 0\n"
+                                               "data of 0 at 0x400: heap 21, 400 cycles in 2\n"
+                                               "data of 0 at 0x400: stack 7, 0 cycles in 0\n"
+                                               "data of 0 at 0x400: unknown 7, 0 cycles in 0\n");
+}
+END_TEST
+
+START_TEST(one_stream_of_operations_feeds_every_level)
+{
+    const struct hotline_event_use uses[] = {
+        {.filter = HOTLINE_LOADS_PAST_LLC},
+        {.filter = HOTLINE_LOADS_PAST_L2, .shares_previous = true},
+        {.filter = HOTLINE_LOADS_PAST_L1, .shares_previous = true},
+        {.filter = HOTLINE_LOADS_ALL, .shares_previous = true},
+        {0}};
+    struct hotline_collector *collector = with_program(collected_begin_with(uses, 5));
+    const uint64_t sources[] = {PERF_MEM_S(OP, NA), PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVLNUM, RAM),
+                                LOAD(L1),           LOAD(L2),
+                                LOAD(LFB),          LOAD(L3),
+                                LOAD(LOC_RAM),      PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVLNUM, RAM)};
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
+        put_access(0x1000, 0, 0, sources[i]);
+    const struct perf_event_attr attr = memory_attr();
+    hotline_perf_drain_samples(&ring, &attr, 0, collector);
+    hotline_collector_advance(collector, UINT64_MAX);
+    const uint64_t expected[] = {2, 3, 5, 6, 0};
+    for (uint32_t event = 0; event < 5; event++)
+        ck_assert_uint_eq(hotline_collector_totals(collector, event)->samples, expected[event]);
+    collected_end(collector);
+}
+END_TEST
+
+START_TEST(each_flush_is_scaled_by_its_own_running_time)
+{
+    struct hotline_collector *collector = with_program(collected_begin());
+    const uint64_t enabled_ns[] = {1000, 4000}, running_ns[] = {1000, 2000};
+    for (uint64_t i = 0; i < 2; i++) {
+        PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0x1000 + i, TASK, 50);
+        hotline_perf_drain_samples(&ring, &fixed_period, 0, collector);
+        hotline_collector_advance(collector, UINT64_MAX);
+        hotline_collector_account(collector, 0, 7 * (i + 1), 0);
+        hotline_collector_scale(collector, 0, enabled_ns[i], running_ns[i]);
+        ck_assert(hotline_collector_flush(collector, NULL));
+    }
+    const struct hotline_totals_record *totals = hotline_collector_totals(collector, 0);
+    ck_assert_uint_eq(totals->value, 28);
+    ck_assert_uint_eq(totals->counted_value, 28);
+    ck_assert_uint_eq(totals->running_ns, 2000);
+    ck_assert_str_eq(collected_end(collector), "app /a.so+0x400 7\napp /a.so+0x401 21\n");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-    return SUITE_OF("perf records", samples_land_in_their_mapping_and_thread,
-                    kernel_samples_go_to_the_user_instruction,
-                    losses_and_throttles_are_counted_and_other_records_skipped,
-                    a_full_ring_of_changes_makes_the_mappings_unknown);
+    return SUITE_OF(
+        "perf records", samples_land_in_their_mapping_and_thread,
+        precise_samples_keep_their_data_and_latency, one_stream_of_operations_feeds_every_level,
+        each_flush_is_scaled_by_its_own_running_time, kernel_samples_go_to_the_user_instruction,
+        losses_and_throttles_are_counted_and_other_records_skipped,
+        a_full_ring_of_changes_makes_the_mappings_unknown);
 }

@@ -1,0 +1,111 @@
+#include "record/slices.h"
+
+#include "base/array.h"
+#include "base/quantity.h"
+
+#include <stdlib.h>
+
+/* The fields that all records with buckets have. */
+struct common {
+    uint32_t event;
+    uint64_t *start_ns;
+    uint64_t *end_ns;
+    struct hotline_buckets *buckets;
+};
+
+#define COMMON_OF(fields) \
+    ((struct common){(fields).event, &(fields).start_ns, &(fields).end_ns, &(fields).buckets})
+
+static struct common common_of(struct hotline_record *record)
+{
+    if (record->type == HOTLINE_RECORD_DATA)
+        return COMMON_OF(record->data);
+    return COMMON_OF(record->histogram);
+}
+
+static uint64_t pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+static uint64_t key_of(const struct hotline_record *record)
+{
+    if (record->type == HOTLINE_RECORD_DATA) {
+        const struct hotline_data_record *data = &record->data;
+        uint64_t key = hotline_hash(pair(record->type, data->event) ^ hotline_hash(data->start_ns));
+        key = hotline_hash(key ^ pair(data->thread, data->module));
+        key = hotline_hash(key ^ pair(data->kind, data->data_module));
+        return key ^ data->offset;
+    }
+    const struct hotline_histogram_record *histogram = &record->histogram;
+    return hotline_hash(pair(record->type, histogram->event) ^ hotline_hash(histogram->start_ns)) ^
+           pair(histogram->thread, histogram->module);
+}
+
+/* Slices lengthen as the run goes on, so a timeline has about the same detail whatever its length.
+ * Each limit is a multiple of the lengths on both sides of it. */
+static uint64_t slice_length_ns(uint64_t time_ns)
+{
+    static const struct {
+        uint64_t until_ms, length_ms;
+    } steps[] = {{1000, 20}, {10000, 100}, {60000, 250}};
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(steps); i++)
+        if (time_ns < steps[i].until_ms * HOTLINE_NS_PER_MS)
+            return steps[i].length_ms * HOTLINE_NS_PER_MS;
+    return HOTLINE_NS_PER_SECOND;
+}
+
+void hotline_slices_fini(struct hotline_slices *slices)
+{
+    size_t position = 0;
+    for (struct hotline_slice_tally *tally;
+         (tally = hotline_map_next(&slices->tallies, &position));) {
+        hotline_histogram_fini(&tally->histogram);
+        free(tally);
+    }
+    hotline_map_fini(&slices->tallies);
+}
+
+struct hotline_slice_tally *hotline_slices_find(struct hotline_slices *slices,
+                                                struct hotline_record *record, uint64_t time_ns)
+{
+    const struct common common = common_of(record);
+    const uint64_t length_ns = slice_length_ns(time_ns);
+    *common.start_ns = time_ns - time_ns % length_ns;
+    *common.end_ns = *common.start_ns + length_ns;
+    const uint64_t key = key_of(record);
+    struct hotline_slice_tally *tally = hotline_map_get(&slices->tallies, key);
+    if (tally)
+        return tally;
+    tally = malloc(sizeof *tally);
+    if (!tally || !hotline_map_put(&slices->tallies, key, tally)) {
+        free(tally);
+        return NULL;
+    }
+    tally->record = *record;
+    hotline_histogram_init(&tally->histogram, 0, HOTLINE_SCALE_BYTE);
+    return tally;
+}
+
+void hotline_slices_write(struct hotline_slices *slices, struct hotline_writer *writer,
+                          uint64_t now_ns, const double scales[],
+                          struct hotline_totals_record totals[])
+{
+    size_t position = 0;
+    for (struct hotline_slice_tally *tally;
+         (tally = hotline_map_next(&slices->tallies, &position));) {
+        const struct common common = common_of(&tally->record);
+        *common.end_ns = HOTLINE_MAX(*common.start_ns, HOTLINE_MIN(*common.end_ns, now_ns));
+        *common.buckets = (struct hotline_buckets){hotline_histogram_seal(&tally->histogram),
+                                                   tally->histogram.count};
+        for (size_t i = 0; i < tally->histogram.count; i++) {
+            struct hotline_bucket *bucket = &tally->histogram.slots[i];
+            const uint64_t added = (uint64_t)((double)bucket->value * (scales[common.event] - 1));
+            bucket->value += added;
+            if (tally->record.type == HOTLINE_RECORD_HISTOGRAM)
+                totals[common.event].value += added;
+        }
+        hotline_writer_put(writer, &tally->record);
+    }
+    hotline_slices_fini(slices);
+}

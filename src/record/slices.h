@@ -1,0 +1,32 @@
+/* The histograms that have not been written yet, by time slice. */
+#ifndef HOTLINE_RECORD_SLICES_H
+#define HOTLINE_RECORD_SLICES_H
+
+#include "base/map.h"
+#include "format/writer.h"
+
+/* All zero is empty. */
+struct hotline_slices {
+    struct hotline_map tallies;
+};
+
+/* A histogram in the making, and the record that it will complete. */
+struct hotline_slice_tally {
+    struct hotline_record record;
+    struct hotline_histogram histogram;
+};
+
+void hotline_slices_fini(struct hotline_slices *slices);
+
+/* The tally for a record that has buckets, going by all its fields but the counts and its times,
+ * which this sets to the slice that holds `time_ns`. NULL when memory runs out. */
+struct hotline_slice_tally *hotline_slices_find(struct hotline_slices *slices,
+                                                struct hotline_record *record, uint64_t time_ns);
+
+/* Queues every tally and forgets it. Each event's values are multiplied by its entry in `scales`,
+ * and its totals grow to match. No slice ends after `now_ns`. */
+void hotline_slices_write(struct hotline_slices *slices, struct hotline_writer *writer,
+                          uint64_t now_ns, const double scales[],
+                          struct hotline_totals_record totals[]);
+
+#endif
