@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#define PAGE_BYTES 65536L /* no smaller than any page, so that every touch is a fault of its own \
-                           */
+/* No smaller than any page, so that every touch is a fault of its own. */
+#define PAGE_BYTES 65536L
 
 char zeroed_table[301][PAGE_BYTES];
 
