@@ -86,18 +86,28 @@ librecord_la_SOURCES = \
 	src/record/tasks.c src/record/tasks.h
 librecord_la_LIBADD = liboverflow.la libevent.la
 
-bin_PROGRAMS += hotline
+bin_PROGRAMS += hotline hotline-measure
 hotline_SOURCES = \
 	src/cli/commands.h \
 	src/cli/locate.c src/cli/locate.h \
 	src/cli/main.c \
-	src/cli/say.c src/cli/say.h \
+	src/cli/say.c src/cli/say.h
+EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
+
+hotline_measure_SOURCES = \
+	src/cli/counting.c src/cli/counting_print.c src/cli/counting.h \
+	src/cli/locate.c \
+	src/cli/measure.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/say.c \
+	src/cli/stat.c \
 	src/cli/record.c \
 	src/cli/summary.c src/cli/summary.h
 hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
 BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
-hotline_LDADD = librecord.la libcommon.la
+hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS)
+hotline_measure_LDADD = librecord.la libcommon.la $(JANSSON_LIBS)
 
 include src/event/local.mk
 include src/simulate/local.mk

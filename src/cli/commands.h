@@ -1,4 +1,4 @@
-/* The commands that `hotline` runs itself. argv[0] is the command's name. */
+/* The commands that hotline-measure runs. argv[0] is the command's name. */
 #ifndef HOTLINE_CLI_COMMANDS_H
 #define HOTLINE_CLI_COMMANDS_H
 
@@ -9,5 +9,6 @@ enum hotline_command_status {
 };
 
 int hotline_record_main(int argc, char **argv);
+int hotline_stat_main(int argc, char **argv);
 
 #endif

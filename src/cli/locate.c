@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define AGENT "libhotline-agent.so"
+#define MEASURING_TOOL "hotline-measure"
 #define REPORT_TOOL "hotline-report"
 
 static const char *locate(const char *const nearby[], const char *configured, char path[PATH_MAX])
@@ -24,6 +25,12 @@ const char *hotline_locate_agent(char path[PATH_MAX])
 {
     static const char *const nearby[] = {LT_OBJDIR AGENT, HOTLINE_BIN_TO_PKGLIB "/" AGENT, NULL};
     return locate(nearby, HOTLINE_PKGLIBDIR "/" AGENT, path);
+}
+
+const char *hotline_locate_measuring_tool(char path[PATH_MAX])
+{
+    static const char *const nearby[] = {MEASURING_TOOL, NULL};
+    return locate(nearby, HOTLINE_BINDIR "/" MEASURING_TOOL, path);
 }
 
 const char *hotline_locate_report_tool(char path[PATH_MAX])

@@ -5,8 +5,9 @@
 
 #include <limits.h>
 
-/* Both return `path`. */
+/* All return `path`. */
 const char *hotline_locate_agent(char path[PATH_MAX]);
+const char *hotline_locate_measuring_tool(char path[PATH_MAX]);
 const char *hotline_locate_report_tool(char path[PATH_MAX]);
 
 #endif

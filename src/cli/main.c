@@ -1,11 +1,12 @@
-/* The hotline command: runs the recording commands, and hands the others to hotline-report. */
+/* The hotline command hands each command to one of two tools. It needs only the C library, so that
+ * neither tool waits for the other's libraries to load. */
 #include "base/array.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
 #include "cli/say.h"
+#include "record/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,19 +17,34 @@ struct command {
     const char *summary;
 };
 
-static int run_offline(int argc, char **argv)
+static void hand_over(char *tool, int argc, char **argv)
 {
-    char tool[PATH_MAX];
     char *arguments[argc + 2];
     arguments[0] = tool;
     memcpy(arguments + 1, argv, (size_t)(argc + 1) * sizeof *argv);
-    execv(hotline_locate_report_tool(tool), arguments);
+    execv(tool, arguments);
     hotline_say("cannot run %s: %s", tool, strerror(errno));
+}
+
+static int run_offline(int argc, char **argv)
+{
+    char tool[PATH_MAX];
+    hotline_locate_report_tool(tool);
+    hand_over(tool, argc, argv);
     return HOTLINE_COMMAND_FAILED;
 }
 
+static int run_measuring(int argc, char **argv)
+{
+    char tool[PATH_MAX];
+    hotline_locate_measuring_tool(tool);
+    hand_over(tool, argc, argv);
+    return HOTLINE_EXIT_FAILED;
+}
+
 static const struct command commands[] = {
-    {"record", hotline_record_main, "run a command and write its profile"},
+    {"record", run_measuring, "run a command and write its profile"},
+    {"stat", run_measuring, "run a command and count its events"},
     {"report", run_offline, "show the hot functions, lines, files, modules or threads"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };
@@ -44,17 +60,6 @@ static void print_help(FILE *out)
           out);
 }
 
-/* Otherwise the profile could become descriptor 2 and receive our messages. The program still
- * finds closed what was closed. */
-static void occupy_standard_descriptors(void)
-{
-    int fd;
-    while ((fd = open("/", O_PATH | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-        ;
-    if (fd >= 0)
-        close(fd);
-}
-
 static int dispatch(int argc, char **argv)
 {
     for (size_t i = 0; i < HOTLINE_COUNT_OF(commands); i++)
@@ -66,7 +71,6 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    occupy_standard_descriptors();
     if (argc < 2) {
         print_help(stderr);
         return HOTLINE_COMMAND_USAGE;

@@ -1,9 +1,8 @@
 #include "event/event.h"
 
 #include "event/formula.h"
-#include "event/text.h"
+#include "event/list.h"
 
-#include <stdio.h>
 #include <string.h>
 
 bool hotline_event_parse(const char *text, struct hotline_event *event, struct hotline_error *error)
@@ -42,14 +41,9 @@ bool hotline_event_list_parse(struct hotline_event_list *list, const char *text,
                               struct hotline_error *error)
 {
     const uint32_t before = list->count;
-    while (*(text += strspn(text, "," HOTLINE_BLANKS))) {
-        const size_t length = hotline_event_span(text, ",\n");
-        char name[2 * HOTLINE_EVENT_NAME_BYTES];
-        snprintf(name, sizeof name, "%.*s", (int)length, text);
+    for (char name[HOTLINE_EVENT_TEXT_BYTES]; hotline_event_list_next(&text, name);)
         if (!append(list, name, error))
             return false;
-        text += length;
-    }
     return list->count > before ||
            hotline_fail(error, HOTLINE_ERROR_INVALID, "the list of events is empty");
 }

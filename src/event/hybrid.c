@@ -60,3 +60,12 @@ void hotline_event_expand(const struct hotline_event *event, struct hotline_even
     }
     parts->covers_every_cpu = parts->count == cores.count;
 }
+
+const struct hotline_event_part *hotline_event_part_on(const struct hotline_event_parts *parts,
+                                                       int cpu)
+{
+    for (uint32_t i = 0; i < parts->count; i++)
+        if (!parts->items[i].pmu[0] || CPU_ISSET((size_t)cpu, &parts->items[i].cpus))
+            return &parts->items[i];
+    return NULL;
+}

@@ -23,4 +23,8 @@ struct hotline_event_parts {
  * event's own attr works there when it is opened for each CPU. */
 void hotline_event_expand(const struct hotline_event *event, struct hotline_event_parts *parts);
 
+/* NULL if that CPU does not count the event. */
+const struct hotline_event_part *hotline_event_part_on(const struct hotline_event_parts *parts,
+                                                       int cpu);
+
 #endif

@@ -3,6 +3,7 @@
 #define HOTLINE_EVENT_LIST_H
 
 #include "event/event.h"
+#include "event/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,9 +15,8 @@
  * belongs to the name. */
 static inline bool hotline_event_list_next(const char **list, char name[HOTLINE_EVENT_TEXT_BYTES])
 {
-    const char *start = *list + strspn(*list, ", \t\r\n"), *end = start;
-    for (bool in_terms = false; *end && *end != '\n' && (in_terms || *end != ','); end++)
-        in_terms ^= *end == '/';
+    const char *start = *list + strspn(*list, "," HOTLINE_BLANKS);
+    const char *end = start + hotline_event_span(start, ",\n");
     snprintf(name, HOTLINE_EVENT_TEXT_BYTES, "%.*s", (int)(end - start), start);
     *list = end;
     return end > start;

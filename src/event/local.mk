@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libevent.la
 libevent_la_SOURCES = \
 	src/event/cache.c src/event/cache.h \
 	src/event/catalog.c src/event/catalog.h \
+	src/event/count.c src/event/count.h \
 	src/event/event.c src/event/event.h \
 	src/event/formula.c src/event/formula.h \
 	src/event/generic.c src/event/generic.h \
@@ -13,6 +14,8 @@ libevent_la_SOURCES = \
 	src/event/pfm.c src/event/pfm.h \
 	src/event/pmu.c src/event/pmu.h \
 	src/event/presets.c src/event/presets.def src/event/presets.h \
+	src/event/ratio.c src/event/ratio.h \
+	src/event/reading.h \
 	src/event/request.c src/event/request.h \
 	src/event/software.c src/event/software.h \
 	src/event/suggest.c src/event/suggest.h \

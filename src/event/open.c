@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #define PROBE_PERIOD (1 << 20)
@@ -70,6 +71,13 @@ bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
         return fail_absent(event, os_errno, error);
     errno = os_errno;
     return hotline_fail_errno(error, "cannot open %s", event->name);
+}
+
+const char *hotline_open_failure_cause(const struct hotline_error *error)
+{
+    const char *colon = strstr(error->detail, ": ");
+    return colon && strstr(error->detail, "cannot open ") == error->detail ? colon + strlen(": ")
+                                                                           : error->detail;
 }
 
 static int open_disabled(const struct hotline_event *event, int group_fd,

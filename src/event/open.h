@@ -24,6 +24,9 @@ static inline int hotline_perf_open(const struct perf_event_attr *attr, pid_t ti
 bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
                              struct hotline_error *error);
 
+/* Such an error's text without the event's name. It points into the error. */
+const char *hotline_open_failure_cause(const struct hotline_error *error);
+
 /* Whether the event opens for the calling thread. */
 bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error);
 

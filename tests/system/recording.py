@@ -49,7 +49,7 @@ def tools():
     folder = Path(tempfile.mkdtemp(prefix="hotline-tools-"))
     atexit.register(shutil.rmtree, folder)
     (folder / ".libs").mkdir()
-    for name in "hotline", ".libs/libhotline-agent.so":
+    for name in "hotline", "hotline-measure", ".libs/libhotline-agent.so":
         shutil.copy(harness.BUILD_DIR / name, folder / name)
     for name in "deny_perf_events", "probe_perf_events":
         source = harness.WORKLOADS / "record" / f"{name}.c"

@@ -1,0 +1,130 @@
+/* hotline stat: its options and its output file. */
+#include "cli/commands.h"
+#include "cli/counting.h"
+#include "cli/options.h"
+#include "cli/say.h"
+
+#include <getopt.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: hotline stat [OPTION...] [--] COMMAND [ARGUMENT...]\n"
+    "Count the events of a command, with all its threads and child processes.\n"
+    "\n"
+    "  -e, --event LIST     what to count, separated by commas; by default CPU time,\n"
+    "                       switches and faults, and cycles, instructions, branches\n"
+    "                       and cache misses as far as this machine has them\n"
+    "  -o, --output FILE    where to write (default: standard error)\n"
+    "      --format FORMAT  text (default) or json\n"
+    "  -h, --help           print this help\n"
+    "\n"
+    "Exits with the command's status, or 128+N after signal N; 125 if counting\n"
+    "failed, 126 if the command cannot be run, and 127 if it was not found.\n"
+    "\n"
+    "Examples:\n"
+    "  hotline stat -- ./app input.txt\n"
+    "  hotline stat -e PAPI_L1_DCM,PAPI_L1_DCA --format json -o counts.json -- ./app\n";
+
+struct options {
+    struct hotline_counting counting;
+    const char *output_path;
+    bool wants_json;
+    bool wants_help;
+};
+
+static bool take_option(int option, char **argv, struct options *options,
+                        struct hotline_error *error)
+{
+    switch (option) {
+    case 'e':
+        return hotline_counting_add(&options->counting, optarg, error);
+    case 'f':
+        return hotline_parse_format(optarg, &options->wants_json, error);
+    case 'o':
+        options->output_path = optarg;
+        return true;
+    case 'h':
+        options->wants_help = true;
+        return true;
+    default:
+        return hotline_fail_option(option, argv, error);
+    }
+}
+
+static bool parse_options(int argc, char **argv, struct options *options,
+                          struct hotline_error *error)
+{
+    static const struct option known[] = {
+        {"event", required_argument, NULL, 'e'},
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = getopt_long(argc, argv, "+:e:o:h", known, NULL)) >= 0;)
+        if (!take_option(option, argv, options, error))
+            return false;
+    options->counting.command = argv + optind;
+    return optind < argc || options->wants_help ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "no command to count; try 'hotline stat -- ./program'");
+}
+
+/* Unless it holds the command's own output, as with -o /dev/stdout. */
+static bool empty_file(FILE *out, const char *name, struct hotline_error *error)
+{
+    struct stat file, standard;
+    if (fstat(fileno(out), &file) || !S_ISREG(file.st_mode))
+        return true;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (!fstat(fd, &standard) && standard.st_dev == file.st_dev &&
+            standard.st_ino == file.st_ino)
+            return true;
+    return !ftruncate(fileno(out), 0) || hotline_fail_errno(error, "cannot write to %s", name);
+}
+
+static bool print(const struct options *options, FILE *out, struct hotline_error *error)
+{
+    const char *name = options->output_path ? options->output_path : "standard error";
+    if (!empty_file(out, name, error))
+        return false;
+    if (!options->wants_json)
+        hotline_counting_print_text(&options->counting, out);
+    else if (!hotline_counting_print_json(&options->counting, out, error))
+        return false;
+    /* With standard error closed, the command's status still matters more. */
+    return hotline_finish_output(out, name, error) || !options->output_path;
+}
+
+/* The file is opened first, so that no run is wasted, and emptied last, so that a run that fails
+ * leaves the earlier counts. */
+static bool run(struct options *options, struct hotline_error *error)
+{
+    FILE *out = options->output_path ? fopen(options->output_path, "ae") : stderr;
+    if (!out)
+        return hotline_fail_errno(error, "cannot write to %s", options->output_path);
+    bool done = hotline_counting_run(&options->counting, error);
+    if (done && !print(options, out, error)) {
+        options->counting.exit_status = HOTLINE_EXIT_FAILED;
+        done = false;
+    }
+    if (options->output_path)
+        fclose(out);
+    return done;
+}
+
+int hotline_stat_main(int argc, char **argv)
+{
+    struct options options = {.counting.exit_status = HOTLINE_EXIT_FAILED};
+    struct hotline_error error;
+    if (!parse_options(argc, argv, &options, &error) ||
+        (!options.wants_help && !run(&options, &error))) {
+        hotline_say("%s", error.detail);
+    } else if (options.wants_help) {
+        fputs(help, stdout);
+        options.counting.exit_status = HOTLINE_COMMAND_OK;
+    }
+    hotline_counting_fini(&options.counting);
+    return options.counting.exit_status;
+}
