@@ -59,6 +59,9 @@ static void print_event(const struct hotline_plan *plan, const struct hotline_ev
     if (totals->throttles)
         hotline_say("  the kernel throttled sampling %s times: sample less often",
                     hotline_count_text(totals->throttles, samples));
+    if (totals->running_ns < totals->enabled_ns)
+        hotline_say("  it had a counter for %.0f%% of the time, and is scaled up from that",
+                    percent(totals->running_ns, totals->enabled_ns));
     if (is_clock && !totals->samples && is_too_brief(event, totals))
         hotline_say("  the program used too little CPU time: run it longer or raise -F");
     else if (is_clock && unsampled_percent >= NOTABLE_PERCENT)
