@@ -48,13 +48,6 @@ static bool fail_open(const struct hotline_counters *counters, const struct hotl
     return hotline_event_fail_open(event, cause, error);
 }
 
-static bool is_fault_event(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-                                                attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
-}
-
 /* See struct hotline_fault_bells. */
 static bool open_bells(const struct hotline_counters *counters, struct hotline_wire *wire,
                        uint64_t period)
@@ -84,11 +77,11 @@ static bool arm(const struct hotline_counters *counters, const struct hotline_sa
             return false;
     /* Faults can fill the ring long before the timer comes round. */
     if (!at_once)
-        return !is_fault_event(&wire->attr) ||
+        return !hotline_counts_faults(&wire->attr) ||
                open_bells(counters, wire,
                           sampling->period *
                               HOTLINE_MIN(wire->ring.capacity_bytes / 4 / SAMPLE_BYTES, 1024));
-    if (sampling->period == 1 && is_fault_event(&wire->attr))
+    if (sampling->period == 1 && hotline_counts_faults(&wire->attr))
         return open_bells(counters, wire, 1);
     return hotline_route_overflows(wire->fd, counters->target, HOTLINE_SAMPLE_SIGNAL);
 }

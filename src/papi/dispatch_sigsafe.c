@@ -1,8 +1,9 @@
 #include "papi/dispatch.h"
 
+#include "histogram/histogram.h"
+
 #define DRAW_LIMIT 65536
 #define HEAVIEST_WEIGHT 255
-#define SCALE_SHIFT 17
 
 static HOTLINE_THREAD_LOCAL unsigned handler_depth;
 
@@ -36,22 +37,15 @@ static uint64_t draw(struct papi_profile *profile)
     return profile->random_state >> 48;
 }
 
-/* Past the last bin if the address is outside. */
-static size_t bin_of(const struct hotline_bins *bins, uintptr_t ip)
-{
-    uint64_t scaled;
-    if (ip < bins->origin || __builtin_mul_overflow(ip - bins->origin, bins->scale, &scaled))
-        return SIZE_MAX;
-    return scaled >> SCALE_SHIFT;
-}
-
 /* Of the regions that hold the address, the one that starts last. */
 static struct hotline_bins *region_of(struct papi_profile *profile, uintptr_t ip)
 {
     struct hotline_bins *best = NULL;
     for (size_t i = 0; i < profile->region_count; i++) {
         struct hotline_bins *region = &profile->regions[i];
-        if (bin_of(region, ip) < region->count && (!best || region->origin > best->origin))
+        const bool holds = ip >= region->origin &&
+                           hotline_bucket_index(ip - region->origin, region->scale) < region->count;
+        if (holds && (!best || region->origin > best->origin))
             best = region;
     }
     return best;
@@ -59,7 +53,7 @@ static struct hotline_bins *region_of(struct papi_profile *profile, uintptr_t ip
 
 static uint64_t count_at(const struct hotline_bins *bins, uintptr_t ip)
 {
-    const size_t bin = bin_of(bins, ip);
+    const uint64_t bin = hotline_bucket_index(ip - bins->origin, bins->scale);
     switch (bins->bin_bytes) {
     case sizeof(uint16_t):
         return __atomic_load_n((uint16_t *)bins->counts + bin, __ATOMIC_RELAXED);
