@@ -1,6 +1,7 @@
 /* Starting and ending the library, forks, and how failures are reported. */
 #include "papi/library.h"
 
+#include "event/presets.h"
 #include "overflow/sigsafe.h"
 #include "papi/component.h"
 #include "papi/sets.h"
@@ -126,6 +127,12 @@ int PAPI_library_init(int version)
     if (version < PAPI_VERSION_NUMBER(5, 0, 0, 0) || version > PAPI_VERSION_NUMBER(7, 0, 0, 0) ||
         (version & 0xffff))
         return papi_result(PAPI_EINVAL);
+    /* No error code could tell the user what to mend. */
+    struct hotline_error error;
+    if (!hotline_presets_check(&error)) {
+        fprintf(stderr, "hotline: %s\n", error.detail);
+        return papi_result(PAPI_EINVAL);
+    }
     papi_lock_tables();
     const bool is_new_child = forks_seen != fork_count && is_ready;
     forks_seen = fork_count;

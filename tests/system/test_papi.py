@@ -37,9 +37,13 @@ class Scenarios(Case):
             with self.subTest(name):
                 result = self.run_command(program, name)
                 self.assertEqual((result.stdout, result.stderr), ("ok\n", ""))
+        return program
 
     def test_sets(self):
-        self.run_scenarios("sets.c")
+        program = self.run_scenarios("sets.c")
+        self.env["HOTLINE_PRESETS"] = "PAPI_TOT_CYC task-clock"
+        result = self.run_command(program, "counts_are_exact", status=1)
+        self.assertRegex(result.stderr, r"hotline: .*HOTLINE_PRESETS.*\n.*library_init.* is -1,")
 
     def test_overflow(self):
         self.run_scenarios("overflow.c")
