@@ -25,11 +25,11 @@ libhotline_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/api/hotline.map
 EXTRA_libhotline_la_DEPENDENCIES = src/api/hotline.map
 
-# Its paths are relative to itself, so an installation can be moved.
+# The paths in a pkg-config file are relative to itself, so an installation can be moved.
+FILL_PKGCONFIG = sed -e 's|@VERSION[@]|$(VERSION)|' \
+	-e "s|@INCLUDE[@]|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|"
 pkgconfig_DATA += hotline.pc
 hotline.pc: src/api/hotline.pc.in Makefile
-	$(AM_V_GEN)sed -e 's|@VERSION[@]|$(VERSION)|' \
-		-e "s|@INCLUDE[@]|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|" \
-		$(srcdir)/src/api/hotline.pc.in >$@
+	$(AM_V_GEN)$(FILL_PKGCONFIG) $(srcdir)/src/api/hotline.pc.in >$@
 CLEANFILES += hotline.pc
 EXTRA_DIST += src/api/hotline.map src/api/hotline.pc.in

@@ -26,8 +26,7 @@ CLEANFILES += hotline-papi.pc
 EXTRA_DIST += src/papi/exports.map src/papi/hotline-papi.pc.in
 
 hotline-papi.pc: src/papi/hotline-papi.pc.in Makefile
-	$(AM_V_GEN)sed -e 's|[@]pkglibdir@|$(pkglibdir)|' -e 's|[@]pkgincludedir@|$(pkgincludedir)|' \
-		-e 's|[@]VERSION@|$(VERSION)|' $(srcdir)/src/papi/hotline-papi.pc.in >$@
+	$(AM_V_GEN)$(FILL_PKGCONFIG) $(srcdir)/src/papi/hotline-papi.pc.in >$@
 
 install-exec-hook:
 	ln -sf libpapi.so.7.0 '$(DESTDIR)$(pkglibdir)/libpapi.so'
