@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "event/formula.h"
+#include "event/hybrid.h"
 #include "event/list.h"
 #include "event/open.h"
 
@@ -49,26 +50,83 @@ static void fall_back_if_denied(const struct hotline_counters *counters,
         event->method = HOTLINE_METHOD_TIMER;
 }
 
+static bool append(struct hotline_counters *counters, const struct hotline_counter *counter,
+                   struct hotline_error *error)
+{
+    if (counters->counter_count == HOTLINE_MAX_COUNTERS)
+        return hotline_fail(error, HOTLINE_ERROR_CONFLICT, "a set holds at most %d events",
+                            HOTLINE_MAX_COUNTERS);
+    struct hotline_counter *grown =
+        reallocarray(counters->counters, counters->counter_count + 1, sizeof *grown);
+    if (!grown)
+        return hotline_fail_memory(error);
+    counters->counters = grown;
+    grown[counters->counter_count++] = *counter;
+    return true;
+}
+
+static bool names_its_pmu(const struct hotline_event *event)
+{
+    return event->origin == HOTLINE_ORIGIN_PMU_TERMS ||
+           (event->origin == HOTLINE_ORIGIN_LIBPFM && strstr(event->name, "::"));
+}
+
+static bool append_for_cpu(struct hotline_counters *counters, struct hotline_counter counter,
+                           const struct hotline_event_parts *parts, struct hotline_error *error)
+{
+    for (uint32_t i = 0; i < parts->count; i++) {
+        const struct hotline_event_part *part = &parts->items[i];
+        if (!part->pmu[0] || CPU_ISSET((size_t)counters->target, &part->cpus)) {
+            counter.event.attr = part->attr;
+            return append(counters, &counter, error);
+        }
+    }
+    return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "CPU %d does not count %s",
+                        counters->target, counter.event.name);
+}
+
+/* A thread moves between the kinds of core, so it needs a counter on each. */
+static bool append_for_thread(struct hotline_counters *counters, struct hotline_counter counter,
+                              const struct hotline_event_parts *parts, struct hotline_error *error)
+{
+    if (!parts->count || (!parts->covers_every_cpu && !names_its_pmu(&counter.event)))
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "not every kind of core here counts %s; name a PMU to count on its "
+                            "cores alone",
+                            counter.event.name);
+    counter.is_on_some_cores = parts->count > 1 || !parts->covers_every_cpu;
+    /* Time on another kind of core looks like time spent waiting for a counter. */
+    if (counter.is_on_some_cores && counters->flags & HOTLINE_COUNT_MULTIPLEX)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "%s cannot be multiplexed on a processor with several kinds of core",
+                            counter.event.name);
+    for (uint32_t i = 0; i < parts->count; i++) {
+        counter.event.attr = parts->items[i].attr;
+        if (!append(counters, &counter, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_event(struct hotline_counters *counters, const char *name,
                       struct hotline_error *error)
 {
     struct hotline_formula formula;
     if (!hotline_formula_parse(name, &formula, error))
         return false;
-    const size_t total = counters->counter_count + formula.count;
-    if (total > HOTLINE_MAX_COUNTERS)
-        return hotline_fail(error, HOTLINE_ERROR_CONFLICT, "a set holds at most %d events",
-                            HOTLINE_MAX_COUNTERS);
-    struct hotline_counter *grown = reallocarray(counters->counters, total, sizeof *grown);
-    if (!grown)
-        return hotline_fail_memory(error);
-    counters->counters = grown;
-    for (const struct hotline_term *term = formula.terms; counters->counter_count < total; term++) {
-        struct hotline_counter *counter = &grown[counters->counter_count++];
-        *counter = (struct hotline_counter){
-            .event = term->event, .factor = term->factor, .owner = counters->event_count};
-        apply_scope(&counter->event, counters->flags);
-        fall_back_if_denied(counters, &counter->event);
+    for (uint32_t i = 0; i < formula.count; i++) {
+        struct hotline_counter counter = {.event = formula.terms[i].event,
+                                          .factor = formula.terms[i].factor,
+                                          .owner = counters->event_count,
+                                          .is_derived = hotline_formula_is_derived(&formula)};
+        apply_scope(&counter.event, counters->flags);
+        fall_back_if_denied(counters, &counter.event);
+        struct hotline_event_parts parts;
+        hotline_event_expand(&counter.event, &parts);
+        if (!(counters->flags & HOTLINE_COUNT_CPU
+                  ? append_for_cpu(counters, counter, &parts, error)
+                  : append_for_thread(counters, counter, &parts, error)))
+            return false;
     }
     counters->event_count++;
     return true;
@@ -176,9 +234,7 @@ static bool check_sampling(const struct hotline_counters *counters, size_t event
             "only a set that counts one live thread of this process can be sampled");
     if (sampling->delivery == HOTLINE_DELIVER_BY_POLLING)
         return true;
-    const bool has_more_terms =
-        counter + 1 < counters->counters + counters->counter_count && counter[1].owner == event;
-    if (has_more_terms || counter->factor != 1)
+    if (counter->is_derived)
         return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                             "a derived event has no overflow of its own; it can be polled");
     return !hotline_event_is_clock(&counter->event) ||

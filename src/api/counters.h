@@ -17,16 +17,19 @@ struct hotline_reading {
     uint64_t running_ns;
 };
 
-/* One kernel event. A derived event has several. */
+/* One kernel event. A derived event has several, as has one on a hybrid processor. */
 struct hotline_counter {
     struct hotline_event event;
     int32_t factor;
     size_t owner;                /* the index of its event */
+    bool is_derived;             /* its event is */
+    bool is_on_some_cores;       /* it rests while the thread is on another kind */
     struct hotline_reading base; /* at the last start or reset */
 };
 
 /* A counter as it is open just now. Those that are only counted form a group, which one call reads.
- * Each sampled one leads its own, with the events that raise its signal if it does not itself. */
+ * Each sampled one leads its own, with the events that raise its signal if it does not itself.
+ * One that is on some cores stays alone too, or its whole group would rest with it. */
 struct hotline_wire {
     int fd; /* -1 if the thread's CPU clock stands in */
     bool leads;

@@ -92,7 +92,8 @@ static void describe(const struct hotline_counters *counters, const struct hotli
     const struct hotline_sampling *sampling = kernel_sampling(counters, counter);
     const bool multiplexed = counters->flags & HOTLINE_COUNT_MULTIPLEX;
     struct perf_event_attr *attr = &wire->attr;
-    wire->grouped = !sampling && !multiplexed && counters->counter_count > 1;
+    wire->grouped =
+        !sampling && !multiplexed && !counter->is_on_some_cores && counters->counter_count > 1;
     wire->leads = !wire->grouped || group_fd < 0;
     *attr = counter->event.attr;
     attr->disabled = wire->leads;

@@ -7,4 +7,4 @@ EXTRA_DIST += tests/unit/events.h
 tests_unit_test_event_names_LDADD = $(EVENT_UNIT_LIBS)
 tests_unit_test_presets_LDADD = $(EVENT_UNIT_LIBS)
 tests_unit_test_event_table_LDADD = $(EVENT_UNIT_LIBS)
-tests_unit_test_pmu_LDADD = $(EVENT_UNIT_LIBS)
+tests_unit_test_pmu_LDADD = libcounting.la liboverflow.la $(EVENT_UNIT_LIBS)

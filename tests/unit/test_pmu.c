@@ -4,9 +4,12 @@
 #include "event/open.h"
 #include "event/table.h"
 
+#include <hotline/hotline.h>
+
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 static char root[] = "/tmp/hotline-pmu-XXXXXX";
@@ -119,6 +122,59 @@ START_TEST(other_events_go_to_the_cores_that_have_them)
 }
 END_TEST
 
+static void assert_no_counters(const char *events, int target, unsigned flags, const char *words)
+{
+    struct hotline_error error;
+    ck_assert_ptr_null(hotline_counters_create(events, target, flags, &error));
+    ck_assert_msg(strstr(error.detail, words), "%s", error.detail);
+}
+
+START_TEST(the_library_refuses_what_would_miss_a_kind_of_core)
+{
+    put_intel_hybrid();
+    assert_no_counters("slots", 0, 0, "not every kind of core");
+    assert_no_counters("slots", 4, HOTLINE_COUNT_CPU, "CPU 4 does not count");
+    assert_no_counters("cycles", 0, HOTLINE_COUNT_MULTIPLEX, "cannot be multiplexed");
+}
+END_TEST
+
+static void count_call(const struct hotline_overflow *overflow, void *calls)
+{
+    (void)overflow;
+    ++*(volatile int64_t *)calls;
+}
+
+/* Both kinds of core are the software PMU in disguise, so each counts every page fault as r2. */
+START_TEST(the_library_counts_and_samples_on_each_kind_of_core)
+{
+    put_x86_core("cpu_core", "1");
+    put("cpu_core", "cpus", "0");
+    put_x86_core("cpu_atom", "1");
+    put("cpu_atom", "cpus", "1");
+    struct hotline_error error;
+    struct hotline_counters *counters = hotline_counters_create("r2", 0, 0, &error);
+    if (!counters && error.status == HOTLINE_ERROR_DENIED) {
+        printf("Skipping the counts on two kinds of core: %s\n", error.detail);
+        return;
+    }
+    ck_assert_msg(counters, "%s", error.detail);
+    int64_t calls = 0, value;
+    ck_assert(hotline_counters_on_overflow(counters, 0, 100, HOTLINE_DELIVER_AT_ONCE, count_call,
+                                           &calls, NULL));
+    char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert(page != MAP_FAILED && hotline_counters_start(counters, NULL));
+    for (int i = 0; i < 1000; i++) {
+        *(volatile char *)page = 1;
+        madvise(page, 1, MADV_DONTNEED);
+    }
+    ck_assert(hotline_counters_stop(counters, NULL) &&
+              hotline_counters_read(counters, &value, NULL));
+    ck_assert_int_ge(value, 2000);
+    ck_assert_int_ge(calls, 20);
+    hotline_counters_destroy(counters);
+}
+END_TEST
+
 static void put_arm_core(const char *pmu, const char *type, const char *cpus)
 {
     /* As in the kernel's drivers/perf/arm_pmuv3.c. */
@@ -190,6 +246,8 @@ Suite *test_suite(void)
     return SUITE_OF("pmu", terms_fill_the_bits_that_sysfs_names,
                     a_generic_event_expands_to_each_kind_of_core,
                     other_events_go_to_the_cores_that_have_them,
+                    the_library_refuses_what_would_miss_a_kind_of_core,
+                    the_library_counts_and_samples_on_each_kind_of_core,
                     arm_cores_unknown_to_libpfm_use_the_names_in_sysfs,
                     an_absent_event_names_the_cause_and_the_alternative);
 }
