@@ -13,7 +13,7 @@ static void add(struct hotline_change change)
 static void map(uint64_t time_ns, const char *path)
 {
     add((struct hotline_change){HOTLINE_CHANGE_MAP, time_ns, PARENT_PID,
-                                .mapping = {0x1000, 0x2000, 0x400, path}});
+                                .mapping = {0x1000, 0x2000, 0x400, .path = path}});
 }
 
 static void sample(uint64_t time_ns, uint32_t pid, uint64_t weight)
