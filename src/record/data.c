@@ -109,7 +109,7 @@ struct hotline_data_place hotline_data_locate(struct hotline_tasks *tasks,
     } else if (region || (region = search_procfs(tasks, process, sample))) {
         place.kind = region->data_kind;
     }
-    if (place.kind == HOTLINE_DATA_FILE)
+    if (region && place.kind == HOTLINE_DATA_FILE)
         place.module = hotline_modules_write(&tasks->modules, region->module, tasks->writer);
     return place;
 }

@@ -19,9 +19,9 @@ struct hotline_event_use {
     enum hotline_culprit culprit;
     const char *title;
     const char *accesses;
+    enum hotline_load_filter filter;
     bool wants_data; /* if the hardware turns out to be precise */
     bool has_data;
-    enum hotline_load_filter filter;
     bool shares_previous; /* it is not opened, but gets the samples of the event before it */
 };
 
