@@ -127,6 +127,9 @@ int main(int argc, char **argv)
         errx(2, "usage: papi_costs overflow|profil|read|fault");
     int event;
     check(PAPI_library_init(PAPI_VER_CURRENT));
+    const PAPI_component_info_t *component = PAPI_get_component_info(0);
+    if (component->disabled && component->disabled != PAPI_EDELAY_INIT)
+        errx(EXIT_FAILURE, "this PAPI cannot count here: %s", component->disabled_reason);
     check(PAPI_event_name_to_code(
         strcmp(argv[1], "fault") == 0 ? "perf::PAGE-FAULTS" : "perf::TASK-CLOCK", &event));
     check(PAPI_create_eventset(&set));
