@@ -117,10 +117,11 @@ static void *check_exact_overflows(void *unused)
 {
     static const uint64_t periods[] = {1, 2, 10, 1000};
     struct hotline_counters *counters = open_warm("task-clock,page-faults", 0);
-    for (int batches = 0; batches < 2; batches++) {
+    for (enum hotline_delivery delivery = HOTLINE_DELIVER_AT_ONCE;
+         delivery <= HOTLINE_DELIVER_IN_BATCHES; delivery++) {
         for (size_t i = 0; i < sizeof periods / sizeof *periods; i++) {
             struct tally tally = {0};
-            sample(counters, 1, periods[i], batches, &tally);
+            sample(counters, 1, periods[i], delivery, &tally);
             run_faults(counters, 10000);
             ck_assert_int_eq(tally.at_touch, (long)(10000 / periods[i]));
             ck_assert_int_eq(tally.calls, tally.at_touch);
