@@ -95,6 +95,7 @@ hotline_SOURCES = \
 EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
 
 hotline_measure_SOURCES = \
+	src/cli/cache.c src/cli/cache.h \
 	src/cli/counting.c src/cli/counting_print.c src/cli/counting.h \
 	src/cli/locate.c \
 	src/cli/measure.c \
@@ -107,7 +108,7 @@ hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
 BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
 hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS)
-hotline_measure_LDADD = librecord.la libcommon.la $(JANSSON_LIBS)
+hotline_measure_LDADD = libsimulate.la librecord.la libcommon.la $(JANSSON_LIBS)
 
 include src/event/local.mk
 include src/simulate/local.mk

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "cli/commands.h"
 #include "cli/say.h"
+#include "simulate/launcher.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -28,6 +29,8 @@ static void occupy_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], HOTLINE_LAUNCHER_MARK) == 0)
+        return hotline_launcher_main(argc, argv);
     occupy_standard_descriptors();
     for (size_t i = 0; argc > 1 && i < HOTLINE_COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)

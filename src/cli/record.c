@@ -1,5 +1,6 @@
 /* hotline record: its options. */
 #include "base/quantity.h"
+#include "cli/cache.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
 #include "cli/say.h"
@@ -12,6 +13,7 @@
 
 enum long_option {
     OPTION_SOURCE = CHAR_MAX + 1,
+    OPTION_CACHE,
     OPTION_NO_BINARY_CACHE,
 };
 
@@ -30,6 +32,9 @@ static const char help[] =
     "                      agent: also sees very short threads, and works where\n"
     "                      perf_event_open is denied\n"
     "                      auto (default): kernel if it is allowed, else agent\n"
+    "      --cache[=HOW]   find cache misses. hardware: sample the processor's counters\n"
+    "                      sim: simulate with Valgrind, which is exact but slow\n"
+    "                      auto (default): hardware if there is any, else sim\n"
     "      --no-binary-cache  keep no copies of the sampled binaries\n"
     "  -q, --quiet         print no summary\n"
     "  -h, --help          print this help\n"
@@ -39,11 +44,13 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  hotline record -- ./app input.txt\n"
+    "  hotline record --cache -- ./app\n"
     "  hotline record -F 10k -o build.data -- make\n"
     "  hotline record -e task-clock,page-faults -- ./app\n";
 
 struct options {
     struct hotline_recording recording;
+    enum hotline_cache_method cache;
     bool quiet;
     bool wants_help;
 };
@@ -85,6 +92,8 @@ static bool take_option(int option, struct options *options, struct hotline_erro
         return parse_rate(option, optarg, &recording->plan, error);
     case OPTION_SOURCE:
         return parse_source(optarg, &recording->plan.source, error);
+    case OPTION_CACHE:
+        return hotline_parse_cache_method(optarg, &options->cache, error);
     case OPTION_NO_BINARY_CACHE:
         recording->keep_binaries = false;
         return true;
@@ -106,6 +115,7 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {"freq", required_argument, NULL, 'F'},
         {"count", required_argument, NULL, 'c'},
         {"source", required_argument, NULL, OPTION_SOURCE},
+        {"cache", optional_argument, NULL, OPTION_CACHE},
         {"no-binary-cache", no_argument, NULL, OPTION_NO_BINARY_CACHE},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
@@ -141,7 +151,9 @@ int hotline_record_main(int argc, char **argv)
         fputs(help, stdout);
         return HOTLINE_COMMAND_OK;
     }
-    if (!hotline_recording_run(&options.recording, &error))
+    if (!(options.cache
+              ? hotline_record_cache(&options.recording, options.cache, options.quiet, &error)
+              : hotline_recording_run(&options.recording, &error)))
         hotline_say("%s", error.detail);
     else if (!options.quiet)
         hotline_print_summary(&options.recording);

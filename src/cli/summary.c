@@ -68,6 +68,13 @@ static void print_event(const struct hotline_plan *plan, const struct hotline_ev
         explain_unsampled(plan, event);
 }
 
+static void print_simulated(const struct hotline_event *event,
+                            const struct hotline_totals_record *totals)
+{
+    char value[HOTLINE_QUANTITY_TEXT_BYTES];
+    hotline_say("%15s %s (simulated)", hotline_count_text(totals->value, value), event->name);
+}
+
 static void print_next_step(const struct hotline_recording *recording)
 {
     const char *path = recording->output_path;
@@ -91,9 +98,14 @@ void hotline_print_summary(const struct hotline_recording *recording)
     if (fatal_signal)
         hotline_say("%s ended on signal %d (%s)", recording->command[0], fatal_signal,
                     strsignal(fatal_signal));
-    for (uint32_t i = 0; i < plan->events.count; i++)
-        print_event(plan, &plan->events.items[i],
-                    hotline_collector_totals(recording->profile.collector, i));
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        const struct hotline_totals_record *totals =
+            hotline_collector_totals(recording->profile.collector, i);
+        if (plan->source == HOTLINE_SOURCE_SIMULATOR)
+            print_simulated(&plan->events.items[i], totals);
+        else
+            print_event(plan, &plan->events.items[i], totals);
+    }
     const char *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
         hotline_say("note: %s", note);

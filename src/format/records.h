@@ -95,7 +95,7 @@ struct hotline_buckets {
 
 struct hotline_run_record {
     const char *command; /* quoted as for a shell */
-    const char *source;  /* "agent" or "kernel" */
+    const char *source;  /* "agent", "kernel" or "simulator" */
     const char *host;
     const char *machine; /* as uname -m prints it */
     const char *kernel_release;

@@ -395,7 +395,7 @@ struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *p
         free(source);
         return NULL;
     }
-    source->base = (struct hotline_source){&operations, environ};
+    source->base = (struct hotline_source){.operations = &operations, .environment = environ};
     source->plan = plan;
     source->event_count = plan->source == HOTLINE_SOURCE_KERNEL ? plan->events.count : 0;
     for (uint32_t event = 0; event < source->event_count; event++) {

@@ -18,7 +18,7 @@
 
 const char *hotline_source_name(enum hotline_source_kind source)
 {
-    static const char *const names[] = {"auto", "agent", "kernel"};
+    static const char *const names[] = {"auto", "agent", "kernel", "simulator"};
     return names[source];
 }
 

@@ -11,6 +11,7 @@ enum hotline_source_kind {
     HOTLINE_SOURCE_AUTO,
     HOTLINE_SOURCE_AGENT,
     HOTLINE_SOURCE_KERNEL,
+    HOTLINE_SOURCE_SIMULATOR, /* its plan is not settled: it takes no samples */
 };
 
 struct hotline_plan {

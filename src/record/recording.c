@@ -18,18 +18,27 @@ static void prepare_recorder(struct hotline_source *source)
     hotline_relay_init(source);
 }
 
-static bool start(struct hotline_recording *recording, struct hotline_error *error)
+static bool create_source(struct hotline_recording *recording, struct hotline_error *error)
 {
     const struct hotline_plan *plan = &recording->plan;
     if (!hotline_plan_settle(&recording->plan, error))
         return false;
-    struct hotline_source *source = recording->source =
-        plan->source == HOTLINE_SOURCE_KERNEL
-            ? hotline_kernel_source_create(plan, error)
-            : hotline_agent_source_create(plan, recording->agent_library, recording->command[0],
-                                          error);
-    if (!source ||
-        !hotline_child_init(&recording->child, recording->command, source->environment, error))
+    recording->source = plan->source == HOTLINE_SOURCE_KERNEL
+                            ? hotline_kernel_source_create(plan, error)
+                            : hotline_agent_source_create(plan, recording->agent_library,
+                                                          recording->command[0], error);
+    return recording->source != NULL;
+}
+
+static bool start(struct hotline_recording *recording, struct hotline_error *error)
+{
+    const struct hotline_plan *plan = &recording->plan;
+    if (!recording->source && !create_source(recording, error))
+        return false;
+    struct hotline_source *source = recording->source;
+    if (!hotline_child_init(&recording->child,
+                            source->command ? source->command : recording->command,
+                            source->environment, error))
         return false;
     prepare_recorder(source);
     if (!hotline_draft_init(&recording->profile, recording->output_path, recording->command, plan,

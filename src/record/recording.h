@@ -16,8 +16,8 @@ struct hotline_recording {
 
     struct hotline_draft profile; /* its collector has the totals and notes after the run */
     struct hotline_child child;
-    struct hotline_source *source;
-    int exit_status; /* what the command should exit with, also after a failure */
+    struct hotline_source *source; /* made from the plan, unless the caller has set one */
+    int exit_status;               /* what the command should exit with, also after a failure */
 };
 
 /* Once the program has started it always runs to its end, even if recording fails meanwhile.

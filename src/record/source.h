@@ -33,7 +33,8 @@ struct hotline_source_operations {
 /* The first member of each source. */
 struct hotline_source {
     const struct hotline_source_operations *operations;
-    char **environment; /* for the program */
+    char **environment;   /* for the program */
+    char *const *command; /* runs the program, if the source needs another command for that */
 };
 
 /* Drains the source into the collector, and writes the time slice if it is over. */

@@ -1,0 +1,75 @@
+#include "cli/cache.h"
+
+#include "base/array.h"
+#include "base/quantity.h"
+#include "cli/say.h"
+#include "simulate/simulation.h"
+
+#include <inttypes.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define FIRST_PROGRESS_SECONDS 5
+#define LONGEST_SILENCE_SECONDS 60
+
+bool hotline_parse_cache_method(const char *text, enum hotline_cache_method *method,
+                                struct hotline_error *error)
+{
+    static const char *const names[] = {[HOTLINE_CACHE_BY_BEST] = "auto", "hardware", "sim"};
+    for (*method = HOTLINE_CACHE_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
+        if (!text || strcasecmp(text, names[*method]) == 0)
+            return true;
+    return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "unknown method '%s' for --cache: choose auto, hardware or sim", text);
+}
+
+/* Whole lines, ever more rarely, because the program shares the terminal. */
+static void show_progress(uint64_t elapsed_ns, size_t programs)
+{
+    static uint64_t due_seconds = FIRST_PROGRESS_SECONDS;
+    const uint64_t seconds = elapsed_ns / HOTLINE_NS_PER_SECOND;
+    if (seconds < due_seconds)
+        return;
+    due_seconds = seconds + HOTLINE_MIN(seconds, LONGEST_SILENCE_SECONDS);
+    hotline_say("simulating for %" PRIu64 " s, %zu program%s so far; Ctrl-C keeps the counts",
+                seconds, programs, programs == 1 ? "" : "s");
+}
+
+static bool simulate(struct hotline_recording *recording, bool quiet, struct hotline_error *error)
+{
+    const struct hotline_plan *plan = &recording->plan;
+    if (plan->events.count || plan->period || plan->frequency_hz || plan->source)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "a simulation counts all of its own events: leave out -e, -F, -c and "
+                            "--source");
+    const bool is_watched = !quiet && isatty(STDERR_FILENO);
+    if (!hotline_simulation_prepare(recording, is_watched ? show_progress : NULL, error))
+        return false;
+    if (!quiet)
+        hotline_say("simulating the caches with Valgrind: expect the program to run 20 to 100 "
+                    "times slower, one thread at a time");
+    return hotline_recording_run(recording, error) && hotline_simulation_check(recording, error);
+}
+
+bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cache_method method,
+                          bool quiet, struct hotline_error *error)
+{
+    recording->profile.output.fd = recording->child.gate_fd = -1;
+    recording->exit_status = HOTLINE_EXIT_FAILED;
+    if (method == HOTLINE_CACHE_BY_SIMULATION)
+        return simulate(recording, quiet, error);
+    if (hotline_plan_cache(&recording->plan, error)) {
+        if (!quiet && method == HOTLINE_CACHE_BY_BEST)
+            hotline_say("sampling cache misses with this processor's hardware counters");
+        return hotline_recording_run(recording, error);
+    }
+    if (error->status == HOTLINE_ERROR_INVALID)
+        return false;
+    if (!quiet || method == HOTLINE_CACHE_BY_HARDWARE)
+        hotline_say("%s", error->detail);
+    return method == HOTLINE_CACHE_BY_BEST
+               ? simulate(recording, quiet, error)
+               : hotline_fail(
+                     error, error->status,
+                     "hardware cannot sample cache misses here; --cache=sim simulates them");
+}
