@@ -29,6 +29,7 @@ HOTLINE_LIBRARY([PFM], [pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev
 # Reporting
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([JANSSON], [jansson])
+HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
 
 # Symbols
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])

@@ -4,21 +4,30 @@ include report/symbol/local.mk
 
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
+	report/code/arm64.c report/code/instruction.h report/code/x86_64.c \
+	report/code/code.c report/code/code.h \
+	report/code/skid.c report/code/skid.h \
+	report/model/access.c report/model/access.h \
+	report/model/datum.c report/model/datum.h \
 	report/model/filter.c report/model/filter.h \
 	report/model/flat.c report/model/flat.h \
 	report/model/function_name.c report/model/function_name.h \
 	report/model/jit_symbols.c report/model/jit_symbols.h \
 	report/model/load.c \
 	report/model/locator.c report/model/locator.h \
+	report/model/miss_rate.c report/model/miss_rate.h \
 	report/model/profile.c report/model/profile.h \
+	report/model/query.c report/model/query.h \
+	report/view/event_text.c report/view/event_text.h \
+	report/view/flat_numbers.c report/view/flat_page.h \
 	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \
 	report/view/grid.c report/view/grid.h \
 	report/view/source.c report/view/source.h \
 	report/view/summary.c report/view/summary.h \
 	report/view/terminal.c report/view/terminal.h \
 	report/view/text.c report/view/text.h
-libreport_la_CPPFLAGS = $(REPORT_CPPFLAGS)
-libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS)
+libreport_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(ELF_CFLAGS)
+libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS) $(ZYDIS_LIBS) -lm
 
 bin_PROGRAMS += hotline-report
 hotline_report_SOURCES = \

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define DEFAULT_TEXT_ROWS 25
+#define DEFAULT_ROWS_TEXT G_STRINGIFY(DEFAULT_TEXT_ROWS)
 
 static const char help[] =
     "Usage: hotline report [FILE...] [OPTION...]\n"
@@ -17,35 +18,35 @@ static const char help[] =
     "FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
     "\n"
     "      --by GROUPING    function (the default), line, file, module, thread,\n"
-    "                       process or address\n"
+    "                       process, address or data\n"
     "  -e, --event EVENT    sort by this event; a list with commas shows only those\n"
-    "      --top N          show N rows, or 'all' (default: " G_STRINGIFY(
-        DEFAULT_TEXT_ROWS) " as text, otherwise all)\n"
-                           "      --min-percent P  leave out rows with a share below P\n"
-                           "      --format FORMAT  text (the default), csv or json\n"
-                           "  -i, --input FILE     another way to name a file\n"
-                           "  -h, --help           show this text\n"
-                           "\n"
-                           "Filters take whole names, with * and ? as wildcards, and may be "
-                           "repeated.\n"
-                           "Shares remain those of the whole profile.\n"
-                           "      --function NAME  with or without its C++ scope and parameters\n"
-                           "      --file PATH      a source file, or the last parts of its path\n"
-                           "      --module PATH    a program or library, likewise\n"
-                           "      --thread NAME    or a thread ID\n"
-                           "      --process NAME   or a process ID\n"
-                           "\n"
-                           "Examples:\n"
-                           "  hotline report                               the hot functions\n"
-                           "  hotline report --by line                     the hot lines, with "
-                           "their source\n"
-                           "  hotline report --by line --function parse    the hot lines of one "
-                           "function\n"
-                           "  hotline report --module 'libc.*' --top 5     the top five in the C "
-                           "library\n"
-                           "  hotline report -e page-faults --by thread    which threads fault\n"
-                           "  hotline report a.data b.data --format json   two runs added up, for "
-                           "a script\n";
+    "      --skid MODE      credit late samples to their cause: auto (the default,\n"
+    "                       where the recording asks for it), on or off\n"
+    "      --top N          show N rows, or 'all' (default: " DEFAULT_ROWS_TEXT
+    " as text, otherwise all)\n"
+    "      --min-percent P  leave out rows with a share below P\n"
+    "      --format FORMAT  text (the default), csv or json\n"
+    "  -i, --input FILE     another way to name a file\n"
+    "  -h, --help           show this text\n"
+    "\n"
+    "Filters take whole names, with * and ? as wildcards, and may be repeated.\n"
+    "Shares remain those of the whole profile.\n"
+    "      --function NAME  with or without its C++ scope and parameters\n"
+    "      --file PATH      a source file, or the last parts of its path\n"
+    "      --module PATH    a program or library, likewise\n"
+    "      --thread NAME    or a thread ID\n"
+    "      --process NAME   or a process ID\n"
+    "      --data NAME      a variable, a mapped file, or heap, stack or global\n"
+    "\n"
+    "Examples:\n"
+    "  hotline report                               the hot functions\n"
+    "  hotline report --by line                     the hot lines, with their source\n"
+    "  hotline report --by line --function parse    the hot lines of one function\n"
+    "  hotline report --by data                     the data that misses or faults\n"
+    "  hotline report --by line --data table        the lines that touch a variable\n"
+    "  hotline report --module 'libc.*' --top 5     the top five in the C library\n"
+    "  hotline report -e page-faults --by thread    which threads fault\n"
+    "  hotline report a.data b.data --format json   two runs added up, for a script\n";
 
 enum format {
     FORMAT_TEXT,
@@ -58,6 +59,7 @@ enum option_code {
     OPTION_TOP,
     OPTION_MIN_PERCENT,
     OPTION_FORMAT,
+    OPTION_SKID,
     OPTION_FILTER, /* plus the kind of filter */
 };
 
@@ -74,12 +76,19 @@ static bool parse_grouping(const char *word, enum hotline_grouping *grouping)
     for (*grouping = 0; *grouping < HOTLINE_GROUPINGS; ++*grouping)
         if (g_ascii_strcasecmp(word, hotline_grouping_name(*grouping)) == 0)
             return true;
-    if (g_ascii_strcasecmp(word, "data") == 0)
-        hotline_say("--by data needs data addresses, which this release does not record; "
-                    "try --by line");
-    else
-        hotline_say("--by takes function, line, file, module, thread, process or address, not '%s'",
-                    word);
+    hotline_say(
+        "--by takes function, line, file, module, thread, process, address or data, not '%s'",
+        word);
+    return false;
+}
+
+static bool parse_skid(const char *word, enum hotline_skid_mode *mode)
+{
+    static const char *const names[] = {"auto", "on", "off"};
+    for (*mode = 0; *mode < G_N_ELEMENTS(names); ++*mode)
+        if (g_ascii_strcasecmp(word, names[*mode]) == 0)
+            return true;
+    hotline_say("--skid takes auto, on or off, not '%s'", word);
     return false;
 }
 
@@ -138,6 +147,8 @@ static bool take_option(struct options *options, int code, const char *argument)
         return parse_top(word, &options->query.most_rows);
     case OPTION_MIN_PERCENT:
         return parse_percent(word, &options->query.min_percent);
+    case OPTION_SKID:
+        return parse_skid(word, &options->query.skid);
     case OPTION_FORMAT:
         return parse_format(word, &options->format);
     default:
@@ -161,6 +172,8 @@ static bool parse_options(int argc, char **argv, struct options *options)
         {"module", required_argument, NULL, OPTION_FILTER + HOTLINE_FILTER_MODULE},
         {"thread", required_argument, NULL, OPTION_FILTER + HOTLINE_FILTER_THREAD},
         {"process", required_argument, NULL, OPTION_FILTER + HOTLINE_FILTER_PROCESS},
+        {"data", required_argument, NULL, OPTION_FILTER + HOTLINE_FILTER_DATA},
+        {"skid", required_argument, NULL, OPTION_SKID},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -176,6 +189,7 @@ static bool parse_options(int argc, char **argv, struct options *options)
     }
     for (int i = optind; i < argc; i++)
         g_ptr_array_add(options->paths, argv[i]);
+    options->query.event_names = options->events->len ? options->events->str : NULL;
     if (!options->query.most_rows)
         options->query.most_rows = options->format == FORMAT_TEXT ? DEFAULT_TEXT_ROWS : SIZE_MAX;
     return true;
@@ -212,9 +226,8 @@ static int report(const struct options *options)
     struct hotline_profile *profile =
         hotline_profile_load(paths->len ? (const char *const *)paths->pdata : default_paths,
                              MAX(paths->len, 1), hotline_query_detail(&options->query), &error);
-    const char *names = options->events->len ? options->events->str : NULL;
     g_autoptr(GPtrArray) events =
-        profile ? hotline_profile_choose_events(profile, names, &error) : NULL;
+        profile ? hotline_query_events(&options->query, profile, &error) : NULL;
     if (events) {
         struct hotline_flat *flat = hotline_flat_create(profile, &options->query, events);
         print(flat, options->format);

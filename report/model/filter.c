@@ -20,7 +20,7 @@ void hotline_filter_fini(struct hotline_filter *filter)
 
 char *hotline_filter_describe(const struct hotline_filter *filter)
 {
-    static const char *const names[] = {"function", "file", "module", "thread", "process"};
+    static const char *const names[] = {"function", "file", "module", "thread", "process", "data"};
     GString *text = g_string_new("");
     for (size_t kind = 0; kind < HOTLINE_FILTER_KINDS; kind++) {
         const GPtrArray *patterns = filter->patterns[kind];
@@ -104,4 +104,18 @@ bool hotline_filter_passes_location(const struct hotline_filter *filter,
         if (matches_function(functions, location->frames[i].function))
             return true;
     return false;
+}
+
+bool hotline_filter_passes_datum(const struct hotline_filter *filter,
+                                 const struct hotline_datum *datum)
+{
+    const GPtrArray *patterns = filter->patterns[HOTLINE_FILTER_DATA];
+    if (!patterns || matches_tail(patterns, hotline_data_kind_name(datum->kind), ""))
+        return true;
+    /* Allocators take large blocks, and the arenas of threads, from anonymous memory. */
+    if (datum->kind == HOTLINE_DATA_ANONYMOUS && matches_tail(patterns, "heap", ""))
+        return true;
+    if (datum->kind == HOTLINE_DATA_FILE)
+        return matches_path(patterns, datum->name);
+    return matches_tail(patterns, datum->name, datum->size_bytes ? ":" : "");
 }

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_MODEL_FILTER_H
 #define HOTLINE_MODEL_FILTER_H
 
+#include "model/datum.h"
 #include "model/locator.h"
 
 enum hotline_filter_kind {
@@ -10,6 +11,7 @@ enum hotline_filter_kind {
     HOTLINE_FILTER_MODULE,
     HOTLINE_FILTER_THREAD,
     HOTLINE_FILTER_PROCESS,
+    HOTLINE_FILTER_DATA,
     HOTLINE_FILTER_KINDS,
 };
 
@@ -34,5 +36,8 @@ bool hotline_filter_passes_thread(const struct hotline_filter *filter,
 /* A function pattern matches the machine function, or any function in the location's frames. */
 bool hotline_filter_passes_location(const struct hotline_filter *filter,
                                     const struct hotline_location *location);
+/* A pattern matches the name, or the kind of memory. */
+bool hotline_filter_passes_datum(const struct hotline_filter *filter,
+                                 const struct hotline_datum *datum);
 
 #endif

@@ -22,41 +22,9 @@ struct grouper {
 struct site {
     uint64_t bucket_index;
     bool passes;
-    struct hotline_row *row; /* NULL if the thread decides it */
+    struct hotline_row_key key;
+    struct hotline_row *row; /* NULL until a sample passes, or if the thread or data decide it */
 };
-
-const char *hotline_grouping_name(enum hotline_grouping grouping)
-{
-    static const char *const names[HOTLINE_GROUPINGS] = {
-        "function", "line", "file", "module", "thread", "process", "address",
-    };
-    return names[grouping];
-}
-
-static bool groups_tasks(const struct hotline_query *query)
-{
-    return query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS;
-}
-
-static enum hotline_depth depth_of(const struct hotline_query *query)
-{
-    const enum hotline_grouping by = query->grouping;
-    if (by == HOTLINE_BY_LINE || by == HOTLINE_BY_FILE || by == HOTLINE_BY_ADDRESS ||
-        query->filter.patterns[HOTLINE_FILTER_FILE])
-        return HOTLINE_DEPTH_LINE;
-    if (by == HOTLINE_BY_FUNCTION || query->filter.patterns[HOTLINE_FILTER_FUNCTION])
-        return HOTLINE_DEPTH_FUNCTION;
-    return HOTLINE_DEPTH_MODULE;
-}
-
-struct hotline_detail hotline_query_detail(const struct hotline_query *query)
-{
-    return (struct hotline_detail){
-        .threads = groups_tasks(query) || query->filter.patterns[HOTLINE_FILTER_THREAD] ||
-                   query->filter.patterns[HOTLINE_FILTER_PROCESS],
-        .addresses = depth_of(query) != HOTLINE_DEPTH_MODULE,
-    };
-}
 
 static const char *identity_of(const struct hotline_row_key *key)
 {
@@ -82,14 +50,16 @@ static guint hash_key(const void *item)
     const struct hotline_row_key *key = item;
     return hash_line(key) ^
            (guint)hotline_hash(hotline_hash(key->address) + (uintptr_t)key->function +
-                               (uintptr_t)key->process * 31 + (uintptr_t)key->thread);
+                               (uintptr_t)key->process * 31 + (uintptr_t)key->thread +
+                               (uintptr_t)key->datum);
 }
 
 static gboolean keys_equal(const void *left, const void *right)
 {
     const struct hotline_row_key *a = left, *b = right;
     return lines_equal(a, b) && a->function == b->function && a->process == b->process &&
-           a->thread == b->thread && a->has_address == b->has_address && a->address == b->address;
+           a->thread == b->thread && a->datum == b->datum && a->has_address == b->has_address &&
+           a->address == b->address;
 }
 
 static const char *keep(struct hotline_flat *flat, const char *text)
@@ -100,8 +70,6 @@ static const char *keep(struct hotline_flat *flat, const char *text)
 static struct hotline_row *find_row(struct grouper *grouper, struct hotline_row_key key)
 {
     struct hotline_flat *flat = grouper->flat;
-    key.function = keep(flat, key.function);
-    key.file = keep(flat, key.file);
     struct hotline_row *row = g_hash_table_lookup(grouper->rows, &key);
     if (!row) {
         row = g_malloc0(sizeof *row + flat->event_count * sizeof *row->tallies);
@@ -140,7 +108,7 @@ static struct hotline_row_key code_key(enum hotline_grouping by,
     return key;
 }
 
-static const struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
+static struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
 {
     struct site *site = g_hash_table_lookup(grouper->sites, &bucket_index);
     if (site)
@@ -150,36 +118,93 @@ static const struct site *find_site(struct grouper *grouper, uint64_t bucket_ind
     site = g_new0(struct site, 1);
     site->bucket_index = bucket_index;
     site->passes = hotline_filter_passes_location(&query->filter, &location);
-    if (site->passes && !groups_tasks(query))
-        site->row =
-            find_row(grouper, code_key(query->grouping, grouper->locator->module, &location));
+    if (site->passes) {
+        site->key = code_key(query->grouping, grouper->locator->module, &location);
+        site->key.function = keep(grouper->flat, site->key.function);
+        site->key.file = keep(grouper->flat, site->key.file);
+    }
     g_hash_table_add(grouper->sites, site);
     return site;
 }
 
-static struct hotline_row *task_row(struct grouper *grouper,
-                                    const struct hotline_profile_thread *thread)
+static struct hotline_row *row_for(struct grouper *grouper, struct site *site,
+                                   const struct hotline_profile_thread *thread,
+                                   const struct hotline_datum *datum)
 {
-    const bool by_thread = grouper->flat->query->grouping == HOTLINE_BY_THREAD;
-    return find_row(grouper, (struct hotline_row_key){.process = thread->process,
-                                                      .thread = by_thread ? thread : NULL});
+    switch (grouper->flat->query->grouping) {
+    case HOTLINE_BY_THREAD:
+        return find_row(grouper,
+                        (struct hotline_row_key){.process = thread->process, .thread = thread});
+    case HOTLINE_BY_PROCESS:
+        return find_row(grouper, (struct hotline_row_key){.process = thread->process});
+    case HOTLINE_BY_DATA:
+        return find_row(grouper, (struct hotline_row_key){.module = datum->module,
+                                                          .datum = datum,
+                                                          .has_address = datum->size_bytes,
+                                                          .address = datum->elf_vaddr});
+    default:
+        if (!site->row)
+            site->row = find_row(grouper, site->key);
+        return site->row;
+    }
+}
+
+static void add_data_value(struct hotline_row *row, const struct hotline_datum *datum,
+                           uint64_t value)
+{
+    if (!row->data_values)
+        row->data_values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    uint64_t *sum = g_hash_table_lookup(row->data_values, datum);
+    if (!sum) {
+        sum = g_new0(uint64_t, 1);
+        g_hash_table_insert(row->data_values, (void *)datum, sum);
+    }
+    *sum += value;
+}
+
+static void add_access(struct grouper *grouper, const struct hotline_series *series,
+                       const struct hotline_access *access)
+{
+    struct hotline_flat *flat = grouper->flat;
+    const size_t column = grouper->columns[series->event->index];
+    struct hotline_flat_event *event = &flat->events[column];
+    uint64_t bucket_index = access->bucket_index;
+    const bool corrected = event->culprit && hotline_locator_correct_skid(
+                                                 grouper->locator, event->culprit, &bucket_index);
+    struct site *site = find_site(grouper, bucket_index);
+    grouper->module_values[column] += access->tally.value;
+    if (!site->passes)
+        return;
+    const struct hotline_datum *datum = hotline_data_names_find(flat->data_names, &access->data);
+    if (!hotline_filter_passes_datum(&flat->query->filter, datum))
+        return;
+    struct hotline_row *row = row_for(grouper, site, series->thread, datum);
+    hotline_tally_add(&row->tallies[column], access->tally);
+    event->corrected_value += corrected ? access->tally.value : 0;
+    if (event != flat->data_event)
+        return;
+    hotline_latency_add(&row->latency, access->latency);
+    if (hotline_query_wants_main_data(flat->query))
+        add_data_value(row, datum, access->tally.value);
 }
 
 static void add_series(struct grouper *grouper, const struct hotline_series *series)
 {
-    const size_t column = grouper->columns[series->event->index];
-    struct hotline_row *row_of_task = NULL;
-    for (size_t i = 0; i < series->histogram.count; i++) {
+    for (guint i = 0; i < series->accesses->len; i++)
+        add_access(grouper, series, series->accesses->pdata[i]);
+    for (size_t i = 0; !series->event->has_data && i < series->histogram.count; i++) {
         const struct hotline_bucket *bucket = &series->histogram.slots[i];
-        const struct site *site = find_site(grouper, bucket->index);
-        grouper->module_values[column] += bucket->value;
-        if (!site->passes)
-            continue;
-        if (!site->row && !row_of_task)
-            row_of_task = task_row(grouper, series->thread);
-        hotline_tally_add(&(site->row ? site->row : row_of_task)->tallies[column],
-                          (struct hotline_tally){bucket->samples, bucket->value});
+        add_access(
+            grouper, series,
+            &(struct hotline_access){bucket->index, .tally = {bucket->samples, bucket->value}});
     }
+}
+
+static void warn_once(struct hotline_flat *flat, const char *text)
+{
+    char *kept = (char *)keep(flat, text);
+    if (!g_ptr_array_find(flat->warnings, kept, NULL))
+        g_ptr_array_add(flat->warnings, kept);
 }
 
 static void comment_on_module(struct grouper *grouper)
@@ -187,7 +212,7 @@ static void comment_on_module(struct grouper *grouper)
     struct hotline_flat *flat = grouper->flat;
     const struct hotline_locator *locator = grouper->locator;
     if (locator->failure.status)
-        g_ptr_array_add(flat->warnings, (char *)keep(flat, locator->failure.detail));
+        warn_once(flat, locator->failure.detail);
     bool noticeable = false;
     for (size_t i = 0; i < flat->event_count; i++)
         noticeable |=
@@ -245,8 +270,11 @@ static void add_modules(struct grouper *grouper)
     for (guint i = 0; i < modules->len; i++)
         if (wants_module(grouper, modules->pdata[i]))
             g_ptr_array_add(wanted, modules->pdata[i]);
-    hotline_locator_visit_modules(wanted, depth_of(flat->query), add_module, grouper);
-    if (!groups_tasks(flat->query))
+    hotline_locator_visit_modules(wanted, hotline_query_depth(flat->query), add_module, grouper);
+    const GPtrArray *unnamed = hotline_data_names_warnings(flat->data_names);
+    for (guint i = 0; i < unnamed->len; i++)
+        warn_once(flat, unnamed->pdata[i]);
+    if (!hotline_query_groups_tasks(flat->query) && flat->query->grouping != HOTLINE_BY_DATA)
         g_ptr_array_sort(flat->rows, in_module_order);
 }
 
@@ -262,19 +290,60 @@ static int hottest_first(const void *left, const void *right, void *context)
     return 0;
 }
 
+static void free_row(void *item)
+{
+    struct hotline_row *row = item;
+    if (row)
+        g_clear_pointer(&row->data_values, g_hash_table_unref);
+    g_free(row);
+}
+
+static void take_in(const struct hotline_flat *flat, struct hotline_row *hottest,
+                    const struct hotline_row *row)
+{
+    hottest->other_functions++;
+    for (size_t event = 0; event < flat->event_count; event++)
+        hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
+    hotline_latency_add(&hottest->latency, row->latency);
+    if (!row->data_values)
+        return;
+    GHashTableIter values;
+    g_hash_table_iter_init(&values, row->data_values);
+    for (void *datum, *value; g_hash_table_iter_next(&values, &datum, &value);)
+        add_data_value(hottest, datum, *(const uint64_t *)value);
+}
+
+/* Ties go by name, so that the result does not depend on the order of the table. */
+static void choose_main_datum(struct hotline_row *row)
+{
+    uint64_t most = 0, all = 0;
+    GHashTableIter values;
+    g_hash_table_iter_init(&values, row->data_values);
+    for (void *key, *item; g_hash_table_iter_next(&values, &key, &item);) {
+        const struct hotline_datum *datum = key;
+        const uint64_t value = *(const uint64_t *)item;
+        all += value;
+        if (!row->main_datum || value > most ||
+            (value == most && strcmp(datum->name, row->main_datum->name) < 0)) {
+            row->main_datum = datum;
+            most = value;
+        }
+    }
+    row->main_datum_percent = hotline_percent(most, all);
+    g_clear_pointer(&row->data_values, g_hash_table_unref);
+}
+
 /* Templates, macros and lambdas put several functions on one line. The hottest takes them in. */
 static void join_functions_of_a_line(struct hotline_flat *flat)
 {
     g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
     g_autoptr(GHashTable) lines = g_hash_table_new(hash_line, lines_equal);
-    GPtrArray *joined = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *joined = g_ptr_array_new_with_free_func(free_row);
     for (guint i = 0; i < flat->rows->len; i++) {
         struct hotline_row *row = flat->rows->pdata[i];
         struct hotline_row *hottest = row->key.line ? g_hash_table_lookup(lines, row) : NULL;
         if (hottest) {
-            hottest->other_functions++;
-            for (size_t event = 0; event < flat->event_count; event++)
-                hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
+            take_in(flat, hottest, row);
         } else {
             g_hash_table_add(lines, row);
             g_ptr_array_add(joined, g_steal_pointer(&flat->rows->pdata[i]));
@@ -296,6 +365,8 @@ static bool is_attributed(enum hotline_grouping by, const struct hotline_row_key
         return key->module->kind != HOTLINE_MODULE_UNKNOWN;
     case HOTLINE_BY_ADDRESS:
         return key->has_address && key->module->kind != HOTLINE_MODULE_UNKNOWN;
+    case HOTLINE_BY_DATA:
+        return key->datum->kind != HOTLINE_DATA_UNKNOWN;
     default:
         return key->process->name;
     }
@@ -312,9 +383,62 @@ static void sum_rows(struct hotline_flat *flat)
                 hotline_tally_add(&flat->events[event].unattributed, row->tallies[event]);
         }
         row->running_value = flat->events[0].matched.value;
+        if (row->data_values)
+            choose_main_datum(row);
+    }
+}
+
+static bool has_samples(const struct hotline_row *row, size_t event_count)
+{
+    for (size_t event = 0; event < event_count; event++)
+        if (row->tallies[event].samples)
+            return true;
+    return false;
+}
+
+/* Rows that have only the events added for miss rates sort last. */
+static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
+{
+    GPtrArray *rows = flat->rows;
+    while (rows->len && !has_samples(rows->pdata[rows->len - 1], chosen_count))
+        g_ptr_array_remove_index(rows, rows->len - 1);
+    for (guint i = 0; i < rows->len && i < flat->query->most_rows; i++) {
+        const struct hotline_row *row = rows->pdata[i];
         flat->shown_count +=
-            i < query->most_rows &&
-            hotline_flat_percent(flat, 0, row->tallies[0].value) >= query->min_percent;
+            hotline_flat_percent(flat, 0, row->tallies[0].value) >= flat->query->min_percent;
+    }
+}
+
+static struct hotline_flat_event *find_or_add_event(struct hotline_flat *flat,
+                                                    const struct hotline_profile_event *event)
+{
+    for (size_t i = 0; i < flat->event_count; i++)
+        if (flat->events[i].event == event)
+            return &flat->events[i];
+    struct hotline_flat_event *added = &flat->events[flat->event_count++];
+    *added =
+        (struct hotline_flat_event){event, .culprit = hotline_query_culprit(flat->query, event)};
+    return added;
+}
+
+static void add_events(struct hotline_flat *flat, const GPtrArray *chosen)
+{
+    for (guint i = 0; i < chosen->len; i++) {
+        const struct hotline_flat_event *added = find_or_add_event(flat, chosen->pdata[i]);
+        if (!flat->data_event && added->event->has_data)
+            flat->data_event = added;
+    }
+    for (guint i = 0; i < chosen->len; i++) {
+        const struct hotline_profile_event *accesses = flat->events[i].event->accesses;
+        if (!accesses || (hotline_query_needs_data(flat->query) && !accesses->has_data))
+            continue;
+        struct hotline_flat_event *divisor = find_or_add_event(flat, accesses);
+        flat->events[i].accesses = divisor;
+        /* One level's accesses are often the misses of the level before it. */
+        divisor->is_only_divisor =
+            divisor >= flat->events + chosen->len ||
+            (divisor != flat->events && !hotline_event_counts_misses(accesses) &&
+             !hotline_event_is_named(accesses, flat->query->event_names));
     }
 }
 
@@ -342,21 +466,21 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
     *flat = (struct hotline_flat){
         .profile = profile,
         .query = query,
-        .events = g_new0(struct hotline_flat_event, events->len),
-        .event_count = events->len,
-        .rows = g_ptr_array_new_with_free_func(g_free),
+        .events = g_new0(struct hotline_flat_event, profile->events->len),
+        .data_names = hotline_data_names_create(),
+        .rows = g_ptr_array_new_with_free_func(free_row),
         .warnings = g_ptr_array_copy(profile->warnings, NULL, NULL),
         .advice = g_ptr_array_new(),
         .strings = g_string_chunk_new(4096),
     };
     g_ptr_array_set_free_func(flat->warnings, NULL);
-    for (guint i = 0; i < events->len; i++)
-        flat->events[i].event = events->pdata[i];
+    add_events(flat, events);
     group(flat);
     if (query->grouping == HOTLINE_BY_LINE)
         join_functions_of_a_line(flat);
     g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
     sum_rows(flat);
+    limit_rows(flat, events->len);
     return flat;
 }
 
@@ -365,9 +489,20 @@ void hotline_flat_destroy(struct hotline_flat *flat)
     if (!flat)
         return;
     g_free(flat->events);
+    hotline_data_names_destroy(flat->data_names);
     g_ptr_array_unref(flat->rows);
     g_ptr_array_unref(flat->warnings);
     g_ptr_array_unref(flat->advice);
     g_string_chunk_free(flat->strings);
     g_free(flat);
+}
+
+struct hotline_miss_rate hotline_flat_miss_rate(const struct hotline_flat *flat, size_t event,
+                                                const struct hotline_row *row)
+{
+    const struct hotline_flat_event *misses = &flat->events[event];
+    if (!misses->accesses)
+        return (struct hotline_miss_rate){0};
+    return hotline_miss_rate(misses->event, row->tallies[event],
+                             row->tallies[misses->accesses - flat->events]);
 }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/quantity.h"
 #include "format/reader.h"
+#include "model/access.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ struct file_event {
     struct hotline_profile_event *event;
     struct hotline_totals_record totals;
     uint64_t samples_read;
+    struct hotline_tally data_read;
 };
 
 /* The tables are keyed by the IDs in the file. */
@@ -147,17 +149,18 @@ static struct hotline_profile_thread *find_thread(struct loader *loader, uint32_
     return thread ? thread : take_thread(loader, &stand_in);
 }
 
-static struct hotline_series *find_series(struct loader *loader,
-                                          const struct hotline_histogram_record *record,
+static struct hotline_series *find_series(struct loader *loader, uint32_t module, uint32_t thread,
                                           const struct hotline_profile_event *event)
 {
-    const struct series_key key = {
-        find_module(loader, record->module),
-        loader->detail.threads ? find_thread(loader, record->thread) : NULL, event};
+    const struct series_key key = {find_module(loader, module),
+                                   loader->detail.threads ? find_thread(loader, thread) : NULL,
+                                   event};
     struct hotline_series *series = g_hash_table_lookup(loader->series, &key);
     if (!series) {
         series = g_new(struct hotline_series, 1);
-        *series = (struct hotline_series){.thread = key.thread, .event = event};
+        *series = (struct hotline_series){.thread = key.thread,
+                                          .event = event,
+                                          .accesses = g_ptr_array_new_with_free_func(g_free)};
         hotline_histogram_init(&series->histogram, 0, HOTLINE_SCALE_BYTE);
         g_ptr_array_add(key.module->series, series);
         g_hash_table_insert(loader->series, g_memdup2(&key, sizeof key), series);
@@ -172,7 +175,8 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
         loader->file.has_orphans = true;
         return true;
     }
-    struct hotline_series *series = find_series(loader, record, entry->event);
+    struct hotline_series *series =
+        find_series(loader, record->module, record->thread, entry->event);
     struct hotline_tally *total = &entry->event->total;
     for (size_t i = 0; i < record->buckets.count; i++) {
         struct hotline_bucket bucket = record->buckets.items[i];
@@ -186,6 +190,49 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
             bucket.index = 0;
         if (!hotline_histogram_merge(&series->histogram, &bucket))
             return hotline_fail_memory(loader->error);
+    }
+    return true;
+}
+
+static struct hotline_data_address
+data_address(struct loader *loader, const struct hotline_data_record *record, uint64_t index)
+{
+    if (!loader->detail.data || record->kind > HOTLINE_DATA_OTHER)
+        return (struct hotline_data_address){0};
+    const bool is_global = record->kind == HOTLINE_DATA_GLOBAL;
+    const bool has_module = is_global || record->kind == HOTLINE_DATA_FILE;
+    return (struct hotline_data_address){
+        record->kind, has_module ? find_module(loader, record->data_module) : NULL,
+        is_global ? index : 0};
+}
+
+static bool take_data(struct loader *loader, const struct hotline_data_record *record)
+{
+    struct file_event *entry = g_hash_table_lookup(loader->file.events, &record->event);
+    if (!entry)
+        return true;
+    entry->event->has_data = true;
+    struct hotline_series *series =
+        find_series(loader, record->module, record->thread, entry->event);
+    double samples = 0;
+    for (size_t i = 0; i < record->buckets.count; i++)
+        samples += (double)record->buckets.items[i].samples;
+    for (size_t i = 0; i < record->buckets.count; i++) {
+        const struct hotline_bucket *bucket = &record->buckets.items[i];
+        if (!bucket->samples)
+            continue;
+        if (!add_checked(loader, &entry->data_read.samples, bucket->samples) ||
+            !add_checked(loader, &entry->data_read.value, bucket->value))
+            return false;
+        const double share = (double)bucket->samples / samples;
+        const struct hotline_access access = {
+            .bucket_index = loader->detail.addresses ? record->offset : 0,
+            .data = data_address(loader, record, bucket->index),
+            .tally = {bucket->samples, bucket->value},
+            .latency = {share * (double)record->latency_cycles,
+                        share * (double)record->latency_samples},
+        };
+        hotline_series_add_access(series, &access);
     }
     return true;
 }
@@ -239,6 +286,7 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
         run->end = record->end;
         break;
     case HOTLINE_RECORD_DATA:
+        return take_data(loader, &record->data);
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }
@@ -251,6 +299,9 @@ static bool settle_event(struct loader *loader, const struct file_event *entry)
     struct hotline_profile_event *event = entry->event;
     const struct hotline_totals_record *totals = &entry->totals;
     event->partly_uncounted |= !totals->counted_value && entry->samples_read;
+    if (totals->running_ns < totals->enabled_ns)
+        event->least_running_percent = MIN(event->least_running_percent,
+                                           hotline_percent(totals->running_ns, totals->enabled_ns));
     return add_checked(loader, &event->lost_samples, totals->lost_samples) &&
            add_checked(loader, &event->lost_samples,
                        totals->samples - MIN(totals->samples, entry->samples_read)) &&

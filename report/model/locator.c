@@ -1,5 +1,7 @@
 #include "model/locator.h"
 
+#include "code/skid.h"
+
 void hotline_locator_init(struct hotline_locator *locator,
                           const struct hotline_profile_module *module, enum hotline_depth depth)
 {
@@ -17,6 +19,7 @@ void hotline_locator_init(struct hotline_locator *locator,
 
 void hotline_locator_fini(struct hotline_locator *locator)
 {
+    g_clear_pointer(&locator->skids, g_hash_table_unref);
     hotline_symbolizer_destroy(locator->symbolizer);
     locator->symbolizer = NULL;
 }
@@ -79,4 +82,42 @@ struct hotline_location hotline_locator_find(struct hotline_locator *locator, ui
                 hotline_symbolizer_frames(symbolizer, location.address, &location.frames);
     }
     return location;
+}
+
+static void free_skid(void *skid)
+{
+    hotline_skid_destroy(skid);
+}
+
+static const struct hotline_skid *skid_at(struct hotline_locator *locator, uint64_t elf_vaddr)
+{
+    struct hotline_function function;
+    if (!hotline_symbolizer_function(locator->symbolizer, elf_vaddr, &function))
+        return NULL;
+    if (!locator->skids)
+        locator->skids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_skid);
+    struct hotline_skid *skid = g_hash_table_lookup(locator->skids, &function.elf_vaddr);
+    if (skid)
+        return skid;
+    struct hotline_code *code = hotline_code_create_for_function(locator->symbolizer, elf_vaddr);
+    if (!code)
+        return NULL;
+    skid = hotline_skid_create(code);
+    g_hash_table_insert(locator->skids, g_memdup2(&function.elf_vaddr, sizeof(uint64_t)), skid);
+    return skid;
+}
+
+bool hotline_locator_correct_skid(struct hotline_locator *locator, enum hotline_culprit culprit,
+                                  uint64_t *bucket_index)
+{
+    uint64_t elf_vaddr;
+    if (!locator->symbolizer ||
+        !hotline_symbolizer_elf_vaddr(locator->symbolizer, *bucket_index, &elf_vaddr))
+        return false;
+    const struct hotline_skid *skid = skid_at(locator, elf_vaddr);
+    const struct hotline_instruction *found =
+        skid ? hotline_skid_find_culprit(skid, elf_vaddr, culprit) : NULL;
+    if (found)
+        *bucket_index += found->elf_vaddr - elf_vaddr;
+    return found != NULL;
 }

@@ -25,6 +25,7 @@ struct hotline_locator {
     enum hotline_depth depth;
     struct hotline_symbolizer *symbolizer;
     struct hotline_error failure; /* why a binary could not be opened, if it could not */
+    GHashTable *skids;            /* the functions decoded so far, by ELF address */
 };
 
 /* Opens the module's binary only if the depth needs it. */
@@ -42,5 +43,10 @@ void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth 
 /* What the location points to lasts until the next call. */
 struct hotline_location hotline_locator_find(struct hotline_locator *locator,
                                              uint64_t bucket_index);
+
+/* Moves the bucket of a sample that skidded to the instruction to credit, in the same function.
+ * False, with the bucket as it was, if that cannot be told. Needs more than module depth. */
+bool hotline_locator_correct_skid(struct hotline_locator *locator, enum hotline_culprit culprit,
+                                  uint64_t *bucket_index);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include "model/access.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,6 +9,8 @@ static void free_series(void *item)
 {
     struct hotline_series *series = item;
     hotline_histogram_fini(&series->histogram);
+    g_clear_pointer(&series->access_set, g_hash_table_unref);
+    g_ptr_array_unref(series->accesses);
     g_free(series);
 }
 
@@ -50,6 +54,21 @@ void hotline_profile_destroy(struct hotline_profile *profile)
     g_free(profile);
 }
 
+/* A record that ends before its precision reads as exact, which no clock or counter is. */
+static enum hotline_precision precision_of(const struct hotline_event_record *record)
+{
+    const bool interrupts =
+        record->method == HOTLINE_METHOD_HARDWARE ||
+        (record->unit == HOTLINE_UNIT_NS && record->method != HOTLINE_METHOD_SIMULATED);
+    return interrupts && record->precision == HOTLINE_PRECISION_EXACT ? HOTLINE_PRECISION_SKIDS
+                                                                      : record->precision;
+}
+
+static enum hotline_culprit culprit_of(const struct hotline_event_record *record)
+{
+    return record->culprit <= HOTLINE_CULPRIT_BRANCH ? record->culprit : HOTLINE_CULPRIT_NONE;
+}
+
 struct hotline_profile_event *hotline_profile_add_event(struct hotline_profile *profile,
                                                         const struct hotline_event_record *record)
 {
@@ -61,11 +80,21 @@ struct hotline_profile_event *hotline_profile_add_event(struct hotline_profile *
             continue;
         if (known->period != record->period || known->frequency_hz != record->frequency_hz)
             known->period = known->frequency_hz = 0;
+        if (known->culprit != culprit_of(record))
+            known->culprit = HOTLINE_CULPRIT_NONE;
+        event->precision_varies |= known->precision != precision_of(record);
+        event->file_count++;
         return event;
     }
     struct hotline_profile_event *event = g_new0(struct hotline_profile_event, 1);
     event->record = *record;
     event->label = event->record.name = g_string_chunk_insert_const(profile->strings, record->name);
+    event->record.title = g_string_chunk_insert_const(profile->strings, record->title);
+    event->record.accesses = g_string_chunk_insert_const(profile->strings, record->accesses);
+    event->record.precision = precision_of(record);
+    event->record.culprit = culprit_of(record);
+    event->file_count = 1;
+    event->least_running_percent = 100;
     g_ptr_array_add(profile->events, event);
     return event;
 }
@@ -147,20 +176,59 @@ static void label_namesakes(struct hotline_profile *profile, struct hotline_prof
                                         record->name, namesakes + 1));
 }
 
+static void relate_to_others(const struct hotline_profile *profile,
+                             struct hotline_profile_event *event)
+{
+    const struct hotline_event_record *record = &event->record;
+    event->heading = *record->title ? record->title : event->label;
+    for (guint i = 0; i < profile->events->len; i++) {
+        const struct hotline_profile_event *other = profile->events->pdata[i];
+        if (other == event)
+            continue;
+        if (strcmp(other->record.title, record->title) == 0)
+            event->heading = event->label;
+        if (*record->accesses && g_ascii_strcasecmp(other->record.name, record->accesses) == 0 &&
+            other->record.method == record->method && other->record.scope == record->scope &&
+            other->file_count == event->file_count)
+            event->accesses = other;
+    }
+}
+
 void hotline_profile_finish(struct hotline_profile *profile)
 {
     for (guint i = 0; i < profile->events->len; i++) {
         struct hotline_profile_event *event = profile->events->pdata[i];
         event->index = i;
         label_namesakes(profile, event);
+        relate_to_others(profile, event);
     }
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
         for (guint j = 0; j < module->series->len; j++) {
             struct hotline_series *series = module->series->pdata[j];
             hotline_histogram_seal(&series->histogram);
+            if (series->event->has_data)
+                hotline_series_seal_accesses(series);
         }
     }
+}
+
+static bool answers_to(const struct hotline_profile_event *event, const char *name)
+{
+    return g_ascii_strcasecmp(name, event->record.name) == 0 ||
+           g_ascii_strcasecmp(name, event->label) == 0 ||
+           g_ascii_strcasecmp(name, event->heading) == 0;
+}
+
+bool hotline_event_is_named(const struct hotline_profile_event *event, const char *names)
+{
+    if (!names)
+        return false;
+    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    for (char **name = list; *name; name++)
+        if (answers_to(event, g_strstrip(*name)))
+            return true;
+    return answers_to(event, names);
 }
 
 /* Adds the events that have this name, or all of them for NULL. False if none has. */
@@ -169,8 +237,7 @@ static bool choose(const struct hotline_profile *profile, const char *name, GPtr
     bool found = false;
     for (guint i = 0; i < profile->events->len; i++) {
         struct hotline_profile_event *event = profile->events->pdata[i];
-        if (name && g_ascii_strcasecmp(name, event->record.name) != 0 &&
-            g_ascii_strcasecmp(name, event->label) != 0)
+        if (name && !answers_to(event, name))
             continue;
         found = true;
         if (!g_ptr_array_find(chosen, event, NULL))

@@ -27,13 +27,21 @@ struct hotline_profile_run {
 struct hotline_profile_event {
     size_t index;
     const char *label; /* the name, with the method and scope if the name alone is ambiguous */
-    struct hotline_event_record record; /* period and frequency are 0 if the files differ */
+    struct hotline_event_record
+        record;          /* period, frequency and culprit are 0 if the files differ */
+    const char *heading; /* the title if it has one of its own, or else the label */
+    /* What to divide by for a miss rate. NULL unless the same files recorded both. */
+    const struct hotline_profile_event *accesses;
     struct hotline_tally total;
     uint64_t lost_samples;
     uint64_t throttles;
     uint64_t counted_value;
     uint64_t unsampled_value;
     bool partly_uncounted; /* some file does not know its counted value */
+    bool precision_varies; /* between files */
+    bool has_data;         /* its samples have data addresses */
+    size_t file_count;
+    double least_running_percent; /* of any file; below 100 if it took turns on the hardware */
 };
 
 struct hotline_profile_process {
@@ -52,6 +60,9 @@ struct hotline_series {
     const struct hotline_profile_thread *thread; /* NULL if threads were not kept */
     const struct hotline_profile_event *event;
     struct hotline_histogram histogram; /* sealed; all in bucket 0 if addresses were not kept */
+    /* Of hotline_access: the same samples by data too. Empty unless the event has data. */
+    GPtrArray *accesses;
+    GHashTable *access_set; /* only while loading */
 };
 
 struct hotline_profile_module {
@@ -70,6 +81,7 @@ struct hotline_profile_module {
 struct hotline_detail {
     bool threads;
     bool addresses;
+    bool data;
 };
 
 /* Each array holds pointers to the struct of its name, and the profile owns all it points to. */
@@ -96,6 +108,9 @@ void hotline_profile_destroy(struct hotline_profile *profile);
 GPtrArray *hotline_profile_choose_events(const struct hotline_profile *profile, const char *names,
                                          struct hotline_error *error);
 
+/* Whether such `names`, which may be NULL, mention the event. */
+bool hotline_event_is_named(const struct hotline_profile_event *event, const char *names);
+
 /* For the loader. An anonymous module is always new, as its addresses belong to one process. */
 struct hotline_profile *hotline_profile_create(void);
 struct hotline_profile_event *hotline_profile_add_event(struct hotline_profile *profile,
@@ -114,6 +129,12 @@ static inline void hotline_tally_add(struct hotline_tally *sum, struct hotline_t
 static inline double hotline_percent(uint64_t part, uint64_t whole)
 {
     return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static inline bool hotline_event_skids(const struct hotline_profile_event *event)
+{
+    return !event->precision_varies && (event->record.precision == HOTLINE_PRECISION_SKIDS ||
+                                        event->record.precision == HOTLINE_PRECISION_CONSTANT_SKID);
 }
 
 /* Of all samples taken. */

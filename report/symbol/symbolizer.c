@@ -24,6 +24,7 @@ struct hotline_symbolizer {
     struct hotline_elf *debug_file;  /* NULL if none is needed or found */
     struct hotline_symbols *symbols; /* NULL, like `plt`, until the first address */
     struct hotline_plt *plt;
+    struct hotline_symbols *variables; /* NULL until one is asked for */
     struct hotline_spans unwind_ranges;
     bool has_read_unwind_ranges;
     struct hotline_debug_info *debug_info;
@@ -86,10 +87,16 @@ void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
     hotline_spans_fini(&symbolizer->unwind_ranges);
     hotline_plt_destroy(symbolizer->plt);
     hotline_symbols_destroy(symbolizer->symbols);
+    hotline_symbols_destroy(symbolizer->variables);
     hotline_elf_destroy(symbolizer->debug_file);
     hotline_elf_destroy(symbolizer->binary);
     g_free(symbolizer->path);
     g_free(symbolizer);
+}
+
+const struct hotline_elf *hotline_symbolizer_binary(const struct hotline_symbolizer *symbolizer)
+{
+    return symbolizer->binary;
 }
 
 bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, uint64_t file_offset,
@@ -143,7 +150,8 @@ static bool find_extent(struct hotline_symbolizer *symbolizer, uint64_t elf_vadd
                         struct extent *extent)
 {
     if (!symbolizer->symbols) {
-        symbolizer->symbols = hotline_symbols_create(symbolizer->binary, symbolizer->debug_file);
+        symbolizer->symbols = hotline_symbols_create(symbolizer->binary, symbolizer->debug_file,
+                                                     HOTLINE_SYMBOLS_CODE);
         symbolizer->plt = hotline_plt_create(symbolizer->binary, symbolizer->symbols);
     }
     struct hotline_plt_stub stub;
@@ -226,6 +234,15 @@ bool hotline_symbolizer_function(struct hotline_symbolizer *symbolizer, uint64_t
         return false;
     *function = function_of(symbolizer, &extent).machine;
     return true;
+}
+
+const struct hotline_symbol *hotline_symbolizer_variable(struct hotline_symbolizer *symbolizer,
+                                                         uint64_t elf_vaddr)
+{
+    if (!symbolizer->variables)
+        symbolizer->variables = hotline_symbols_create(symbolizer->binary, symbolizer->debug_file,
+                                                       HOTLINE_SYMBOLS_DATA);
+    return hotline_symbols_find(symbolizer->variables, elf_vaddr);
 }
 
 size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "format/records.h"
 
+struct hotline_elf;
+struct hotline_symbol;
 struct hotline_symbolizer;
 
 /* Strings are demangled, and last as long as the symbolizer. NULL or 0 means unknown. */
@@ -32,6 +34,8 @@ hotline_symbolizer_create_for_module(const struct hotline_module_record *module,
                                      struct hotline_error *error);
 void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer);
 
+const struct hotline_elf *hotline_symbolizer_binary(const struct hotline_symbolizer *symbolizer);
+
 /* False if no loaded segment holds this offset. */
 bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, uint64_t file_offset,
                                   uint64_t *elf_vaddr);
@@ -39,6 +43,10 @@ bool hotline_symbolizer_elf_vaddr(const struct hotline_symbolizer *symbolizer, u
 /* Uses symbols, PLT stubs and unwind tables. False if none of them covers the address. */
 bool hotline_symbolizer_function(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                  struct hotline_function *function);
+
+/* The global or static variable that holds the address, or NULL. */
+const struct hotline_symbol *hotline_symbolizer_variable(struct hotline_symbolizer *symbolizer,
+                                                         uint64_t elf_vaddr);
 
 /* Optional: starts to decompress, in the background, what hotline_symbolizer_frames will need. */
 void hotline_symbolizer_prefetch_lines(struct hotline_symbolizer *symbolizer);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 struct hotline_symbols {
+    enum hotline_symbol_class wanted;
     GArray *symbols;
     struct hotline_spans spans; /* values index `symbols` */
 };
@@ -17,8 +18,14 @@ static bool names_code(const GElf_Sym *symbol, const char *name, const GElf_Shdr
             (type == STT_NOTYPE && name[0] != '$' && name[0] != '.'));
 }
 
+static bool names_data(const GElf_Sym *symbol, const char *name, const GElf_Shdr *section)
+{
+    return name && *name && (section->sh_flags & SHF_ALLOC) && symbol->st_size &&
+           GELF_ST_TYPE(symbol->st_info) == STT_OBJECT;
+}
+
 static void read_table(const struct hotline_elf *elf, const struct hotline_section *table,
-                       GArray *symbols)
+                       struct hotline_symbols *symbols)
 {
     Elf_Data *data = elf_getdata(table->handle, NULL);
     GElf_Sym entry;
@@ -27,7 +34,8 @@ static void read_table(const struct hotline_elf *elf, const struct hotline_secti
             continue;
         const GElf_Shdr *section = &elf->sections[entry.st_shndx].header;
         const char *name = elf_strptr(elf->handle, table->header.sh_link, entry.st_name);
-        if (!names_code(&entry, name, section))
+        if (!(symbols->wanted == HOTLINE_SYMBOLS_CODE ? names_code : names_data)(&entry, name,
+                                                                                 section))
             continue;
         const uint64_t rest_of_section = section->sh_addr + section->sh_size - entry.st_value;
         const struct hotline_symbol symbol = {
@@ -37,11 +45,12 @@ static void read_table(const struct hotline_elf *elf, const struct hotline_secti
             .size_is_guessed = entry.st_size == 0,
             .binding = GELF_ST_BIND(entry.st_info),
         };
-        g_array_append_val(symbols, symbol);
+        g_array_append_val(symbols->symbols, symbol);
     }
 }
 
-static void read_tables(const struct hotline_elf *elf, GElf_Word type, GArray *symbols)
+static void read_tables(const struct hotline_elf *elf, GElf_Word type,
+                        struct hotline_symbols *symbols)
 {
     for (size_t i = 0; elf && i < elf->section_count; i++) {
         if (elf->sections[i].header.sh_type == type)
@@ -105,14 +114,16 @@ static void index_symbols(struct hotline_symbols *symbols)
 }
 
 struct hotline_symbols *hotline_symbols_create(const struct hotline_elf *binary,
-                                               const struct hotline_elf *debug_file)
+                                               const struct hotline_elf *debug_file,
+                                               enum hotline_symbol_class wanted)
 {
     struct hotline_symbols *symbols = g_new0(struct hotline_symbols, 1);
+    symbols->wanted = wanted;
     symbols->symbols = g_array_new(FALSE, FALSE, sizeof(struct hotline_symbol));
-    read_tables(debug_file, SHT_SYMTAB, symbols->symbols);
+    read_tables(debug_file, SHT_SYMTAB, symbols);
     if (symbols->symbols->len == 0)
-        read_tables(binary, SHT_SYMTAB, symbols->symbols);
-    read_tables(binary, SHT_DYNSYM, symbols->symbols);
+        read_tables(binary, SHT_SYMTAB, symbols);
+    read_tables(binary, SHT_DYNSYM, symbols);
     index_symbols(symbols);
     return symbols;
 }

@@ -1,4 +1,4 @@
-/* The code symbols of a module, with one name for each address. */
+/* The code or data symbols of a module, with one name for each address. */
 #ifndef HOTLINE_SYMBOL_SYMBOLS_H
 #define HOTLINE_SYMBOL_SYMBOLS_H
 
@@ -13,11 +13,17 @@ struct hotline_symbol {
     unsigned char binding;
 };
 
+enum hotline_symbol_class {
+    HOTLINE_SYMBOLS_CODE,
+    HOTLINE_SYMBOLS_DATA,
+};
+
 struct hotline_symbols;
 
 /* Borrows both files. `debug_file` may be NULL. */
 struct hotline_symbols *hotline_symbols_create(const struct hotline_elf *binary,
-                                               const struct hotline_elf *debug_file);
+                                               const struct hotline_elf *debug_file,
+                                               enum hotline_symbol_class wanted);
 void hotline_symbols_destroy(struct hotline_symbols *symbols);
 
 /* NULL if no symbol covers the address. */

@@ -1,6 +1,7 @@
 /* CSV and JSON, which share one list of a row's fields. */
 #include "view/flat_view.h"
 
+#include "view/event_text.h"
 #include "view/text.h"
 
 #include <inttypes.h>
@@ -26,6 +27,11 @@ static void set_integer(json_t *object, const char *name, uint64_t value)
     json_object_set_new(object, name, integer_if(true, value));
 }
 
+static void set_real_if(json_t *object, const char *name, bool known, double value)
+{
+    json_object_set_new(object, name, known ? json_real(value) : json_null());
+}
+
 static void set_text(json_t *object, const char *name, const char *text)
 {
     json_object_set_new(object, name, text_or_null(text));
@@ -39,6 +45,34 @@ static json_t *set_tally(json_t *object, const struct hotline_flat *flat, size_t
     json_object_set_new(object, "percent",
                         json_real(hotline_flat_percent(flat, event, tally.value)));
     return object;
+}
+
+static void set_miss_rate(json_t *object, struct hotline_miss_rate rate)
+{
+    set_real_if(object, "miss_percent", rate.known, rate.percent);
+    set_real_if(object, "miss_percent_error", rate.known, rate.error);
+}
+
+static json_t *set_row_event(json_t *object, const struct hotline_flat *flat, size_t event,
+                             const struct hotline_row *row)
+{
+    set_tally(object, flat, event, row->tallies[event]);
+    if (flat->events[event].accesses)
+        set_miss_rate(object, hotline_flat_miss_rate(flat, event, row));
+    return object;
+}
+
+static void set_data(json_t *fields, const struct hotline_row *row)
+{
+    const struct hotline_datum *datum = row->key.datum ? row->key.datum : row->main_datum;
+    const uint64_t size_bytes = datum ? datum->size_bytes : 0;
+    const bool has_latency = row->latency.samples > 0;
+    set_text(fields, "data", datum ? datum->name : NULL);
+    set_text(fields, "data_kind", datum ? hotline_data_kind_name(datum->kind) : NULL);
+    json_object_set_new(fields, "data_bytes", integer_if(size_bytes, size_bytes));
+    set_real_if(fields, "data_percent", row->main_datum, row->main_datum_percent);
+    set_real_if(fields, "mean_latency_cycles", has_latency,
+                has_latency ? row->latency.cycles / row->latency.samples : 0);
 }
 
 static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_row *row)
@@ -59,12 +93,28 @@ static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_
                         integer_if(has_process, has_process ? key->process->pid : 0));
     set_text(fields, "thread", has_thread ? key->thread->name : NULL);
     json_object_set_new(fields, "tid", integer_if(has_thread, has_thread ? key->thread->tid : 0));
-    set_tally(fields, flat, 0, row->tallies[0]);
+    set_row_event(fields, flat, 0, row);
     json_object_set_new(fields, "cumulative_percent",
                         json_real(hotline_flat_percent(flat, 0, row->running_value)));
     json_object_set_new(fields, "other_functions",
                         integer_if(flat->query->grouping == HOTLINE_BY_LINE, row->other_functions));
+    set_data(fields, row);
     return fields;
+}
+
+static void set_quality(json_t *object, const struct hotline_flat_event *shown)
+{
+    const struct hotline_profile_event *event = shown->event;
+    set_text(object, "precision", hotline_precision_name(event));
+    set_text(object, "skid_correction", hotline_culprit_name(shown->culprit));
+    set_real_if(object, "skid_corrected_percent", shown->culprit,
+                hotline_percent(shown->corrected_value, shown->matched.value));
+    json_object_set_new(object, "running_percent", json_real(event->least_running_percent));
+    json_object_set_new(object, "has_data", json_boolean(event->has_data));
+    set_text(object, "accesses", event->accesses ? event->accesses->label : NULL);
+    set_miss_rate(object, event->accesses
+                              ? hotline_miss_rate(event, event->total, event->accesses->total)
+                              : (struct hotline_miss_rate){0});
 }
 
 static json_t *event_json(const struct hotline_flat *flat, size_t column)
@@ -77,6 +127,7 @@ static json_t *event_json(const struct hotline_flat *flat, size_t column)
     json_t *object = json_object();
     set_text(object, "name", record->name);
     set_text(object, "label", event->label);
+    set_text(object, "title", *record->title ? record->title : NULL);
     set_text(object, "unit", hotline_unit_name(record->unit));
     set_text(object, "method", hotline_method_name(record->method));
     set_text(object, "scope", hotline_scope_name(record->scope));
@@ -94,6 +145,7 @@ static json_t *event_json(const struct hotline_flat *flat, size_t column)
     set_integer(object, "unattributed", shown->unattributed.value);
     json_object_set_new(object, "unattributed_percent",
                         json_real(hotline_flat_percent(flat, column, shown->unattributed.value)));
+    set_quality(object, shown);
     json_object_set_new(object, "matched", set_tally(json_object(), flat, column, shown->matched));
     return object;
 }
@@ -130,6 +182,7 @@ static json_t *head_json(const struct hotline_flat *flat)
     json_object_set_new(head, "events", events);
     json_object_set_new(head, "runs", runs);
     set_text(head, "by", hotline_grouping_name(flat->query->grouping));
+    set_text(head, "data_event", flat->data_event ? flat->data_event->event->label : NULL);
     set_text(head, "filter", filter);
     json_object_set_new(head, "notes", texts_json(flat->profile->notes));
     json_object_set_new(head, "warnings", texts_json(flat->warnings));
@@ -151,8 +204,7 @@ void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream)
         json_t *events = json_object();
         for (size_t event = 0; event < flat->event_count; event++) {
             g_autofree char *label = g_utf8_make_valid(flat->events[event].event->label, -1);
-            json_object_set_new(events, label,
-                                set_tally(json_object(), flat, event, row->tallies[event]));
+            json_object_set_new(events, label, set_row_event(json_object(), flat, event, row));
         }
         json_object_set_new(fields, "events", events);
         fputs(i ? ",\n" : "\n", stream);
@@ -179,7 +231,7 @@ static json_t *csv_fields(const struct hotline_flat *flat, const struct hotline_
     set_text(fields, "event", flat->events[0].event->label);
     set_text(fields, "unit", hotline_unit_name(flat->events[0].event->record.unit));
     for (size_t event = 1; event < flat->event_count; event++) {
-        json_auto_t *tally = set_tally(json_object(), flat, event, row->tallies[event]);
+        json_auto_t *tally = set_row_event(json_object(), flat, event, row);
         g_autofree char *label = g_utf8_make_valid(flat->events[event].event->label, -1);
         for (void *at = json_object_iter(tally); at; at = json_object_iter_next(tally, at)) {
             g_autofree char *name = g_strconcat(label, " ", json_object_iter_key(at), NULL);

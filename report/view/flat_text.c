@@ -1,113 +1,10 @@
 #include "view/flat_view.h"
 
-#include "view/grid.h"
-#include "view/source.h"
+#include "view/flat_page.h"
 #include "view/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define BAR_CELLS 10
-#define HOT_PERCENT 20.0
-#define WARM_PERCENT 5.0
-
-/* What goes first in a narrow terminal is last here. */
-enum expendable {
-    KEEP,
-    DROP_OTHER_VALUE,
-    DROP_RUNNING,
-    DROP_OTHER_SHARE,
-    DROP_MODULE,
-    DROP_SOURCE,
-    DROP_BAR,
-    DROP_SAMPLES,
-    DROP_MODULE_OF_LINE,
-};
-
-struct page {
-    const struct hotline_flat *flat;
-    struct hotline_terminal terminal;
-    struct hotline_grid *grid;
-    struct hotline_sources *sources;
-};
-
-static const struct hotline_row *row_at(const struct page *page, size_t index)
-{
-    return page->flat->rows->pdata[index];
-}
-
-static enum hotline_ink heat(double percent)
-{
-    if (percent >= HOT_PERCENT)
-        return HOTLINE_INK_HOT;
-    return percent >= WARM_PERCENT ? HOTLINE_INK_WARM : HOTLINE_INK_PLAIN;
-}
-
-static void add_numeric_column(struct page *page, const char *title, enum expendable expendable)
-{
-    hotline_grid_add_column(
-        page->grid,
-        (struct hotline_column){.title = title, .numeric = true, .expendable = expendable});
-}
-
-static void add_event(struct page *page, size_t event)
-{
-    const struct hotline_flat *flat = page->flat;
-    char text[HOTLINE_QUANTITY_TEXT_BYTES];
-    add_numeric_column(page, flat->events[event].event->label, event ? DROP_OTHER_VALUE : KEEP);
-    for (size_t i = 0; i < flat->shown_count; i++) {
-        const uint64_t value = row_at(page, i)->tallies[event].value;
-        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN,
-                              value ? hotline_value_text(flat->events[event].event, value, text)
-                                    : "-");
-    }
-    add_numeric_column(page, "Share", event ? DROP_OTHER_SHARE : KEEP);
-    for (size_t i = 0; i < flat->shown_count; i++) {
-        const double percent =
-            hotline_flat_percent(flat, event, row_at(page, i)->tallies[event].value);
-        hotline_grid_add_cell(page->grid, heat(percent),
-                              percent > 0 ? hotline_percent_text(percent, text) : "-");
-    }
-}
-
-/* The hottest row gets a full bar, so that a flat profile still shows its shape. */
-static void add_bars(struct page *page)
-{
-    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-    hotline_grid_add_column(page->grid,
-                            (struct hotline_column){.title = "", .expendable = DROP_BAR});
-    for (size_t i = 0; i < page->flat->shown_count; i++) {
-        const uint64_t value = row_at(page, i)->tallies[0].value;
-        const double fill = hotline_percent(value, row_at(page, 0)->tallies[0].value) / 100;
-        g_autoptr(GString) bar = g_string_new("");
-        for (int left = (int)(fill * BAR_CELLS * 8); left > 0; left -= 8)
-            g_string_append(bar, page->terminal.unicode ? eighths[MIN(left, 8)]
-                                                        : (left >= 4 ? "#" : ""));
-        hotline_grid_add_cell(page->grid, heat(hotline_flat_percent(page->flat, 0, value)),
-                              bar->str);
-    }
-}
-
-static void add_numbers(struct page *page)
-{
-    const struct hotline_flat *flat = page->flat;
-    char text[HOTLINE_QUANTITY_TEXT_BYTES];
-    add_event(page, 0);
-    add_numeric_column(page, "Sum", DROP_RUNNING);
-    for (size_t i = 0; i < flat->shown_count; i++)
-        hotline_grid_add_cell(
-            page->grid, HOTLINE_INK_FAINT,
-            hotline_percent_text(hotline_flat_percent(flat, 0, row_at(page, i)->running_value),
-                                 text));
-    add_numeric_column(page, "Samples", DROP_SAMPLES);
-    for (size_t i = 0; i < flat->shown_count; i++)
-        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
-                              hotline_count_text(row_at(page, i)->tallies[0].samples, text));
-    if (page->terminal.bars)
-        add_bars(page);
-    for (size_t event = 1; event < flat->event_count; event++)
-        add_event(page, event);
-}
 
 static const char *base_name(const char *path)
 {
@@ -129,6 +26,8 @@ static void add_modules(struct page *page, enum expendable expendable)
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_profile_module *module = row_at(page, i)->key.module;
+        if (!module)
+            continue;
         claim_name(names, base_name(module->path), module->path);
         claim_name(paths, module->path, module->identity);
     }
@@ -137,6 +36,10 @@ static void add_modules(struct page *page, enum expendable expendable)
                                                     .good_width = 16, .expendable = expendable});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_profile_module *module = row_at(page, i)->key.module;
+        if (!module) {
+            hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, "");
+            continue;
+        }
         const bool alone = expendable == KEEP;
         const bool is_short = !alone && g_hash_table_lookup(names, base_name(module->path));
         hotline_grid_add_cell(page->grid, alone ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
@@ -149,7 +52,7 @@ static void add_modules(struct page *page, enum expendable expendable)
     }
 }
 
-static void add_functions(struct page *page, size_t good_width)
+static void add_functions(struct page *page, size_t good_width, enum expendable expendable)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     const bool by_address = page->flat->query->grouping == HOTLINE_BY_ADDRESS;
@@ -159,8 +62,8 @@ static void add_functions(struct page *page, size_t good_width)
             claim_name(names, key->function, key);
     }
     hotline_grid_add_column(
-        page->grid,
-        (struct hotline_column){"Function", .cut = HOTLINE_CUT_FUNCTION, .good_width = good_width});
+        page->grid, (struct hotline_column){"Function", .cut = HOTLINE_CUT_FUNCTION,
+                                            .good_width = good_width, .expendable = expendable});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row *row = row_at(page, i);
         const char *name = row->key.function;
@@ -247,16 +150,80 @@ static void add_tasks(struct page *page, bool threads, enum expendable expendabl
     }
 }
 
+static void add_datum(struct page *page, const struct hotline_datum *datum)
+{
+    hotline_grid_add_cell(page->grid, datum->kind ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
+                          datum->kind == HOTLINE_DATA_FILE ? base_name(datum->name) : datum->name);
+}
+
+static void add_data(struct page *page)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < page->flat->shown_count; i++)
+        claim_name(names, row_at(page, i)->key.datum->name, row_at(page, i));
+    hotline_grid_add_column(
+        page->grid, (struct hotline_column){"Data", .cut = HOTLINE_CUT_FUNCTION, .good_width = 28});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_datum *datum = row_at(page, i)->key.datum;
+        add_datum(page, datum);
+        g_autofree char *address = g_strdup_printf(" @0x%" PRIx64, datum->elf_vaddr);
+        if (datum->size_bytes && !g_hash_table_lookup(names, datum->name))
+            hotline_grid_add_suffix(page->grid, address);
+    }
+}
+
+static void add_data_details(struct page *page)
+{
+    hotline_grid_add_column(page->grid, (struct hotline_column){"Kind", .expendable = DROP_SOURCE});
+    for (size_t i = 0; i < page->flat->shown_count; i++)
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
+                              hotline_data_kind_name(row_at(page, i)->key.datum->kind));
+    add_numeric_column(page, "Bytes", DROP_SOURCE);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        char text[HOTLINE_QUANTITY_TEXT_BYTES];
+        const uint64_t size_bytes = row_at(page, i)->key.datum->size_bytes;
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
+                              size_bytes ? hotline_count_text(size_bytes, text) : "");
+    }
+}
+
+static void add_main_data(struct page *page)
+{
+    hotline_grid_add_column(page->grid,
+                            (struct hotline_column){"Data", .cut = HOTLINE_CUT_FUNCTION,
+                                                    .good_width = 18, .expendable = DROP_DATA});
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const struct hotline_row *row = row_at(page, i);
+        if (!row->main_datum) {
+            hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, "");
+            continue;
+        }
+        add_datum(page, row->main_datum);
+        g_autofree char *share = g_strdup_printf(" %.0f%%", MIN(row->main_datum_percent, 99));
+        if (row->main_datum_percent < 100)
+            hotline_grid_add_suffix(page->grid, share);
+    }
+}
+
+/* Beside a line, its function says less than its misses and data do. */
+static enum expendable line_function_rank(const struct page *page)
+{
+    return page->flat->data_event || hotline_event_counts_misses(page->flat->events[0].event)
+               ? DROP_FUNCTION_OF_LINE
+               : KEEP;
+}
+
 static void add_names(struct page *page)
 {
     switch (page->flat->query->grouping) {
     case HOTLINE_BY_FUNCTION:
-        add_functions(page, 32);
+        add_functions(page, 32, KEEP);
         add_modules(page, DROP_MODULE);
         break;
     case HOTLINE_BY_LINE:
         add_places(page, false);
-        add_functions(page, 18);
+        add_main_data(page);
+        add_functions(page, 18, line_function_rank(page));
         add_modules(page, DROP_MODULE_OF_LINE);
         add_source_text(page);
         break;
@@ -268,7 +235,13 @@ static void add_names(struct page *page)
         add_addresses(page);
         add_modules(page, DROP_MODULE);
         add_places(page, false);
-        add_functions(page, 16);
+        add_main_data(page);
+        add_functions(page, 16, line_function_rank(page));
+        break;
+    case HOTLINE_BY_DATA:
+        add_data(page);
+        add_data_details(page);
+        add_modules(page, DROP_MODULE);
         break;
     case HOTLINE_BY_THREAD:
         add_tasks(page, true, KEEP);
@@ -294,7 +267,7 @@ static void print_hidden(const struct page *page)
     g_autofree char *text = g_strdup_printf(
         "%s row%s with %s of %s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
         hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
-        flat->events[0].event->label,
+        flat->events[0].event->heading,
         shown == flat->query->most_rows ? "--top all shows every row"
                                         : "--min-percent leaves them out");
     hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);
@@ -314,7 +287,7 @@ void hotline_flat_print_text(const struct hotline_flat *flat, FILE *stream)
     hotline_summary_print(flat, &page.terminal);
     print_items(&page, HOTLINE_INK_BOLD, "Note", flat->profile->notes);
     if (flat->shown_count) {
-        add_numbers(&page);
+        hotline_page_add_numbers(&page);
         add_names(&page);
         fputc('\n', stream);
         hotline_grid_print(page.grid);

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 
 #define GAP 2
 #define LEAST_CUT_WIDTH 8
@@ -16,7 +17,8 @@ struct cell {
 
 struct column {
     struct hotline_column spec;
-    GArray *cells; /* the title comes first */
+    GArray *cells;         /* the title comes first */
+    const char *overtitle; /* its first words, if it takes two lines */
     size_t full_width;
     size_t width; /* 0 if it is not in the row */
     bool has_text;
@@ -52,18 +54,23 @@ void hotline_grid_destroy(struct hotline_grid *grid)
     g_free(grid);
 }
 
-void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column column)
-{
-    const struct column added = {column, g_array_new(false, false, sizeof(struct cell)), 0, 0,
-                                 false};
-    g_array_append_val(grid->columns, added);
-    hotline_grid_add_cell(grid, HOTLINE_INK_BOLD, column.title);
-}
-
 static const char *keep_printable(struct hotline_grid *grid, const char *text)
 {
     g_autofree char *printable = hotline_text_printable(text);
     return g_string_chunk_insert(grid->strings, printable);
+}
+
+/* Numbers are narrower than a title of several words, so that is broken before its last. */
+void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column column)
+{
+    const char *space = column.numeric ? strrchr(column.title, ' ') : NULL;
+    g_autofree char *upper = g_strndup(column.title, space ? (size_t)(space - column.title) : 0);
+    struct column added = {.spec = column,
+                           .cells = g_array_new(false, false, sizeof(struct cell)),
+                           .overtitle = keep_printable(grid, upper)};
+    added.full_width = hotline_text_width(added.overtitle);
+    g_array_append_val(grid->columns, added);
+    hotline_grid_add_cell(grid, HOTLINE_INK_BOLD, space ? space + 1 : column.title);
 }
 
 void hotline_grid_add_cell(struct hotline_grid *grid, enum hotline_ink ink, const char *text)
@@ -132,6 +139,7 @@ static bool restore_a_column(struct hotline_grid *grid)
     for (guint i = 0; i < grid->columns->len; i++) {
         struct column *column = column_at(grid, i);
         if (!column->width && column->has_text &&
+            (!column->spec.needs_previous || column_at(grid, i - 1)->width) &&
             row_width(grid) + GAP + column->full_width <= grid->terminal->width &&
             (!best || column->spec.expendable < best->spec.expendable))
             best = column;
@@ -203,9 +211,26 @@ static void print_row(const struct hotline_grid *grid, size_t row)
     }
 }
 
+static void print_overtitles(const struct hotline_grid *grid)
+{
+    size_t pending = 0;
+    bool any = false;
+    for (guint i = 0; i < grid->columns->len; i++) {
+        const struct column *column = column_at(grid, i);
+        if (!column->width)
+            continue;
+        print_cell(grid->terminal, column, &(struct cell){HOTLINE_INK_BOLD, column->overtitle, ""},
+                   column->width, &pending);
+        any |= *column->overtitle != '\0';
+    }
+    if (any)
+        fputc('\n', grid->terminal->stream);
+}
+
 void hotline_grid_print(struct hotline_grid *grid)
 {
     lay_out(grid);
+    print_overtitles(grid);
     for (guint row = 0; row < column_at(grid, 0)->cells->len; row++)
         print_row(grid, row);
 }

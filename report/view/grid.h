@@ -12,6 +12,7 @@ struct hotline_column {
     size_t good_width;   /* it is cut to this before other columns go; 0 if it is never cut */
     unsigned expendable; /* columns go from the highest down; 0 stays */
     bool may_fold;       /* goes to a line of its own under the row, and is not dropped */
+    bool needs_previous; /* means nothing without the column on its left */
 };
 
 struct hotline_grid;

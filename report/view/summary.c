@@ -5,24 +5,9 @@
 #include <string.h>
 
 #define MOST_RUNS_LISTED 4
+/* With more events, those after the first get a line of gaps only if they have some. */
+#define MOST_EVENTS_IN_FULL 3
 #define EXPLAINED_UNSAMPLED_PERCENT 2.0
-
-const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
-                               char text[HOTLINE_QUANTITY_TEXT_BYTES])
-{
-    return event->record.unit == HOTLINE_UNIT_NS ? hotline_duration_text(value, text)
-                                                 : hotline_count_text(value, text);
-}
-
-const char *hotline_percent_text(double percent, char text[HOTLINE_QUANTITY_TEXT_BYTES])
-{
-    if (percent > 0 && percent < 0.05)
-        g_strlcpy(text, "<0.1%", HOTLINE_QUANTITY_TEXT_BYTES);
-    else
-        g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%.1f%%",
-                   percent < 100 ? MIN(percent, 99.9) : percent);
-    return text;
-}
 
 static void print_run(const struct hotline_profile_run *run, const char *label,
                       const struct hotline_terminal *terminal)
@@ -53,24 +38,69 @@ static void print_runs(const GPtrArray *runs, const struct hotline_terminal *ter
         hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "plus", rest);
 }
 
+static void append_method(GString *text, const struct hotline_profile_event *event)
+{
+    const struct hotline_event_record *record = &event->record;
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    if (record->method == HOTLINE_METHOD_SIMULATED) {
+        g_string_append(text, " (simulated)");
+        return;
+    }
+    g_string_append_printf(text, " in %s sample%s (%s, %s scope",
+                           hotline_count_text(event->total.samples, number),
+                           event->total.samples == 1 ? "" : "s",
+                           hotline_method_name(record->method), hotline_scope_name(record->scope));
+    if (record->frequency_hz)
+        g_string_append_printf(text, ", %s Hz", hotline_count_text(record->frequency_hz, number));
+    else if (record->period)
+        g_string_append_printf(text, ", period %s",
+                               hotline_value_text(event, record->period, number));
+    g_string_append_printf(text, ", %s", hotline_precision_name(event));
+    if (event->least_running_percent < 100)
+        g_string_append_printf(text, ", scaled from %s%s of the time",
+                               event->file_count > 1 ? "as little as " : "",
+                               hotline_percent_text(event->least_running_percent, number));
+    g_string_append_c(text, ')');
+}
+
 static void print_event(const struct hotline_profile_event *event,
                         const struct hotline_terminal *terminal)
 {
-    const struct hotline_event_record *record = &event->record;
-    char value[HOTLINE_QUANTITY_TEXT_BYTES], samples[HOTLINE_QUANTITY_TEXT_BYTES];
-    g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "%s: %s in %s sample%s (%s, %s scope", event->label,
-                    hotline_value_text(event, event->total.value, value),
-                    hotline_count_text(event->total.samples, samples),
-                    event->total.samples == 1 ? "" : "s", hotline_method_name(record->method),
-                    hotline_scope_name(record->scope));
-    if (record->frequency_hz)
-        g_string_append_printf(text, ", %s Hz", hotline_count_text(record->frequency_hz, value));
-    else if (record->period)
-        g_string_append_printf(text, ", period %s",
-                               hotline_value_text(event, record->period, value));
-    g_string_append_c(text, ')');
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new(event->heading);
+    if (g_ascii_strcasecmp(event->heading, event->label) != 0)
+        g_string_append_printf(text, " [%s]", event->label);
+    g_string_append_printf(text, ": %s", hotline_value_text(event, event->total.value, number));
+    append_method(text, event);
+    if (event->accesses) {
+        const struct hotline_miss_rate rate =
+            hotline_miss_rate(event, event->total, event->accesses->total);
+        if (rate.known)
+            g_string_append_printf(text, ", %s of %s", hotline_miss_rate_text(rate, number),
+                                   event->accesses->heading);
+    }
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Event", text->str);
+}
+
+static void print_correction(const struct hotline_flat_event *shown,
+                             const struct hotline_terminal *terminal)
+{
+    if (!shown->culprit || !shown->matched.value)
+        return;
+    char share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *text = g_strdup_printf(
+        "skid corrected: %s credited to the %s",
+        hotline_percent_text(hotline_percent(shown->corrected_value, shown->matched.value), share),
+        hotline_culprit_name(shown->culprit));
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);
+}
+
+static bool has_gaps(const struct hotline_profile_event *event)
+{
+    double unsampled;
+    return event->lost_samples || event->throttles ||
+           (hotline_event_unsampled_percent(event, &unsampled) &&
+            unsampled >= EXPLAINED_UNSAMPLED_PERCENT);
 }
 
 static void explain_unsampled(const struct hotline_profile_event *event,
@@ -90,8 +120,15 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
                        const struct hotline_terminal *terminal)
 {
     const struct hotline_profile_event *event = flat->events[column].event;
-    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    char number[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autoptr(GString) text = g_string_new("");
+    const char *unattributed = hotline_percent_text(
+        hotline_flat_percent(flat, column, flat->events[column].unattributed.value), share);
+    if (event->record.method == HOTLINE_METHOD_SIMULATED && !has_gaps(event)) {
+        g_string_printf(text, "unattributed %s", unattributed);
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text->str);
+        return;
+    }
     g_string_printf(text, "lost %s, ",
                     hotline_percent_text(hotline_event_lost_percent(event), number));
     if (event->throttles)
@@ -100,10 +137,7 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
                                event->throttles == 1 ? "" : "s");
     else
         g_string_append(text, "not throttled, ");
-    const uint64_t unattributed = flat->events[column].unattributed.value;
-    g_string_append_printf(
-        text, "unattributed %s",
-        hotline_percent_text(hotline_flat_percent(flat, column, unattributed), number));
+    g_string_append_printf(text, "unattributed %s", unattributed);
     double unsampled;
     const bool known = hotline_event_unsampled_percent(event, &unsampled);
     g_string_append_printf(text, ", unsampled %s",
@@ -122,7 +156,7 @@ static void print_filter(const struct hotline_flat *flat, const struct hotline_t
     g_autofree char *text = g_strdup_printf(
         "%s: %s of %s; shares are of the whole profile", filter,
         hotline_percent_text(hotline_flat_percent(flat, 0, flat->events[0].matched.value), share),
-        flat->events[0].event->label);
+        flat->events[0].event->heading);
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Filter", text);
 }
 
@@ -131,7 +165,14 @@ void hotline_summary_print(const struct hotline_flat *flat, const struct hotline
     print_runs(flat->profile->runs, terminal);
     for (size_t i = 0; i < flat->event_count; i++) {
         print_event(flat->events[i].event, terminal);
-        print_gaps(flat, i, terminal);
+        if (!i || flat->event_count <= MOST_EVENTS_IN_FULL || has_gaps(flat->events[i].event))
+            print_gaps(flat, i, terminal);
+        print_correction(&flat->events[i], terminal);
+    }
+    if (flat->data_event && flat->event_count > 1) {
+        g_autofree char *text = g_strdup_printf(
+            "a row's main data and mean latency are those of %s", flat->data_event->event->heading);
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Data", text);
     }
     print_filter(flat, terminal);
 }

@@ -3,9 +3,12 @@
 import struct
 import zlib
 
-RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END = range(1, 10)
+RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END, DATA = range(1, 11)
 COUNT, NS = range(2)
-SOFTWARE, TIMER = 1, 2
+HARDWARE, SOFTWARE, TIMER, PROBE, SIMULATED = range(5)
+EXACT, SKIDS, CONSTANT_SKID, REQUESTED, GUARANTEED = range(5)
+NO_CULPRIT, PREVIOUS, LOAD, MEMORY, BRANCH = range(5)
+GLOBAL, HEAP, ANONYMOUS_DATA, STACK, MAPPED_FILE = range(1, 6)
 USER = 0
 UNKNOWN, FILE, VDSO, ANONYMOUS = range(4)
 
@@ -20,6 +23,15 @@ def field(value):
     if isinstance(value, str):
         value = value.encode(errors="surrogateescape") + b"\0"
     return varint(len(value)) + value
+
+
+def buckets(counts, weight):
+    """`counts` maps a bucket's index to its samples."""
+    numbers, previous = [len(counts), weight], 0
+    for index, count in sorted(counts.items()):
+        numbers += [index - previous, count, count]
+        previous = index
+    return numbers
 
 
 def zstd_frame(plain):
@@ -42,12 +54,11 @@ class Profile:
         self.chunks.append(header + struct.pack("<I", zlib.crc32(header + stored)) + stored)
 
     def samples(self, counts, weight=1, thread=1, event=1, module=1):
-        """`counts` maps a bucket's index to its samples."""
-        buckets, previous = [len(counts), weight], 0
-        for index, count in sorted(counts.items()):
-            buckets += [index - previous, count, count]
-            previous = index
-        self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets)
+        self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets(counts, weight))
+
+    def data(self, offset, kind, counts, weight=1, latency=(0, 0), data_module=0):
+        """For thread, event and module 1. `latency` is the cycles and the samples that had one."""
+        self.put(DATA, 1, 1, 1, offset, 0, 0, kind, data_module, *latency, *buckets(counts, weight))
 
     def save(self, path, ended=True):
         if ended:

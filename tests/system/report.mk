@@ -1,2 +1,4 @@
-SYSTEM_TESTS += tests/system/test_report.py
-EXTRA_DIST += tests/system/profile_file.py tests/workloads/namesakes.c
+SYSTEM_TESTS += tests/system/test_report.py tests/system/test_report_cache.py \
+	tests/system/test_report_skid.py
+EXTRA_DIST += tests/system/profile_file.py tests/workloads/namesakes.c tests/workloads/skid.s \
+	tests/workloads/skid_arm64.s

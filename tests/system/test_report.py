@@ -280,7 +280,7 @@ class BadInput(ReportCase):
         self.assertIn("hotline record", self.run_report(status=1).stderr)
 
     def test_usage_errors(self):
-        for words in ("--by data", "--by x", "--top -1", "--format xml", "--min-percent nan", "-x"):
+        for words in ("--by x", "--top -1", "--format xml", "--min-percent nan", "-x"):
             self.assertIn(words.split()[-1], self.run_report(*words.split(), status=2).stderr)
         self.assertIn("must follow '--by'", self.run_report("--by", status=2).stderr)
 

@@ -1,0 +1,53 @@
+/* What a report is asked for, and what it takes to answer. */
+#ifndef HOTLINE_MODEL_QUERY_H
+#define HOTLINE_MODEL_QUERY_H
+
+#include "model/filter.h"
+
+enum hotline_grouping {
+    HOTLINE_BY_FUNCTION,
+    HOTLINE_BY_LINE,
+    HOTLINE_BY_FILE,
+    HOTLINE_BY_MODULE,
+    HOTLINE_BY_THREAD,
+    HOTLINE_BY_PROCESS,
+    HOTLINE_BY_ADDRESS,
+    HOTLINE_BY_DATA,
+    HOTLINE_GROUPINGS,
+};
+
+enum hotline_skid_mode {
+    HOTLINE_SKID_AUTO, /* corrects the events that name a culprit */
+    HOTLINE_SKID_ON,   /* and the others that skid, to the previous instruction */
+    HOTLINE_SKID_OFF,
+};
+
+struct hotline_query {
+    enum hotline_grouping grouping;
+    const char *event_names; /* as for hotline_profile_choose_events */
+    struct hotline_filter filter;
+    enum hotline_skid_mode skid;
+    size_t most_rows;
+    double min_percent;
+};
+
+const char *hotline_grouping_name(enum hotline_grouping grouping);
+
+bool hotline_query_groups_tasks(const struct hotline_query *query);
+/* Whether each row names the data that it touched most. */
+bool hotline_query_wants_main_data(const struct hotline_query *query);
+/* Whether only events with data addresses can answer. */
+bool hotline_query_needs_data(const struct hotline_query *query);
+enum hotline_depth hotline_query_depth(const struct hotline_query *query);
+/* What a profile must be loaded with. */
+struct hotline_detail hotline_query_detail(const struct hotline_query *query);
+
+/* The chosen events that can answer, the one to sort by first. The caller frees the array. */
+GPtrArray *hotline_query_events(const struct hotline_query *query,
+                                const struct hotline_profile *profile, struct hotline_error *error);
+
+/* Which instruction to credit with the event's samples; NONE leaves them where they fell. */
+enum hotline_culprit hotline_query_culprit(const struct hotline_query *query,
+                                           const struct hotline_profile_event *event);
+
+#endif

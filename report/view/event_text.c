@@ -1,0 +1,62 @@
+#include "view/event_text.h"
+
+/* A rate is rough if its standard error is more than this part of it. */
+#define ROUGH_ERROR 0.05
+
+const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
+                               char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    return event->record.unit == HOTLINE_UNIT_NS ? hotline_duration_text(value, text)
+                                                 : hotline_count_text(value, text);
+}
+
+const char *hotline_percent_text(double percent, char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    if (percent > 0 && percent < 0.05)
+        g_strlcpy(text, "<0.1%", HOTLINE_QUANTITY_TEXT_BYTES);
+    else
+        g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%.1f%%",
+                   percent < 100 ? MIN(percent, 99.9) : percent);
+    return text;
+}
+
+const char *hotline_miss_rate_text(struct hotline_miss_rate rate,
+                                   char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    if (!rate.known)
+        g_strlcpy(text, "?", HOTLINE_QUANTITY_TEXT_BYTES);
+    else if (rate.percent > 100)
+        g_strlcpy(text, rate.percent - 2 * rate.error < 100 ? "~100%" : ">100%",
+                  HOTLINE_QUANTITY_TEXT_BYTES);
+    else if (rate.error > ROUGH_ERROR * rate.percent && rate.percent >= 0.05)
+        g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "~%.*f%%", rate.percent < 1, rate.percent);
+    else
+        hotline_percent_text(rate.percent, text);
+    return text;
+}
+
+const char *hotline_precision_name(const struct hotline_profile_event *event)
+{
+    static const char *const names[] = {
+        [HOTLINE_PRECISION_EXACT] = "exact",
+        [HOTLINE_PRECISION_SKIDS] = "skids",
+        [HOTLINE_PRECISION_CONSTANT_SKID] = "constant skid",
+        [HOTLINE_PRECISION_REQUESTED] = "mostly precise",
+        [HOTLINE_PRECISION_GUARANTEED] = "precise",
+    };
+    const enum hotline_precision precision = event->record.precision;
+    if (event->precision_varies)
+        return "mixed precision";
+    return precision < G_N_ELEMENTS(names) ? names[precision] : "unknown precision";
+}
+
+const char *hotline_culprit_name(enum hotline_culprit culprit)
+{
+    static const char *const names[] = {
+        [HOTLINE_CULPRIT_PREVIOUS] = "previous instruction",
+        [HOTLINE_CULPRIT_LOAD] = "nearest earlier load",
+        [HOTLINE_CULPRIT_MEMORY] = "nearest earlier load or store",
+        [HOTLINE_CULPRIT_BRANCH] = "nearest earlier branch",
+    };
+    return names[culprit];
+}

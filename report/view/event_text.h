@@ -1,0 +1,21 @@
+/* An event's numbers and qualities as text. */
+#ifndef HOTLINE_VIEW_EVENT_TEXT_H
+#define HOTLINE_VIEW_EVENT_TEXT_H
+
+#include "base/quantity.h"
+#include "model/miss_rate.h"
+
+/* Both return `text`. A share that is neither nothing nor all never rounds to 0.0 or 100.0. */
+const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
+                               char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+const char *hotline_percent_text(double percent, char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+
+/* Returns `text`, which is "?" for an unknown rate and starts with "~" for a rough one. */
+const char *hotline_miss_rate_text(struct hotline_miss_rate rate,
+                                   char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+
+const char *hotline_precision_name(const struct hotline_profile_event *event);
+/* NULL for NONE. */
+const char *hotline_culprit_name(enum hotline_culprit culprit);
+
+#endif

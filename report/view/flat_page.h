@@ -1,0 +1,52 @@
+/* What the parts of the text table share. */
+#ifndef HOTLINE_VIEW_FLAT_PAGE_H
+#define HOTLINE_VIEW_FLAT_PAGE_H
+
+#include "model/flat.h"
+#include "view/grid.h"
+#include "view/source.h"
+
+/* What goes first in a narrow terminal is last here. */
+enum expendable {
+    KEEP,
+    DROP_TIME,
+    DROP_DATA,
+    DROP_MISSES,
+    DROP_RATE,
+    DROP_OTHER_RATE,
+    DROP_FUNCTION_OF_LINE,
+    DROP_LATENCY,
+    DROP_OTHER_VALUE,
+    DROP_RUNNING,
+    DROP_OTHER_SHARE,
+    DROP_MODULE,
+    DROP_SOURCE,
+    DROP_BAR,
+    DROP_SAMPLES,
+    DROP_MODULE_OF_LINE,
+};
+
+struct page {
+    const struct hotline_flat *flat;
+    struct hotline_terminal terminal;
+    struct hotline_grid *grid;
+    struct hotline_sources *sources;
+};
+
+static inline const struct hotline_row *row_at(const struct page *page, size_t index)
+{
+    return page->flat->rows->pdata[index];
+}
+
+static inline void add_numeric_column(struct page *page, const char *title,
+                                      enum expendable expendable)
+{
+    hotline_grid_add_column(
+        page->grid,
+        (struct hotline_column){.title = title, .numeric = true, .expendable = expendable});
+}
+
+/* The columns of every event. */
+void hotline_page_add_numbers(struct page *page);
+
+#endif

@@ -1,0 +1,108 @@
+"""Skid correction: planted samples in known code, and a real recording."""
+
+import platform
+
+import harness
+import profile_file as pf
+import recording
+
+# For each culprit: where a sample lands, and where it belongs.
+CREDITS = {
+    pf.PREVIOUS: dict(
+        _start="_start", head="head", store="load", after="branch", lone="leap", back="back"
+    ),
+    pf.LOAD: dict(late="load", after="load", lone="load", load="load", edge="copy", far="far"),
+    pf.MEMORY: dict(late="store", store="load", back="back"),
+    pf.BRANCH: dict(after="branch", leap="branch", lone="leap", late="late"),
+}
+
+
+class Planted(harness.Case):
+    def build(self, source="skid.s", target="x86_64-linux-gnu"):
+        harness.require("clang", "ld.lld", "llvm-nm")
+        self.binary = self.dir / "skid"
+        self.run_command(
+            "clang", f"--target={target}", "-fuse-ld=lld", "-nostdlib", "-static",
+            *(["-march=armv8.1-a"] if "aarch64" in target else []),
+            "-Wl,--image-base=0,-z,separate-code,--build-id=none",
+            harness.WORKLOADS / source, "-o", self.binary,
+        )  # fmt: skip
+        symbols = map(str.split, self.run_command("llvm-nm", self.binary).stdout.splitlines())
+        self.labels = {name: int(address, 16) for address, _, name in symbols}
+
+    def save(self, labels, culprit, precision=pf.SKIDS, name="hotline.data"):
+        """The Nth label gets 2^N samples, so that every sum tells its parts."""
+        status = self.binary.stat()
+        profile = pf.Profile()
+        profile.put(pf.EVENT, 1, "e", pf.COUNT, pf.HARDWARE, pf.USER, 1, 0, precision, culprit)
+        profile.put(pf.MODULE, 1, pf.FILE, str(self.binary), b"", status.st_size, status.st_mtime_ns)
+        profile.samples({self.labels[label]: 2**n for n, label in enumerate(labels)})
+        return profile.save(self.dir / name)
+
+    def credited(self, labels, *flags):
+        rows = self.report("--by", "address", *flags)["rows"]
+        names = {hex(address): name for name, address in self.labels.items()}
+        return {
+            label: names.get(row["address"])
+            for n, label in enumerate(labels)
+            for row in rows
+            if row["samples"] >> n & 1
+        }
+
+    def check_credits(self):
+        for culprit, expected in CREDITS.items():
+            self.save(expected, culprit)
+            self.assertEqual(self.credited(expected), expected)
+
+    def test_x86_64(self):
+        self.build()
+        self.check_credits()
+        self.save(["copy"], pf.PREVIOUS)
+        self.assertEqual(self.credited(["copy"]), {"copy": "copy"})
+
+    def test_arm64(self):
+        self.build("skid_arm64.s", "aarch64-linux-gnu")
+        self.check_credits()
+
+    def test_modes(self):
+        self.build()
+        for precision, culprit, mode, expected in (
+            (pf.SKIDS, pf.LOAD, "off", "late"),
+            (pf.SKIDS, pf.LOAD, "on", "load"),
+            (pf.CONSTANT_SKID, pf.LOAD, "auto", "load"),
+            (pf.SKIDS, pf.NO_CULPRIT, "auto", "late"),
+            (pf.SKIDS, pf.NO_CULPRIT, "ON", "nop"),
+            (pf.GUARANTEED, pf.LOAD, "on", "late"),
+            (pf.SKIDS, 99, "auto", "late"),
+        ):
+            self.save(["late"], culprit, precision)
+            self.assertEqual(self.credited(["late"], "--skid", mode), {"late": expected})
+        self.assertIn("auto, on or off", self.hotline("report", "--skid=x", status=2).stderr)
+
+    def test_correction_is_labelled(self):
+        self.build()
+        self.save(["head", "late"], pf.LOAD)
+        text = self.hotline("report", "--by", "line").stdout
+        self.assertIn("skid corrected: 66.7% credited to the nearest earlier load", text)
+        self.assertNotIn("corrected", self.hotline("report", "--by=line", "--skid=off").stdout)
+
+    def test_precise_samples_are_not_moved_with_others(self):
+        self.build()
+        files = self.save(["late"], pf.LOAD), self.save(["late"], pf.LOAD, pf.GUARANTEED, "other")
+        event = self.report(*files, "--by", "address")["event"]
+        self.assertEqual((event["precision"], event["skid_correction"]), ("mixed precision", None))
+
+
+class Recorded(recording.Case):
+    def test_time_goes_to_the_load_of_a_pointer_chase(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("only x86-64 is known to interrupt just after the slow instruction")
+        source = harness.WORKLOADS / "cache" / "pointer_chase.c"
+        self.record(self.compile(source), 16384, stdout=None)
+        report = self.report("--by", "line", "--function", "chase", "--skid", "on")
+        self.assertEqual(report["rows"][0]["line"], harness.line_of(source, "PLANTED"))
+        self.assertEqual(report["event"]["skid_correction"], "previous instruction")
+
+
+if __name__ == "__main__":
+    harness.main()
