@@ -97,17 +97,23 @@ EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
 hotline_measure_SOURCES = \
 	src/cli/cache.c src/cli/cache.h \
 	src/cli/counting.c src/cli/counting_print.c src/cli/counting.h \
+	src/cli/debug_info.c src/cli/debug_info.h \
+	src/cli/diagnosis.c src/cli/diagnosis.h \
+	src/cli/doctor.c \
+	src/cli/events.c \
 	src/cli/locate.c \
+	src/cli/machine.c src/cli/machine.h \
 	src/cli/measure.c \
 	src/cli/options.c src/cli/options.h \
 	src/cli/say.c \
 	src/cli/stat.c \
+	src/cli/survey.c src/cli/survey.h \
 	src/cli/record.c \
 	src/cli/summary.c src/cli/summary.h
 hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
 BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
-hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS)
+hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS) $(ELF_CFLAGS)
 hotline_measure_LDADD = libsimulate.la librecord.la libcommon.la $(JANSSON_LIBS)
 
 include src/event/local.mk

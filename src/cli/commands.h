@@ -8,6 +8,8 @@ enum hotline_command_status {
     HOTLINE_COMMAND_USAGE,
 };
 
+int hotline_doctor_main(int argc, char **argv);
+int hotline_events_main(int argc, char **argv);
 int hotline_record_main(int argc, char **argv);
 int hotline_stat_main(int argc, char **argv);
 

@@ -2,6 +2,7 @@
 #include "cli/counting.h"
 
 #include "base/quantity.h"
+#include "cli/options.h"
 #include "event/open.h"
 #include "event/ratio.h"
 
@@ -139,11 +140,8 @@ bool hotline_counting_print_json(const struct hotline_counting *counting, FILE *
     json_t *result = json_pack("{si sI so so so}", "exit_status", counting->exit_status,
                                "elapsed_ns", (json_int_t)counting->elapsed_ns, "events", events,
                                "metrics", metrics, "left_out", left_out_json(counting));
-    char *text = is_whole ? json_dumps(result, JSON_REAL_PRECISION(9)) : NULL;
+    if (is_whole)
+        return hotline_print_json(result, out, error);
     json_decref(result);
-    if (!text)
-        return hotline_fail_memory(error);
-    fprintf(out, "%s\n", text);
-    free(text);
-    return true;
+    return hotline_fail_memory(error);
 }

@@ -34,17 +34,26 @@ static int run_offline(int argc, char **argv)
     return HOTLINE_COMMAND_FAILED;
 }
 
-static int run_measuring(int argc, char **argv)
+static int run_inquiry(int argc, char **argv)
 {
     char tool[PATH_MAX];
     hotline_locate_measuring_tool(tool);
     hand_over(tool, argc, argv);
+    return HOTLINE_COMMAND_FAILED;
+}
+
+/* Status 1 could be the measured program's own. */
+static int run_measuring(int argc, char **argv)
+{
+    run_inquiry(argc, argv);
     return HOTLINE_EXIT_FAILED;
 }
 
 static const struct command commands[] = {
     {"record", run_measuring, "run a command and write its profile"},
     {"stat", run_measuring, "run a command and count its events"},
+    {"events", run_inquiry, "list the events that open on this machine"},
+    {"doctor", run_inquiry, "explain what this machine allows, and how to allow more"},
     {"report", run_offline, "show the hot functions, lines, files, modules or threads"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };

@@ -12,6 +12,8 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"doctor", hotline_doctor_main},
+    {"events", hotline_events_main},
     {"record", hotline_record_main},
     {"stat", hotline_stat_main},
 };

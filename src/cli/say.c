@@ -5,6 +5,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+char *hotline_printable(char *text)
+{
+    for (char *letter = text; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = '?';
+    return text;
+}
+
 void hotline_say(const char *format, ...)
 {
     char text[2 * PATH_MAX];
@@ -12,8 +20,5 @@ void hotline_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *letter = text; *letter; letter++)
-        if (iscntrl((unsigned char)*letter))
-            *letter = '?';
-    fprintf(stderr, "hotline: %s\n", text);
+    fprintf(stderr, "hotline: %s\n", hotline_printable(text));
 }

@@ -5,4 +5,7 @@
  * could use to steer the terminal, become question marks. */
 void hotline_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Replaces control characters in place, and returns `text`. */
+char *hotline_printable(char *text);
+
 #endif

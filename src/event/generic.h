@@ -4,7 +4,17 @@
 
 #include "event/event.h"
 
+#include <stddef.h>
+
 /* Leaves `name` alone unless this is such an event. */
 void hotline_generic_name(const struct perf_event_attr *attr, char name[HOTLINE_EVENT_NAME_BYTES]);
+
+struct hotline_generic_event {
+    char name[HOTLINE_EVENT_NAME_BYTES];
+    char description[HOTLINE_EVENT_NAME_BYTES];
+};
+
+/* They are numbered from 0. False past the last. */
+bool hotline_generic_describe(size_t index, struct hotline_generic_event *event);
 
 #endif

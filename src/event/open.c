@@ -1,8 +1,10 @@
 #include "event/open.h"
 
 #include "event/pmu.h"
+#include "event/suggest.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +26,14 @@ bool hotline_kernel_setting(const char *name, long *value)
     return found;
 }
 
+bool hotline_perf_open_is_reachable(void)
+{
+    /* The kernel refuses unknown flags before it looks at any permission. */
+    return syscall(SYS_perf_event_open, NULL, HOTLINE_THIS_THREAD, HOTLINE_ANY_CPU,
+                   HOTLINE_NO_GROUP, ULONG_MAX) < 0 &&
+           errno == EINVAL;
+}
+
 static bool fail_denied(const struct hotline_event *event, struct hotline_error *error)
 {
     const long highest_level = event->scope == HOTLINE_SCOPE_USER ? 2 : 1;
@@ -32,7 +42,8 @@ static bool fail_denied(const struct hotline_event *event, struct hotline_error 
         return hotline_fail(error, HOTLINE_ERROR_DENIED,
                             "cannot open %s: this kernel does not offer perf_event_open",
                             event->name);
-    if (level > highest_level && geteuid() != 0)
+    const bool is_filtered = prctl(PR_GET_SECCOMP) > 0 && !hotline_perf_open_is_reachable();
+    if (!is_filtered && level > highest_level && geteuid() != 0)
         return hotline_fail(error, HOTLINE_ERROR_DENIED,
                             "cannot open %s: perf_event_open is denied at perf_event_paranoid %ld; "
                             "'sudo sysctl kernel.perf_event_paranoid=%ld' allows it",
@@ -40,8 +51,7 @@ static bool fail_denied(const struct hotline_event *event, struct hotline_error 
     return hotline_fail(error, HOTLINE_ERROR_DENIED,
                         "cannot open %s: perf_event_open is denied by %s; in a container, "
                         "'--cap-add PERFMON' allows it",
-                        event->name,
-                        prctl(PR_GET_SECCOMP) > 0 ? "a seccomp filter" : "a security policy");
+                        event->name, is_filtered ? "a seccomp filter" : "a security policy");
 }
 
 static bool fail_absent(const struct hotline_event *event, int os_errno,
@@ -49,21 +59,36 @@ static bool fail_absent(const struct hotline_event *event, int os_errno,
 {
     struct hotline_core_pmus cores;
     hotline_core_pmus(&cores);
-    const char *cause = "this processor has no hardware counter for it; cycles and instructions "
-                        "are the ones that nearly all have";
-    if (!cores.count)
-        cause = "this machine has no hardware counter for it, as is usual in a VM; task-clock and "
-                "page-faults work everywhere";
-    else if (event->attr.precise_ip && os_errno == EOPNOTSUPP)
-        cause = "this machine does not sample it that precisely; ask for fewer p's, or none";
-    return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "cannot open %s: %s", event->name, cause);
+    const char *cause = "this processor has no hardware counter for it";
+    const char *alternative = "cycles and instructions are the ones that nearly all have";
+    if (!cores.count) {
+        cause = "this machine has no hardware counter for it, as is usual in a VM";
+        alternative = "task-clock and page-faults work everywhere";
+    }
+    if (cores.count && event->attr.precise_ip && os_errno == EOPNOTSUPP) {
+        cause = "this machine does not sample it that precisely";
+        alternative = "ask for fewer p's, or none";
+    } else if (hotline_name_suggests_cache(event->name)) {
+        alternative = HOTLINE_SIMULATION_HINT;
+    }
+    return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "cannot open %s: %s; %s", event->name,
+                        cause, alternative);
+}
+
+static bool needs_core_counter(const struct hotline_event *event)
+{
+    const uint32_t type = event->attr.type;
+    return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
 bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
                              struct hotline_error *error)
 {
+    /* Being given permission would not help with a counter that is not there. */
     if (os_errno == EACCES || os_errno == EPERM || os_errno == ENOSYS)
-        return fail_denied(event, error);
+        return needs_core_counter(event) && hotline_lacks_counters()
+                   ? fail_absent(event, os_errno, error)
+                   : fail_denied(event, error);
     /* x86 answers EINVAL for the generic cache events that make no sense on a processor. */
     if (event->method == HOTLINE_METHOD_HARDWARE &&
         (os_errno == ENOENT || os_errno == ENODEV || os_errno == EOPNOTSUPP ||
@@ -106,6 +131,13 @@ bool hotline_event_probe(const struct hotline_event *event, struct hotline_error
     if (fd >= 0)
         close(fd);
     return fd >= 0;
+}
+
+bool hotline_event_probe_sampling(const struct hotline_event *event)
+{
+    struct hotline_event sampled = *event;
+    sampled.attr.sample_period = PROBE_PERIOD;
+    return hotline_event_probe(&sampled, NULL);
 }
 
 bool hotline_formula_probe(const struct hotline_formula *formula, struct hotline_error *error)

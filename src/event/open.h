@@ -18,6 +18,9 @@ static inline int hotline_perf_open(const struct perf_event_attr *attr, pid_t ti
     return (int)syscall(SYS_perf_event_open, attr, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 }
 
+/* False if the kernel lacks the call, or a seccomp filter answers in its place. */
+bool hotline_perf_open_is_reachable(void);
+
 /* Turns the errno of a failed open into its cause and remedy. The status is
  * HOTLINE_ERROR_DENIED if this user may not, and HOTLINE_ERROR_UNSUPPORTED if the machine
  * cannot. Returns false. */
@@ -29,6 +32,9 @@ const char *hotline_open_failure_cause(const struct hotline_error *error);
 
 /* Whether the event opens for the calling thread. */
 bool hotline_event_probe(const struct hotline_event *event, struct hotline_error *error);
+
+/* Whether it also opens for sampling, which some counters cannot do. */
+bool hotline_event_probe_sampling(const struct hotline_event *event);
 
 /* Whether all the terms open as one group, so that they are counted over the same time. */
 bool hotline_formula_probe(const struct hotline_formula *formula, struct hotline_error *error);

@@ -104,6 +104,14 @@ bool hotline_pmu_find(const char *name, struct hotline_pmu *pmu)
     return descend(path, name) && load(strrchr(path, '/') + 1, pmu);
 }
 
+bool hotline_lacks_counters(void)
+{
+    struct hotline_core_pmus cores;
+    struct hotline_pmu software;
+    hotline_core_pmus(&cores);
+    return !cores.count && hotline_pmu_find("software", &software);
+}
+
 bool hotline_pmu_has_event(const struct hotline_pmu *pmu, const char *name)
 {
     char line[LINE_BYTES];

@@ -24,6 +24,10 @@ struct hotline_core_pmus {
 };
 
 void hotline_core_pmus(struct hotline_core_pmus *cores);
+
+/* False if sysfs is not mounted, since nothing is known then. */
+bool hotline_lacks_counters(void);
+
 bool hotline_pmu_find(const char *name, struct hotline_pmu *pmu);
 bool hotline_pmu_has_event(const struct hotline_pmu *pmu, const char *name);
 

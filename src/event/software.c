@@ -3,14 +3,22 @@
 #include <linux/perf_event.h>
 
 const struct hotline_software_event hotline_software_events[] = {
-    {"task-clock", PERF_COUNT_SW_TASK_CLOCK, HOTLINE_UNIT_NS, false},
-    {"cpu-clock", PERF_COUNT_SW_CPU_CLOCK, HOTLINE_UNIT_NS, false},
-    {"page-faults", PERF_COUNT_SW_PAGE_FAULTS, HOTLINE_UNIT_COUNT, false},
-    {"minor-faults", PERF_COUNT_SW_PAGE_FAULTS_MIN, HOTLINE_UNIT_COUNT, false},
-    {"major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ, HOTLINE_UNIT_COUNT, false},
-    {"context-switches", PERF_COUNT_SW_CONTEXT_SWITCHES, HOTLINE_UNIT_COUNT, true},
-    {"cpu-migrations", PERF_COUNT_SW_CPU_MIGRATIONS, HOTLINE_UNIT_COUNT, true},
-    {"cgroup-switches", PERF_COUNT_SW_CGROUP_SWITCHES, HOTLINE_UNIT_COUNT, true},
+    {"task-clock", PERF_COUNT_SW_TASK_CLOCK, HOTLINE_UNIT_NS, false,
+     "CPU time, by each thread's own clock"},
+    {"cpu-clock", PERF_COUNT_SW_CPU_CLOCK, HOTLINE_UNIT_NS, false,
+     "CPU time, by the clock of the CPU that a thread is on"},
+    {"page-faults", PERF_COUNT_SW_PAGE_FAULTS, HOTLINE_UNIT_COUNT, false,
+     "Accesses to a page that was not mapped in yet, or not for that use"},
+    {"minor-faults", PERF_COUNT_SW_PAGE_FAULTS_MIN, HOTLINE_UNIT_COUNT, false,
+     "Page faults that needed no disk"},
+    {"major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ, HOTLINE_UNIT_COUNT, false,
+     "Page faults that waited for a disk"},
+    {"context-switches", PERF_COUNT_SW_CONTEXT_SWITCHES, HOTLINE_UNIT_COUNT, true,
+     "Times that a thread left its CPU"},
+    {"cpu-migrations", PERF_COUNT_SW_CPU_MIGRATIONS, HOTLINE_UNIT_COUNT, true,
+     "Times that a thread moved to another CPU"},
+    {"cgroup-switches", PERF_COUNT_SW_CGROUP_SWITCHES, HOTLINE_UNIT_COUNT, true,
+     "Context switches to a thread in another control group"},
     {0},
 };
 

@@ -9,6 +9,7 @@ struct hotline_software_event {
     uint64_t config;
     enum hotline_unit unit;
     bool only_in_kernel; /* it would count nothing if limited to user mode */
+    const char *description;
 };
 
 /* The table ends with a NULL name. */

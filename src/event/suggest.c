@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "event/pfm.h"
+#include "event/pmu.h"
 #include "event/presets.h"
 #include "event/software.h"
 #include "event/text.h"
@@ -99,6 +100,16 @@ void hotline_preset_suggest(const char *name, char *text, size_t size_bytes)
     write_best(&search, text, size_bytes);
 }
 
+bool hotline_name_suggests_cache(const char *name)
+{
+    static const char *const marks[] = {"L1",    "L2",       "L3",       "LLC",  "LL_",
+                                        "CACHE", "MEM_LOAD", "MEM-LOAD", "FILLS"};
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(marks); i++)
+        if (strcasestr(name, marks[i]))
+            return !strcasestr(name, "TLB");
+    return false;
+}
+
 bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
 {
     if (!error)
@@ -116,12 +127,15 @@ bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                             "unknown event '%s'; without '%.*s', this machine has %s", name,
                             (int)(after_pmu + 2 - name), name, near);
+    if (hotline_name_suggests_cache(name) && hotline_lacks_counters())
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                            "unknown event '%s', and this machine has no hardware counters; %s",
+                            name, HOTLINE_SIMULATION_HINT);
     if (near[0])
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "unknown event '%s'; did you mean %s?",
                             name, near);
     return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
-                        "unknown event '%s'; task-clock and page-faults work on every machine",
-                        name);
+                        "unknown event '%s'; 'hotline events' lists those that open here", name);
 }
 
 bool hotline_event_fail_attribute(const char *name, const char *cause, struct hotline_error *error)

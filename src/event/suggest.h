@@ -5,6 +5,11 @@
 
 #include <stddef.h>
 
+#define HOTLINE_SIMULATION_HINT "'hotline record --cache=sim' simulates the caches instead"
+
+/* Goes by the name alone, so it is good for advice and nothing else. */
+bool hotline_name_suggests_cache(const char *name);
+
 /* Fails with HOTLINE_ERROR_NOT_FOUND, suggesting the few names nearest to `name`. */
 bool hotline_event_fail_unknown(const char *name, struct hotline_error *error);
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "event/pfm.h"
 #include "event/pmu.h"
+#include "event/suggest.h"
 #include "event/sum.h"
 
 #include <pthread.h>
@@ -84,6 +85,8 @@ bool hotline_processor_formula(const struct hotline_processor *processor,
     }
     return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                         "%s is not defined for %s, as no event is known to count it; name a "
-                        "native event, or define it with HOTLINE_PRESETS=%s=EVENT",
-                        preset->name, processor->name, preset->name);
+                        "native event, or define it with HOTLINE_PRESETS=%s=EVENT%s",
+                        preset->name, processor->name, preset->name,
+                        hotline_name_suggests_cache(preset->name) ? "; " HOTLINE_SIMULATION_HINT
+                                                                  : "");
 }
