@@ -1,5 +1,8 @@
 dist_man_MANS += \
 	docs/man/hotline.1 \
+	docs/man/hotline-doctor.1 \
+	docs/man/hotline-events.1 \
+	docs/man/hotline-stat.1 \
 	docs/man/hotline-record.1 \
 	docs/man/hotline-report.1 \
 	docs/man/hotline-symbolize.1
@@ -7,6 +10,7 @@ dist_man_MANS += \
 dist_doc_DATA = \
 	docs/architecture.md \
 	docs/events.md \
+	docs/troubleshooting.md \
 	docs/file-format.md \
 	docs/library.md \
 	docs/papi.md \

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: installed.sh HOTLINE primes.c PKGCONFIG-FOLDER
-# Profiles the example with an installed copy, which must find its agent and its offline tool.
+# Profiles the example with an installed copy, which must find its agent and its two tools.
 set -eu
 
 scratch=$(mktemp -d)
@@ -13,6 +13,9 @@ for source in auto agent; do
     "$1" record --source "$source" -- ./primes
     "$1" report --by line --top 1 --format csv | grep 'primes\.c'
 done
+"$1" stat -- ./primes 2>&1 | grep task-clock
+"$1" events | grep task-clock
+"$1" doctor primes | grep 'will sample CPU time'
 
 # Programs built with the installed pkg-config files must find their libraries when they run.
 export PKG_CONFIG_PATH="$3"

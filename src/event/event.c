@@ -2,21 +2,35 @@
 
 #include "event/formula.h"
 #include "event/list.h"
+#include "event/pmu.h"
+#include "event/suggest.h"
 
 #include <string.h>
+
+static bool fail_derived(const char *text, const struct hotline_formula *formula,
+                         struct hotline_error *error)
+{
+    if (formula->terms[0].event.method == HOTLINE_METHOD_HARDWARE && hotline_lacks_counters())
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "%s is derived from several events, and this machine has no hardware "
+                            "counter for them; %s",
+                            text,
+                            hotline_name_suggests_cache(text) ? HOTLINE_SIMULATION_HINT
+                                                              : HOTLINE_SOFTWARE_HINT);
+    char terms[sizeof error->detail];
+    return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "%s is derived, so it can be counted but not sampled; choose among "
+                        "its terms: %s",
+                        text, hotline_formula_text(formula, terms, sizeof terms));
+}
 
 bool hotline_event_parse(const char *text, struct hotline_event *event, struct hotline_error *error)
 {
     struct hotline_formula formula;
     if (!hotline_formula_parse(text, &formula, error))
         return false;
-    if (hotline_formula_is_derived(&formula)) {
-        char terms[sizeof error->detail];
-        return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                            "%s is derived, so it can be counted but not sampled; choose among "
-                            "its terms: %s",
-                            text, hotline_formula_text(&formula, terms, sizeof terms));
-    }
+    if (hotline_formula_is_derived(&formula))
+        return fail_derived(text, &formula, error);
     *event = formula.terms[0].event;
     return true;
 }

@@ -63,7 +63,7 @@ static bool fail_absent(const struct hotline_event *event, int os_errno,
     const char *alternative = "cycles and instructions are the ones that nearly all have";
     if (!cores.count) {
         cause = "this machine has no hardware counter for it, as is usual in a VM";
-        alternative = "task-clock and page-faults work everywhere";
+        alternative = HOTLINE_SOFTWARE_HINT;
     }
     if (cores.count && event->attr.precise_ip && os_errno == EOPNOTSUPP) {
         cause = "this machine does not sample it that precisely";

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#define HOTLINE_SOFTWARE_HINT "task-clock and page-faults work everywhere"
 #define HOTLINE_SIMULATION_HINT "'hotline record --cache=sim' simulates the caches instead"
 
 /* Goes by the name alone, so it is good for advice and nothing else. */
