@@ -106,8 +106,13 @@ static void try_catalog(struct search *search)
         if (!entry.mask_count)
             try_event(search, HOTLINE_KIND_NATIVE, entry.name, entry.description);
         struct hotline_catalog_mask mask;
-        for (uint32_t i = 0; hotline_catalog_mask(index, i, &mask); i++)
-            try_event(search, HOTLINE_KIND_NATIVE, mask.name, mask.description);
+        for (uint32_t i = 0; hotline_catalog_mask(index, i, &mask); i++) {
+            /* A mask's own description often makes sense only beside its event's. */
+            char description[DESCRIPTION_BYTES];
+            snprintf(description, sizeof description, "%s (%s)", mask.description,
+                     entry.description);
+            try_event(search, HOTLINE_KIND_NATIVE, mask.name, description);
+        }
     }
 }
 
