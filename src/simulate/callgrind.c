@@ -15,7 +15,7 @@ struct parser {
     uint64_t sums[HOTLINE_COSTS];
     bool in_call; /* the next counts are a callee's, which also has them as its own */
     bool is_complete;
-    enum hotline_dump_trigger trigger;
+    struct hotline_dump_facts facts;
 };
 
 static bool read_line(struct parser *parser, FILE *file)
@@ -95,6 +95,8 @@ static bool read_setting(struct parser *parser)
     char *rest;
     if (after(parser->line, "calls=")) {
         parser->in_call = true;
+    } else if (after(parser->line, "fn=pthread_create")) {
+        parser->facts.starts_threads = true;
     } else if ((rest = after(parser->line, "ob="))) {
         memcpy(parser->object, rest, strlen(rest) + 1);
         return !parser->is_cut;
@@ -103,9 +105,10 @@ static bool read_setting(struct parser *parser)
     } else if ((rest = after(parser->line, "positions:"))) {
         return strcmp(rest, " instr") == 0;
     } else if (after(parser->line, "desc: Trigger: --dump-after=")) {
-        parser->trigger = HOTLINE_DUMP_AFTER_FORK;
+        parser->facts.trigger = HOTLINE_DUMP_AFTER_FORK;
     } else if ((rest = after(parser->line, "desc: Trigger: --dump-before="))) {
-        parser->trigger = strstr(rest, "exec") ? HOTLINE_DUMP_AT_END : HOTLINE_DUMP_BEFORE_FORK;
+        parser->facts.trigger =
+            strstr(rest, "exec") ? HOTLINE_DUMP_BEFORE_EXEC : HOTLINE_DUMP_BEFORE_FORK;
     } else if ((rest = after(parser->line, "totals:"))) {
         uint64_t totals[HOTLINE_COSTS] = {0};
         parser->is_complete =
@@ -115,7 +118,7 @@ static bool read_setting(struct parser *parser)
 }
 
 bool hotline_callgrind_parse(FILE *file, hotline_callgrind_visitor *visit, void *context,
-                             enum hotline_dump_trigger *trigger, struct hotline_error *error)
+                             struct hotline_dump_facts *facts, struct hotline_error *error)
 {
     struct parser parser = {0};
     bool in_command = false; /* its arguments can hold line breaks */
@@ -136,7 +139,7 @@ bool hotline_callgrind_parse(FILE *file, hotline_callgrind_visitor *visit, void 
         if (is_row && !visit(context, &row))
             return hotline_fail_memory(error);
     }
-    *trigger = parser.trigger;
+    *facts = parser.facts;
     return parser.is_complete ||
            hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "Callgrind's output is cut short or does not add up (is TMPDIR full?)");

@@ -35,9 +35,15 @@ struct hotline_callgrind_row {
 };
 
 enum hotline_dump_trigger {
-    HOTLINE_DUMP_AT_END, /* of the process, or before its exec */
+    HOTLINE_DUMP_AT_EXIT,
+    HOTLINE_DUMP_BEFORE_EXEC,
     HOTLINE_DUMP_BEFORE_FORK,
     HOTLINE_DUMP_AFTER_FORK,
+};
+
+struct hotline_dump_facts {
+    enum hotline_dump_trigger trigger;
+    bool starts_threads;
 };
 
 /* The row lasts for the call. Returns false when memory runs out. */
@@ -45,6 +51,6 @@ typedef bool hotline_callgrind_visitor(void *context, const struct hotline_callg
 
 /* Fails unless the rows add up to the dump's own totals, so a dump that was cut short fails. */
 bool hotline_callgrind_parse(FILE *file, hotline_callgrind_visitor *visit, void *context,
-                             enum hotline_dump_trigger *trigger, struct hotline_error *error);
+                             struct hotline_dump_facts *facts, struct hotline_error *error);
 
 #endif

@@ -47,6 +47,7 @@ struct process {
     uint32_t first_slot;                /* after a fork, the thread that made it */
     uint32_t thread_ids[THREAD_SLOTS];  /* 0 until written */
     bool inherited_slots[THREAD_SLOTS]; /* these may hold an ancestor's counts */
+    bool dropped_threads;
 };
 
 struct image {
@@ -68,7 +69,8 @@ struct importer {
     struct hotline_map tallies;
 
     uint32_t process_count, thread_count;
-    size_t unfinished, mixed_threads, stand_ins;
+    size_t unfinished, stand_ins;
+    bool lacks_threads;
     struct hotline_error failure;
 };
 
@@ -162,7 +164,7 @@ static bool count_row(void *context, const struct hotline_callgrind_row *row)
     return tally != NULL;
 }
 
-/* Valgrind does not tell thread IDs, so its own number stands for all but the first thread's. */
+/* Valgrind does not tell thread IDs, so all but the first thread have 0. */
 static uint32_t thread_id(struct importer *importer, uint32_t slot)
 {
     struct process *process = &importer->process;
@@ -174,7 +176,7 @@ static uint32_t thread_id(struct importer *importer, uint32_t slot)
     snprintf(name, sizeof name, "thread %u", slot);
     const struct hotline_record record = {HOTLINE_RECORD_THREAD,
                                           .thread = {++importer->thread_count, process->key,
-                                                     process->pid, is_first ? process->pid : slot,
+                                                     process->pid, is_first ? process->pid : 0,
                                                      program, is_first ? program : name}};
     hotline_writer_put(importer->draft->writer, &record);
     return process->thread_ids[slot] = record.thread.id;
@@ -206,31 +208,31 @@ static void write_tally(struct importer *importer, struct tally *tally, uint32_t
 static bool is_own(struct importer *importer, const struct dump *dump, bool is_first,
                    enum hotline_dump_trigger trigger)
 {
-    const struct process *process = &importer->process;
+    struct process *process = &importer->process;
     if (process->pid == importer->image.pid)
         return true;
     if (dump->slot == process->first_slot)
         return !is_first || trigger != HOTLINE_DUMP_AFTER_FORK;
-    importer->mixed_threads += process->inherited_slots[dump->slot];
+    process->dropped_threads |= process->inherited_slots[dump->slot];
     return !process->inherited_slots[dump->slot];
 }
 
-/* Returns whether the dump is one that a process writes last. */
-static bool import_dump(struct importer *importer, const struct dump *dump, bool is_first)
+static struct hotline_dump_facts import_dump(struct importer *importer, const struct dump *dump,
+                                             bool is_first)
 {
     FILE *file = fopen(dump->path, "re");
     struct stat status;
-    enum hotline_dump_trigger trigger = HOTLINE_DUMP_BEFORE_FORK;
+    struct hotline_dump_facts facts = {0};
     bool parsed = (file && fstat(fileno(file), &status) == 0) ||
                   hotline_fail_errno(&importer->failure, "cannot read %s", dump->path);
     if (parsed && file) {
         importer->dumped_ns = hotline_now_ns() - (hotline_clock_ns(CLOCK_REALTIME) -
                                                   hotline_timespec_ns(status.st_mtim));
-        parsed = hotline_callgrind_parse(file, count_row, importer, &trigger, &importer->failure);
+        parsed = hotline_callgrind_parse(file, count_row, importer, &facts, &importer->failure);
     }
     if (file)
         fclose(file);
-    const bool keeps = parsed && is_own(importer, dump, is_first, trigger);
+    const bool keeps = parsed && is_own(importer, dump, is_first, facts.trigger);
     size_t position = 0;
     for (struct tally *tally; (tally = hotline_map_next(&importer->tallies, &position));) {
         if (keeps)
@@ -242,7 +244,7 @@ static bool import_dump(struct importer *importer, const struct dump *dump, bool
     hotline_map_fini(&importer->tallies);
     hotline_map_fini(&importer->modules_by_path);
     importer->tallies = importer->modules_by_path = (struct hotline_map){0};
-    return trigger == HOTLINE_DUMP_AT_END;
+    return facts;
 }
 
 /* Takes the dumps of the first process among them, and returns how many those are. */
@@ -254,15 +256,19 @@ static size_t import_process(struct importer *importer, const struct dump *dumps
                                 .pid = dumps->pid,
                                 .first_slot = dumps->pid == image->pid ? 1 : dumps->slot};
     memcpy(process->inherited_slots, image->used_slots, sizeof image->used_slots);
-    bool has_ended = false, has_forked = false;
+    struct hotline_dump_facts last = {0};
+    bool has_forked = false, starts_threads = false;
     size_t taken = 0;
     for (; taken < count && dumps[taken].pid == process->pid; taken++) {
-        has_ended = import_dump(importer, &dumps[taken], taken == 0);
-        has_forked |= !has_ended && (taken || process->pid == image->pid);
+        last = import_dump(importer, &dumps[taken], taken == 0);
+        has_forked |= last.trigger == HOTLINE_DUMP_BEFORE_FORK;
+        starts_threads |= last.starts_threads;
     }
     for (size_t i = 0; has_forked && i < taken; i++)
         image->used_slots[dumps[i].slot] = true;
-    importer->unfinished += !has_ended;
+    const bool executed = last.trigger == HOTLINE_DUMP_BEFORE_EXEC;
+    importer->unfinished += !executed && last.trigger != HOTLINE_DUMP_AT_EXIT;
+    importer->lacks_threads |= starts_threads && (executed || process->dropped_threads);
     return taken;
 }
 
@@ -335,10 +341,10 @@ static void add_notes(const struct importer *importer)
                                "counts are missing for processes that were killed outright or are "
                                "still running: %zu",
                                importer->unfinished);
-    if (importer->mixed_threads)
-        hotline_collector_note(collector,
-                               "a process with threads forked: its children's further threads are "
-                               "left out where Valgrind mixes them with the parent's");
+    if (importer->lacks_threads)
+        hotline_collector_note(
+            collector, "some threads' counts are missing: Valgrind loses them "
+                       "at an exec, and mixes them up when both sides of a fork start threads");
     if (importer->stand_ins)
         hotline_collector_note(collector,
                                "this Valgrind cannot read Clang's DWARF 5, so such programs ran as "

@@ -40,7 +40,7 @@ static void simulate(char **argv, char **command)
     argv[0] = valgrind;
     argv[LOG_ARGUMENT] = log;
     argv[DUMPS_ARGUMENT] = dumps;
-    /* Valgrind appends its own setting, reads the first, and hides both from the program. */
+    /* Valgrind appends its own setting, but reads the first. */
     setenv("VALGRIND_LAUNCHER", self, true);
     execv(valgrind, argv);
     command[0] = program;

@@ -5,6 +5,7 @@
 #include "simulate/geometry.h"
 #include "simulate/import.h"
 #include "simulate/launcher.h"
+#include "simulate/privileged.h"
 #include "simulate/scratch.h"
 
 #include <errno.h>
@@ -42,6 +43,7 @@ struct simulation {
     char scratch[HOTLINE_SCRATCH_BYTES];
     char self[PATH_MAX], log_option[PATH_MAX], shape_options[3][SHAPE_BYTES];
     HOTLINE_ARRAY(const char *) words;
+    char *skip_option;
     int wake_fd;
     uint64_t start_ns;
     struct hotline_error failure;
@@ -115,6 +117,7 @@ static void destroy(struct hotline_source *source)
     if (simulation->wake_fd >= 0)
         close(simulation->wake_fd);
     free((void *)simulation->words.items);
+    free(simulation->skip_option);
     free(simulation);
 }
 
@@ -146,11 +149,15 @@ static bool build_command(struct simulation *simulation, struct hotline_error *e
         return hotline_fail_errno(error, "cannot find /proc/self/exe");
     snprintf(simulation->log_option, PATH_MAX, HOTLINE_LAUNCHER_LOG "%s/image/log",
              simulation->scratch);
+    simulation->skip_option = hotline_privileged_option();
+    if (!simulation->skip_option)
+        return hotline_fail_memory(error);
     const char *const first[] = {
         simulation->self,
         HOTLINE_LAUNCHER_MARK,
         simulation->log_option,
         HOTLINE_LAUNCHER_DUMPS,
+        simulation->skip_option,
         shape_option("I1", &simulation->geometry.code, simulation->shape_options[0]),
         shape_option("D1", &simulation->geometry.data, simulation->shape_options[1]),
         shape_option("LL", &simulation->geometry.last, simulation->shape_options[2])};
@@ -171,7 +178,10 @@ static bool check_program(struct hotline_recording *recording, struct hotline_er
 {
     char path[PATH_MAX];
     if (hotline_find_program(recording->command[0], path))
-        return true;
+        return !hotline_is_privileged(path) ||
+               hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "Valgrind cannot run %s, which gains privileges: simulate a plain copy",
+                            path);
     recording->exit_status = errno == ENOENT ? HOTLINE_EXIT_NOT_FOUND : HOTLINE_EXIT_CANNOT_RUN;
     return hotline_fail_errno(error, "cannot run %s", recording->command[0]);
 }

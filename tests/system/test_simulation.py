@@ -101,13 +101,18 @@ class Simulation(harness.Case):
                 self.assertAlmostEqual(ours[line], expected, delta=delta, msg=f"{event} {line}")
 
     def test_threads_forks_and_execs_count_once(self):
-        self.simulate(self.compile(CACHE / "family.c"), "twice", "over")
+        result = self.simulate(self.compile(CACHE / "family.c"), "twice", "over")
+        self.assertIn("some threads' counts are missing", result.stderr)
         stores = self.values("function", "stores")
         once = {"before_fork": 1000, "in_thread": 1000, "in_child": 1000, "before_exec": 1000}
         self.assertEqual({name: stores[name] for name in once}, once)
         self.assertEqual(stores["after_exec"], 2000)
         self.assertEqual(len(self.rows("process", "-e", "stores")), 4)
         self.assertEqual(len(self.rows("thread", "-e", "stores")), 5)
+
+    def test_threads_of_a_parent_are_not_counted_in_its_child(self):
+        self.assertNotIn("missing", self.simulate(self.compile(CACHE / "family.c")).stderr)
+        self.assertEqual(self.values("function", "stores")["in_thread"], 1000)
 
     def test_stubs_keep_their_instructions(self):
         self.simulate(self.compile(CACHE / "stubs.c", "-Wl,-z,now"))
@@ -118,6 +123,12 @@ class Simulation(harness.Case):
         script = "echo out\n1 2>/dev/null; echo err >&2; exit 7"
         result = self.simulate("sh", "-c", script, flags=["-q"], status=7)
         self.assertEqual((result.stdout, result.stderr), ("out\n", "err\n"))
+
+    def test_a_privileged_child_runs_unsimulated(self):
+        self.compile(CACHE / "stubs.c").chmod(0o4700)
+        self.env["PATH"] += f":{self.dir}"
+        self.assertEqual(self.simulate("sh", "-c", "stubs && echo ran").stdout, "ran\n")
+        self.assertIn("gains privileges", self.simulate("stubs", status=OWN_FAILURE).stderr)
 
     def start(self, script):
         words = [harness.HOTLINE, "record", "--cache=sim", "sh", "-c", script]

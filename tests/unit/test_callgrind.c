@@ -10,7 +10,7 @@
 struct rows {
     struct hotline_callgrind_row items[4];
     size_t count;
-    enum hotline_dump_trigger trigger;
+    struct hotline_dump_facts facts;
 };
 
 static bool keep(void *context, const struct hotline_callgrind_row *row)
@@ -27,7 +27,7 @@ static bool parse(const char *text, struct rows *rows)
     *rows = (struct rows){0};
     FILE *file = fmemopen((char *)text, strlen(text), "r");
     ck_assert_ptr_nonnull(file);
-    const bool parsed = hotline_callgrind_parse(file, keep, rows, &rows->trigger, NULL);
+    const bool parsed = hotline_callgrind_parse(file, keep, rows, &rows->facts, NULL);
     fclose(file);
     return parsed;
 }
@@ -40,7 +40,7 @@ START_TEST(rows_hold_own_costs_only)
                     "ob=???\n0x109000 3\ntotals: 8 2 9 1\n",
                     &rows));
     ck_assert_uint_eq(rows.count, 2);
-    ck_assert_int_eq(rows.trigger, HOTLINE_DUMP_AFTER_FORK);
+    ck_assert_int_eq(rows.facts.trigger, HOTLINE_DUMP_AFTER_FORK);
     ck_assert_ptr_nonnull(rows.items[0].object);
     ck_assert_uint_eq(rows.items[0].address, 0x1040);
     ck_assert_uint_eq(rows.items[0].costs[HOTLINE_COST_LLC_STORE_MISSES], 1);
