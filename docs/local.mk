@@ -9,6 +9,7 @@ dist_man_MANS += \
 
 dist_doc_DATA = \
 	docs/architecture.md \
+	docs/cache.md \
 	docs/events.md \
 	docs/troubleshooting.md \
 	docs/file-format.md \
@@ -18,4 +19,5 @@ dist_doc_DATA = \
 	docs/performance.md \
 	docs/recording.md \
 	docs/reports.md \
-	docs/symbols.md
+	docs/symbols.md \
+	docs/tutorial.md
