@@ -18,6 +18,7 @@ libreport_la_SOURCES = \
 	report/model/miss_rate.c report/model/miss_rate.h \
 	report/model/profile.c report/model/profile.h \
 	report/model/query.c report/model/query.h \
+	report/model/row.c report/model/row.h \
 	report/view/event_text.c report/view/event_text.h \
 	report/view/flat_numbers.c report/view/flat_page.h \
 	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \

@@ -26,42 +26,6 @@ struct site {
     struct hotline_row *row; /* NULL until a sample passes, or if the thread or data decide it */
 };
 
-static const char *identity_of(const struct hotline_row_key *key)
-{
-    return key->module ? key->module->identity : NULL;
-}
-
-/* Strings are interned, so their addresses stand for them. */
-static guint hash_line(const void *item)
-{
-    const struct hotline_row_key *key = item;
-    return (guint)hotline_hash(hotline_hash((uintptr_t)key->file) + (uintptr_t)identity_of(key) +
-                               key->line);
-}
-
-static gboolean lines_equal(const void *left, const void *right)
-{
-    const struct hotline_row_key *a = left, *b = right;
-    return identity_of(a) == identity_of(b) && a->file == b->file && a->line == b->line;
-}
-
-static guint hash_key(const void *item)
-{
-    const struct hotline_row_key *key = item;
-    return hash_line(key) ^
-           (guint)hotline_hash(hotline_hash(key->address) + (uintptr_t)key->function +
-                               (uintptr_t)key->process * 31 + (uintptr_t)key->thread +
-                               (uintptr_t)key->datum);
-}
-
-static gboolean keys_equal(const void *left, const void *right)
-{
-    const struct hotline_row_key *a = left, *b = right;
-    return lines_equal(a, b) && a->function == b->function && a->process == b->process &&
-           a->thread == b->thread && a->datum == b->datum && a->has_address == b->has_address &&
-           a->address == b->address;
-}
-
 static const char *keep(struct hotline_flat *flat, const char *text)
 {
     return text ? g_string_chunk_insert_const(flat->strings, text) : NULL;
@@ -72,8 +36,7 @@ static struct hotline_row *find_row(struct grouper *grouper, struct hotline_row_
     struct hotline_flat *flat = grouper->flat;
     struct hotline_row *row = g_hash_table_lookup(grouper->rows, &key);
     if (!row) {
-        row = g_malloc0(sizeof *row + flat->event_count * sizeof *row->tallies);
-        row->key = key;
+        row = hotline_row_create(key, flat->event_count);
         g_hash_table_add(grouper->rows, row);
         g_ptr_array_add(flat->rows, row);
     }
@@ -149,19 +112,6 @@ static struct hotline_row *row_for(struct grouper *grouper, struct site *site,
     }
 }
 
-static void add_data_value(struct hotline_row *row, const struct hotline_datum *datum,
-                           uint64_t value)
-{
-    if (!row->data_values)
-        row->data_values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    uint64_t *sum = g_hash_table_lookup(row->data_values, datum);
-    if (!sum) {
-        sum = g_new0(uint64_t, 1);
-        g_hash_table_insert(row->data_values, (void *)datum, sum);
-    }
-    *sum += value;
-}
-
 static void add_access(struct grouper *grouper, const struct hotline_series *series,
                        const struct hotline_access *access)
 {
@@ -185,7 +135,7 @@ static void add_access(struct grouper *grouper, const struct hotline_series *ser
         return;
     hotline_latency_add(&row->latency, access->latency);
     if (hotline_query_wants_main_data(flat->query))
-        add_data_value(row, datum, access->tally.value);
+        hotline_row_add_data_value(row, datum, access->tally.value);
 }
 
 static void add_series(struct grouper *grouper, const struct hotline_series *series)
@@ -290,60 +240,17 @@ static int hottest_first(const void *left, const void *right, void *context)
     return 0;
 }
 
-static void free_row(void *item)
-{
-    struct hotline_row *row = item;
-    if (row)
-        g_clear_pointer(&row->data_values, g_hash_table_unref);
-    g_free(row);
-}
-
-static void take_in(const struct hotline_flat *flat, struct hotline_row *hottest,
-                    const struct hotline_row *row)
-{
-    hottest->other_functions++;
-    for (size_t event = 0; event < flat->event_count; event++)
-        hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
-    hotline_latency_add(&hottest->latency, row->latency);
-    if (!row->data_values)
-        return;
-    GHashTableIter values;
-    g_hash_table_iter_init(&values, row->data_values);
-    for (void *datum, *value; g_hash_table_iter_next(&values, &datum, &value);)
-        add_data_value(hottest, datum, *(const uint64_t *)value);
-}
-
-/* Ties go by name, so that the result does not depend on the order of the table. */
-static void choose_main_datum(struct hotline_row *row)
-{
-    uint64_t most = 0, all = 0;
-    GHashTableIter values;
-    g_hash_table_iter_init(&values, row->data_values);
-    for (void *key, *item; g_hash_table_iter_next(&values, &key, &item);) {
-        const struct hotline_datum *datum = key;
-        const uint64_t value = *(const uint64_t *)item;
-        all += value;
-        if (!row->main_datum || value > most ||
-            (value == most && strcmp(datum->name, row->main_datum->name) < 0)) {
-            row->main_datum = datum;
-            most = value;
-        }
-    }
-    row->main_datum_percent = hotline_percent(most, all);
-    g_clear_pointer(&row->data_values, g_hash_table_unref);
-}
-
 /* Templates, macros and lambdas put several functions on one line. The hottest takes them in. */
 static void join_functions_of_a_line(struct hotline_flat *flat)
 {
     g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
-    g_autoptr(GHashTable) lines = g_hash_table_new(hash_line, lines_equal);
-    GPtrArray *joined = g_ptr_array_new_with_free_func(free_row);
+    g_autoptr(GHashTable) lines = g_hash_table_new(hotline_row_hash_line, hotline_row_lines_equal);
+    GPtrArray *joined = g_ptr_array_new_with_free_func(hotline_row_destroy);
     for (guint i = 0; i < flat->rows->len; i++) {
         struct hotline_row *row = flat->rows->pdata[i];
         struct hotline_row *hottest = row->key.line ? g_hash_table_lookup(lines, row) : NULL;
         if (hottest) {
-            take_in(flat, hottest, row);
+            hotline_row_take_in(hottest, row, flat->event_count);
         } else {
             g_hash_table_add(lines, row);
             g_ptr_array_add(joined, g_steal_pointer(&flat->rows->pdata[i]));
@@ -383,8 +290,7 @@ static void sum_rows(struct hotline_flat *flat)
                 hotline_tally_add(&flat->events[event].unattributed, row->tallies[event]);
         }
         row->running_value = flat->events[0].matched.value;
-        if (row->data_values)
-            choose_main_datum(row);
+        hotline_row_choose_main_datum(row);
     }
 }
 
@@ -447,7 +353,7 @@ static void group(struct hotline_flat *flat)
     const struct hotline_profile *profile = flat->profile;
     size_t *columns = g_new(size_t, profile->events->len);
     uint64_t *module_values = g_new(uint64_t, flat->event_count);
-    g_autoptr(GHashTable) rows = g_hash_table_new(hash_key, keys_equal);
+    g_autoptr(GHashTable) rows = g_hash_table_new(hotline_row_hash_key, hotline_row_keys_equal);
     g_autoptr(GHashTable) sites = g_hash_table_new_full(hash_site, g_int64_equal, g_free, NULL);
     for (guint i = 0; i < profile->events->len; i++)
         columns[i] = NOT_SHOWN;
@@ -468,7 +374,7 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
         .query = query,
         .events = g_new0(struct hotline_flat_event, profile->events->len),
         .data_names = hotline_data_names_create(),
-        .rows = g_ptr_array_new_with_free_func(free_row),
+        .rows = g_ptr_array_new_with_free_func(hotline_row_destroy),
         .warnings = g_ptr_array_copy(profile->warnings, NULL, NULL),
         .advice = g_ptr_array_new(),
         .strings = g_string_chunk_new(4096),

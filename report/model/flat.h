@@ -4,31 +4,7 @@
 
 #include "model/miss_rate.h"
 #include "model/query.h"
-
-/* What a row stands for. NULL or 0 where the grouping lacks a field or it is unknown. */
-struct hotline_row_key {
-    const struct hotline_profile_module *module;
-    const struct hotline_profile_process *process;
-    const struct hotline_profile_thread *thread;
-    const struct hotline_datum *datum;
-    const char *function;
-    const char *file;
-    uint32_t line;
-    bool has_address;
-    uint64_t address; /* of the instruction when grouping by address, or else of the function */
-};
-
-struct hotline_row {
-    struct hotline_row_key key;
-    size_t other_functions; /* that share this source line with the hottest one, which is named */
-    uint64_t running_value; /* of the first event, down to and including this row */
-    /* These are of the flat profile's data event. */
-    struct hotline_latency latency;
-    const struct hotline_datum *main_datum; /* by line or address: what it touched most */
-    double main_datum_percent;              /* of the row */
-    GHashTable *data_values;                /* only while grouping */
-    struct hotline_tally tallies[];         /* one for each of the flat profile's events */
-};
+#include "model/row.h"
 
 struct hotline_flat_event {
     const struct hotline_profile_event *event;

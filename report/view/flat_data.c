@@ -258,10 +258,9 @@ static void print_csv_line(const struct hotline_flat *flat, const struct hotline
 
 void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream)
 {
-    struct hotline_row *blank =
-        g_malloc0(sizeof *blank + flat->event_count * sizeof *blank->tallies);
+    struct hotline_row *blank = hotline_row_create((struct hotline_row_key){0}, flat->event_count);
     print_csv_line(flat, blank, true, stream);
-    g_free(blank);
+    hotline_row_destroy(blank);
     for (size_t i = 0; i < flat->shown_count; i++)
         print_csv_line(flat, flat->rows->pdata[i], false, stream);
 }

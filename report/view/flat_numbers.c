@@ -67,7 +67,7 @@ static void add_samples(struct page *page)
 
 static void add_latencies(struct page *page)
 {
-    add_numeric_column(page, "Mean cycles", DROP_LATENCY);
+    add_numeric_column(page, "Latency (cycles)", DROP_LATENCY);
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_latency latency = row_at(page, i)->latency;
         g_autofree char *mean =

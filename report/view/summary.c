@@ -160,15 +160,43 @@ static void print_filter(const struct hotline_flat *flat, const struct hotline_t
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Filter", text);
 }
 
+/* Of a simulated event that has no rate, there is nothing to say but its total. */
+static bool is_plain_count(const struct hotline_flat *flat, size_t column)
+{
+    const struct hotline_profile_event *event = flat->events[column].event;
+    return column && event->record.method == HOTLINE_METHOD_SIMULATED && !event->accesses &&
+           !*event->record.title && !has_gaps(event);
+}
+
+static void print_plain_counts(const struct hotline_flat *flat,
+                               const struct hotline_terminal *terminal)
+{
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new("");
+    for (size_t i = 0; i < flat->event_count; i++) {
+        const struct hotline_profile_event *event = flat->events[i].event;
+        if (is_plain_count(flat, i))
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
+                                   hotline_value_text(event, event->total.value, number),
+                                   event->label);
+    }
+    if (text->len)
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Also",
+                              g_string_append(text, " (simulated)")->str);
+}
+
 void hotline_summary_print(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
 {
     print_runs(flat->profile->runs, terminal);
     for (size_t i = 0; i < flat->event_count; i++) {
+        if (is_plain_count(flat, i))
+            continue;
         print_event(flat->events[i].event, terminal);
         if (!i || flat->event_count <= MOST_EVENTS_IN_FULL || has_gaps(flat->events[i].event))
             print_gaps(flat, i, terminal);
         print_correction(&flat->events[i], terminal);
     }
+    print_plain_counts(flat, terminal);
     if (flat->data_event && flat->event_count > 1) {
         g_autofree char *text = g_strdup_printf(
             "a row's main data and mean latency are those of %s", flat->data_event->event->heading);

@@ -70,7 +70,8 @@ class Written(harness.Case):
         self.assertLessEqual({"~25%", "~10%"}, set(self.row(text, "seldom")))
         self.assertEqual(self.row(text, "hardly").count("?"), 2)
         often, seldom, hardly, _ = self.report()["rows"]
-        self.assertEqual((often["events"]["l1"]["miss_percent"], hardly["miss_percent"]), (25, None))
+        self.assertEqual(often["events"]["l1"]["miss_percent"], 25)
+        self.assertIsNone(hardly["miss_percent"])
         self.assertAlmostEqual(seldom["miss_percent_error"], 25 * (1 / 20 + 1 / 80) ** 0.5)
 
     def test_simulated_rates_are_exact(self):

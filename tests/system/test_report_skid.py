@@ -35,7 +35,8 @@ class Planted(harness.Case):
         status = self.binary.stat()
         profile = pf.Profile()
         profile.put(pf.EVENT, 1, "e", pf.COUNT, pf.HARDWARE, pf.USER, 1, 0, precision, culprit)
-        profile.put(pf.MODULE, 1, pf.FILE, str(self.binary), b"", status.st_size, status.st_mtime_ns)
+        identity = (b"", status.st_size, status.st_mtime_ns)
+        profile.put(pf.MODULE, 1, pf.FILE, str(self.binary), *identity)
         profile.samples({self.labels[label]: 2**n for n, label in enumerate(labels)})
         return profile.save(self.dir / name)
 
@@ -98,7 +99,7 @@ class Recorded(recording.Case):
         if platform.machine() != "x86_64":
             self.skipTest("only x86-64 is known to interrupt just after the slow instruction")
         source = harness.WORKLOADS / "cache" / "pointer_chase.c"
-        self.record(self.compile(source), 16384, stdout=None)
+        self.record(self.compile(source), 8192, stdout=None)
         report = self.report("--by", "line", "--function", "chase", "--skid", "on")
         self.assertEqual(report["rows"][0]["line"], harness.line_of(source, "PLANTED"))
         self.assertEqual(report["event"]["skid_correction"], "previous instruction")

@@ -1,0 +1,51 @@
+/* One row of a flat profile. */
+#ifndef HOTLINE_MODEL_ROW_H
+#define HOTLINE_MODEL_ROW_H
+
+#include "model/datum.h"
+
+/* What a row stands for. NULL or 0 where the grouping lacks a field or it is unknown. */
+struct hotline_row_key {
+    const struct hotline_profile_module *module;
+    const struct hotline_profile_process *process;
+    const struct hotline_profile_thread *thread;
+    const struct hotline_datum *datum;
+    const char *function;
+    const char *file;
+    uint32_t line;
+    bool has_address;
+    uint64_t address; /* of the instruction when grouping by address, or else of the function */
+};
+
+struct hotline_row {
+    struct hotline_row_key key;
+    size_t other_functions; /* that share this source line with the hottest one, which is named */
+    uint64_t running_value; /* of the first event, down to and including this row */
+    /* These are of the flat profile's data event. */
+    struct hotline_latency latency;
+    const struct hotline_datum *main_datum; /* by line or address: what it touched most */
+    double main_datum_percent;              /* of the row */
+    GHashTable *data_values;                /* only while grouping */
+    struct hotline_tally tallies[];         /* one for each of the flat profile's events */
+};
+
+struct hotline_row *hotline_row_create(struct hotline_row_key key, size_t event_count);
+void hotline_row_destroy(void *item);
+
+/* For hash tables of rows or keys, whose strings must be interned. The first two look only at the
+ * source line. */
+guint hotline_row_hash_line(const void *item);
+gboolean hotline_row_lines_equal(const void *left, const void *right);
+guint hotline_row_hash_key(const void *item);
+gboolean hotline_row_keys_equal(const void *left, const void *right);
+
+/* Adds the row of another function on the same line. */
+void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *row,
+                         size_t event_count);
+
+/* The main datum is chosen once, after all values have been added. */
+void hotline_row_add_data_value(struct hotline_row *row, const struct hotline_datum *datum,
+                                uint64_t value);
+void hotline_row_choose_main_datum(struct hotline_row *row);
+
+#endif
