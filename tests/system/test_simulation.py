@@ -45,11 +45,13 @@ class Simulation(harness.Case):
             if str(row["file"]).endswith("planted.h") and row["line"] in decoys:
                 self.assertLess(row["value"], first["value"] / 1000)
 
-    def test_planted_lines_rank_first(self):
+    def test_planted_lines_rank_first_and_agree_with_cachegrind(self):
         for name in "pointer_chase.c", "column_walk.c", "random_gather.c":
             with self.subTest(name):
-                self.simulate(self.compile(CACHE / name), DATA_KIB)
+                program = self.compile(CACHE / name)
+                self.simulate(program, DATA_KIB)
                 self.assert_planted_first(CACHE / name)
+                self.assert_agrees_with_cachegrind(CACHE / name, program)
         event = self.report()["event"]
         self.assertEqual((event["name"], event["method"]), ("llc-data-misses", "simulated"))
 
@@ -76,12 +78,9 @@ class Simulation(harness.Case):
                 lines[line].update(dict(zip(names, counts)))
         return lines
 
-    def test_lines_agree_with_cachegrind(self):
-        source = CACHE / "pointer_chase.c"
-        program = self.compile(source)
+    def assert_agrees_with_cachegrind(self, source, program):
         peer = self.cachegrind_lines(source, program, DATA_KIB)
-        self.assertGreater(len(peer), 10)
-        self.simulate(program, DATA_KIB)
+        self.assertIn(harness.line_of(source, "PLANTED"), peer)
         for event, columns in {
             "instructions": ["Ir"],
             "loads": ["Dr"],
