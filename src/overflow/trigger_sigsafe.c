@@ -151,16 +151,12 @@ static void switch_to_steady_period(struct hotline_trigger *trigger)
 }
 
 /* Leaves the times since the last sample in this one. */
-static void scale_for_multiplexing(struct hotline_trigger *trigger,
-                                   struct hotline_perf_sample *sample)
+static void make_times_relative(struct hotline_trigger *trigger, struct hotline_perf_sample *sample)
 {
     sample->enabled_ns -= trigger->enabled_ns;
     sample->running_ns -= trigger->running_ns;
     trigger->enabled_ns += sample->enabled_ns;
     trigger->running_ns += sample->running_ns;
-    if (sample->running_ns && sample->enabled_ns > sample->running_ns)
-        sample->weight = (uint64_t)((double)sample->weight * (double)sample->enabled_ns /
-                                    (double)sample->running_ns);
 }
 
 bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_sample *sample)
@@ -178,7 +174,7 @@ bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_s
         if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         *sample = hotline_perf_sample_decode(&trigger->plan->attr, &record.header);
-        scale_for_multiplexing(trigger, sample);
+        make_times_relative(trigger, sample);
         if (!trigger->first_period)
             return true;
         /* If the first tick fell in the kernel, counting a repeat would pass that time off as the

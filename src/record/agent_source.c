@@ -239,10 +239,9 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
             note_sparse_ticks(source, i, counted, collector);
         }
         hotline_collector_account(collector, i, counted, header->lost_samples[i]);
-        struct hotline_totals_record *totals = hotline_collector_totals(collector, i);
-        totals->throttles = header->throttles[i];
-        totals->enabled_ns = header->enabled_ns[i];
-        totals->running_ns = header->running_ns[i];
+        hotline_collector_totals(collector, i)->throttles = header->throttles[i];
+        if (source->plan->events.items[i].method == HOTLINE_METHOD_HARDWARE)
+            hotline_collector_scale(collector, i, header->enabled_ns[i], header->running_ns[i]);
     }
     if (source->changes)
         source->changes->operations->account(source->changes, collector, finished);

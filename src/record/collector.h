@@ -44,7 +44,7 @@ void hotline_collector_account(struct hotline_collector *collector, uint32_t eve
 void hotline_collector_scale(struct hotline_collector *collector, uint32_t event,
                              uint64_t enabled_ns, uint64_t running_ns);
 
-/* The source may update the throttles, and the times if it scales its samples itself. */
+/* The source may update the throttles. */
 struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
                                                        uint32_t event);
 
