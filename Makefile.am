@@ -22,6 +22,8 @@ CLEANFILES =
 EXTRA_DIST = LICENSE README.md bootstrap docs/examples
 
 include src/local.mk
+if REPORT
 include report/local.mk
+endif
 include tests/local.mk
 include docs/local.mk

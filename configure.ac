@@ -24,20 +24,23 @@ AC_DEFUN([HOTLINE_LIBRARY], [
 PKG_CHECK_MODULES([ZSTD], [libzstd])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([ELF], [libelf])
+PKG_CHECK_MODULES([JANSSON], [jansson])
 HOTLINE_LIBRARY([PFM], [pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
 
 # Reporting
-PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
-
-# Symbols
-PKG_CHECK_MODULES([DEFLATE], [libdeflate])
-HOTLINE_LIBRARY([IBERTY], [iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
-dnl libdwarf has had a pkg-config file since it took up version numbers; Debian's 20210528 has none.
-PKG_CHECK_MODULES([DWARF], [libdwarf], [], [
-  HOTLINE_LIBRARY([DWARF], [dwarf], [dwarf_offdie_b], [libdwarf/libdwarf.h], [libdwarf-dev])
-  DWARF_CFLAGS='-isystem /usr/include/libdwarf'
+AC_ARG_ENABLE([report], [AS_HELP_STRING([--disable-report],
+  [leave out hotline-report, for a machine whose profiles are read elsewhere])])
+AM_CONDITIONAL([REPORT], [test "$enable_report" != no])
+AM_COND_IF([REPORT], [
+  PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
+  HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
+  PKG_CHECK_MODULES([DEFLATE], [libdeflate])
+  HOTLINE_LIBRARY([IBERTY], [iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
+  dnl libdwarf has had a pkg-config file since it took up version numbers; Debian's 20210528 has none.
+  PKG_CHECK_MODULES([DWARF], [libdwarf], [], [
+    HOTLINE_LIBRARY([DWARF], [dwarf], [dwarf_offdie_b], [libdwarf/libdwarf.h], [libdwarf-dev])
+    DWARF_CFLAGS='-isystem /usr/include/libdwarf'
+  ])
 ])
 
 # Tests

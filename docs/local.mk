@@ -13,6 +13,7 @@ dist_doc_DATA = \
 	docs/events.md \
 	docs/troubleshooting.md \
 	docs/file-format.md \
+	docs/hardware-tests.md \
 	docs/library.md \
 	docs/papi.md \
 	docs/papi-sampling.md \
