@@ -5,6 +5,7 @@
 #include "event/open.h"
 #include "event/pmu.h"
 #include "event/text.h"
+#include "overflow/machine.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -75,7 +76,8 @@ static void run_trials(struct hotline_trials *trials)
     trials->counts_cycles = counts("cycles");
     trials->samples_cycles = samples("cycles");
     trials->counts_cache_misses = counts_cache_misses();
-    while (trials->precision < HOTLINE_COUNT_OF(precise) && samples(precise[trials->precision]))
+    while (HOTLINE_HAS_PRECISE_EVENTS && trials->precision < HOTLINE_COUNT_OF(precise) &&
+           samples(precise[trials->precision]))
         trials->precision++;
     trials->maps_rings = maps_rings();
 }
