@@ -196,6 +196,19 @@ class Multiplexing(Case):
 
 
 class Events(Case):
+    @in_guest("hotline events --format json")
+    def test_the_list_has_what_opens(self, outcome):
+        methods = {event["name"]: event["sample_method"] for event in outcome.json()["events"]}
+        for name in "cycles", "PAPI_TOT_CYC", "arm_ac53::L1D_CACHE_REFILL":
+            self.assertEqual(methods[name], "hardware")
+        self.assertNotIn("branch-misses", methods)
+
+    @in_guest("hotline doctor")
+    def test_doctor_finds_the_pmu_and_promises_no_precision(self, outcome):
+        text = " ".join(outcome.text().split())
+        self.assertIn("PMU: armv8_pmuv3", text)
+        self.assertIn("Samples of cycles skid", text)
+
     @in_guest("test_event_table")
     def test_every_preset_encodes_for_every_arm_processor(self, outcome):
         self.assertRegex(outcome.text(), r"Checks: [1-9]\d*, Failures: 0, Errors: 0")

@@ -1,4 +1,4 @@
-/* children INSTRUCTIONS: runs a 75/25 split in a forked child, and another after an exec. */
+/* children INSTRUCTIONS: runs a 75/25 split in a forked child, and then another after an exec. */
 #include "spin.h"
 
 int main(int argc, char **argv)
@@ -9,10 +9,10 @@ int main(int argc, char **argv)
         split(number(argv[1]));
         return EXIT_SUCCESS;
     }
+    await_success(forked);
     const pid_t replaced = fork();
     if (replaced == 0)
         CHECK(execlp("spin", "spin", argv[1], (char *)NULL) == 0);
-    await_success(forked);
     await_success(replaced);
     return say_ok();
 }

@@ -59,6 +59,20 @@ static void *run(void *instructions)
     return NULL;
 }
 
+/* Runs the first argument in this thread, and each further one in a new thread. */
+static void in_threads(char **arguments)
+{
+    pthread_t threads[8];
+    size_t count = 0;
+    for (; arguments[count + 1]; count++) {
+        CHECK(count < LENGTH(threads));
+        threads[count] = start_thread(run, arguments[count + 1]);
+    }
+    run(arguments[0]);
+    while (count)
+        join_thread(threads[--count]);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc > 3);
@@ -66,6 +80,6 @@ int main(int argc, char **argv)
     period = (int)number(argv[2]);
     CHECK(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
     OK(PAPI_thread_init(pthread_self));
-    in_threads(run, argv + 3);
+    in_threads(argv + 3);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,6 @@
-/* spin INSTRUCTIONS...: runs a 75/25 split in one thread for each number. */
+/* spin INSTRUCTIONS...: runs a 75/25 split for each number, the first in the main thread and each
+ * other in a new one. They run in turn: threads that interrupt each other trade the unfinished
+ * parts of their periods, if they inherited their counters. */
 #include "spin.h"
 
 static void *run(void *instructions)
@@ -10,6 +12,8 @@ static void *run(void *instructions)
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
-    in_threads(run, argv + 1);
+    run(argv[1]);
+    for (int i = 2; i < argc; i++)
+        join_thread(start_thread(run, argv[i]));
     return say_ok();
 }

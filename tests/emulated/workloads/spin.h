@@ -37,18 +37,4 @@ static inline long number(const char *text)
     return value;
 }
 
-/* Runs the first argument in this thread, and each further one in a new thread. */
-static inline void in_threads(void *(*run)(void *), char **arguments)
-{
-    pthread_t threads[8];
-    size_t count = 0;
-    for (; arguments[count + 1]; count++) {
-        CHECK(count < LENGTH(threads));
-        threads[count] = start_thread(run, arguments[count + 1]);
-    }
-    run(arguments[0]);
-    while (count)
-        join_thread(threads[--count]);
-}
-
 #endif
