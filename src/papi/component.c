@@ -85,6 +85,9 @@ int papi_check_granularity(int wanted, int *granularity)
     return PAPI_OK;
 }
 
+/* For a model that libpfm4 does not know. No supported processor has fewer. */
+#define FEWEST_COUNTERS 4
+
 /* As in PAPI, the counters are those of the processor's model, even where a guest cannot use them:
  * programs give up when there are none, although the kernel's own events would work. */
 static void survey(void)
@@ -100,6 +103,8 @@ static void survey(void)
             found.num_cntrs + found.num_fixed_cntrs > info.num_cntrs)
             info.num_cntrs = found.num_cntrs + found.num_fixed_cntrs;
     }
+    if (!info.num_cntrs)
+        info.num_cntrs = FEWEST_COUNTERS;
     for (int i = hotline_catalog_first(); i != HOTLINE_CATALOG_END; i = hotline_catalog_next(i))
         info.num_native_events++;
     for (size_t i = 0; i < HOTLINE_PRESET_COUNT; i++)
