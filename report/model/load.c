@@ -287,6 +287,8 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
         break;
     case HOTLINE_RECORD_DATA:
         return take_data(loader, &record->data);
+    case HOTLINE_RECORD_FRAME:
+    case HOTLINE_RECORD_STACKS:
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }

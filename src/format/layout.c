@@ -44,6 +44,12 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
         FIELD(U64, data.offset), FIELD(U64, data.start_ns), FIELD(U64, data.end_ns),
         FIELD(U32, data.kind), FIELD(U32, data.data_module), FIELD(U64, data.latency_cycles),
         FIELD(U64, data.latency_samples), FIELD(BUCKETS, data.buckets)},
+    [HOTLINE_RECORD_FRAME] = {
+        FIELD(U32, frame.id), FIELD(U32, frame.caller), FIELD(U32, frame.module),
+        FIELD(U64, frame.offset), FIELD(U32, frame.is_cut)},
+    [HOTLINE_RECORD_STACKS] = {
+        FIELD(U32, stacks.thread), FIELD(U32, stacks.event), FIELD(U64, stacks.start_ns),
+        FIELD(U64, stacks.end_ns), FIELD(BUCKETS, stacks.buckets)},
 };
 /* clang-format on */
 

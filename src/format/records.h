@@ -22,6 +22,8 @@ enum hotline_record_type {
     HOTLINE_RECORD_NOTE,
     HOTLINE_RECORD_END,
     HOTLINE_RECORD_DATA,
+    HOTLINE_RECORD_FRAME,
+    HOTLINE_RECORD_STACKS,
     HOTLINE_RECORD_TYPE_LIMIT,
 };
 
@@ -172,6 +174,27 @@ struct hotline_data_record {
     struct hotline_buckets buckets;
 };
 
+/* A place in the code, reached through a chain of callers. Its ID is above its caller's. */
+struct hotline_frame_record {
+    uint32_t id;
+    uint32_t caller; /* 0 in the outermost frame */
+    uint32_t module;
+    /* A bucket of that module: the instruction that was interrupted, or the last byte of the call,
+     * so that every frame is symbolised alike. */
+    uint64_t offset;
+    uint32_t is_cut; /* 1 in an outermost frame whose callers could not be found */
+};
+
+/* Each bucket's index is the ID of a stack's innermost frame. These samples are also in the
+ * histograms. An event has either no such records or one for each of its samples. */
+struct hotline_stacks_record {
+    uint32_t thread;
+    uint32_t event;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    struct hotline_buckets buckets;
+};
+
 /* One event's account so far. A later record for the event replaces it. */
 struct hotline_totals_record {
     uint32_t event;
@@ -210,6 +233,8 @@ struct hotline_record {
         struct hotline_note_record note;
         struct hotline_end_record end;
         struct hotline_data_record data;
+        struct hotline_frame_record frame;
+        struct hotline_stacks_record stacks;
     };
 };
 
