@@ -24,6 +24,7 @@ libreport_la_SOURCES = \
 	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \
 	report/view/grid.c report/view/grid.h \
 	report/view/source.c report/view/source.h \
+	report/view/source_search.c report/view/source_search.h \
 	report/view/summary.c report/view/summary.h \
 	report/view/terminal.c report/view/terminal.h \
 	report/view/text.c report/view/text.h

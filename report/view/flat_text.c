@@ -282,7 +282,7 @@ static void print_items(const struct page *page, enum hotline_ink ink, const cha
 
 void hotline_flat_print_text(const struct hotline_flat *flat, FILE *stream)
 {
-    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create()};
+    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create(NULL)};
     page.grid = hotline_grid_create(&page.terminal);
     hotline_summary_print(flat, &page.terminal);
     print_items(&page, HOTLINE_INK_BOLD, "Note", flat->profile->notes);
