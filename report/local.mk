@@ -1,4 +1,5 @@
-REPORT_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/report $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
+# report/ comes first, as src/ has a cli/ folder too.
+REPORT_CPPFLAGS = -I$(srcdir)/report $(AM_CPPFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
 
 include report/symbol/local.mk
 
@@ -8,6 +9,8 @@ libreport_la_SOURCES = \
 	report/code/code.c report/code/code.h \
 	report/code/skid.c report/code/skid.h \
 	report/model/access.c report/model/access.h \
+	report/model/call_sites.c report/model/call_sites.h \
+	report/model/calls.c report/model/calls.h \
 	report/model/datum.c report/model/datum.h \
 	report/model/filter.c report/model/filter.h \
 	report/model/flat.c report/model/flat.h \
@@ -16,9 +19,11 @@ libreport_la_SOURCES = \
 	report/model/load.c \
 	report/model/locator.c report/model/locator.h \
 	report/model/miss_rate.c report/model/miss_rate.h \
+	report/model/ordered_set.h \
 	report/model/profile.c report/model/profile.h \
 	report/model/query.c report/model/query.h \
 	report/model/row.c report/model/row.h \
+	report/model/stacks.c report/model/stacks.h \
 	report/view/event_text.c report/view/event_text.h \
 	report/view/flat_numbers.c report/view/flat_page.h \
 	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \
@@ -35,6 +40,8 @@ bin_PROGRAMS += hotline-report
 hotline_report_SOURCES = \
 	report/cli/main.c \
 	report/cli/message.c report/cli/message.h \
+	report/cli/options.c report/cli/options.h \
+	report/cli/output.c report/cli/output.h \
 	report/cli/report.c report/cli/report.h \
 	report/cli/symbolize.c report/cli/symbolize.h
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)

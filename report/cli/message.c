@@ -14,3 +14,9 @@ void hotline_say(const char *format, ...)
     g_autofree char *printable = hotline_text_printable(text);
     fprintf(stderr, "hotline: %s\n", printable);
 }
+
+void hotline_say_each(const char *kind, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        hotline_say("%s: %s", kind, (const char *)texts->pdata[i]);
+}

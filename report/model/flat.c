@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* A module with less of every event than this is not worth a line of advice. */
-#define ADVICE_MIN_PERCENT 1.0
 #define NOT_SHOWN SIZE_MAX
 
 struct grouper {
@@ -160,17 +158,10 @@ static void warn_once(struct hotline_flat *flat, const char *text)
 static void comment_on_module(struct grouper *grouper)
 {
     struct hotline_flat *flat = grouper->flat;
-    const struct hotline_locator *locator = grouper->locator;
-    if (locator->failure.status)
-        warn_once(flat, locator->failure.detail);
-    bool noticeable = false;
+    double percent = 0;
     for (size_t i = 0; i < flat->event_count; i++)
-        noticeable |=
-            hotline_flat_percent(flat, i, grouper->module_values[i]) >= ADVICE_MIN_PERCENT;
-    const char *advice =
-        noticeable && locator->symbolizer ? hotline_symbolizer_advice(locator->symbolizer) : NULL;
-    if (advice)
-        g_ptr_array_add(flat->advice, (char *)keep(flat, advice));
+        percent = MAX(percent, hotline_flat_percent(flat, i, grouper->module_values[i]));
+    hotline_locator_comment(grouper->locator, percent, flat->strings, flat->warnings, flat->advice);
 }
 
 static guint hash_site(const void *item)

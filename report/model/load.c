@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "format/reader.h"
 #include "model/access.h"
+#include "model/stacks.h"
 
 #include <string.h>
 
@@ -168,6 +169,37 @@ static struct hotline_series *find_series(struct loader *loader, uint32_t module
     return series;
 }
 
+static struct hotline_stack slice_of(struct loader *loader, uint32_t thread,
+                                     const struct file_event *entry, uint64_t start_ns,
+                                     uint64_t end_ns)
+{
+    return (struct hotline_stack){
+        .thread = loader->detail.threads ? find_thread(loader, thread) : NULL,
+        .event = entry->event,
+        .start_ns = loader->detail.slices ? start_ns : 0,
+        .end_ns = loader->detail.slices ? end_ns : 0,
+    };
+}
+
+static void take_frame(struct loader *loader, const struct hotline_frame_record *record)
+{
+    if (loader->detail.stacks)
+        hotline_stacks_define_frame(loader->profile->stacks, record,
+                                    find_module(loader, record->module));
+}
+
+static void take_stacks(struct loader *loader, const struct hotline_stacks_record *record)
+{
+    const struct file_event *entry = g_hash_table_lookup(loader->file.events, &record->event);
+    if (!entry)
+        return;
+    entry->event->has_stacks = true;
+    const struct hotline_stack slice =
+        slice_of(loader, record->thread, entry, record->start_ns, record->end_ns);
+    for (size_t i = 0; loader->detail.stacks && i < record->buckets.count; i++)
+        hotline_stacks_add_stack(loader->profile->stacks, slice, &record->buckets.items[i]);
+}
+
 static bool take_histogram(struct loader *loader, const struct hotline_histogram_record *record)
 {
     struct file_event *entry = g_hash_table_lookup(loader->file.events, &record->event);
@@ -178,6 +210,9 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
     struct hotline_series *series =
         find_series(loader, record->module, record->thread, entry->event);
     struct hotline_tally *total = &entry->event->total;
+    const struct hotline_profile_module *module = find_module(loader, record->module);
+    const struct hotline_stack slice =
+        slice_of(loader, record->thread, entry, record->start_ns, record->end_ns);
     for (size_t i = 0; i < record->buckets.count; i++) {
         struct hotline_bucket bucket = record->buckets.items[i];
         if (!bucket.samples)
@@ -186,6 +221,8 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
             !add_checked(loader, &total->value, bucket.value))
             return false;
         entry->samples_read += bucket.samples;
+        if (loader->detail.stacks)
+            hotline_stacks_add_sample(loader->profile->stacks, slice, module, &bucket);
         if (!loader->detail.addresses)
             bucket.index = 0;
         if (!hotline_histogram_merge(&series->histogram, &bucket))
@@ -288,7 +325,11 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
     case HOTLINE_RECORD_DATA:
         return take_data(loader, &record->data);
     case HOTLINE_RECORD_FRAME:
+        take_frame(loader, &record->frame);
+        break;
     case HOTLINE_RECORD_STACKS:
+        take_stacks(loader, &record->stacks);
+        break;
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }
@@ -347,6 +388,8 @@ static bool read_records(struct loader *loader, struct hotline_reader *reader)
     for (void *entry; g_hash_table_iter_next(&events, NULL, &entry);)
         if (!settle_event(loader, entry))
             return false;
+    if (loader->detail.stacks)
+        hotline_stacks_end_file(loader->profile->stacks);
     warn_of_gaps(loader, hotline_reader_damaged_bytes(reader));
     return true;
 }
@@ -378,6 +421,7 @@ struct hotline_profile *hotline_profile_load(const char *const *paths, size_t pa
     g_autoptr(GHashTable) series =
         g_hash_table_new_full(hash_series_key, series_keys_equal, g_free, NULL);
     struct loader loader = {hotline_profile_create(), detail, modules, series, notes, {0}, error};
+    loader.profile->stacks = detail.stacks ? hotline_stacks_create() : NULL;
     bool loaded = true;
     for (size_t i = 0; loaded && i < path_count; i++)
         loaded = load_file(&loader, paths[i]);

@@ -2,6 +2,9 @@
 
 #include "code/skid.h"
 
+/* A module with less of every event than this is not worth a line of advice. */
+#define ADVICE_MIN_PERCENT 1.0
+
 void hotline_locator_init(struct hotline_locator *locator,
                           const struct hotline_profile_module *module, enum hotline_depth depth)
 {
@@ -61,6 +64,21 @@ void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth 
     for (size_t done = 0; done < modules->len; done += MOST_OPEN)
         visit_batch((const struct hotline_profile_module *const *)modules->pdata + done,
                     MIN(modules->len - done, MOST_OPEN), depth, visit, context);
+}
+
+void hotline_locator_comment(const struct hotline_locator *locator, double percent,
+                             GStringChunk *strings, GPtrArray *warnings, GPtrArray *advice)
+{
+    if (locator->failure.status) {
+        char *warning = g_string_chunk_insert_const(strings, locator->failure.detail);
+        if (!g_ptr_array_find(warnings, warning, NULL))
+            g_ptr_array_add(warnings, warning);
+    }
+    const char *text = percent >= ADVICE_MIN_PERCENT && locator->symbolizer
+                           ? hotline_symbolizer_advice(locator->symbolizer)
+                           : NULL;
+    if (text)
+        g_ptr_array_add(advice, g_string_chunk_insert_const(strings, text));
 }
 
 struct hotline_location hotline_locator_find(struct hotline_locator *locator, uint64_t bucket_index)

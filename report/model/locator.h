@@ -40,6 +40,11 @@ typedef void hotline_locator_visitor(struct hotline_locator *locator, void *cont
 void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth depth,
                                    hotline_locator_visitor *visit, void *context);
 
+/* Adds what there is to say about the module's binary, as strings kept in `strings`. `percent` is
+ * the module's greatest share of any event. */
+void hotline_locator_comment(const struct hotline_locator *locator, double percent,
+                             GStringChunk *strings, GPtrArray *warnings, GPtrArray *advice);
+
 /* What the location points to lasts until the next call. */
 struct hotline_location hotline_locator_find(struct hotline_locator *locator,
                                              uint64_t bucket_index);

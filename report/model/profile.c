@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "model/access.h"
+#include "model/stacks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,6 +51,7 @@ void hotline_profile_destroy(struct hotline_profile *profile)
     g_ptr_array_unref(profile->threads);
     g_ptr_array_unref(profile->notes);
     g_ptr_array_unref(profile->warnings);
+    hotline_stacks_destroy(profile->stacks);
     g_string_chunk_free(profile->strings);
     g_free(profile);
 }

@@ -40,6 +40,7 @@ struct hotline_profile_event {
     bool partly_uncounted; /* some file does not know its counted value */
     bool precision_varies; /* between files */
     bool has_data;         /* its samples have data addresses */
+    bool has_stacks;       /* in some file, and whether or not they were kept */
     size_t file_count;
     double least_running_percent; /* of any file; below 100 if it took turns on the hardware */
 };
@@ -82,6 +83,8 @@ struct hotline_detail {
     bool threads;
     bool addresses;
     bool data;
+    bool stacks; /* for hotline_calls_create */
+    bool slices; /* the times of stacks */
 };
 
 /* Each array holds pointers to the struct of its name, and the profile owns all it points to. */
@@ -91,8 +94,9 @@ struct hotline_profile {
     GPtrArray *modules;
     GPtrArray *processes;
     GPtrArray *threads;
-    GPtrArray *notes;    /* strings from the files */
-    GPtrArray *warnings; /* strings about the files */
+    GPtrArray *notes;              /* strings from the files */
+    GPtrArray *warnings;           /* strings about the files */
+    struct hotline_stacks *stacks; /* NULL unless they were kept */
     GStringChunk *strings;
 };
 

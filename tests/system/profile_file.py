@@ -4,6 +4,7 @@ import struct
 import zlib
 
 RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END, DATA = range(1, 11)
+FRAME, STACKS = range(11, 13)
 COUNT, NS = range(2)
 HARDWARE, SOFTWARE, TIMER, PROBE, SIMULATED = range(5)
 EXACT, SKIDS, CONSTANT_SKID, REQUESTED, GUARANTEED = range(5)
@@ -45,6 +46,7 @@ class Profile:
 
     def __init__(self, command="./demo"):
         self.chunks = [b"HOTLINE\0" + struct.pack("<II", 1, 0)]
+        self.frames = {}
         self.put(RUN, command, "kernel")
 
     def put(self, kind, *fields):
@@ -55,6 +57,26 @@ class Profile:
 
     def samples(self, counts, weight=1, thread=1, event=1, module=1):
         self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets(counts, weight))
+
+    def frame(self, stack, cut=False):
+        """The ID of the innermost frame. Defines the frames that are new."""
+        caller = 0
+        for place in stack:
+            key = (caller, *place, int(cut and not caller))
+            if key not in self.frames:
+                self.frames[key] = len(self.frames) + 1
+                self.put(FRAME, self.frames[key], *key)
+            caller = self.frames[key]
+        return caller
+
+    def stack(self, stack, count, weight=1, thread=1, event=1, cut=False, times=(0, 0)):
+        """Samples with their histogram. `stack` lists frames from the outermost, each as an offset
+        in module 1 or as (module, offset). `times` are the slice's start and end."""
+        stack = [place if isinstance(place, tuple) else (1, place) for place in stack]
+        module, offset = stack[-1]
+        self.put(HISTOGRAM, thread, event, module, *times, *buckets({offset: count}, weight))
+        innermost = self.frame(stack, cut)
+        self.put(STACKS, thread, event, *times, *buckets({innermost: count}, weight))
 
     def data(self, offset, kind, counts, weight=1, latency=(0, 0), data_module=0):
         """For thread, event and module 1. `latency` is the cycles and the samples that had one."""

@@ -1,0 +1,62 @@
+/* A profile's call stacks as they were recorded: addresses, not yet names. Views use calls.h. */
+#ifndef HOTLINE_MODEL_STACKS_H
+#define HOTLINE_MODEL_STACKS_H
+
+#include "model/ordered_set.h"
+#include "model/profile.h"
+
+struct hotline_place {
+    const struct hotline_profile_module *module;
+    uint64_t bucket_index;
+    size_t index;
+};
+
+/* The first frames of every profile, which have no place and no caller. */
+enum hotline_stack_root {
+    HOTLINE_ROOT_WHOLE,
+    HOTLINE_ROOT_CUT,
+    HOTLINE_ROOT_STACKLESS, /* calls the samples that came without a stack */
+    HOTLINE_ROOTS,
+};
+
+struct hotline_stack_frame {
+    const struct hotline_stack_frame *caller;
+    const struct hotline_place *place;
+    size_t index; /* above its caller's */
+};
+
+struct hotline_stack {
+    const struct hotline_stack_frame *innermost;
+    const struct hotline_profile_thread *thread;
+    const struct hotline_profile_event *event;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    struct hotline_tally tally;
+};
+
+/* Each event's stacks add up to its histograms, whatever damage did to either. */
+struct hotline_stacks {
+    struct hotline_ordered_set places;
+    struct hotline_ordered_set frames;
+    GArray *stacks; /* of hotline_stack */
+    /* Of the file being read. */
+    GHashTable *frames_by_id;
+    struct hotline_ordered_set claimed; /* what its stack records say */
+    struct hotline_ordered_set sampled; /* what its histograms say */
+};
+
+struct hotline_stacks *hotline_stacks_create(void);
+void hotline_stacks_destroy(struct hotline_stacks *stacks);
+
+/* For the loader. `slice` gives the thread, event and times of the bucket. */
+void hotline_stacks_define_frame(struct hotline_stacks *stacks,
+                                 const struct hotline_frame_record *record,
+                                 const struct hotline_profile_module *module);
+void hotline_stacks_add_stack(struct hotline_stacks *stacks, struct hotline_stack slice,
+                              const struct hotline_bucket *bucket);
+void hotline_stacks_add_sample(struct hotline_stacks *stacks, struct hotline_stack slice,
+                               const struct hotline_profile_module *module,
+                               const struct hotline_bucket *bucket);
+void hotline_stacks_end_file(struct hotline_stacks *stacks);
+
+#endif
