@@ -25,6 +25,7 @@ PKG_CHECK_MODULES([ZSTD], [libzstd])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson])
+PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
 HOTLINE_LIBRARY([PFM], [pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
 
 # Reporting

@@ -13,6 +13,8 @@ noinst_LTLIBRARIES += libcommon.la
 libcommon_la_SOURCES = \
 	src/base/binary_cache.c src/base/binary_cache.h \
 	src/base/build_id.c src/base/build_id.h \
+	src/base/cursor.h \
+	src/base/eh_frame.c src/base/eh_frame.h \
 	src/base/quote.c src/base/quote.h \
 	src/base/segments.c src/base/segments.h \
 	src/format/layout.c src/format/layout.h \
@@ -46,6 +48,7 @@ libhotline_agent_la_SOURCES = \
 	src/agent/modules.c src/agent/modules.h \
 	src/agent/signal_stack_sigsafe.c src/agent/signal_stack.h \
 	src/agent/signals_sigsafe.c src/agent/signals.h \
+	src/agent/stack_copy_sigsafe.c src/agent/stack_copy.h \
 	src/agent/threads.c src/agent/threads.h \
 	src/agent/wrap_action_sigsafe.c \
 	src/agent/wrap_exec_sigsafe.c \
@@ -83,7 +86,8 @@ librecord_la_SOURCES = \
 	src/record/relay.c src/record/relay.h \
 	src/record/slices.c src/record/slices.h \
 	src/record/source.c src/record/source.h \
-	src/record/tasks.c src/record/tasks.h
+	src/record/tasks.c src/record/tasks.h \
+	src/record/unwinder.h
 librecord_la_LIBADD = liboverflow.la libevent.la
 
 bin_PROGRAMS += hotline hotline-measure
@@ -114,10 +118,11 @@ hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'
 BIN_TO_PKGLIB = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
 hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS) $(ELF_CFLAGS)
-hotline_measure_LDADD = libsimulate.la librecord.la libcommon.la $(JANSSON_LIBS)
+hotline_measure_LDADD = libsimulate.la libunwinder.la librecord.la libcommon.la $(JANSSON_LIBS)
 
 include src/event/local.mk
 include src/simulate/local.mk
+include src/unwind/local.mk
 include src/api/local.mk
 include src/papi/local.mk
 include src/papi/fortran.mk

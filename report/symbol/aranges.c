@@ -1,7 +1,7 @@
 /* DWARF 5, section 6.1.2, describes the table. */
 #include "symbol/aranges.h"
 
-#include "symbol/cursor.h"
+#include "base/cursor.h"
 
 struct list {
     uint64_t unit_offset;

@@ -1,6 +1,6 @@
 #include "symbol/dwarf_sections.h"
 
-#include "symbol/cursor.h"
+#include "base/cursor.h"
 
 #include <dwarf.h>
 #include <sched.h>

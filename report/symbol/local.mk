@@ -1,6 +1,5 @@
 noinst_LTLIBRARIES += libsymbol.la
 libsymbol_la_SOURCES = \
-	report/symbol/cursor.h \
 	report/symbol/advice.c report/symbol/advice.h \
 	report/symbol/aranges.c report/symbol/aranges.h \
 	report/symbol/code_ranges.c report/symbol/code_ranges.h \
@@ -8,7 +7,6 @@ libsymbol_la_SOURCES = \
 	report/symbol/demangle.c report/symbol/demangle.h \
 	report/symbol/die.c report/symbol/die.h \
 	report/symbol/dwarf_sections.c report/symbol/dwarf_sections.h \
-	report/symbol/eh_frame.c report/symbol/eh_frame.h \
 	report/symbol/elf_file.c report/symbol/elf_file.h \
 	report/symbol/line_table.c report/symbol/line_table.h \
 	report/symbol/locate.c report/symbol/locate.h \

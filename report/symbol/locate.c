@@ -1,7 +1,7 @@
 #include "symbol/locate.h"
 
 #include "base/binary_cache.h"
-#include "symbol/cursor.h"
+#include "base/cursor.h"
 
 #include <glib.h>
 #include <zlib.h>

@@ -1,11 +1,11 @@
 #include "symbol/symbolizer.h"
 
+#include "base/eh_frame.h"
 #include "base/map.h"
 #include "symbol/advice.h"
 #include "symbol/debug_info.h"
 #include "symbol/demangle.h"
 #include "symbol/dwarf_sections.h"
-#include "symbol/eh_frame.h"
 #include "symbol/locate.h"
 #include "symbol/plt.h"
 
@@ -146,6 +146,15 @@ struct extent {
     struct hotline_plt_stub stub;
 };
 
+static void read_unwind_ranges(struct hotline_symbolizer *symbolizer)
+{
+    const struct hotline_eh_frame table = hotline_eh_frame_find(symbolizer->binary->handle);
+    struct hotline_eh_entry entry;
+    for (uint64_t position = 0; hotline_eh_frame_next(&table, &position, &entry);)
+        hotline_spans_add(&symbolizer->unwind_ranges, entry.start, entry.end, 0);
+    hotline_spans_sort(&symbolizer->unwind_ranges);
+}
+
 static bool find_extent(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                         struct extent *extent)
 {
@@ -165,7 +174,7 @@ static bool find_extent(struct hotline_symbolizer *symbolizer, uint64_t elf_vadd
     if (symbol && !symbol->size_is_guessed)
         return true;
     if (!symbolizer->has_read_unwind_ranges)
-        hotline_eh_frame_read(symbolizer->binary, &symbolizer->unwind_ranges);
+        read_unwind_ranges(symbolizer);
     symbolizer->has_read_unwind_ranges = true;
     /* A symbol without a size does not claim the functions that follow it. */
     const struct hotline_span *range = hotline_spans_find(&symbolizer->unwind_ranges, elf_vaddr);

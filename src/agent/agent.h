@@ -13,12 +13,15 @@ struct hotline_agent {
     struct hotline_slot *slot; /* the process's own; NULL if the process is not being sampled */
     struct hotline_injection injection;
     uint32_t event_count;
+    uint32_t stack_bytes;
     struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
 };
 
 struct hotline_agent_thread {
     struct hotline_slot *slot;
     struct hotline_trigger triggers[HOTLINE_MAX_EVENTS];
+    uintptr_t stack_top; /* above all the frames on the stack that it began with */
+    struct hotline_stack_message *stack_message; /* NULL unless stacks are recorded */
 };
 
 extern struct hotline_agent hotline_agent;

@@ -1,5 +1,7 @@
 #include "agent/agent.h"
 
+#include "agent/stack_copy.h"
+
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -22,8 +24,9 @@ void hotline_agent_fall_short(enum hotline_shortfall shortfall)
     hotline_agent.channel.header->shortfalls[shortfall]++;
 }
 
-static void send_sample(struct hotline_slot *slot, uint32_t event,
-                        const struct hotline_perf_sample *sample)
+/* `context` is NULL unless the thread is still where the sample found it. */
+static void send_sample(struct hotline_agent_thread *thread, uint32_t event,
+                        const struct hotline_perf_sample *sample, const ucontext_t *context)
 {
     const size_t size = sample->access.address ? sizeof(struct hotline_sample_message)
                                                : offsetof(struct hotline_sample_message, access);
@@ -39,8 +42,27 @@ static void send_sample(struct hotline_slot *slot, uint32_t event,
         hotline_agent.channel.header->enabled_ns[event] += sample->enabled_ns;
         hotline_agent.channel.header->running_ns[event] += sample->running_ns;
     }
-    if (!hotline_channel_send(&hotline_agent.channel, slot, &message.header))
+    if (context && thread->stack_message && hotline_send_with_stack(thread, &message, context))
+        return;
+    if (!hotline_channel_send(&hotline_agent.channel, thread->slot, &message.header))
         hotline_agent.channel.header->lost_samples[event]++;
+}
+
+/* Only the newest can be the one that raised the signal. A fault is told apart from the handler's
+ * own by its address, as the instruction has yet to be run again. */
+static void send_counter_samples(struct hotline_agent_thread *thread, uint32_t event,
+                                 const ucontext_t *context)
+{
+    struct hotline_trigger *trigger = &thread->triggers[event];
+    const bool is_fault = hotline_counts_faults(&trigger->plan->attr);
+    struct hotline_perf_sample sample, next;
+    for (bool more = hotline_trigger_next(trigger, &next); more;) {
+        sample = next;
+        more = hotline_trigger_next(trigger, &next);
+        const bool is_current =
+            context && (is_fault ? sample.ip == HOTLINE_CONTEXT_IP(context) : !more);
+        send_sample(thread, event, &sample, is_current ? context : NULL);
+    }
 }
 
 void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
@@ -54,10 +76,9 @@ void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
         if (info && hotline_trigger_tick(trigger, info, context, &sample)) {
             if (hotline_delayed_tick_ip)
                 sample.ip = hotline_delayed_tick_ip;
-            send_sample(thread->slot, event, &sample);
+            send_sample(thread, event, &sample, context);
         }
-        while (hotline_trigger_next(trigger, &sample))
-            send_sample(thread->slot, event, &sample);
+        send_counter_samples(thread, event, context);
         if (trigger->kind != kind)
             hotline_agent_fall_short(trigger->kind ? HOTLINE_SHORTFALL_THREAD_ON_TIMER
                                                    : HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);

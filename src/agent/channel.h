@@ -8,6 +8,7 @@
 
 #include "base/build_id.h"
 #include "event/event.h"
+#include "overflow/machine.h"
 #include "overflow/ring.h"
 #include "overflow/trigger.h"
 
@@ -16,7 +17,7 @@
 #define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
-#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4501)
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4502)
 #define HOTLINE_CHANNEL_SLOTS 4096
 /* The lowest free slot is taken, so most programs only ever use these larger rings. */
 #define HOTLINE_CHANNEL_LARGE_SLOTS 32
@@ -52,6 +53,7 @@ struct hotline_channel_header {
     uint64_t pid_namespace;
     struct hotline_channel_geometry geometry;
     uint32_t event_count;
+    uint32_t stack_bytes; /* 0 unless stacks are recorded */
     struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
 
     _Atomic uint32_t closed;       /* nobody listens any more */
@@ -90,6 +92,13 @@ struct hotline_sample_message {
     uint32_t event;
     uint32_t in_kernel;
     struct hotline_memory_access access; /* sent only if it has an address */
+};
+
+/* A sample with a stack. Sent only as far as the bytes were filled. */
+struct hotline_stack_message {
+    struct hotline_sample_message sample;
+    uint64_t registers[HOTLINE_REGISTER_COUNT];
+    uint8_t bytes[HOTLINE_MAX_STACK_BYTES];
 };
 
 struct hotline_task_message {

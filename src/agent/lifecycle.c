@@ -28,12 +28,13 @@ static bool attach(const char *ticket)
     if ((intptr_t)header == -1)
         return false;
     if (header->magic != HOTLINE_CHANNEL_MAGIC || header->closed ||
-        header->event_count > HOTLINE_MAX_EVENTS) {
+        header->event_count > HOTLINE_MAX_EVENTS || header->stack_bytes > HOTLINE_MAX_STACK_BYTES) {
         shmdt(header);
         return false;
     }
     hotline_agent.channel = (struct hotline_channel){header, header->geometry, recorder};
     hotline_agent.event_count = header->event_count;
+    hotline_agent.stack_bytes = header->stack_bytes;
     memcpy(hotline_agent.plans, header->plans, header->event_count * sizeof *header->plans);
     return true;
 }

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <semaphore.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 typedef void *posix_routine(void *);
@@ -25,6 +26,7 @@ struct home {
     struct start start;
     bool inherits_block;
     sem_t ready;
+    struct hotline_stack_message stack_message[]; /* one, if stacks are recorded */
 };
 
 static pthread_key_t exit_key;
@@ -34,17 +36,23 @@ static size_t home_offset(void)
     return (size_t)getpagesize() + HOTLINE_SIGNAL_STACK_BYTES;
 }
 
+static size_t mapping_bytes(void)
+{
+    return home_offset() + sizeof(struct home) +
+           (hotline_agent.stack_bytes ? sizeof(struct hotline_stack_message) : 0);
+}
+
 static void home_destroy(struct home *home)
 {
     if (home->thread.slot)
         home->thread.slot->finished = true;
-    munmap((char *)home - home_offset(), home_offset() + sizeof *home);
+    munmap((char *)home - home_offset(), mapping_bytes());
 }
 
 static struct home *home_create(void)
 {
     struct home *home = NULL;
-    char *memory = mmap(NULL, home_offset() + sizeof *home, PROT_READ | PROT_WRITE,
+    char *memory = mmap(NULL, mapping_bytes(), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
     if (memory != MAP_FAILED) {
         mprotect(memory, (size_t)getpagesize(), PROT_NONE);
@@ -80,6 +88,13 @@ static void move_in(struct home *home)
 {
     hotline_signal_stack_install((char *)home - HOTLINE_SIGNAL_STACK_BYTES);
     pthread_setspecific(exit_key, home);
+    if (hotline_agent.stack_bytes) {
+        home->thread.stack_message = home->stack_message;
+        /* The kernel puts these bytes above the first stack, and glibc a thread's descriptor above
+         * each of the others. */
+        home->thread.stack_top =
+            gettid() == getpid() ? getauxval(AT_RANDOM) : (uintptr_t)pthread_self();
+    }
     hotline_this_thread = &home->thread;
 }
 

@@ -29,6 +29,7 @@ static inline uint64_t hotline_clock_ns(clockid_t clock)
 
 /* The kernel's encoding of CPU clocks, which pthread_getcpuclockid also uses. */
 enum hotline_thread_clock_kind {
+    HOTLINE_THREAD_CLOCK_USER_AND_KERNEL = 4,
     HOTLINE_THREAD_CLOCK_USER = 5,
     HOTLINE_THREAD_CLOCK_SCHEDULER = 6,
 };

@@ -42,6 +42,9 @@ static bool simulate(struct hotline_recording *recording, bool quiet, struct hot
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "a simulation counts all of its own events: leave out -e, -F, -c and "
                             "--source");
+    if (plan->unwinder)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "a simulation records no call stacks: leave out -g");
     const bool is_watched = !quiet && isatty(STDERR_FILENO);
     if (!hotline_simulation_prepare(recording, is_watched ? show_progress : NULL, error))
         return false;

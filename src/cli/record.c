@@ -5,15 +5,21 @@
 #include "cli/locate.h"
 #include "cli/say.h"
 #include "cli/summary.h"
+#include "unwind/walker.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+
+#define LEAST_STACK_BYTES 256
 
 enum long_option {
     OPTION_SOURCE = CHAR_MAX + 1,
     OPTION_CACHE,
+    OPTION_CALL_GRAPH,
+    OPTION_STACK_SIZE,
     OPTION_NO_BINARY_CACHE,
 };
 
@@ -28,6 +34,9 @@ static const char help[] =
     "                      NAME:uk includes the kernel\n"
     "  -F, --freq HZ       samples a second (default 1000)\n"
     "  -c, --count PERIOD  events a sample; nanoseconds for CPU time\n"
+    "  -g                  record call stacks; no frame pointers are needed\n"
+    "      --stack-size BYTES  how much of the stack a sample copies (default 32k,\n"
+    "                      at most 64k); deeper stacks are cut. Implies -g\n"
     "      --source WHICH  kernel: no code in the program, and the lowest cost\n"
     "                      agent: also sees very short threads, and works where\n"
     "                      perf_event_open is denied\n"
@@ -44,6 +53,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  hotline record -- ./app input.txt\n"
+    "  hotline record -g -- ./app\n"
     "  hotline record --cache -- ./app\n"
     "  hotline record -F 10k -o build.data -- make\n"
     "  hotline record -e task-clock,page-faults -- ./app\n";
@@ -78,6 +88,39 @@ static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
                         "give -F or -c, not both; NAME:period=N gives one event its own rate");
 }
 
+static bool parse_stack_size(const char *text, struct hotline_plan *plan,
+                             struct hotline_error *error)
+{
+    uint64_t bytes;
+    if (!hotline_parse_count(text, "B", &bytes) || bytes < LEAST_STACK_BYTES ||
+        bytes > UINT16_MAX + 1)
+        return hotline_fail(
+            error, HOTLINE_ERROR_INVALID,
+            "the stack size is in bytes, from %d to 65536, such as 16k, and not '%s'",
+            LEAST_STACK_BYTES, text);
+    plan->stack_bytes = (uint32_t)HOTLINE_MIN(bytes - bytes % 8, HOTLINE_MAX_STACK_BYTES);
+    return true;
+}
+
+static bool want_stacks(struct hotline_plan *plan)
+{
+    if (!plan->stack_bytes)
+        plan->stack_bytes = HOTLINE_DEFAULT_STACK_BYTES;
+    return true;
+}
+
+/* As perf takes it. */
+static bool parse_call_graph(const char *text, struct hotline_plan *plan,
+                             struct hotline_error *error)
+{
+    const size_t length = strcspn(text, ",");
+    if (length != strlen("dwarf") || strncasecmp(text, "dwarf", length) != 0)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--call-graph takes dwarf or dwarf,BYTES, and not '%s'; -g is enough",
+                            text);
+    return text[length] ? parse_stack_size(text + length + 1, plan, error) : want_stacks(plan);
+}
+
 static bool take_option(int option, struct options *options, struct hotline_error *error)
 {
     struct hotline_recording *recording = &options->recording;
@@ -90,6 +133,12 @@ static bool take_option(int option, struct options *options, struct hotline_erro
     case 'F':
     case 'c':
         return parse_rate(option, optarg, &recording->plan, error);
+    case 'g':
+        return want_stacks(&recording->plan);
+    case OPTION_CALL_GRAPH:
+        return parse_call_graph(optarg, &recording->plan, error);
+    case OPTION_STACK_SIZE:
+        return parse_stack_size(optarg, &recording->plan, error);
     case OPTION_SOURCE:
         return parse_source(optarg, &recording->plan.source, error);
     case OPTION_CACHE:
@@ -114,6 +163,8 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {"event", required_argument, NULL, 'e'},
         {"freq", required_argument, NULL, 'F'},
         {"count", required_argument, NULL, 'c'},
+        {"call-graph", required_argument, NULL, OPTION_CALL_GRAPH},
+        {"stack-size", required_argument, NULL, OPTION_STACK_SIZE},
         {"source", required_argument, NULL, OPTION_SOURCE},
         {"cache", optional_argument, NULL, OPTION_CACHE},
         {"no-binary-cache", no_argument, NULL, OPTION_NO_BINARY_CACHE},
@@ -122,7 +173,7 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {0},
     };
     for (int word = optind, option;
-         (option = getopt_long(argc, argv, "+:o:e:F:c:qh", known, NULL)) >= 0; word = optind) {
+         (option = getopt_long(argc, argv, "+:o:e:F:c:gqh", known, NULL)) >= 0; word = optind) {
         if (option == '?' || option == ':')
             return hotline_fail(
                 error, HOTLINE_ERROR_INVALID, "%s '%s'; see 'hotline record --help'",
@@ -151,6 +202,11 @@ int hotline_record_main(int argc, char **argv)
         fputs(help, stdout);
         return HOTLINE_COMMAND_OK;
     }
+    struct hotline_plan *plan = &options.recording.plan;
+    if (plan->stack_bytes && !(plan->unwinder = hotline_walker_create(plan->stack_bytes, &error))) {
+        hotline_say("%s", error.detail);
+        return HOTLINE_EXIT_FAILED;
+    }
     if (!(options.cache
               ? hotline_record_cache(&options.recording, options.cache, options.quiet, &error)
               : hotline_recording_run(&options.recording, &error)))
@@ -158,5 +214,6 @@ int hotline_record_main(int argc, char **argv)
     else if (!options.quiet)
         hotline_print_summary(&options.recording);
     hotline_recording_fini(&options.recording);
+    hotline_walker_destroy(plan->unwinder);
     return options.recording.exit_status;
 }

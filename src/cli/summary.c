@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/quote.h"
 #include "cli/say.h"
+#include "record/unwinder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,20 +76,35 @@ static void print_simulated(const struct hotline_event *event,
     hotline_say("%15s %s (simulated)", hotline_count_text(totals->value, value), event->name);
 }
 
+static void print_stacks(const struct hotline_plan *plan)
+{
+    const struct hotline_unwinder *unwinder = plan->unwinder;
+    if (!unwinder || !unwinder->stacks)
+        return;
+    hotline_say("%.1f%% of the stacks are cut short",
+                percent(unwinder->cut_stacks, unwinder->stacks));
+    if (unwinder->deep_stacks)
+        hotline_say("  %.1f%% are deeper than the %u bytes copied%s",
+                    percent(unwinder->deep_stacks, unwinder->stacks), plan->stack_bytes,
+                    plan->stack_bytes < HOTLINE_MAX_STACK_BYTES ? ": raise --stack-size" : "");
+    if (plan->source == HOTLINE_SOURCE_KERNEL &&
+        percent(unwinder->short_copies, unwinder->stacks) >= NOTABLE_PERCENT)
+        hotline_say("  the kernel stops copying at a page that was never touched, as in a large "
+                    "buffer; --source agent does not");
+}
+
 static void print_next_step(const struct hotline_recording *recording)
 {
+    const char *view = recording->plan.unwinder ? "--tree" : "--by line";
     const char *path = recording->output_path;
-    const char *const plain[] = {"hotline", "report", "--by", "line", NULL};
-    const char *const named[] = {"hotline", "report", "--by", "line", path, NULL};
-    const char *const guarded[] = {"hotline", "report", "--by", "line", "--", path, NULL};
-    char *command = hotline_quote_words(strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0 ? plain
-                                        : path[0] == '-'                           ? guarded
-                                                                                   : named);
-    if (command)
-        hotline_say("wrote %s%s; next: %s", path,
+    const char *const words[] = {"--", path, NULL};
+    const bool is_default = strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0;
+    char *operands = hotline_quote_words(words + (path[0] != '-'));
+    if (operands)
+        hotline_say("wrote %s%s; next: hotline report %s%s%s", path,
                     recording->profile.output.kept_old ? " and kept the previous one as .old" : "",
-                    command);
-    free(command);
+                    view, is_default ? "" : " ", is_default ? "" : operands);
+    free(operands);
 }
 
 void hotline_print_summary(const struct hotline_recording *recording)
@@ -106,6 +122,7 @@ void hotline_print_summary(const struct hotline_recording *recording)
         else
             print_event(plan, &plan->events.items[i], totals);
     }
+    print_stacks(plan);
     const char *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
         hotline_say("note: %s", note);

@@ -25,6 +25,16 @@ struct hotline_memory_access {
     uint32_t latency_cycles;
 };
 
+/* The most that a perf record can hold. */
+#define HOTLINE_MAX_STACK_BYTES 65528
+
+/* A thread's registers, and its stack from the stack pointer up. All zero if it has none. */
+struct hotline_stack_copy {
+    const uint64_t *registers; /* HOTLINE_PERF_STACK_REGS */
+    const uint8_t *bytes;
+    size_t size_bytes;
+};
+
 struct hotline_perf_sample {
     uint64_t ip; /* in user mode; 0 for a sample in the kernel that has no user registers */
     uint32_t pid;
@@ -35,6 +45,7 @@ struct hotline_perf_sample {
     uint64_t enabled_ns; /* and its times, if the read format has them */
     uint64_t running_ns;
     struct hotline_memory_access access;
+    struct hotline_stack_copy stack; /* points into the record */
     bool in_kernel;
 };
 

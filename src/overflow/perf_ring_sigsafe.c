@@ -76,6 +76,18 @@ static void take_registers(struct words *words, uint64_t mask, struct hotline_pe
     }
 }
 
+/* The kernel sets aside all the room that was asked for, and then says how much it filled. */
+static void take_stack(struct words *words, struct hotline_stack_copy *stack)
+{
+    const uint64_t room_words = take(words) / sizeof(uint64_t);
+    if (!room_words || room_words >= (uint64_t)(words->end - words->at))
+        return;
+    stack->bytes = (const uint8_t *)words->at;
+    words->at += room_words;
+    const uint64_t filled_bytes = take(words);
+    stack->size_bytes = HOTLINE_MIN(filled_bytes, room_words * sizeof(uint64_t));
+}
+
 struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_attr *attr,
                                                       const struct perf_event_header *record)
 {
@@ -100,8 +112,14 @@ struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_at
         sample.running_ns = take_if(&words, attr->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING);
     }
     sample.ip = sample.in_kernel ? 0 : ip;
-    if (take_if(&words, fields & PERF_SAMPLE_REGS_USER) != PERF_SAMPLE_REGS_ABI_NONE)
+    const uint64_t abi = take_if(&words, fields & PERF_SAMPLE_REGS_USER);
+    const uint64_t *registers = words.at;
+    if (abi != PERF_SAMPLE_REGS_ABI_NONE)
         take_registers(&words, attr->sample_regs_user, &sample);
+    if (fields & PERF_SAMPLE_STACK_USER)
+        take_stack(&words, &sample.stack);
+    if (sample.stack.bytes && abi == PERF_SAMPLE_REGS_ABI_64)
+        sample.stack.registers = registers;
     /* Newer processors put other latencies in the upper half. */
     sample.access.latency_cycles = (uint32_t)take_if(&words, fields & PERF_SAMPLE_WEIGHT);
     sample.access.source = take_if(&words, fields & PERF_SAMPLE_DATA_SRC);

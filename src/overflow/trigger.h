@@ -30,6 +30,9 @@ struct hotline_trigger_plan {
      * seen, and every other thread would lose its last part. */
     bool is_clock;
     bool use_timer;
+    /* A clock's counter must leave the kernel out, or system calls would fail with EINTR. With
+     * this, a timer beside it samples the kernel ticks that found the thread there. */
+    bool adds_kernel_time;
 };
 
 enum hotline_trigger_kind {
@@ -61,9 +64,11 @@ struct hotline_trigger {
     uint64_t first_period; /* 0 once the counter has its steady period */
     hotline_parking_place parked;
 
+    bool has_timer;
     int timer;
     uint64_t timer_cpu_ns; /* the thread's CPU time at the last sample; 0 before the first */
     uint64_t timer_user_ns;
+    uint64_t timer_kernel_ns;
 };
 
 /* Starts sampling thread `tid` of this process, which must not take the signal until this has

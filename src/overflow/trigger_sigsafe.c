@@ -54,6 +54,55 @@ static bool start_signals(struct hotline_trigger *trigger, int fd)
            start_bell(trigger, PERF_COUNT_SW_PAGE_FAULTS_MAJ, &trigger->bells.major);
 }
 
+static uint64_t kernel_tick_ns(void)
+{
+    struct timespec resolution = {0};
+    syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
+    return hotline_timespec_ns(resolution);
+}
+
+/* In this order, a tick between the readings can only make the result too low, and that once. */
+static uint64_t kernel_time_ns(const struct hotline_trigger *trigger)
+{
+    const clockid_t user = hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER);
+    const clockid_t both = hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER_AND_KERNEL);
+    const uint64_t both_ns = hotline_clock_ns(both), user_ns = hotline_clock_ns(user);
+    return both_ns - HOTLINE_MIN(user_ns, both_ns);
+}
+
+/* System calls, because glibc's timer_create may allocate. */
+static bool start_timer(struct hotline_trigger *trigger)
+{
+    struct sigevent notification = {.sigev_notify = SIGEV_THREAD_ID,
+                                    .sigev_signo = trigger->signal_number,
+                                    .sigev_value.sival_ptr = &timer_tag};
+    notification._sigev_un._tid = trigger->tid;
+    if (syscall(SYS_timer_create,
+                hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_SCHEDULER), &notification,
+                &trigger->timer))
+        return false;
+    trigger->has_timer = true;
+    if (trigger->kind == HOTLINE_TRIGGER_OFF)
+        trigger->kind = HOTLINE_TRIGGER_TIMER;
+    else
+        trigger->timer_kernel_ns = kernel_time_ns(trigger);
+    /* Timers fire on the first kernel tick after they expire, which is random enough for periods
+     * up to a tick. The least delay keeps the timer from expiring within this very call. */
+    const uint64_t tick = kernel_tick_ns();
+    /* Beside a counter it must see every tick, to tell where those in the kernel fell. */
+    const bool is_alone = trigger->kind == HOTLINE_TRIGGER_TIMER;
+    const uint64_t period = is_alone ? trigger->plan->attr.sample_period : SHORTEST_FIRST_PERIOD_NS;
+    const uint64_t first = is_alone ? random_first_period(trigger) : 0;
+    const struct itimerspec times = {
+        .it_interval = hotline_ns_timespec(period),
+        .it_value =
+            hotline_ns_timespec(HOTLINE_MAX(first, tick) - tick + SHORTEST_FIRST_PERIOD_NS)};
+    if (syscall(SYS_timer_settime, trigger->timer, 0, &times, NULL) == 0)
+        return true;
+    hotline_trigger_stop(trigger);
+    return false;
+}
+
 static bool start_counter(struct hotline_trigger *trigger, bool random_start)
 {
     struct perf_event_attr attr = trigger->plan->attr;
@@ -72,40 +121,7 @@ static bool start_counter(struct hotline_trigger *trigger, bool random_start)
     hotline_close(fd);
     if (!started)
         hotline_trigger_stop(trigger);
-    return started;
-}
-
-static uint64_t kernel_tick_ns(void)
-{
-    struct timespec resolution = {0};
-    syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
-    return hotline_timespec_ns(resolution);
-}
-
-/* System calls, because glibc's timer_create may allocate. */
-static bool start_timer(struct hotline_trigger *trigger)
-{
-    struct sigevent notification = {.sigev_notify = SIGEV_THREAD_ID,
-                                    .sigev_signo = trigger->signal_number,
-                                    .sigev_value.sival_ptr = &timer_tag};
-    notification._sigev_un._tid = trigger->tid;
-    if (syscall(SYS_timer_create,
-                hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_SCHEDULER), &notification,
-                &trigger->timer))
-        return false;
-    trigger->kind = HOTLINE_TRIGGER_TIMER;
-    /* Timers fire on the first kernel tick after they expire, which is random enough for periods
-     * up to a tick. The least delay keeps the timer from expiring within this very call. */
-    const uint64_t period = trigger->plan->attr.sample_period;
-    const uint64_t first = random_first_period(trigger), tick = kernel_tick_ns();
-    const struct itimerspec times = {
-        .it_interval = hotline_ns_timespec(period),
-        .it_value =
-            hotline_ns_timespec(HOTLINE_MAX(first, tick) - tick + SHORTEST_FIRST_PERIOD_NS)};
-    if (syscall(SYS_timer_settime, trigger->timer, 0, &times, NULL) == 0)
-        return true;
-    hotline_trigger_stop(trigger);
-    return false;
+    return started && (!trigger->plan->adds_kernel_time || start_timer(trigger));
 }
 
 bool hotline_trigger_start(struct hotline_trigger *trigger, const struct hotline_trigger_plan *plan,
@@ -124,8 +140,9 @@ void hotline_trigger_stop(struct hotline_trigger *trigger)
     hotline_perf_ring_unmap(&trigger->ring);
     hotline_perf_ring_unmap(&trigger->bells.minor);
     hotline_perf_ring_unmap(&trigger->bells.major);
-    if (trigger->kind == HOTLINE_TRIGGER_TIMER)
+    if (trigger->has_timer)
         syscall(SYS_timer_delete, trigger->timer);
+    trigger->has_timer = false;
     trigger->kind = HOTLINE_TRIGGER_OFF;
     trigger->parked = HOTLINE_NOT_PARKED;
     trigger->first_period = 0;
@@ -205,16 +222,27 @@ static uint64_t weigh_tick(struct hotline_trigger *trigger)
     return weight;
 }
 
+/* 0 for a tick in user mode, which the counter covers. */
+static uint64_t weigh_kernel_ticks(struct hotline_trigger *trigger)
+{
+    const uint64_t before_ns = trigger->timer_kernel_ns, now_ns = kernel_time_ns(trigger);
+    if (now_ns < before_ns + kernel_tick_ns() / 2)
+        return 0;
+    trigger->timer_kernel_ns = now_ns;
+    return now_ns - before_ns;
+}
+
 bool hotline_trigger_tick(struct hotline_trigger *trigger, const siginfo_t *info,
                           const ucontext_t *context, struct hotline_perf_sample *sample)
 {
-    if (trigger->kind != HOTLINE_TRIGGER_TIMER || info->si_code != SI_TIMER ||
-        info->si_timerid != trigger->timer)
+    if (!trigger->has_timer || info->si_code != SI_TIMER || info->si_timerid != trigger->timer)
         return false;
     *sample = (struct hotline_perf_sample){.ip = HOTLINE_CONTEXT_IP(context),
                                            .time_ns = hotline_now_ns(),
-                                           .weight = weigh_tick(trigger)};
-    return true;
+                                           .weight = trigger->kind == HOTLINE_TRIGGER_TIMER
+                                                         ? weigh_tick(trigger)
+                                                         : weigh_kernel_ticks(trigger)};
+    return sample->weight != 0;
 }
 
 bool hotline_trigger_sent(const siginfo_t *info)

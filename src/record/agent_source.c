@@ -26,6 +26,7 @@
 
 static const struct hotline_channel_geometry steady_geometry = {128 << 10, 16 << 10};
 static const struct hotline_channel_geometry bursty_geometry = {1 << 20, 32 << 10};
+static const struct hotline_channel_geometry stack_geometry = {2 << 20, 128 << 10};
 
 struct agent_source {
     struct hotline_source base;
@@ -79,10 +80,12 @@ static bool name_library(struct agent_source *source, const char *library,
 static void describe_events(const struct hotline_plan *plan, struct hotline_channel_header *header)
 {
     header->event_count = plan->events.count;
+    header->stack_bytes = plan->stack_bytes;
     for (uint32_t i = 0; i < plan->events.count; i++) {
         const struct hotline_event *event = &plan->events.items[i];
         header->plans[i] = (struct hotline_trigger_plan){
-            plan->attrs[i], hotline_event_is_clock(event), event->method == HOTLINE_METHOD_TIMER};
+            plan->attrs[i], hotline_event_is_clock(event), event->method == HOTLINE_METHOD_TIMER,
+            event->scope == HOTLINE_SCOPE_USER_AND_KERNEL};
         struct perf_event_attr *attr = &header->plans[i].attr;
         if (header->plans[i].is_clock || event->method == HOTLINE_METHOD_HARDWARE)
             attr->sample_type |= PERF_SAMPLE_READ;
@@ -93,8 +96,10 @@ static void describe_events(const struct hotline_plan *plan, struct hotline_chan
 
 static bool create_channel(struct agent_source *source, struct hotline_error *error)
 {
-    const struct hotline_channel_geometry geometry =
-        hotline_plan_has_counted_event(source->plan) ? bursty_geometry : steady_geometry;
+    const struct hotline_channel_geometry geometry = source->plan->unwinder ? stack_geometry
+                                                     : hotline_plan_needs_large_rings(source->plan)
+                                                         ? bursty_geometry
+                                                         : steady_geometry;
     const int segment =
         shmget(IPC_PRIVATE, hotline_channel_bytes(geometry), S_IRUSR | S_IWUSR | SHM_NORESERVE);
     if (segment < 0)

@@ -1,9 +1,11 @@
 #include "record/collector.h"
 
 #include "base/clock.h"
+#include "overflow/machine.h"
 #include "record/data.h"
 #include "record/loads.h"
 #include "record/slices.h"
+#include "record/unwinder.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,6 +27,7 @@ struct times {
 struct hotline_collector {
     struct hotline_writer *writer;
     struct hotline_tasks tasks;
+    struct hotline_unwinder *unwinder;
     HOTLINE_ARRAY(struct hotline_sample) samples;
     HOTLINE_ARRAY(struct queued_change) changes;
     size_t arrivals;
@@ -80,6 +83,7 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
         return NULL;
     }
     collector->writer = collector->tasks.writer = writer;
+    collector->unwinder = options->unwinder;
     collector->tasks.modules.keep_binaries = options->keep_binaries;
     collector->start_ns = collector->flushed_ns = hotline_now_ns();
     collector->event_count = options->events->count;
@@ -93,12 +97,32 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
     return collector;
 }
 
+/* One block holds the registers and the bytes. Without memory the sample goes on with neither. */
+static struct hotline_stack_copy stack_duplicate(struct hotline_stack_copy stack)
+{
+    const size_t register_bytes = HOTLINE_REGISTER_COUNT * sizeof *stack.registers;
+    uint64_t *block = stack.registers ? malloc(register_bytes + stack.size_bytes) : NULL;
+    if (!block)
+        return (struct hotline_stack_copy){0};
+    memcpy(block, stack.registers, register_bytes);
+    return (struct hotline_stack_copy){
+        block, memcpy(block + HOTLINE_REGISTER_COUNT, stack.bytes, stack.size_bytes),
+        stack.size_bytes};
+}
+
+static void sample_fini(const struct hotline_sample *sample)
+{
+    free((void *)sample->stack.registers);
+}
+
 void hotline_collector_destroy(struct hotline_collector *collector)
 {
     if (!collector)
         return;
     hotline_slices_fini(&collector->slices);
     hotline_tasks_fini(&collector->tasks);
+    for (size_t i = 0; i < collector->samples.count; i++)
+        sample_fini(&collector->samples.items[i]);
     for (size_t i = 0; i < collector->changes.count; i++)
         free(collector->changes.items[i].path);
     for (size_t i = 0; i < collector->notes.count; i++)
@@ -114,9 +138,13 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
 {
     struct hotline_sample copy = *sample;
     do {
-        if (hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source) &&
-            !HOTLINE_ARRAY_APPEND(&collector->samples, copy))
-            collector->totals[copy.event].lost_samples++;
+        if (!hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source))
+            continue;
+        copy.stack = stack_duplicate(sample->stack);
+        if (HOTLINE_ARRAY_APPEND(&collector->samples, copy))
+            continue;
+        sample_fini(&copy);
+        collector->totals[copy.event].lost_samples++;
     } while (++copy.event < collector->event_count && collector->uses[copy.event].shares_previous);
 }
 
@@ -162,6 +190,15 @@ static void count_data(struct hotline_collector *collector, const struct hotline
     }
 }
 
+static void count_stack(struct hotline_collector *collector, const struct hotline_sample *sample,
+                        const struct hotline_place *place)
+{
+    struct hotline_record record = {HOTLINE_RECORD_STACKS,
+                                    .stacks = {.thread = place->thread, .event = sample->event}};
+    tally(collector, &record, sample,
+          collector->unwinder->write_stack(collector->unwinder, &collector->tasks, place, sample));
+}
+
 static bool count_code(struct hotline_collector *collector, const struct hotline_sample *sample,
                        const struct hotline_place *place)
 {
@@ -184,6 +221,8 @@ static void count_sample(struct hotline_collector *collector, const struct hotli
     totals->value += sample->weight;
     if (collector->uses[sample->event].has_data)
         count_data(collector, sample, &place);
+    if (collector->unwinder)
+        count_stack(collector, sample, &place);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -235,6 +274,7 @@ void hotline_collector_advance(struct hotline_collector *collector, uint64_t unt
         }
         applied = apply_changes(collector, applied, samples[i].time_ns);
         count_sample(collector, &samples[i]);
+        sample_fini(&samples[i]);
     }
     collector->samples.count = kept;
     applied = apply_changes(collector, applied, until_ns);

@@ -9,6 +9,7 @@
 #include "record/observation.h"
 
 struct hotline_collector;
+struct hotline_unwinder;
 
 struct hotline_collector_options {
     const char *command;
@@ -16,6 +17,7 @@ struct hotline_collector_options {
     const struct hotline_event_list *events;
     bool keep_binaries;
     const struct hotline_event_use *uses; /* one for each event, or NULL */
+    struct hotline_unwinder *unwinder;    /* NULL unless stacks are recorded */
 };
 
 /* Queues the run and its events on the writer, which it borrows. */

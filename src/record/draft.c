@@ -27,8 +27,9 @@ bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *con
     if (!draft->writer)
         return false;
     char *quoted = hotline_quote_words((const char *const *)command);
-    const struct hotline_collector_options options = {quoted, hotline_source_name(plan->source),
-                                                      &plan->events, keep_binaries, plan->uses};
+    const struct hotline_collector_options options = {
+        quoted,        hotline_source_name(plan->source), &plan->events, keep_binaries, plan->uses,
+        plan->unwinder};
     draft->collector = hotline_collector_create(draft->writer, &options, error);
     free(quoted);
     if (!draft->collector)

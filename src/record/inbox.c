@@ -13,6 +13,7 @@
 union message {
     struct hotline_message header;
     struct hotline_sample_message sample;
+    struct hotline_stack_message stack;
     struct hotline_task_message task;
     struct hotline_mapping_message mapping;
 };
@@ -71,9 +72,10 @@ static bool translate_mapping(const struct hotline_mapping_message *message,
 }
 
 static bool accept_sample(const struct hotline_inbox *inbox,
-                          const struct hotline_sample_message *message,
+                          const struct hotline_stack_message *whole,
                           const struct hotline_change *sender, struct hotline_collector *collector)
 {
+    const struct hotline_sample_message *message = &whole->sample;
     const size_t size = message->header.size_bytes;
     if (size < offsetof(struct hotline_sample_message, access) ||
         message->event >= inbox->event_count)
@@ -87,6 +89,10 @@ static bool accept_sample(const struct hotline_inbox *inbox,
                                     .in_kernel = message->in_kernel != 0};
     if (size >= sizeof *message)
         sample.access = message->access;
+    const size_t before_stack = offsetof(struct hotline_stack_message, bytes);
+    if (size >= before_stack)
+        sample.stack =
+            (struct hotline_stack_copy){whole->registers, whole->bytes, size - before_stack};
     hotline_collector_add_sample(collector, &sample);
     return true;
 }
@@ -98,7 +104,7 @@ static bool accept_message(struct hotline_inbox *inbox, const union message *mes
     bool valid = false;
     switch (message->header.kind) {
     case HOTLINE_MESSAGE_SAMPLE:
-        return accept_sample(inbox, &message->sample, &change, collector);
+        return accept_sample(inbox, &message->stack, &change, collector);
     case HOTLINE_MESSAGE_EXEC:
     case HOTLINE_MESSAGE_FORK:
     case HOTLINE_MESSAGE_NAME:

@@ -23,6 +23,7 @@
 #define DRAIN_INTERVAL_MS 50
 #define STEADY_RING_BYTES ((size_t)256 << 10)
 #define BURSTY_RING_BYTES ((size_t)4 << 20)
+#define LEAST_STACK_RING_BYTES ((size_t)1 << 20)
 #define RING_BUDGET_BYTES ((size_t)16 << 20)
 #define ATTACH_TRIES 20
 #define CHANGES UINT32_MAX
@@ -182,8 +183,9 @@ static bool open_streams(struct kernel_source *source, const struct target *targ
 static size_t wanted_ring_bytes(const struct hotline_plan *plan)
 {
     const size_t rings = (size_t)get_nprocs() * (plan->events.count + hotline_plan_has_data(plan));
-    size_t bytes = hotline_plan_has_counted_event(plan) ? BURSTY_RING_BYTES : STEADY_RING_BYTES;
-    while (bytes > STEADY_RING_BYTES && bytes * rings > RING_BUDGET_BYTES)
+    size_t bytes = hotline_plan_needs_large_rings(plan) ? BURSTY_RING_BYTES : STEADY_RING_BYTES;
+    const size_t least_bytes = plan->unwinder ? LEAST_STACK_RING_BYTES : STEADY_RING_BYTES;
+    while (bytes > least_bytes && bytes * rings > RING_BUDGET_BYTES)
         bytes /= 2;
     return bytes;
 }
@@ -191,10 +193,11 @@ static size_t wanted_ring_bytes(const struct hotline_plan *plan)
 static bool open_target(struct kernel_source *source, const struct target *target,
                         struct hotline_error *error)
 {
+    const size_t least_bytes = 4 * HOTLINE_MAX((size_t)getpagesize(), source->plan->stack_bytes);
     for (size_t bytes = wanted_ring_bytes(source->plan);
          !open_streams(source, target, bytes, error); bytes /= 2) {
         close_streams(source);
-        if (error->status != HOTLINE_ERROR_MEMORY || bytes <= 4 * (size_t)getpagesize())
+        if (error->status != HOTLINE_ERROR_MEMORY || bytes <= least_bytes)
             return false;
     }
     source->watched.count = 0;

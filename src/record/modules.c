@@ -195,17 +195,26 @@ static void read_contents(struct hotline_module *module)
 }
 
 /* The process's own view finds a file in another mount namespace, or a deleted program. */
+int hotline_module_open(struct hotline_module *module)
+{
+    if (module->fd >= 0)
+        return fcntl(module->fd, F_DUPFD_CLOEXEC, 0);
+    int fd = -1;
+    char in_root[PATH_MAX + 64], program[64];
+    snprintf(in_root, sizeof in_root, "/proc/%u/root%s", module->pid, module->path);
+    snprintf(program, sizeof program, "/proc/%u/exe", module->pid);
+    const char *const candidates[] = {module->path, in_root, program};
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(candidates) && fd < 0; i++)
+        fd = open_if_same(candidates[i], &module->record);
+    return fd;
+}
+
 static void examine(struct hotline_modules *modules, struct hotline_module *module)
 {
     if (module->is_examined || module->record.kind != HOTLINE_MODULE_FILE)
         return;
     module->is_examined = true;
-    char in_root[PATH_MAX + 64], program[64];
-    snprintf(in_root, sizeof in_root, "/proc/%u/root%s", module->pid, module->path);
-    snprintf(program, sizeof program, "/proc/%u/exe", module->pid);
-    const char *const candidates[] = {module->path, in_root, program};
-    for (size_t i = 0; i < HOTLINE_COUNT_OF(candidates) && module->fd < 0; i++)
-        module->fd = open_if_same(candidates[i], &module->record);
+    module->fd = hotline_module_open(module);
     if (module->fd < 0)
         return;
     read_contents(module);

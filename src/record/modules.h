@@ -46,6 +46,10 @@ struct hotline_module *hotline_modules_placeholder(struct hotline_modules *modul
 
 bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping);
 
+/* A descriptor of the very file that a FILE module was mapped from, for the caller to close, or -1.
+ */
+int hotline_module_open(struct hotline_module *module);
+
 /* None unless the module is a file that can still be found. */
 const struct hotline_segments *hotline_modules_segments(struct hotline_modules *modules,
                                                         struct hotline_module *module);

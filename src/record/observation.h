@@ -14,6 +14,7 @@ struct hotline_sample {
     uint32_t event;
     bool in_kernel;
     struct hotline_memory_access access;
+    struct hotline_stack_copy stack;
 };
 
 struct hotline_mapping {

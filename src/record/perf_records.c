@@ -37,6 +37,12 @@ union record {
     struct mapping_record mapping;
 };
 
+union sample_record {
+    struct perf_event_header header;
+    struct hotline_perf_lost lost;
+    uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
+};
+
 struct perf_event_attr hotline_perf_changes_attr(void)
 {
     return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
@@ -130,7 +136,7 @@ uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
                                     struct hotline_collector *collector)
 {
     uint64_t lost = 0;
-    union record record;
+    union sample_record record;
     /* Bounded, so that a ring which fills as fast as it drains cannot starve the others. */
     for (size_t taken = 0;
          taken < ring->capacity_bytes && hotline_perf_ring_pop(ring, &record.header, sizeof record);
@@ -142,9 +148,9 @@ uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
         if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, &record.header);
-        const struct hotline_sample sample = {decoded.time_ns,   decoded.ip,    decoded.weight,
-                                              decoded.pid,       decoded.tid,   event,
-                                              decoded.in_kernel, decoded.access};
+        const struct hotline_sample sample = {decoded.time_ns,   decoded.ip,     decoded.weight,
+                                              decoded.pid,       decoded.tid,    event,
+                                              decoded.in_kernel, decoded.access, decoded.stack};
         hotline_collector_add_sample(collector, &sample);
     }
     return lost;

@@ -12,9 +12,9 @@
 #define SHORTEST_KERNEL_PERIOD_NS 10000
 /* A signal takes up to 20 us, and the program must have time left to run. */
 #define SHORTEST_AGENT_PERIOD_NS 40000
-/* A signal for every page fault would slow a program down severalfold. It is prime so as not to
- * fall in step with a loop. */
-#define AGENT_SOFTWARE_PERIOD 31
+/* A signal or a stack copy for every page fault would slow a program down severalfold. It is prime
+ * so as not to fall in step with a loop. */
+#define COSTLY_SAMPLE_PERIOD 31
 
 const char *hotline_source_name(enum hotline_source_kind source)
 {
@@ -24,7 +24,21 @@ const char *hotline_source_name(enum hotline_source_kind source)
 
 static bool timer_can_sample(const struct hotline_event *event)
 {
-    return hotline_event_is_clock(event) && event->scope == HOTLINE_SCOPE_USER;
+    return hotline_event_is_clock(event) && event->scope != HOTLINE_SCOPE_KERNEL;
+}
+
+/* A function that spends its time in system calls should show it in its inclusive time. */
+static bool add_default_event(struct hotline_plan *plan, struct hotline_error *error)
+{
+    if (!hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error))
+        return false;
+    struct hotline_event wider = plan->events.items[0];
+    wider.scope = HOTLINE_SCOPE_USER_AND_KERNEL;
+    wider.attr.exclude_kernel = 0;
+    if (plan->unwinder &&
+        (plan->source == HOTLINE_SOURCE_AGENT || hotline_event_probe(&wider, NULL)))
+        plan->events.items[0] = wider;
+    return true;
 }
 
 static bool depends_on_core(const struct hotline_event *event)
@@ -38,7 +52,10 @@ static bool choose_source(struct hotline_plan *plan, struct hotline_error *error
 {
     for (uint32_t i = 0; i < plan->events.count; i++) {
         struct hotline_event *event = &plan->events.items[i];
-        if (plan->source == HOTLINE_SOURCE_AGENT && event->scope != HOTLINE_SCOPE_USER)
+        /* The agent takes the time in the kernel from a timer. */
+        if (plan->source == HOTLINE_SOURCE_AGENT && timer_can_sample(event))
+            event->attr.exclude_kernel = 1;
+        else if (plan->source == HOTLINE_SOURCE_AGENT && event->scope != HOTLINE_SCOPE_USER)
             return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                                 "%s needs '--source kernel': the agent's signals would interrupt "
                                 "the program's system calls",
@@ -52,7 +69,7 @@ static bool choose_source(struct hotline_plan *plan, struct hotline_error *error
         if (plan->uses[i].filter || hotline_event_probe(event, error))
             continue;
         if (error->status != HOTLINE_ERROR_DENIED || plan->source == HOTLINE_SOURCE_KERNEL ||
-            !timer_can_sample(event))
+            !timer_can_sample(event) || !event->attr.exclude_kernel)
             return false;
         plan->use_timers = true;
         plan->denial = *error;
@@ -70,12 +87,17 @@ static uint64_t shortest_clock_period_ns(const struct hotline_plan *plan)
                                                 : SHORTEST_KERNEL_PERIOD_NS;
 }
 
-bool hotline_plan_has_counted_event(const struct hotline_plan *plan)
+static bool has_counted_event(const struct hotline_plan *plan)
 {
     for (uint32_t i = 0; i < plan->events.count; i++)
         if (!hotline_event_is_clock(&plan->events.items[i]))
             return true;
     return false;
+}
+
+bool hotline_plan_needs_large_rings(const struct hotline_plan *plan)
+{
+    return plan->unwinder || has_counted_event(plan);
 }
 
 static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)
@@ -84,7 +106,7 @@ static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)
         return;
     const bool is_clock = hotline_event_is_clock(event);
     if (is_clock && plan->period && plan->period < shortest_clock_period_ns(plan) &&
-        hotline_plan_has_counted_event(plan)) {
+        has_counted_event(plan)) {
         plan->clock_ignores_period = true;
     } else {
         event->period = plan->period;
@@ -95,7 +117,8 @@ static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)
     if (is_clock || event->method == HOTLINE_METHOD_HARDWARE)
         event->frequency_hz = HOTLINE_DEFAULT_FREQUENCY_HZ;
     else
-        event->period = plan->source == HOTLINE_SOURCE_AGENT ? AGENT_SOFTWARE_PERIOD : 1;
+        event->period =
+            plan->source == HOTLINE_SOURCE_AGENT || plan->unwinder ? COSTLY_SAMPLE_PERIOD : 1;
 }
 
 static bool check_rate(const struct hotline_plan *plan, const struct hotline_event *event,
@@ -150,15 +173,17 @@ static struct perf_event_attr sampling_attr(const struct hotline_plan *plan,
                                                  : event->period;
     }
     hotline_sample_user_ip(&attr);
+    if (plan->unwinder && plan->source == HOTLINE_SOURCE_KERNEL) {
+        attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+        attr.sample_regs_user = HOTLINE_PERF_STACK_REGS;
+        attr.sample_stack_user = plan->stack_bytes;
+    }
     return attr;
 }
 
 bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error)
 {
-    if (!plan->events.count &&
-        !hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error))
-        return false;
-    if (!choose_source(plan, error))
+    if ((!plan->events.count && !add_default_event(plan, error)) || !choose_source(plan, error))
         return false;
     for (uint32_t i = 0; i < plan->events.count; i++) {
         struct hotline_event *event = &plan->events.items[i];

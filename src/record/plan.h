@@ -6,6 +6,7 @@
 #include "record/event_use.h"
 
 #define HOTLINE_DEFAULT_FREQUENCY_HZ 1000
+#define HOTLINE_DEFAULT_STACK_BYTES (32 << 10)
 
 enum hotline_source_kind {
     HOTLINE_SOURCE_AUTO,
@@ -20,6 +21,8 @@ struct hotline_plan {
     struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
     uint64_t period; /* for events that name no rate themselves; at most one is set */
     uint64_t frequency_hz;
+    struct hotline_unwinder *unwinder; /* NULL unless stacks are recorded */
+    uint32_t stack_bytes;              /* how much of the stack a sample then copies */
 
     /* Set by hotline_plan_settle. */
     struct perf_event_attr attrs[HOTLINE_MAX_EVENTS]; /* the events with their rates */
@@ -46,8 +49,8 @@ bool hotline_plan_has_data(const struct hotline_plan *plan);
 /* Adds the default event if there is none, resolves AUTO, and checks that every event opens. */
 bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error);
 
-/* Whether any event is not a clock. Its samples can come in bursts, and so need large rings. */
-bool hotline_plan_has_counted_event(const struct hotline_plan *plan);
+/* Whether samples are large or can come in bursts. */
+bool hotline_plan_needs_large_rings(const struct hotline_plan *plan);
 
 const char *hotline_source_name(enum hotline_source_kind source);
 

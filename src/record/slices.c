@@ -20,6 +20,8 @@ static struct common common_of(struct hotline_record *record)
 {
     if (record->type == HOTLINE_RECORD_DATA)
         return COMMON_OF(record->data);
+    if (record->type == HOTLINE_RECORD_STACKS)
+        return COMMON_OF(record->stacks);
     return COMMON_OF(record->histogram);
 }
 
@@ -36,6 +38,11 @@ static uint64_t key_of(const struct hotline_record *record)
         key = hotline_hash(key ^ pair(data->thread, data->module));
         key = hotline_hash(key ^ pair(data->kind, data->data_module));
         return key ^ data->offset;
+    }
+    if (record->type == HOTLINE_RECORD_STACKS) {
+        const struct hotline_stacks_record *stacks = &record->stacks;
+        return hotline_hash(pair(record->type, stacks->event) ^ hotline_hash(stacks->start_ns)) ^
+               stacks->thread;
     }
     const struct hotline_histogram_record *histogram = &record->histogram;
     return hotline_hash(pair(record->type, histogram->event) ^ hotline_hash(histogram->start_ns)) ^

@@ -186,22 +186,36 @@ static void search_procfs(struct hotline_tasks *tasks, struct hotline_process *p
     hotline_maps_reader_fini(&maps);
 }
 
+struct hotline_module *hotline_tasks_find_code(struct hotline_tasks *tasks,
+                                               struct hotline_process *process, uint64_t ip,
+                                               uint64_t time_ns, uint64_t *offset)
+{
+    const struct hotline_region *region = hotline_address_space_find(&process->space, ip);
+    if (!region && ip) {
+        search_procfs(tasks, process, ip, time_ns);
+        region = hotline_address_space_find(&process->space, ip);
+    }
+    /* A sample that arrives late may be from an earlier tenant of the address. */
+    if (!region || region->since_ns > time_ns)
+        return NULL;
+    *offset = ip - region->start + region->offset;
+    /* Inherited code is named by the child's own perf map. */
+    return region->module->record.kind == HOTLINE_MODULE_ANONYMOUS
+               ? anonymous_module(tasks, process)
+               : region->module;
+}
+
 static struct hotline_module *resolve(struct hotline_tasks *tasks, struct hotline_process *process,
                                       const struct hotline_sample *sample, uint64_t *offset)
 {
-    const struct hotline_region *region = hotline_address_space_find(&process->space, sample->ip);
-    if (!region && !sample->in_kernel) {
-        search_procfs(tasks, process, sample->ip, sample->time_ns);
-        region = hotline_address_space_find(&process->space, sample->ip);
-    }
-    /* A sample that arrives late may be from an earlier tenant of the address. */
-    if (region && region->since_ns <= sample->time_ns) {
-        *offset = sample->ip - region->start + region->offset;
-        /* Inherited code is named by the child's own perf map. */
-        return region->module->record.kind == HOTLINE_MODULE_ANONYMOUS
-                   ? anonymous_module(tasks, process)
-                   : region->module;
-    }
+    /* The kernel may be in the middle of an exec, and /proc already show the next program. */
+    const bool is_sought =
+        !sample->in_kernel || hotline_address_space_find(&process->space, sample->ip);
+    struct hotline_module *module =
+        is_sought ? hotline_tasks_find_code(tasks, process, sample->ip, sample->time_ns, offset)
+                  : NULL;
+    if (module)
+        return module;
     *offset = sample->in_kernel ? 0 : sample->ip;
     return hotline_modules_placeholder(&tasks->modules, sample->in_kernel ? HOTLINE_MODULE_KERNEL
                                                                           : HOTLINE_MODULE_UNKNOWN);

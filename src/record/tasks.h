@@ -53,6 +53,11 @@ void hotline_tasks_apply(struct hotline_tasks *tasks, const struct hotline_chang
 bool hotline_tasks_locate(struct hotline_tasks *tasks, const struct hotline_sample *sample,
                           struct hotline_place *place);
 
+/* The module and bucket of an address, or NULL if no code is known to have been there then. */
+struct hotline_module *hotline_tasks_find_code(struct hotline_tasks *tasks,
+                                               struct hotline_process *process, uint64_t ip,
+                                               uint64_t time_ns, uint64_t *offset);
+
 /* Once a time slice: copies new JIT symbols, and drops processes that ended a slice ago. The delay
  * lets a child that is slow to report its fork still inherit from a parent that has left. */
 void hotline_tasks_tidy(struct hotline_tasks *tasks, bool finished);

@@ -1,7 +1,7 @@
 /* Reads little-endian DWARF encodings from untrusted bytes. A read past the end yields zeros and
  * leaves the cursor failed and empty, so callers check once, after a whole record. */
-#ifndef HOTLINE_SYMBOL_CURSOR_H
-#define HOTLINE_SYMBOL_CURSOR_H
+#ifndef HOTLINE_BASE_CURSOR_H
+#define HOTLINE_BASE_CURSOR_H
 
 #include "format/records.h"
 

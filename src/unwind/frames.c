@@ -1,0 +1,28 @@
+#include "unwind/frames.h"
+
+/* Past this the table starts afresh, which bounds the recorder's memory. */
+#define MOST_KNOWN_FRAMES 150000
+
+void hotline_frames_fini(struct hotline_frames *frames)
+{
+    hotline_map_fini(&frames->ids);
+}
+
+uint32_t hotline_frames_write(struct hotline_frames *frames, struct hotline_frame_record frame,
+                              struct hotline_writer *writer)
+{
+    const uint64_t key =
+        hotline_hash((uint64_t)frame.caller << 32 | frame.module << 1 | frame.is_cut) ^
+        frame.offset;
+    const uint32_t known = (uint32_t)(uintptr_t)hotline_map_get(&frames->ids, key);
+    if (known || frames->written_count == UINT32_MAX)
+        return known;
+    if (frames->ids.count == MOST_KNOWN_FRAMES)
+        hotline_map_fini(&frames->ids);
+    frame.id = ++frames->written_count;
+    /* If this fails, the frame is only written again. */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the ID is the whole value. */
+    hotline_map_put(&frames->ids, key, (void *)(uintptr_t)frame.id);
+    hotline_writer_put(writer, &(struct hotline_record){HOTLINE_RECORD_FRAME, .frame = frame});
+    return frame.id;
+}

@@ -1,0 +1,19 @@
+/* One module's unwind entries, and the rules worked out from them so far. */
+#ifndef HOTLINE_UNWIND_TABLES_H
+#define HOTLINE_UNWIND_TABLES_H
+
+#include "record/modules.h"
+#include "unwind/rule.h"
+
+struct hotline_tables;
+
+/* Copies what it needs, so the file may change afterwards. A module with no file to be found has
+ * no entries. NULL when memory runs out. */
+struct hotline_tables *hotline_tables_create(struct hotline_module *module);
+void hotline_tables_destroy(struct hotline_tables *tables);
+
+/* The rule for a bucket of the module. It lasts as long as the tables, and is never NULL. */
+const struct hotline_rule *hotline_tables_rule(struct hotline_tables *tables,
+                                               struct hotline_remote *remote, uint64_t offset);
+
+#endif
