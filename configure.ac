@@ -36,6 +36,9 @@ AM_COND_IF([REPORT], [
   PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
   HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
   PKG_CHECK_MODULES([DEFLATE], [libdeflate])
+  PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c])
+  AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+  AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
   HOTLINE_LIBRARY([IBERTY], [iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
   dnl libdwarf has had a pkg-config file since it took up version numbers; Debian's 20210528 has none.
   PKG_CHECK_MODULES([DWARF], [libdwarf], [], [

@@ -2,6 +2,7 @@ dist_man_MANS += \
 	docs/man/hotline.1 \
 	docs/man/hotline-doctor.1 \
 	docs/man/hotline-events.1 \
+	docs/man/hotline-export.1 \
 	docs/man/hotline-stat.1 \
 	docs/man/hotline-record.1 \
 	docs/man/hotline-report.1 \
@@ -11,6 +12,7 @@ dist_doc_DATA = \
 	docs/architecture.md \
 	docs/cache.md \
 	docs/events.md \
+	docs/export.md \
 	docs/troubleshooting.md \
 	docs/file-format.md \
 	docs/hardware-tests.md \

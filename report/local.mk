@@ -2,6 +2,7 @@
 REPORT_CPPFLAGS = -I$(srcdir)/report $(AM_CPPFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
 
 include report/symbol/local.mk
+include report/export/local.mk
 
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
@@ -39,10 +40,11 @@ libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS) $(ZYDIS_LIBS) -l
 bin_PROGRAMS += hotline-report
 hotline_report_SOURCES = \
 	report/cli/main.c \
+	report/cli/export.c report/cli/export.h \
 	report/cli/message.c report/cli/message.h \
 	report/cli/options.c report/cli/options.h \
 	report/cli/output.c report/cli/output.h \
 	report/cli/report.c report/cli/report.h \
 	report/cli/symbolize.c report/cli/symbolize.h
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
-hotline_report_LDADD = libreport.la libcommon.la
+hotline_report_LDADD = libexport.la libreport.la libcommon.la

@@ -1,4 +1,5 @@
 /* hotline-report: the offline commands, which `hotline` hands over. */
+#include "cli/export.h"
 #include "cli/message.h"
 #include "cli/report.h"
 #include "cli/symbolize.h"
@@ -19,6 +20,7 @@ struct command {
 
 static const struct command commands[] = {
     {"report", hotline_report_main, "show the hot functions, lines, modules or threads"},
+    {"export", hotline_export_main, "write a profile in another tool's format"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
 };
 

@@ -55,6 +55,7 @@ static const struct command commands[] = {
     {"events", run_inquiry, "list the events that open on this machine"},
     {"doctor", run_inquiry, "explain what this machine allows, and how to allow more"},
     {"report", run_offline, "show the hot functions, lines, files, modules or threads"},
+    {"export", run_offline, "write a profile in another tool's format"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };
 

@@ -1,0 +1,241 @@
+#include "cli/export.h"
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "export/caveats.h"
+#include "export/formats.h"
+#include "export/gmon.h"
+#include "view/event_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: hotline export [FILE...] --format FORMAT [-o OUT] [OPTION...]\n"
+    "Writes a profile in another tool's format. Several files are added together.\n"
+    "FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
+    "\n"
+    "      --format FORMAT  folded      stacks of one event, for flame graph tools\n"
+    "                       pprof       all events, for pprof\n"
+    "                       callgrind   all events, for KCachegrind\n"
+    "                       gmon        one event in one binary, for gprof\n"
+    "                       speedscope  all events, for speedscope\n"
+    "  -o, --output OUT     the file to write (default: standard output)\n"
+    "  -e, --event EVENT    the event to write, or to put first; a list with commas\n"
+    "                       keeps only those\n"
+    "      --binary PATH    for gmon: the program or library to cover (default: the\n"
+    "                       program with most of the event)\n"
+    "      --skid MODE      credit late samples to their cause: auto, on or off\n"
+    "  -i, --input FILE     another way to name a file\n"
+    "  -h, --help           show this text\n"
+    "\n"
+    "Examples:\n"
+    "  hotline export --format folded | flamegraph.pl --countname ns > flame.svg\n"
+    "  hotline export --format pprof -o profile.pb.gz\n"
+    "  hotline export --format callgrind -o callgrind.out\n"
+    "  hotline export --format gmon -o gmon.out && gprof -b -p ./program gmon.out\n"
+    "  hotline export --format speedscope -e page-faults -o faults.json\n";
+
+enum option_code {
+    OPTION_FORMAT = HOTLINE_OWN_OPTION,
+    OPTION_BINARY,
+};
+
+struct format {
+    const char *name;
+    /* NULL for gmon, which holds no stacks. */
+    void (*write)(const struct hotline_export *export, FILE *stream);
+    bool holds_one_event;
+    bool holds_threads;
+    bool is_binary;
+};
+
+static const struct format formats[] = {
+    {"folded", hotline_folded_write, .holds_one_event = true},
+    {"pprof", hotline_pprof_write, .holds_threads = true, .is_binary = true},
+    {"callgrind", hotline_callgrind_write, .holds_one_event = false},
+    {"gmon", NULL, .holds_one_event = true, .is_binary = true},
+    {"speedscope", hotline_speedscope_write, .holds_threads = true},
+};
+
+struct job {
+    const struct format *format;
+    const char *binary;
+    const struct hotline_options *options;
+    const struct hotline_profile *profile;
+    GPtrArray *events;
+    const struct hotline_export *export;
+};
+
+static bool take_option(void *context, int code, const char *argument)
+{
+    struct job *job = context;
+    if (code == OPTION_BINARY) {
+        job->binary = argument;
+        return true;
+    }
+    const char *names[G_N_ELEMENTS(formats)];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        names[i] = formats[i].name;
+    size_t index;
+    if (!hotline_parse_word("--format", argument, names, G_N_ELEMENTS(names), &index))
+        return false;
+    job->format = &formats[index];
+    return true;
+}
+
+static bool is_usable(const struct job *job)
+{
+    if (!job->format)
+        hotline_say("choose a --format: folded, pprof, callgrind, gmon or speedscope");
+    else if (job->binary && job->format->write)
+        hotline_say("--binary is only for gmon; %s covers all binaries", job->format->name);
+    else if (job->format->is_binary && strcmp(job->options->output, "-") == 0 &&
+             isatty(STDOUT_FILENO))
+        hotline_say("%s is not text; name a file with -o", job->format->name);
+    else
+        return true;
+    return false;
+}
+
+/* False if the user asked for more than one. */
+static bool keep_first_event(const struct job *job)
+{
+    const char *names = job->options->query.event_names;
+    if (job->events->len > 1 && hotline_event_is_named(job->events->pdata[1], names)) {
+        hotline_say("%s holds one event; name only one with -e", job->format->name);
+        return false;
+    }
+    if (job->events->len > 1 && !names)
+        hotline_say("note: %s holds one event, and the profile has %u; -e chooses another",
+                    job->format->name, job->events->len);
+    g_ptr_array_set_size(job->events, 1);
+    return true;
+}
+
+static bool write_stacks(FILE *stream, void *context)
+{
+    const struct job *job = context;
+    job->format->write(job->export, stream);
+    return true;
+}
+
+static void say_written(const struct job *job)
+{
+    g_autoptr(GString) text = g_string_new("");
+    bool has_stacks = false;
+    for (guint i = 0; i < job->events->len; i++) {
+        const struct hotline_profile_event *event = job->events->pdata[i];
+        char value[HOTLINE_QUANTITY_TEXT_BYTES];
+        g_autofree char *name = hotline_export_event_name(event);
+        g_string_append_printf(text, "%s%s (%s%s)", i ? ", " : "", name,
+                               hotline_value_text(event, event->total.value, value),
+                               event->record.unit == HOTLINE_UNIT_NS ? ", in ns" : "");
+        has_stacks |= event->has_stacks;
+    }
+    hotline_say("exported %s%s", text->str, has_stacks ? "" : "; the profile has no call stacks");
+}
+
+static bool export_stacks(struct job *job)
+{
+    struct hotline_export *export =
+        hotline_export_create(job->profile, &job->options->query, job->events);
+    job->export = export;
+    const bool written = hotline_output_write(job->options->output, write_stacks, job);
+    if (written) {
+        hotline_say_each("note", export->comments);
+        hotline_say_each("advice", export->calls->advice);
+        say_written(job);
+    }
+    hotline_export_destroy(export);
+    return written;
+}
+
+static bool write_gmon(FILE *stream, void *context)
+{
+    hotline_gmon_write(context, stream);
+    return true;
+}
+
+static void say_covered(const struct job *job, const struct hotline_gmon *gmon)
+{
+    const struct hotline_profile_event *event = gmon->event;
+    g_autoptr(GPtrArray) caveats =
+        hotline_export_caveats(job->profile, job->events, job->profile->warnings);
+    hotline_export_add_share(caveats, event, gmon->corrected_value, HOTLINE_EXPORT_SKID_MOVED);
+    hotline_say_each("note", caveats);
+    char value[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *name = hotline_export_event_name(event);
+    hotline_percent_text(hotline_percent(event->total.value - gmon->value, event->total.value),
+                         share);
+    hotline_say("exported %s (%s) in %s; %s lay outside it and is left out", name,
+                hotline_value_text(event, gmon->value, value), gmon->binary_path, share);
+}
+
+static bool export_gmon(const struct job *job)
+{
+    const struct hotline_profile_event *event = job->events->pdata[0];
+    struct hotline_error error = {0};
+    struct hotline_gmon *gmon =
+        hotline_gmon_create(job->profile, event, hotline_query_culprit(&job->options->query, event),
+                            job->binary, &error);
+    if (!gmon) {
+        hotline_say("%s", error.detail);
+        return false;
+    }
+    const bool written = hotline_output_write(job->options->output, write_gmon, gmon);
+    if (written)
+        say_covered(job, gmon);
+    hotline_gmon_destroy(gmon);
+    return written;
+}
+
+static int export_loaded(struct job *job)
+{
+    if (job->format->holds_one_event && !keep_first_event(job))
+        return HOTLINE_EXIT_USAGE;
+    const bool written = job->format->write ? export_stacks(job) : export_gmon(job);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run(const struct hotline_options *options, void *context)
+{
+    struct job *job = context;
+    job->options = options;
+    if (!is_usable(job))
+        return HOTLINE_EXIT_USAGE;
+    struct hotline_detail detail = {.addresses = true};
+    if (job->format->write)
+        detail = hotline_calls_detail(&options->query);
+    detail.threads = job->format->holds_threads;
+    struct hotline_profile *profile = hotline_options_load(options, detail, &job->events);
+    if (!profile)
+        return EXIT_FAILURE;
+    job->profile = profile;
+    const int status = export_loaded(job);
+    g_ptr_array_unref(job->events);
+    hotline_profile_destroy(profile);
+    return status;
+}
+
+int hotline_export_main(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"format", required_argument, NULL, OPTION_FORMAT},
+        {"binary", required_argument, NULL, OPTION_BINARY},
+        {0},
+    };
+    static const struct hotline_command_line command = {
+        .name = "export",
+        .help = help,
+        .shared = HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT,
+        .own = own,
+        .take = take_option,
+        .run = run,
+    };
+    struct hotline_options options = {.output = "-"};
+    struct job job = {0};
+    return hotline_options_run(&command, argc, argv, &options, &job);
+}

@@ -1,0 +1,104 @@
+#include "export/binary.h"
+
+#include "model/filter.h"
+#include "symbol/elf_file.h"
+
+static uint64_t value_in(const struct hotline_profile_module *module,
+                         const struct hotline_profile_event *event)
+{
+    uint64_t value = 0;
+    for (guint i = 0; i < module->series->len; i++) {
+        const struct hotline_series *series = module->series->pdata[i];
+        for (size_t k = 0; series->event == event && k < series->histogram.count; k++)
+            value += series->histogram.slots[k].value;
+    }
+    return value;
+}
+
+/* An interpreter is no sign of a program: the C library names one too. */
+static bool is_program(const struct hotline_elf *elf)
+{
+    const struct hotline_section *section = hotline_elf_section(elf, ".dynamic");
+    Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+        if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+            return true;
+    return elf->header.e_type == ET_EXEC;
+}
+
+static const struct hotline_profile_module *main_program(const struct hotline_profile *profile,
+                                                         const struct hotline_profile_event *event,
+                                                         struct hotline_error *error)
+{
+    const struct hotline_profile_module *best = NULL;
+    uint64_t most = 0;
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct hotline_profile_module *module = profile->modules->pdata[i];
+        const uint64_t value = value_in(module, event);
+        if (module->kind != HOTLINE_MODULE_FILE || value <= most)
+            continue;
+        struct hotline_locator locator;
+        hotline_locator_init(&locator, module, HOTLINE_DEPTH_FUNCTION);
+        /* One that is gone may have been the program, and then the caller must say so. */
+        if (!locator.symbolizer || is_program(hotline_symbolizer_binary(locator.symbolizer))) {
+            best = module;
+            most = value;
+        }
+        hotline_locator_fini(&locator);
+    }
+    if (!best)
+        hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                     "no program has %s samples in its own code; choose a library with --binary, "
+                     "from 'hotline report --by module'",
+                     event->label);
+    return best;
+}
+
+static bool was_recorded_as(const struct hotline_elf *elf,
+                            const struct hotline_profile_module *module)
+{
+    if (module->build_id.size || elf->build_id.size)
+        return hotline_build_id_equal(&module->build_id, &elf->build_id);
+    for (guint i = 0; i < module->copies->len; i++) {
+        const struct hotline_module_record *copy =
+            &g_array_index(module->copies, struct hotline_module_record, i);
+        if (copy->size_bytes == elf->bytes.size && copy->mtime_ns == elf->mtime_ns)
+            return true;
+    }
+    return false;
+}
+
+const struct hotline_profile_module *
+hotline_binary_choose(const struct hotline_profile *profile,
+                      const struct hotline_profile_event *event, const char *name,
+                      struct hotline_error *error)
+{
+    if (!name)
+        return main_program(profile, event, error);
+    struct hotline_error not_a_binary = {0};
+    struct hotline_elf *elf = hotline_elf_create(name, &not_a_binary);
+    struct hotline_filter filter = {0};
+    hotline_filter_add(&filter, HOTLINE_FILTER_MODULE, name);
+    const struct hotline_profile_module *found = NULL;
+    size_t matches = 0;
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct hotline_profile_module *module = profile->modules->pdata[i];
+        if (module->kind == HOTLINE_MODULE_FILE && value_in(module, event) &&
+            (elf ? was_recorded_as(elf, module) : hotline_filter_passes_module(&filter, module))) {
+            found = module;
+            matches++;
+        }
+    }
+    if (matches > 1)
+        hotline_fail(error, HOTLINE_ERROR_INVALID,
+                     "'%s' matches %zu binaries; give --binary the path of one", name, matches);
+    else if (!matches)
+        hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                     "no %s samples fell in %s '%s'; 'hotline report --by module' shows where "
+                     "they did",
+                     event->label, elf ? "this build of" : "a binary named", name);
+    hotline_filter_fini(&filter);
+    hotline_elf_destroy(elf);
+    return matches == 1 ? found : NULL;
+}

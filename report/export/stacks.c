@@ -1,0 +1,140 @@
+#include "export/stacks.h"
+
+#include "export/caveats.h"
+#include "view/text.h"
+
+static const char *keep(struct hotline_export *export, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    g_autofree char *printable = hotline_text_printable(text);
+    /* Readers of lines would skip the space, and might be left with no name. */
+    g_autofree char *spelled = *printable == ' ' ? g_strconcat("\\x20", printable + 1, NULL) : NULL;
+    return g_string_chunk_insert_const(export->strings, spelled ? spelled : printable);
+}
+
+static guint hash_function(const void *item)
+{
+    const struct hotline_export_function *function = item;
+    return g_direct_hash(function->name) * 31 + g_direct_hash(function->file);
+}
+
+static gboolean same_function(const void *left, const void *right)
+{
+    const struct hotline_export_function *a = left;
+    const struct hotline_export_function *b = right;
+    return a->name == b->name && a->file == b->file && a->module == b->module;
+}
+
+static const struct hotline_export_function *add_function(struct hotline_export *export,
+                                                          GHashTable *known,
+                                                          const struct hotline_call_function *from)
+{
+    struct hotline_export_function key = {
+        .index = export->functions->len,
+        .name = keep(export, from->name),
+        .file = keep(export, from->file),
+        .module_path = from->module ? keep(export, from->module->path) : NULL,
+        .module = from->module,
+    };
+    if (!key.name) {
+        g_autofree char *module = g_path_get_basename(key.module_path ? key.module_path : "?");
+        g_autofree char *name = g_strdup_printf("[unknown in %s]", module);
+        key.name = keep(export, name);
+    }
+    struct hotline_export_function *function = g_hash_table_lookup(known, &key);
+    if (!function) {
+        function = g_memdup2(&key, sizeof key);
+        g_ptr_array_add(export->functions, function);
+        g_hash_table_add(known, function);
+    }
+    return function;
+}
+
+static void add_frames(struct hotline_export *export)
+{
+    const struct hotline_calls *calls = export->calls;
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_function, same_function);
+    export->frames = g_new0(struct hotline_export_frame, calls->sites->len);
+    for (guint i = 0; i < calls->nodes->len; i++) {
+        const struct hotline_call_node *node = calls->nodes->pdata[i];
+        const struct hotline_call_site *site = node->site;
+        if (export->frames[site->index].function)
+            continue;
+        export->frames[site->index] = (struct hotline_export_frame){
+            .function = add_function(export, known, site->function),
+            .file = keep(export, site->file),
+            .line = site->line,
+            .address = site->has_address ? site->address : 0,
+            .is_inlined = site->function->is_inlined,
+        };
+    }
+}
+
+static void add_comments(struct hotline_export *export)
+{
+    const struct hotline_calls *calls = export->calls;
+    export->comments = hotline_export_caveats(export->profile, export->events, calls->warnings);
+    for (size_t i = 0; i < calls->event_count; i++) {
+        const struct hotline_call_event *event = &calls->events[i];
+        hotline_export_add_share(export->comments, event->event, event->cut.value,
+                                 "is in stacks that start with " HOTLINE_CUT_NAME);
+        hotline_export_add_share(export->comments, event->event, event->corrected_value,
+                                 HOTLINE_EXPORT_SKID_MOVED);
+    }
+}
+
+struct hotline_export *hotline_export_create(const struct hotline_profile *profile,
+                                             const struct hotline_query *query,
+                                             const GPtrArray *events)
+{
+    struct hotline_export *export = g_new(struct hotline_export, 1);
+    *export = (struct hotline_export){
+        .profile = profile,
+        .events = events,
+        .calls = hotline_calls_create(profile, query, events, HOTLINE_DEPTH_LINE),
+        .functions = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_string_chunk_new(4096),
+    };
+    const struct hotline_profile_run *run = profile->runs->pdata[0];
+    g_autoptr(GString) command = g_string_new(run->command && *run->command ? run->command : "?");
+    if (profile->runs->len > 1)
+        g_string_append_printf(command, " (first of %u profiles)", profile->runs->len);
+    export->command = keep(export, command->str);
+    add_frames(export);
+    add_comments(export);
+    return export;
+}
+
+void hotline_export_destroy(struct hotline_export *export)
+{
+    if (!export)
+        return;
+    hotline_calls_destroy(export->calls);
+    g_ptr_array_unref(export->comments);
+    g_ptr_array_unref(export->functions);
+    g_free(export->frames);
+    g_string_chunk_free(export->strings);
+    g_free(export);
+}
+
+void hotline_export_visit(const struct hotline_export *export, hotline_export_visitor *visit,
+                          void *context)
+{
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct hotline_export_frame));
+    for (guint i = 0; i < export->calls->entries->len; i++) {
+        const struct hotline_call_entry *entry = hotline_calls_entry(export->calls, i);
+        g_array_set_size(frames, (guint)entry->node->depth + 1);
+        for (const struct hotline_call_node *node = entry->node; node; node = node->parent)
+            g_array_index(frames, struct hotline_export_frame, node->depth) =
+                export->frames[node->site->index];
+        const struct hotline_export_stack stack = {
+            .frames = (const struct hotline_export_frame *)frames->data,
+            .depth = frames->len,
+            .thread = entry->thread,
+            .event = entry->column,
+            .tally = entry->tally,
+        };
+        visit(&stack, context);
+    }
+}
