@@ -3,6 +3,7 @@ dist_man_MANS += \
 	docs/man/hotline-doctor.1 \
 	docs/man/hotline-events.1 \
 	docs/man/hotline-export.1 \
+	docs/man/hotline-html.1 \
 	docs/man/hotline-stat.1 \
 	docs/man/hotline-record.1 \
 	docs/man/hotline-report.1 \
@@ -16,6 +17,7 @@ dist_doc_DATA = \
 	docs/troubleshooting.md \
 	docs/file-format.md \
 	docs/hardware-tests.md \
+	docs/html.md \
 	docs/library.md \
 	docs/papi.md \
 	docs/papi-sampling.md \

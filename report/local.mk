@@ -48,3 +48,5 @@ hotline_report_SOURCES = \
 	report/cli/symbolize.c report/cli/symbolize.h
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
 hotline_report_LDADD = libexport.la libreport.la libcommon.la
+
+include report/view/html/local.mk

@@ -23,6 +23,7 @@ include tests/system/record.mk
 include tests/system/symbol.mk
 include tests/system/report.mk
 include tests/system/export.mk
+include tests/system/html.mk
 include tests/system/library.mk
 include tests/system/papi.mk
 include tests/system/fortran.mk

@@ -1,5 +1,6 @@
 /* hotline-report: the offline commands, which `hotline` hands over. */
 #include "cli/export.h"
+#include "cli/html.h"
 #include "cli/message.h"
 #include "cli/report.h"
 #include "cli/symbolize.h"
@@ -21,6 +22,7 @@ struct command {
 static const struct command commands[] = {
     {"report", hotline_report_main, "show the hot functions, lines, modules or threads"},
     {"export", hotline_export_main, "write a profile in another tool's format"},
+    {"html", hotline_html_main, "write one page with a flame graph, a timeline and source"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
 };
 

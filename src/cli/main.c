@@ -56,6 +56,7 @@ static const struct command commands[] = {
     {"doctor", run_inquiry, "explain what this machine allows, and how to allow more"},
     {"report", run_offline, "show the hot functions, lines, files, modules or threads"},
     {"export", run_offline, "write a profile in another tool's format"},
+    {"html", run_offline, "write one page with a flame graph, a timeline and source"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };
 

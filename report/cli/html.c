@@ -1,0 +1,115 @@
+#include "cli/html.h"
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "view/html/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_PAGE "hotline.html"
+
+static const char help[] =
+    "Usage: hotline html [FILE...] [-o PAGE] [OPTION...]\n"
+    "Writes one page that works offline, with a flame graph, a timeline, tables and\n"
+    "source. Several files are added together. FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
+    "\n"
+    "  -o, --output PAGE    where to write it, or - (default: " DEFAULT_PAGE ")\n"
+    "  -e, --event EVENT    open on this event; a list with commas keeps only those\n"
+    "      --skid MODE      credit late samples to their cause: auto, on or off\n"
+    "      --no-source      leave source text out of the page\n" HOTLINE_SOURCE_SEARCH_HELP
+    "  -i, --input FILE     another way to name a file\n"
+    "  -h, --help           show this text\n"
+    "\n"
+    "Examples:\n"
+    "  hotline record -g -- ./app && hotline html     then open " DEFAULT_PAGE "\n"
+    "  hotline html run.data -o run.html --no-source  to share without the code\n";
+
+enum option_code {
+    OPTION_NO_SOURCE = HOTLINE_OWN_OPTION,
+    OPTION_SOURCE_MAP,
+    OPTION_SOURCE_DIR,
+};
+
+struct request {
+    bool omits_source;
+    struct hotline_source_search search;
+};
+
+struct page {
+    struct hotline_calls *calls;
+    struct hotline_sources *sources;
+};
+
+static bool take_option(void *context, int code, const char *argument)
+{
+    struct request *request = context;
+    if (code == OPTION_NO_SOURCE) {
+        request->omits_source = true;
+        return true;
+    }
+    struct hotline_error error;
+    const bool taken = code == OPTION_SOURCE_MAP
+                           ? hotline_source_search_add_map(&request->search, argument, &error)
+                           : hotline_source_search_add_folder(&request->search, argument, &error);
+    if (!taken)
+        hotline_say("%s", error.detail);
+    return taken;
+}
+
+static bool write_page(FILE *stream, void *context)
+{
+    const struct page *page = context;
+    hotline_html_write(page->calls, page->sources, stream);
+    hotline_say_each("warning", page->calls->warnings);
+    if (page->sources)
+        hotline_say_each("warning", hotline_sources_warnings(page->sources));
+    hotline_say_each("advice", page->calls->advice);
+    return true;
+}
+
+static int html(const struct hotline_options *options, void *context)
+{
+    const struct request *request = context;
+    struct hotline_detail detail = hotline_calls_detail(&options->query);
+    detail.threads = detail.slices = true;
+    g_autoptr(GPtrArray) events = NULL;
+    struct hotline_profile *profile = hotline_options_load(options, detail, &events);
+    if (!profile)
+        return EXIT_FAILURE;
+    struct page page = {
+        hotline_calls_create(profile, &options->query, events, HOTLINE_DEPTH_LINE),
+        request->omits_source ? NULL : hotline_sources_create(&request->search),
+    };
+    const bool written = hotline_output_write(options->output, write_page, &page);
+    if (written && strcmp(options->output, "-") != 0)
+        hotline_say("wrote %s; open it in a browser", options->output);
+    hotline_sources_destroy(page.sources);
+    hotline_calls_destroy(page.calls);
+    hotline_profile_destroy(profile);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int hotline_html_main(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
+        {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
+        {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
+        {0},
+    };
+    static const struct hotline_command_line command = {
+        .name = "html",
+        .help = help,
+        .shared = HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT,
+        .own = own,
+        .take = take_option,
+        .run = html,
+    };
+    struct hotline_options options = {.output = DEFAULT_PAGE};
+    struct request request = {0};
+    const int status = hotline_options_run(&command, argc, argv, &options, &request);
+    hotline_source_search_fini(&request.search);
+    return status;
+}

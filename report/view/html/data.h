@@ -1,0 +1,42 @@
+/* The page's data, whose fields page/profile.js describes. `sources` may be NULL. */
+#ifndef HOTLINE_VIEW_HTML_DATA_H
+#define HOTLINE_VIEW_HTML_DATA_H
+
+#include "model/calls.h"
+#include "view/source.h"
+#include "view/text.h"
+
+#include <jansson.h>
+
+void hotline_html_add_calls(json_t *data, const struct hotline_calls *calls,
+                            struct hotline_sources *sources);
+
+/* Comes last, so that it has the warnings about the sources. */
+void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
+                              const struct hotline_sources *sources);
+
+/* Lists the source files as "files", each with the text around its sites. Returns each site's
+ * index in that list, or -1 if it has no line. */
+json_t *hotline_html_add_files(json_t *data, const struct hotline_calls *calls,
+                               struct hotline_sources *sources);
+
+/* Lists the time slices as "slices", joining those that overlap. Returns each entry's index in that
+ * list. */
+json_t *hotline_html_add_slices(json_t *data, const struct hotline_calls *calls);
+
+/* A string for any bytes. */
+static inline json_t *hotline_html_text(const char *text)
+{
+    g_autofree char *printable = hotline_text_printable(text ? text : "[unknown]");
+    return json_string(printable);
+}
+
+/* A new array, which the object owns. */
+static inline json_t *hotline_html_add_array(json_t *object, const char *name)
+{
+    json_t *array = json_array();
+    json_object_set_new(object, name, array);
+    return array;
+}
+
+#endif

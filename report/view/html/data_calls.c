@@ -1,0 +1,99 @@
+/* The call tree and its samples, in columns, which a browser parses far faster than objects. */
+#include "view/html/data.h"
+
+static void append(json_t *column, int64_t number)
+{
+    json_array_append_new(column, json_integer(number));
+}
+
+static json_t *add_table(json_t *data, const char *name)
+{
+    json_t *table = json_object();
+    json_object_set_new(data, name, table);
+    return table;
+}
+
+static json_t *function_json(const struct hotline_call_function *function)
+{
+    const char *module = function->module ? function->module->path : "";
+    g_autofree char *base = g_path_get_basename(module);
+    g_autofree char *nameless = g_strdup_printf("[unknown in %s]", base);
+    return json_pack("{so so sb}", "name",
+                     hotline_html_text(function->name ? function->name : nameless), "module",
+                     hotline_html_text(module), "isInlined", function->is_inlined);
+}
+
+static void add_code(json_t *data, const struct hotline_calls *calls,
+                     struct hotline_sources *sources)
+{
+    json_t *functions = hotline_html_add_array(data, "functions");
+    for (guint i = 0; i < calls->functions->len; i++)
+        json_array_append_new(functions, function_json(calls->functions->pdata[i]));
+    json_t *sites = add_table(data, "sites");
+    json_object_set_new(sites, "file", hotline_html_add_files(data, calls, sources));
+    json_t *function = hotline_html_add_array(sites, "func");
+    json_t *line = hotline_html_add_array(sites, "line");
+    for (guint i = 0; i < calls->sites->len; i++) {
+        const struct hotline_call_site *site = calls->sites->pdata[i];
+        append(function, (int64_t)site->function->index);
+        append(line, site->line);
+    }
+}
+
+static void add_nodes(json_t *data, const struct hotline_calls *calls)
+{
+    json_t *nodes = add_table(data, "nodes");
+    json_t *parent = hotline_html_add_array(nodes, "parent");
+    json_t *site = hotline_html_add_array(nodes, "site");
+    for (guint i = 0; i < calls->nodes->len; i++) {
+        const struct hotline_call_node *node = calls->nodes->pdata[i];
+        append(parent, node->parent ? (int64_t)node->parent->index : -1);
+        append(site, (int64_t)node->site->index);
+    }
+}
+
+/* Returns each entry's index among the threads. */
+static json_t *add_threads(json_t *data, const struct hotline_calls *calls)
+{
+    json_t *threads = hotline_html_add_array(data, "threads"), *column = json_array();
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < calls->profile->threads->len; i++) {
+        struct hotline_profile_thread *thread = calls->profile->threads->pdata[i];
+        g_hash_table_insert(indexes, thread, GUINT_TO_POINTER(i));
+        json_array_append_new(
+            threads, json_pack("{so so sI sI}", "name", hotline_html_text(thread->name), "process",
+                               hotline_html_text(thread->process->name), "pid",
+                               (json_int_t)thread->process->pid, "tid", (json_int_t)thread->tid));
+    }
+    for (guint i = 0; i < calls->entries->len; i++) {
+        const struct hotline_call_entry *entry = hotline_calls_entry(calls, i);
+        append(column, GPOINTER_TO_UINT(g_hash_table_lookup(indexes, entry->thread)));
+    }
+    return column;
+}
+
+static void add_entries(json_t *data, const struct hotline_calls *calls)
+{
+    json_t *entries = add_table(data, "entries");
+    json_object_set_new(entries, "thread", add_threads(data, calls));
+    json_t *node = hotline_html_add_array(entries, "node");
+    json_t *event = hotline_html_add_array(entries, "event");
+    json_t *samples = hotline_html_add_array(entries, "samples");
+    json_t *value = hotline_html_add_array(entries, "value");
+    json_object_set_new(entries, "slice", hotline_html_add_slices(data, calls));
+    for (guint i = 0; i < calls->entries->len; i++) {
+        const struct hotline_call_entry *entry = hotline_calls_entry(calls, i);
+        append(node, (int64_t)entry->node->index);
+        append(event, (int64_t)entry->column);
+        append(samples, (int64_t)entry->tally.samples);
+        append(value, (int64_t)entry->tally.value);
+    }
+}
+
+void hotline_html_add_calls(json_t *data, const struct hotline_calls *calls,
+                            struct hotline_sources *sources)
+{
+    add_code(data, calls, sources);
+    add_nodes(data, calls);
+    add_entries(data, calls);
+}

@@ -1,0 +1,166 @@
+/* The words of the summary: what was measured, and how far to trust it. */
+#include "view/event_text.h"
+#include "view/html/data.h"
+
+#define NOTABLE_PERCENT 5.0
+
+static void add_fact(json_t *facts, const char *label, const char *text, const char *meaning,
+                     bool notable)
+{
+    json_array_append_new(facts, json_pack("{so so so sb}", "label", hotline_html_text(label),
+                                           "text", hotline_html_text(text), "meaning",
+                                           hotline_html_text(meaning), "notable", notable));
+}
+
+static void add_gap(json_t *facts, const char *label, double percent, const char *meaning)
+{
+    char text[HOTLINE_QUANTITY_TEXT_BYTES];
+    add_fact(facts, label, hotline_percent_text(percent, text), meaning,
+             percent >= NOTABLE_PERCENT);
+}
+
+static void add_sampling(json_t *facts, const struct hotline_profile_event *event)
+{
+    const struct hotline_event_record *record = &event->record;
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    add_fact(facts, "Samples", hotline_count_text(event->total.samples, number),
+             "Rows with few samples are rough", false);
+    g_autoptr(GString) text = g_string_new(hotline_method_name(record->method));
+    g_string_append_printf(text, ", %s scope", hotline_scope_name(record->scope));
+    if (record->frequency_hz)
+        g_string_append_printf(text, ", %s Hz", hotline_count_text(record->frequency_hz, number));
+    else if (record->period)
+        g_string_append_printf(text, ", period %s",
+                               hotline_value_text(event, record->period, number));
+    g_string_append_printf(text, ", %s", hotline_precision_name(event));
+    add_fact(facts, "Method", text->str,
+             "What took the samples, where, how often, and how near to their cause", false);
+    if (event->least_running_percent < 100)
+        add_fact(facts, "Scaled from", hotline_percent_text(event->least_running_percent, number),
+                 "The event had a counter for as little as this share of the time", true);
+}
+
+static void add_sampling_gaps(json_t *facts, const struct hotline_profile_event *event)
+{
+    static const char unsampled_meaning[] =
+        "Counted, but outside the scope, throttled, or before or after a thread was sampled";
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    add_gap(facts, "Lost", hotline_event_lost_percent(event),
+            "Samples that were taken, but dropped for want of room");
+    if (event->throttles)
+        add_fact(facts, "Throttled", hotline_count_text(event->throttles, number),
+                 "How often the kernel paused sampling", true);
+    double unsampled;
+    if (hotline_event_unsampled_percent(event, &unsampled))
+        add_gap(facts, "Unsampled", unsampled, unsampled_meaning);
+    else
+        add_fact(facts, "Unsampled", "unknown", unsampled_meaning, false);
+}
+
+static uint64_t unattributed_value(const struct hotline_calls *calls, size_t column)
+{
+    uint64_t value = 0;
+    for (guint i = 0; i < calls->entries->len; i++) {
+        const struct hotline_call_entry *entry = hotline_calls_entry(calls, i);
+        if (entry->column == column && !entry->node->site->function->name)
+            value += entry->tally.value;
+    }
+    return value;
+}
+
+static void add_attribution(json_t *facts, const struct hotline_calls *calls, size_t column)
+{
+    const struct hotline_call_event *shown = &calls->events[column];
+    const uint64_t whole = shown->matched.value;
+    add_gap(facts, "Unattributed", hotline_percent(unattributed_value(calls, column), whole),
+            "In code whose function has no known name");
+    if (shown->event->has_stacks)
+        add_gap(facts, "Cut stacks", hotline_percent(shown->cut.value, whole),
+                "Stacks that lack their outermost callers, shown under " HOTLINE_CUT_NAME);
+    if (!shown->culprit)
+        return;
+    char share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *meaning =
+        g_strdup_printf("Credited to the %s", hotline_culprit_name(shown->culprit));
+    add_fact(facts, "Skid corrected",
+             hotline_percent_text(hotline_percent(shown->corrected_value, whole), share), meaning,
+             false);
+}
+
+static void add_miss_rate(json_t *facts, const struct hotline_profile_event *event)
+{
+    char text[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *meaning = g_strdup_printf("Of %s", event->accesses->heading);
+    const struct hotline_miss_rate rate =
+        hotline_miss_rate(event, event->total, event->accesses->total);
+    add_fact(facts, "Miss rate", hotline_miss_rate_text(rate, text), meaning, false);
+}
+
+static json_t *event_json(const struct hotline_calls *calls, size_t column)
+{
+    const struct hotline_profile_event *event = calls->events[column].event;
+    const bool is_sampled = event->record.method != HOTLINE_METHOD_SIMULATED;
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    json_t *facts = json_array();
+    g_autofree char *meaning = g_strdup_printf("All of %s in this page", event->label);
+    add_fact(facts, event->heading, hotline_value_text(event, event->total.value, number), meaning,
+             false);
+    if (event->accesses)
+        add_miss_rate(facts, event);
+    if (is_sampled) {
+        add_sampling(facts, event);
+        add_sampling_gaps(facts, event);
+    } else {
+        add_fact(facts, "Method", "simulated", "Counted in a model of the processor", false);
+    }
+    add_attribution(facts, calls, column);
+    return json_pack("{so sb sb sb sI so}", "heading", hotline_html_text(event->heading), "isTime",
+                     event->record.unit == HOTLINE_UNIT_NS, "isSampled", is_sampled, "hasStacks",
+                     event->has_stacks, "total", (json_int_t)event->total.value, "facts", facts);
+}
+
+static json_t *run_json(const struct hotline_profile_run *run)
+{
+    char duration[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new(run->path);
+    g_string_append_printf(text, ": %s", run->command ? run->command : "unknown command");
+    if (run->ended)
+        g_string_append_printf(text, " (%s elapsed, exit status %u)",
+                               hotline_duration_text(run->end.duration_ns, duration),
+                               run->end.exit_status);
+    return hotline_html_text(text->str);
+}
+
+static void append_texts(json_t *array, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, hotline_html_text(texts->pdata[i]));
+}
+
+static json_t *command_json(const GPtrArray *runs)
+{
+    const struct hotline_profile_run *first = runs->pdata[0];
+    g_autoptr(GString) text = g_string_new(first->command ? first->command : first->path);
+    if (runs->len > 1)
+        g_string_append_printf(text, "  (the first of %u profiles, added together)", runs->len);
+    return hotline_html_text(text->str);
+}
+
+void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
+                              const struct hotline_sources *sources)
+{
+    const struct hotline_profile *profile = calls->profile;
+    json_object_set_new(data, "command", command_json(profile->runs));
+    json_t *events = hotline_html_add_array(data, "events");
+    for (size_t i = 0; i < calls->event_count; i++)
+        json_array_append_new(events, event_json(calls, i));
+    json_t *about = hotline_html_add_array(data, "about");
+    for (guint i = 0; i < profile->runs->len; i++)
+        json_array_append_new(about, run_json(profile->runs->pdata[i]));
+    append_texts(about, profile->notes);
+    append_texts(about, calls->advice);
+    json_t *warnings = hotline_html_add_array(data, "warnings");
+    append_texts(warnings, calls->warnings);
+    if (sources)
+        append_texts(warnings, hotline_sources_warnings(sources));
+}

@@ -1,0 +1,14 @@
+/* A profile as one HTML page that needs no other file. */
+#ifndef HOTLINE_VIEW_HTML_PAGE_H
+#define HOTLINE_VIEW_HTML_PAGE_H
+
+#include "model/calls.h"
+#include "view/source.h"
+
+#include <stdio.h>
+
+/* `calls` has lines, threads and slices. With NULL for `sources`, the page holds no source text. */
+void hotline_html_write(const struct hotline_calls *calls, struct hotline_sources *sources,
+                        FILE *stream);
+
+#endif

@@ -1,0 +1,84 @@
+// Making and finding elements. Text enters the page only as text nodes, never as markup.
+"use strict";
+
+/** @param {string} id */
+function byId(id) {
+    const found = document.getElementById(id);
+    if (!found)
+        throw new Error(`the page has no #${id}`);
+    return found;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function element(tag, className, ...children) {
+    const made = document.createElement(tag);
+    if (className)
+        made.className = className;
+    made.append(...children);
+    return made;
+}
+
+/**
+ * @param {() => void} action
+ * @param {(Node | string)[]} children
+ */
+function button(action, ...children) {
+    const made = element("button", "", ...children);
+    made.addEventListener("click", action);
+    return made;
+}
+
+/**
+ * A cell with a share, and a bar of that length behind it. Empty for nothing.
+ * @param {number} part
+ * @param {number} whole
+ */
+function shareCell(part, whole) {
+    const cell = element("td", "share-bar", part ? shareText(part, whole) : "");
+    cell.style.setProperty("--share", `${part && 100 * part / whole}%`);
+    return cell;
+}
+
+/**
+ * Runs the action named after a key, unless the key is part of one of the browser's shortcuts.
+ * @param {HTMLElement} target
+ * @param {Record<string, (event: KeyboardEvent) => void>} actions
+ */
+function onKeys(target, actions) {
+    target.addEventListener("keydown", event => {
+        const action = actions[event.key];
+        const isTyped = event.target instanceof HTMLInputElement && event.key.length === 1;
+        if (!action || isTyped || event.ctrlKey || event.metaKey || event.altKey)
+            return;
+        event.preventDefault();
+        action(event);
+    });
+}
+
+/**
+ * Clears a canvas and gives it the screen's resolution. The context draws in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+function freshContext(canvas, width, height) {
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    context.scale(devicePixelRatio, devicePixelRatio);
+    return context;
+}
+
+/** @param {string} name of a variable in theme.css */
+function themeValue(name) {
+    return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+function isDark() {
+    return document.documentElement.dataset.theme === "dark";
+}

@@ -1,0 +1,168 @@
+// The flame graph, with callers above. Its canvas covers only the rows that are scrolled into view.
+"use strict";
+
+const LEAST_BOX_WIDTH = 0.5;
+const TIP_DISTANCE = 14;
+
+class Flame {
+    /** @param {App} app */
+    constructor(app) {
+        this.app = app;
+        this.view = byId("flame");
+        this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
+        this.hues = functionHues(app.profile.data.functions);
+        this.root = new Box(app.selected, false, null, -1);
+        this.zoomed = this.root;
+        this.cursor = this.root;
+        /** @type {Box[][]} */
+        this.rows = [];
+        this.width = 0;
+        this.listenToPointer();
+        this.listenToKeys();
+        byId("zoom-out").addEventListener("click", () => this.zoom(this.root));
+        byId("invert").addEventListener("click", () => this.invert());
+    }
+
+    listenToPointer() {
+        this.canvas.addEventListener("click", event => {
+            const box = this.boxAt(event);
+            if (box)
+                this.choose(box);
+        });
+        this.canvas.addEventListener("mousemove", event => this.showTip(event));
+        this.canvas.addEventListener("mouseleave", () => { byId("tip").hidden = true; });
+        for (const type of ["scroll", "focus", "blur"])
+            this.view.addEventListener(type, () => this.paint());
+    }
+
+    listenToKeys() {
+        const beside = (/** @type {number} */ step) => {
+            const row = this.rows[this.cursor.depth] || [];
+            return row[row.indexOf(this.cursor) + step];
+        };
+        onKeys(this.view, {
+            ArrowUp: () => this.moveTo(this.cursor.parent),
+            ArrowDown: () => this.moveTo(
+                (this.rows[this.cursor.depth + 1] || []).find(box => box.parent === this.cursor)),
+            ArrowLeft: () => this.moveTo(beside(-1)),
+            ArrowRight: () => this.moveTo(beside(1)),
+            Enter: () => this.choose(this.cursor),
+            Escape: () => this.zoom(this.root),
+        });
+    }
+
+    /** Takes up a new selection, and stays zoomed on the same calls. */
+    update() {
+        this.root = new Box(this.app.selected, this.root.inverted, null, -1);
+        this.zoom(this.root.counterpart(this.zoomed));
+    }
+
+    invert() {
+        this.root = new Box(this.app.selected, !this.root.inverted, null, -1);
+        byId("invert").setAttribute("aria-pressed", String(this.root.inverted));
+        this.zoom(this.root);
+    }
+
+    /** @param {Box} box */
+    choose(box) {
+        this.zoom(box);
+        if (box.parent)
+            this.app.focus(box.func, -1);
+    }
+
+    /** @param {Box} box */
+    zoom(box) {
+        this.zoomed = box;
+        byId("tip").hidden = true;
+        byId("zoom-out").toggleAttribute("disabled", box === this.root);
+        this.layOut();
+        this.view.scrollTop = (box.depth - 2) * ROW_HEIGHT;
+        this.moveTo(box);
+    }
+
+    layOut() {
+        this.rows = this.zoomed.rows(this.zoomed.value * LEAST_BOX_WIDTH / this.view.clientWidth);
+        byId("flame-extent").style.height = `${this.rows.length * ROW_HEIGHT}px`;
+        this.canvas.style.height = "0";
+        this.canvas.style.height = `${this.view.clientHeight}px`;
+    }
+
+    /** @param {Box | null | undefined} box */
+    moveTo(box) {
+        if (!box)
+            return;
+        this.cursor = box;
+        const top = box.depth * ROW_HEIGHT, {scrollTop, clientHeight} = this.view;
+        this.view.scrollTop = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
+        byId("flame-status").textContent = `${box.name()}: ${this.amountText(box)}`;
+        this.paint();
+    }
+
+    /** @param {Box} box */
+    amountText(box) {
+        const {event, value} = this.app.selected;
+        const ofZoomed = this.zoomed.parent && box.depth > this.zoomed.depth ?
+            `, ${shareText(box.value, this.zoomed.value)} of the zoomed box` : "";
+        return `${valueText(event, box.value)}, ${shareText(box.value, value)}${ofZoomed}`;
+    }
+
+    noteText() {
+        const {matches, selected} = this.app;
+        if (matches) {
+            const value = selected.valueUnder(matches);
+            return `Stacks that match: ${valueText(selected.event, value)}, ${shareText(value, selected.value)}`;
+        }
+        if (!selected.event.hasStacks)
+            return "No call stacks were recorded, so only inlined calls nest. Record with -g to see callers.";
+        return this.root.inverted ? "Running functions on top, their callers below. Click to zoom." :
+            "Callers on top, what they call below. Click to zoom.";
+    }
+
+    /** @param {Box} box */
+    placeOf(box) {
+        const y = box.depth * ROW_HEIGHT - this.view.scrollTop, scale = this.width / this.zoomed.value;
+        return box.depth <= this.zoomed.depth ? new DOMRect(0, y, this.width, ROW_HEIGHT - 1) :
+            new DOMRect((box.offset - this.zoomed.offset) * scale, y, box.value * scale, ROW_HEIGHT - 1);
+    }
+
+    paint() {
+        const note = this.noteText();
+        if (byId("flame-note").textContent !== note)
+            byId("flame-note").textContent = note;
+        this.width = this.canvas.clientWidth;
+        const height = this.view.clientHeight, first = Math.floor(this.view.scrollTop / ROW_HEIGHT);
+        const painter = new BoxPainter(freshContext(this.canvas, this.width, height), this.hues, this.app.matches);
+        for (const box of this.rows.slice(first, first + 2 + height / ROW_HEIGHT).flat()) {
+            const place = this.placeOf(box);
+            painter.fill(box, place, box.depth < this.zoomed.depth);
+            if (box.parent && box.func === this.app.focused.func)
+                painter.outline(place, painter.ink, 1);
+        }
+        if (this.view.matches(":focus-visible"))
+            painter.outline(this.placeOf(this.cursor), themeValue("focus"), 2);
+    }
+
+    /** @param {MouseEvent} event */
+    boxAt({offsetX, offsetY}) {
+        const row = this.rows[Math.floor((offsetY + this.view.scrollTop) / ROW_HEIGHT)] || [];
+        return row.find(box => {
+            const {left, right} = this.placeOf(box);
+            return offsetX >= left && offsetX < right;
+        });
+    }
+
+    /** @param {MouseEvent} event */
+    showTip(event) {
+        const box = this.boxAt(event), tip = byId("tip");
+        tip.hidden = !box;
+        if (!box)
+            return;
+        const func = this.app.profile.data.functions[box.func];
+        tip.replaceChildren(element("b", "", box.name()), element("div", "", this.amountText(box)),
+            element("div", "faint", func ? placeText(func) : ""));
+        tip.style.left = "0";
+        const room = document.documentElement.clientWidth - tip.offsetWidth - TIP_DISTANCE;
+        tip.style.left = `${Math.min(event.clientX + TIP_DISTANCE, room)}px`;
+        tip.style.top = `${event.clientY + TIP_DISTANCE}px`;
+    }
+}

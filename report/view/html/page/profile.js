@@ -1,0 +1,122 @@
+// The data that data.h writes into the page, and the indexes that hold for any selection of it.
+"use strict";
+
+/**
+ * @typedef {{label: string, text: string, meaning: string, notable: boolean}} Fact
+ * @typedef {{heading: string, isTime: boolean, isSampled: boolean, hasStacks: boolean,
+ *            total: number, facts: Fact[]}} ProfileEvent
+ * @typedef {{name: string, process: string, pid: number, tid: number}} Thread
+ * @typedef {{name: string, module: string, isInlined: boolean}} ProfileFunction
+ * @typedef {{path: string, problem: string, text: Record<number, string>}} SourceFile has only some lines
+ * @typedef {{start: number, end: number}} Slice
+ *
+ * @typedef {object} ProfileData
+ * @property {string} command
+ * @property {string[]} about
+ * @property {string[]} warnings
+ * @property {ProfileEvent[]} events
+ * @property {Thread[]} threads
+ * @property {ProfileFunction[]} functions
+ * @property {SourceFile[]} files
+ * @property {Slice[]} slices in order, in nanoseconds
+ * @property {Record<"func" | "file" | "line", number[]>} sites in columns; -1 stands for no file
+ * @property {Record<"parent" | "site", number[]>} nodes each after its parent; -1 stands for none
+ * @property {Record<"node" | "event" | "thread" | "slice" | "samples" | "value", number[]>} entries
+ *
+ * @typedef {{file: number, line: number, func: number}} Line `func` stands in for a missing file
+ */
+
+/** A division of the call tree's nodes, by function or by line. */
+class Grouping {
+    /**
+     * @param {Profile} profile
+     * @param {Int32Array} groupOf
+     * @param {number} count
+     */
+    constructor(profile, groupOf, count) {
+        this.groupOf = groupOf;
+        this.count = count;
+        /** Marks the nodes with no caller in their own group, so that recursion counts once. */
+        this.isOutermost = new Uint8Array(groupOf.length);
+        const open = new Int32Array(count);
+        for (let node = profile.firstRoot; node >= 0;) {
+            this.isOutermost[node] = Number(open[groupOf[node]]++ === 0);
+            let next = profile.firstChild[node];
+            for (; next < 0 && node >= 0; node = profile.parent[node]) {
+                open[groupOf[node]]--;
+                next = profile.nextSibling[node];
+            }
+            node = next;
+        }
+    }
+}
+
+class Profile {
+    /** @param {ProfileData} data */
+    constructor(data) {
+        this.data = data;
+        this.parent = new Int32Array(data.nodes.parent);
+        this.site = new Int32Array(data.nodes.site);
+        this.func = this.site.map(site => data.sites.func[site]);
+        this.nodeCount = this.parent.length;
+        this.firstRoot = -1;
+        this.firstChild = new Int32Array(this.nodeCount).fill(-1);
+        this.nextSibling = new Int32Array(this.nodeCount);
+        this.linkChildren();
+        /** @type {Line[]} */
+        this.lines = [];
+        this.byFunction = new Grouping(this, this.func, data.functions.length);
+        this.byLine = new Grouping(this, this.numberLines(), this.lines.length);
+    }
+
+    linkChildren() {
+        for (let node = 0; node < this.nodeCount; node++) {
+            const parent = this.parent[node];
+            this.nextSibling[node] = parent < 0 ? this.firstRoot : this.firstChild[parent];
+            if (parent < 0)
+                this.firstRoot = node;
+            else
+                this.firstChild[parent] = node;
+        }
+    }
+
+    /** Fills `lines`, and returns each node's index in it. */
+    numberLines() {
+        const {file, line} = this.data.sites;
+        /** @type {Map<number, number>} */
+        const indexes = new Map();
+        const bySite = this.data.sites.func.map((func, site) => {
+            const key = file[site] < 0 ? -1 - func : line[site] * this.data.files.length + file[site];
+            let index = indexes.get(key);
+            if (index === undefined) {
+                index = this.lines.push({file: file[site], line: line[site], func}) - 1;
+                indexes.set(key, index);
+            }
+            return index;
+        });
+        return this.site.map(site => bySite[site]);
+    }
+
+    /** @param {number} index of a line */
+    lineName(index) {
+        const {file, line} = this.lines[index];
+        return file < 0 ? "[no line]" : `${baseName(this.data.files[file].path)}:${line}`;
+    }
+
+    /**
+     * Marks the nodes whose function, module or file has the text in its name, in either case.
+     * @param {string} text
+     */
+    search(text) {
+        const wanted = text.toLowerCase();
+        const has = (/** @type {string} */ name) => name.toLowerCase().includes(wanted);
+        const functions = this.data.functions.map(({name, module}) => has(name) || has(baseName(module)));
+        const files = this.data.files.map(({path}) => has(baseName(path)));
+        const found = new Uint8Array(this.nodeCount);
+        for (let node = 0; node < this.nodeCount; node++) {
+            const file = this.data.sites.file[this.site[node]];
+            found[node] = Number(functions[this.func[node]] || (file >= 0 && files[file]));
+        }
+        return found;
+    }
+}

@@ -1,0 +1,95 @@
+// The sums over the chosen event, thread and range of time.
+"use strict";
+
+/**
+ * @typedef {{first: number, last: number}} SliceRange
+ * @typedef {{event: number, thread: number, range: SliceRange | null}} Scope thread -1 is all
+ * @typedef {{self: Float64Array, total: Float64Array, samples: Float64Array,
+ *            hottest: Int32Array}} GroupSums `hottest` is a node, or -1 if the group has nothing
+ */
+
+class Selected {
+    /**
+     * @param {Profile} profile
+     * @param {Scope} scope
+     */
+    constructor(profile, scope) {
+        this.profile = profile;
+        this.scope = scope;
+        this.event = profile.data.events[scope.event];
+        this.value = 0;
+        this.self = new Float64Array(profile.nodeCount);
+        this.samples = new Float64Array(profile.nodeCount);
+        this.addEntries();
+        this.total = this.self.slice();
+        for (let node = profile.nodeCount - 1; node >= 0; node--) {
+            if (profile.parent[node] >= 0)
+                this.total[profile.parent[node]] += this.total[node];
+        }
+        this.functions = this.sum(profile.byFunction);
+        this.lines = this.sum(profile.byLine);
+    }
+
+    addEntries() {
+        const {node, event, thread, slice, samples, value} = this.profile.data.entries;
+        const {first, last} = this.scope.range || {first: 0, last: Infinity};
+        for (let i = 0; i < node.length; i++) {
+            if (event[i] !== this.scope.event || slice[i] < first || slice[i] > last ||
+                (this.scope.thread >= 0 && thread[i] !== this.scope.thread))
+                continue;
+            this.self[node[i]] += value[i];
+            this.samples[node[i]] += samples[i];
+            this.value += value[i];
+        }
+    }
+
+    /**
+     * @param {Grouping} grouping
+     * @returns {GroupSums}
+     */
+    sum({groupOf, count, isOutermost}) {
+        const self = new Float64Array(count), total = self.slice(), samples = self.slice();
+        const hottest = new Int32Array(count).fill(-1);
+        for (let node = 0; node < groupOf.length; node++) {
+            const group = groupOf[node];
+            if (!this.total[node])
+                continue;
+            self[group] += this.self[node];
+            samples[group] += this.samples[node];
+            if (isOutermost[node])
+                total[group] += this.total[node];
+            if (hottest[group] < 0 || this.total[node] > this.total[hottest[group]])
+                hottest[group] = node;
+        }
+        return {self, total, samples, hottest};
+    }
+
+    /**
+     * The value of the stacks that hold a marked node, each counted once.
+     * @param {Uint8Array} marked
+     */
+    valueUnder(marked) {
+        const isUnder = marked.slice(), {parent} = this.profile;
+        let value = 0;
+        for (let node = 0; node < isUnder.length; node++) {
+            if (parent[node] >= 0)
+                isUnder[node] |= isUnder[parent[node]];
+            value += isUnder[node] * this.self[node];
+        }
+        return value;
+    }
+
+    /**
+     * The indexes of a function's lines that have a value, the hottest first.
+     * @param {number} func
+     */
+    linesOf(func) {
+        /** @type {Set<number>} */
+        const lines = new Set();
+        for (let node = 0; node < this.total.length; node++) {
+            if (this.profile.func[node] === func && this.total[node])
+                lines.add(this.profile.byLine.groupOf[node]);
+        }
+        return [...lines].sort((a, b) => this.lines.total[b] - this.lines.total[a]);
+    }
+}

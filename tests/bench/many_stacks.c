@@ -1,0 +1,45 @@
+/* Takes one page fault at the end of each of 100,000 different chains of calls. */
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define STACKS 100000
+#define DEPTH 20
+#define FUNCTIONS 64
+/* Gives the recorder time to unwind each stack. */
+#define PAUSE_US 20
+
+typedef void step(uint64_t path, unsigned depth);
+static step *const steps[FUNCTIONS];
+static volatile char *page;
+
+/* Two bits of the path choose each callee. The last statement keeps the call from being a jump. */
+#define DEFINE(n)                                                          \
+    static void step_##n(uint64_t path, unsigned depth)                    \
+    {                                                                      \
+        if (depth < DEPTH)                                                 \
+            steps[(0##n * 5 + path % 4) % FUNCTIONS](path / 4, depth + 1); \
+        page[0##n] = 1;                                                    \
+    }
+#define NAME(n) step_##n,
+#define EIGHT(x, n) x(n##0) x(n##1) x(n##2) x(n##3) x(n##4) x(n##5) x(n##6) x(n##7)
+#define ALL(x) \
+    EIGHT(x, 0) EIGHT(x, 1) EIGHT(x, 2) EIGHT(x, 3) EIGHT(x, 4) EIGHT(x, 5) EIGHT(x, 6) EIGHT(x, 7)
+
+ALL(DEFINE)
+static step *const steps[FUNCTIONS] = {ALL(NAME)};
+
+int main(void)
+{
+    void *memory = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return 1;
+    page = memory;
+    for (uint64_t i = 0; i < STACKS; i++) {
+        /* An odd factor scatters the paths, and keeps them all different. */
+        steps[0](i * 0x9e3779b97f4a7c15, 0);
+        madvise(memory, 1, MADV_DONTNEED);
+        usleep(PAUSE_US);
+    }
+    return 0;
+}

@@ -1,0 +1,212 @@
+"""hotline html, read in a browser with real clicks and keys, on profiles with known counts."""
+
+import os
+import sys
+
+import harness
+import profile_file as pf
+
+sys.path.append(str(harness.SOURCE_DIR / "tests" / "bench"))
+import browser  # noqa: E402
+
+TAB, ENTER, SHIFT, ESCAPE, LEFT, UP, RIGHT, DOWN = "\ue004\ue007\ue008\ue00c\ue012\ue013\ue014\ue015"
+MARKUP = "</script><!--<script>\"'&amp;<img src=x onerror=alert(1)>@PROFILE@"
+ROW_HEIGHT = 19
+MS = 10**6
+MAIN, PARSE, DRAW, COPY = 16, 32, 48, 64
+
+
+def jit_profile(names, command="./demo", thread="main"):
+    profile = pf.Profile(command)
+    profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
+    profile.put(pf.THREAD, 1, 1, 10, 10, "demo", thread)
+    profile.put(pf.MODULE, 1, pf.ANONYMOUS, "[jit]")
+    for number, name in enumerate(names, 1):
+        profile.put(pf.SYMBOL, 1, number * 16, 16, name)
+    return profile
+
+
+def two_phases():
+    """100 ms: the main thread parses, recursively, and then a worker draws."""
+    profile = jit_profile(["main", "parse", "draw", "copy"])
+    profile.put(pf.EVENT, 2, "page-faults", pf.COUNT, pf.SOFTWARE, pf.USER, 1, 0)
+    profile.put(pf.THREAD, 2, 1, 10, 11, "demo", "worker")
+    early, late = (0, 100 * MS), (100 * MS, 200 * MS)
+    profile.stack([MAIN, PARSE, PARSE], 35, MS, times=early)
+    profile.stack([MAIN, PARSE, COPY], 25, MS, times=early)
+    profile.stack([MAIN, DRAW, COPY], 30, MS, thread=2, times=late)
+    profile.stack([DRAW], 10, MS, thread=2, times=late, cut=True)
+    profile.stack([MAIN, DRAW], 7, event=2, times=late)
+    profile.put(pf.TOTALS, 1, 100, 100 * MS, 25, 0, 250 * MS)
+    profile.put(pf.TOTALS, 2, 7, 7, 0, 0, 7)
+    return profile
+
+
+class Command(harness.Case):
+    def test_a_profile_is_never_overwritten(self):
+        path = two_phases().save(self.dir / "hotline.data")
+        before = path.read_bytes()
+        self.hotline("html", "-o", path, status=1)
+        self.assertEqual(path.read_bytes(), before)
+
+    def test_a_missing_profile_leaves_no_page(self):
+        self.assertIn("absent.data", self.hotline("html", "absent.data", status=1).stderr)
+        self.assertFalse((self.dir / "hotline.html").exists())
+
+
+class Page(harness.Case):
+    @classmethod
+    def setUpClass(cls):
+        harness.require(*browser.PROGRAMS)
+        cls.browser = browser.Browser().__enter__()
+        cls.addClassCleanup(cls.browser.__exit__)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.console(), [])
+        self.assertEqual(self.browser.evaluate("return performance.getEntriesByType('resource')"), [])
+
+    def show(self, profile=None, *options):
+        if profile:
+            profile.save(self.dir / "hotline.data")
+        self.hotline("html", *options)
+        self.browser.open(self.dir / "hotline.html")
+
+    def texts(self, selector):
+        return self.browser.evaluate(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+        )
+
+    def text(self, selector):
+        (text,) = self.texts(selector)
+        return text
+
+    def rows(self, *titles):
+        headings, cells = self.texts("#table th"), self.texts("#table td")
+        return list(zip(*(cells[headings.index(title) :: len(headings)] for title in titles)))
+
+    def facts(self):
+        return dict(zip(self.texts("#facts dt"), self.texts("#facts dd")))
+
+    def click_box(self, depth, across):
+        self.browser.drag(self.browser.point("#flame-canvas", across, (depth + 0.5) * ROW_HEIGHT))
+        return self.text("#flame-status")
+
+    def test_summary_and_event_switch(self):
+        self.show(two_phases())
+        facts = self.facts()
+        self.assertEqual(
+            [facts[name] for name in ("task-clock", "Samples", "Lost", "Unsampled", "Cut stacks")],
+            ["100.0 ms", "100", "20.0%", "50.0%", "10.0%"],
+        )
+        self.assertIn("software, user scope, 1,000 Hz", facts["Method"])
+        self.browser.press("e")
+        self.assertEqual(self.facts()["page-faults"], "7")
+        self.assertEqual(self.rows("Function", "Self count"), [("draw", "7"), ("main", "")])
+        self.browser.press(TAB, UP)
+        self.assertIn("task-clock", self.facts())
+
+    def test_table_counts_recursion_once_and_sorts(self):
+        self.show(two_phases())
+        self.assertEqual(
+            self.rows("Function", "Self", "Total"),
+            [("copy", "55.0%", "55.0%"), ("parse", "35.0%", "60.0%"), ("draw", "10.0%", "40.0%"),
+             ("main", "", "90.0%"), ("[cut]", "", "10.0%")],
+        )  # fmt: skip
+        self.browser.click("#table th:nth-child(4) button")
+        self.assertEqual(self.rows("Function")[:2], [("main",), ("parse",)])
+        self.browser.press(ENTER)
+        self.assertEqual(self.rows("Function")[:2], [("[cut]",), ("draw",)])
+        self.browser.press(TAB, TAB, TAB, UP)
+        self.assertEqual(self.text("#source-title"), "draw")
+
+    def test_flame_graph_zooms_and_inverts(self):
+        self.show(two_phases())
+        self.assertEqual(self.click_box(2, 0.75), "draw: 30.0 ms, 30.0%")
+        self.assertEqual(self.text("#source-title"), "draw")
+        self.assertIn("draw", self.text("#table [aria-current=true]"))
+        self.assertEqual(self.click_box(3, 0.05), "copy: 30.0 ms, 30.0%")
+        self.browser.click("#zoom-out")
+        self.assertEqual(self.click_box(3, 0.05), "parse: 35.0 ms, 35.0%")
+        self.browser.click("#invert")
+        self.assertEqual(self.click_box(1, 0.05), "copy: 55.0 ms, 55.0%")
+        self.assertEqual(self.click_box(2, 0.95), "parse: 25.0 ms, 25.0%")
+
+    def test_flame_graph_by_keyboard(self):
+        self.show(two_phases())
+        self.browser.click("#invert")
+        self.browser.press("i", TAB, DOWN, DOWN, RIGHT, ENTER, DOWN)
+        self.assertEqual(self.text("#flame-status"), "copy: 30.0 ms, 30.0%, 100.0% of the zoomed box")
+        self.browser.press(ESCAPE)
+        self.assertEqual(self.text("#flame-status"), "all: 100.0 ms, 100.0%")
+
+    def test_search_counts_each_stack_once(self):
+        self.show(two_phases())
+        self.browser.press(*"/PARse")
+        self.assertEqual(self.text("#flame-note"), "Stacks that match: 60.0 ms, 60.0%")
+        self.assertEqual(self.rows("Function"), [("parse",)])
+        self.assertIn("task-clock", self.facts(), "the e was taken for a shortcut")
+
+    def test_timeline_selects_a_range_or_a_thread(self):
+        self.show(two_phases())
+        self.browser.drag(*(self.browser.point(".thread canvas", part) for part in (0.9, 0.6)))
+        self.assertIn("0.1 s to 0.2 s: 40.0 ms, 40.0%", self.text("#selection"))
+        self.assertEqual(self.rows("Function", "Self")[:2], [("copy", "75.0%"), ("draw", "25.0%")])
+        self.browser.click("#select-all")
+        self.browser.click(".thread button")
+        self.assertEqual(self.text("#flame-status"), "all: 60.0 ms, 100.0%")
+        self.browser.press(ENTER, TAB, TAB, RIGHT)
+        self.assertIn("Selected 0 s to 0.1 s: 60.0 ms", self.text("#selection"))
+        self.browser.press(SHIFT + RIGHT)
+        self.assertIn("Selected 0 s to 0.2 s: 100.0 ms", self.text("#selection"))
+
+    def test_theme_follows_the_system_and_the_button(self):
+        def brightness():
+            colour = self.browser.evaluate("return getComputedStyle(document.body).backgroundColor")
+            return int(colour[len("rgb(") :].split(",")[0])
+
+        dark = {"name": "prefers-color-scheme", "value": "dark"}
+        self.browser.devtools("Emulation.setEmulatedMedia", features=[dark])
+        self.show(two_phases())
+        self.assertLess(brightness(), 64)
+        self.browser.click("#theme")
+        self.assertGreater(brightness(), 192)
+
+    def test_no_samples_and_very_deep_stacks(self):
+        self.show(jit_profile([]))
+        self.assertEqual(self.text("#table-note"), "0 functions")
+        profile = jit_profile(["main", "parse"])
+        profile.stack([MAIN] + [PARSE] * 20000, 3, MS)
+        self.show(profile)
+        self.assertEqual(self.rows("Function", "Total"), [("parse", "100.0%"), ("main", "100.0%")])
+
+    def test_names_stay_text(self):
+        profile = jit_profile([MARKUP + "\udcff"], MARKUP + "\udcff", MARKUP + "\udcff")
+        profile.put(pf.NOTE, MARKUP + "\udcff")
+        profile.samples({16: 5})
+        self.show(profile)
+        self.click_box(1, 0.5)
+        for selector in ("h1", ".thread .name", "#table td.code", "#source-title"):
+            self.assertEqual(self.text(selector), MARKUP + "\ufffd")
+        self.assertIn(MARKUP + "\ufffd", self.texts("#about li"))
+        self.assertEqual(self.texts("img"), [])
+
+    def test_source_is_on_its_lines_and_stays_text(self):
+        source = self.dir / os.fsdecode(b"<!--<b>'\xff.c")
+        hot = "    for (volatile int i = 0; i < 100000000; i++) {}"
+        lines = [f"// {MARKUP}\udcff", *[""] * 10, "int main(void) {", hot, "}", ""]
+        source.write_bytes(os.fsencode("\r\n".join(lines)))
+        self.hotline("record", "--", self.compile(source, output="demo"))
+        self.show()
+        self.browser.press("l")
+        self.assertEqual(self.rows("Line", "Function")[0], ("<!--<b>'\ufffd.c:13", "main"))
+        self.assertEqual(self.texts("#source [aria-current] td")[-2:], ["13", hot])
+        self.browser.evaluate("document.querySelector('#source .gap button').focus()")
+        self.browser.press(ENTER)
+        self.assertEqual(self.texts("#source .code")[0], f"// {MARKUP}\ufffd")
+        self.show(None, "--no-source")
+        self.assertIn("left out", self.text("#source .gap"))
+        self.assertNotIn("volatile", (self.dir / "hotline.html").read_text())
+
+
+if __name__ == "__main__":
+    harness.main()
