@@ -130,7 +130,7 @@ static void put_costs(const struct graph *graph, FILE *stream)
     const char *file = NULL;
     for (const GList *item = sorted; item; item = item->next) {
         const struct cost *cost = item->data;
-        if (cost->function != function) {
+        if (!function || cost->function != function) {
             function = cost->function;
             file = function->file;
             putc('\n', stream);

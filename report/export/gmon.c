@@ -1,6 +1,7 @@
 #include "export/gmon.h"
 
 #include "export/binary.h"
+#include "export/caveats.h"
 #include "symbol/elf_file.h"
 
 #include <string.h>
@@ -132,11 +133,11 @@ static void name_dimension(struct scale *scale, const struct hotline_profile_eve
                            int exponent)
 {
     g_autofree char *factor = exponent ? g_strdup_printf("1e%d ", exponent) : g_strdup("");
-    const char *name = event->record.name;
+    g_autofree char *event_name = hotline_export_event_name(event);
+    const char *name = event_name;
     if (event->record.unit == HOTLINE_UNIT_NS)
         name = "seconds";
-    else if (strlen(factor) + strlen(name) >= DIMENSION_BYTES ||
-             !g_regex_match_simple("^[!-~]+\\z", name, G_REGEX_RAW, 0))
+    else if (strlen(factor) + strlen(name) >= DIMENSION_BYTES || !g_str_is_ascii(name))
         name = "events";
     g_snprintf(scale->dimension, sizeof scale->dimension, "%s%s", factor, name);
 }

@@ -10,6 +10,7 @@ from collections import Counter
 
 import harness
 import profile_file as pf
+import recording
 
 NODE_MODULES = harness.BUILD_DIR / "readers" / "node_modules"
 VALIDATE = """
@@ -315,6 +316,30 @@ class Gmon(ExportCase):
         self.assertIn("this build", self.export("gmon", "--binary", program, status=1).stderr)
         self.assertIn(str(program), self.export("gmon", status=1).stderr)
         self.assertEqual(self.gprof(library)[1], {"light": 3})
+
+
+class Recorded(ExportCase):
+    def test_page_faults_with_stacks(self):
+        if not recording.perf_events_allowed():
+            self.skipTest("perf_event_open is denied to this user")
+        binary = self.compile("export/callers.c", "-O1", "-fomit-frame-pointer")
+        self.hotline("record", "-g", "-e", "page-faults", "-c", "1", "--", binary)
+        stacks = self.folded()
+        in_touch = {s.split(";main;")[1]: n for s, n in stacks.items() if s.endswith(";touch")}
+        (event,) = self.report()["events"]
+        heavy, light = in_touch.pop("heavy;touch"), in_touch.pop("light;touch")
+        self.assertEqual(in_touch, {})
+        self.assertEqual(sum(stacks.values()), event["samples"])
+        self.assertTrue(30 - event["lost"] <= heavy <= 30, stacks)
+        self.assertTrue(10 - event["lost"] <= light <= 10, stacks)
+        self.export("gmon", "--binary", binary)
+        self.assertEqual(self.gprof(binary)[1]["touch"], heavy + light)
+        self.export("callgrind")
+        self.assertEqual(self.annotate("--inclusive=yes", event="page_faults")["heavy"], heavy)
+        self.export("pprof")
+        self.assertEqual(self.pprof_top(unit="count")["light"], (0, light))
+        self.export("speedscope")
+        self.assertEqual(self.speedscope(), {"page-faults, all threads": ("none", stacks)})
 
 
 class Command(ExportCase):

@@ -1,9 +1,9 @@
-/* Takes 3000 page faults in `touch` through `heavy`, and 1000 through `light`. */
+/* Takes 30 page faults in `touch` through `heavy`, and 10 through `light`. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PAGES 4000
+#define PAGES 40
 
 static volatile char *next_page;
 static size_t page_bytes;
@@ -11,18 +11,20 @@ static size_t page_bytes;
 /* Aligned so that no page of code begins inside it, where fetching would fault as well. */
 static __attribute__((noinline, aligned(256))) void touch(int pages)
 {
-    for (int i = 0; i < pages; i++, next_page += page_bytes)
+    for (int i = 0; i < pages; i++, next_page += page_bytes) {
+        usleep(1000); /* lets the recorder keep up with the copies of the stack */
         *next_page = 1;
+    }
 }
 
 static __attribute__((noinline)) void heavy(void)
 {
-    touch(3000);
+    touch(30);
 }
 
 static __attribute__((noinline)) void light(void)
 {
-    touch(1000);
+    touch(10);
 }
 
 int main(void)
@@ -34,6 +36,7 @@ int main(void)
         return EXIT_FAILURE;
     madvise(pages, PAGES * page_bytes, MADV_NOHUGEPAGE); /* fails only if there are none anyway */
     next_page = pages;
+    usleep(1); /* takes the faults of the first call */
     heavy();
     light();
     return EXIT_SUCCESS;
