@@ -19,7 +19,8 @@ static void map(uint64_t time_ns, const char *path)
 static void sample(uint64_t time_ns, uint32_t pid, uint64_t weight)
 {
     hotline_collector_add_sample(
-        collector, &(struct hotline_sample){time_ns, 0x1010, weight, pid, pid, 0, false, {0}});
+        collector, &(struct hotline_sample){
+                       .time_ns = time_ns, .ip = 0x1010, .weight = weight, .pid = pid, .tid = pid});
 }
 
 static void begin(void)
