@@ -21,9 +21,11 @@ libreport_la_SOURCES = \
 	report/model/locator.c report/model/locator.h \
 	report/model/miss_rate.c report/model/miss_rate.h \
 	report/model/ordered_set.h \
+	report/model/own_code.c report/model/own_code.h \
 	report/model/profile.c report/model/profile.h \
 	report/model/query.c report/model/query.h \
 	report/model/row.c report/model/row.h \
+	report/model/stack_rows.c report/model/stack_rows.h report/model/tree_rows.c \
 	report/model/stacks.c report/model/stacks.h \
 	report/view/event_text.c report/view/event_text.h \
 	report/view/flat_numbers.c report/view/flat_page.h \

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_TEXT_ROWS 25
+#define DEFAULT_TREE_PERCENT 0.5
 #define DEFAULT_ROWS_TEXT G_STRINGIFY(DEFAULT_TEXT_ROWS)
 
 static const char help[] =
@@ -26,6 +27,16 @@ static const char help[] =
     "      --format FORMAT  text (the default), csv or json\n"
     "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
+    "\n"
+    "      --own-code       charge libraries and system headers to your calling line\n"
+    "      --own PATH       the same, with this file, folder or module as your code\n"
+    "\n"
+    "With the stacks of 'hotline record -g':\n"
+    "      --sort ORDER     self (the default), or inclusive: with all that it called\n"
+    "      --tree           who calls what, from the outermost function down\n"
+    "      --callers NAME   who calls this function\n"
+    "      --callees NAME   what this function calls\n"
+    "      --depth N        at most N levels below the top of such a tree\n"
     "\n" HOTLINE_FILTER_HELP
     "      --data NAME      a variable, a mapped file, or heap, stack or global\n"
     "\n"
@@ -33,6 +44,9 @@ static const char help[] =
     "  hotline report                               the hot functions\n"
     "  hotline report --by line                     the hot lines, with their source\n"
     "  hotline report --by line --function parse    the hot lines of one function\n"
+    "  hotline report --by line --own-code          the same, without library lines\n"
+    "  hotline report --tree --min-percent 2        the main paths through the code\n"
+    "  hotline report --callers malloc --by line    the lines that allocate\n"
     "  hotline report --by data                     the data that misses or faults\n"
     "  hotline report --by line --data table        the lines that touch a variable\n"
     "  hotline report --module 'libc.*' --top 5     the top five in the C library\n"
@@ -41,19 +55,117 @@ static const char help[] =
 
 enum option_code {
     OPTION_BY = HOTLINE_OWN_OPTION,
+    OPTION_SORT,
+    OPTION_TREE,
+    OPTION_CALLERS,
+    OPTION_CALLEES,
+    OPTION_DEPTH,
+    OPTION_OWN_CODE,
+    OPTION_OWN,
 };
 
-static bool take_option(void *context, int code, const char *argument)
+static bool parse_grouping(const char *argument, enum hotline_grouping *grouping)
 {
-    struct hotline_query *query = context;
-    (void)code;
     const char *names[HOTLINE_GROUPINGS];
     for (enum hotline_grouping by = 0; by < HOTLINE_GROUPINGS; by++)
         names[by] = hotline_grouping_name(by);
     size_t index = 0;
     const bool known = hotline_parse_word("--by", argument, names, HOTLINE_GROUPINGS, &index);
-    query->grouping = (enum hotline_grouping)index;
+    *grouping = (enum hotline_grouping)index;
     return known;
+}
+
+static bool parse_order(const char *argument, bool *inclusive)
+{
+    static const char *const names[] = {"self", "inclusive"};
+    size_t index = 0;
+    const bool known = hotline_parse_word("--sort", argument, names, G_N_ELEMENTS(names), &index);
+    *inclusive = index == 1;
+    return known;
+}
+
+static bool parse_depth(const char *word, size_t *depth)
+{
+    uint64_t count;
+    if (!hotline_parse_count(word, NULL, &count)) {
+        hotline_say("--depth takes a number of levels, not '%s'", word);
+        return false;
+    }
+    *depth = count;
+    return true;
+}
+
+static bool take_shape(struct hotline_query *query, enum hotline_shape shape, const char *focus)
+{
+    if (query->shape != HOTLINE_SHAPE_FLAT) {
+        hotline_say("give only one --tree, --callers or --callees");
+        return false;
+    }
+    query->shape = shape;
+    query->focus = focus;
+    return true;
+}
+
+static bool take_option(void *context, int code, const char *argument)
+{
+    struct hotline_query *query = context;
+    g_autofree char *word = g_strstrip(g_strdup(argument));
+    switch (code) {
+    case OPTION_BY:
+        return parse_grouping(word, &query->grouping);
+    case OPTION_SORT:
+        return parse_order(word, &query->sorts_by_inclusive);
+    case OPTION_TREE:
+        return take_shape(query, HOTLINE_SHAPE_TREE, NULL);
+    case OPTION_CALLERS:
+        return take_shape(query, HOTLINE_SHAPE_CALLERS, argument);
+    case OPTION_CALLEES:
+        return take_shape(query, HOTLINE_SHAPE_CALLEES, argument);
+    case OPTION_DEPTH:
+        return parse_depth(word, &query->most_depth);
+    case OPTION_OWN:
+        if (!*word) {
+            hotline_say("--own takes a source file, a folder or a module");
+            return false;
+        }
+        g_ptr_array_add(query->own_patterns, g_steal_pointer(&word));
+        G_GNUC_FALLTHROUGH;
+    default:
+        query->own_code = true;
+        return true;
+    }
+}
+
+static bool is_consistent(const struct hotline_query *query)
+{
+    if (query->shape == HOTLINE_SHAPE_FLAT && query->most_depth != SIZE_MAX) {
+        hotline_say("--depth goes with --tree, --callers or --callees");
+        return false;
+    }
+    if (query->shape != HOTLINE_SHAPE_FLAT && query->grouping != HOTLINE_BY_FUNCTION &&
+        query->grouping != HOTLINE_BY_LINE) {
+        hotline_say("--%s goes with --by function or line", hotline_shape_name(query->shape));
+        return false;
+    }
+    if ((hotline_query_needs_stacks(query) || query->own_code) &&
+        (hotline_query_groups_tasks(query) || hotline_query_needs_data(query))) {
+        hotline_say("trees, --sort inclusive and --own-code are about code, so they do not go with "
+                    "--data or with --by thread, process or data");
+        return false;
+    }
+    return true;
+}
+
+static void set_default_limits(struct hotline_query *query, enum hotline_format format)
+{
+    const bool is_text = format == HOTLINE_FORMAT_TEXT;
+    const bool is_flat = query->shape == HOTLINE_SHAPE_FLAT;
+    if (query->min_percent < 0) {
+        query->min_percent_is_of_matched = is_text && !is_flat && !query->most_rows;
+        query->min_percent = query->min_percent_is_of_matched ? DEFAULT_TREE_PERCENT : 0;
+    }
+    if (!query->most_rows)
+        query->most_rows = is_text && is_flat ? DEFAULT_TEXT_ROWS : SIZE_MAX;
 }
 
 static void print(const struct hotline_flat *flat, enum hotline_format format)
@@ -77,11 +189,12 @@ static void print(const struct hotline_flat *flat, enum hotline_format format)
 static int report(const struct hotline_options *options, void *context)
 {
     struct hotline_query *query = context;
-    if (!query->most_rows)
-        query->most_rows = options->format == HOTLINE_FORMAT_TEXT ? DEFAULT_TEXT_ROWS : SIZE_MAX;
+    if (!is_consistent(query))
+        return HOTLINE_EXIT_USAGE;
+    set_default_limits(query, options->format);
     g_autoptr(GPtrArray) events = NULL;
     struct hotline_profile *profile =
-        hotline_options_load(options, hotline_query_detail(query), &events);
+        hotline_options_load(options, hotline_query_table_detail(query), &events);
     if (!profile)
         return EXIT_FAILURE;
     struct hotline_flat *flat = hotline_flat_create(profile, query, events);
@@ -95,6 +208,13 @@ int hotline_report_main(int argc, char **argv)
 {
     static const struct option own[] = {
         {"by", required_argument, NULL, OPTION_BY},
+        {"sort", required_argument, NULL, OPTION_SORT},
+        {"tree", no_argument, NULL, OPTION_TREE},
+        {"callers", required_argument, NULL, OPTION_CALLERS},
+        {"callees", required_argument, NULL, OPTION_CALLEES},
+        {"depth", required_argument, NULL, OPTION_DEPTH},
+        {"own-code", no_argument, NULL, OPTION_OWN_CODE},
+        {"own", required_argument, NULL, OPTION_OWN},
         {0},
     };
     static const struct hotline_command_line command = {
@@ -106,6 +226,8 @@ int hotline_report_main(int argc, char **argv)
         .take = take_option,
         .run = report,
     };
-    struct hotline_options options = {0};
+    g_autoptr(GPtrArray) own_patterns = g_ptr_array_new_with_free_func(g_free);
+    struct hotline_options options = {
+        .query = {.min_percent = -1, .most_depth = SIZE_MAX, .own_patterns = own_patterns}};
     return hotline_options_run(&command, argc, argv, &options, &options.query);
 }

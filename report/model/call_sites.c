@@ -126,3 +126,30 @@ void hotline_site_table_end_module(struct hotline_site_table *table)
 {
     g_hash_table_remove_all(table->chains);
 }
+
+static guint hash_node(const void *item)
+{
+    const struct hotline_call_node *node = item;
+    return (guint)hotline_hash(hotline_hash((uintptr_t)node->parent) + (uintptr_t)node->site);
+}
+
+static gboolean nodes_equal(const void *left, const void *right)
+{
+    const struct hotline_call_node *a = left, *b = right;
+    return a->parent == b->parent && a->site == b->site;
+}
+
+struct hotline_ordered_set hotline_call_nodes_make(void)
+{
+    return hotline_ordered_set_make(hash_node, nodes_equal);
+}
+
+const struct hotline_call_node *hotline_call_nodes_find(struct hotline_ordered_set *nodes,
+                                                        const struct hotline_call_node *parent,
+                                                        const struct hotline_call_site *site)
+{
+    const struct hotline_call_node node = {parent, site, nodes->items->len,
+                                           parent ? parent->depth + 1 : 0,
+                                           parent ? parent->is_cut : !site->function->module};
+    return hotline_ordered_set_intern(nodes, &node, sizeof node);
+}

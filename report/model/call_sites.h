@@ -1,4 +1,4 @@
-/* For calls.c: from addresses to interned sites and functions. */
+/* For those who build hotline_calls: interned sites, functions and nodes. */
 #ifndef HOTLINE_MODEL_CALL_SITES_H
 #define HOTLINE_MODEL_CALL_SITES_H
 
@@ -29,5 +29,10 @@ struct hotline_site_chain hotline_site_table_find(struct hotline_site_table *tab
                                                   struct hotline_locator *locator,
                                                   uint64_t bucket_index);
 void hotline_site_table_end_module(struct hotline_site_table *table);
+
+struct hotline_ordered_set hotline_call_nodes_make(void);
+const struct hotline_call_node *hotline_call_nodes_find(struct hotline_ordered_set *nodes,
+                                                        const struct hotline_call_node *parent,
+                                                        const struct hotline_call_site *site);
 
 #endif

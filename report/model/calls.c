@@ -1,6 +1,5 @@
 #include "model/calls.h"
 
-#include "base/map.h"
 #include "model/call_sites.h"
 #include "model/stacks.h"
 
@@ -29,18 +28,6 @@ struct builder {
     struct hotline_site_chain *chains;            /* by place, for callers */
     const struct hotline_call_node **frame_nodes; /* by frame, for callers */
 };
-
-static guint hash_node(const void *item)
-{
-    const struct hotline_call_node *node = item;
-    return (guint)hotline_hash(hotline_hash((uintptr_t)node->parent) + (uintptr_t)node->site);
-}
-
-static gboolean nodes_equal(const void *left, const void *right)
-{
-    const struct hotline_call_node *a = left, *b = right;
-    return a->parent == b->parent && a->site == b->site;
-}
 
 struct hotline_detail hotline_calls_detail(const struct hotline_query *query)
 {
@@ -143,13 +130,8 @@ static const struct hotline_call_node *descend(struct builder *builder,
                                                const struct hotline_call_node *parent,
                                                struct hotline_site_chain chain)
 {
-    for (size_t i = chain.first; i < chain.first + chain.count; i++) {
-        const struct hotline_call_site *site = builder->calls->sites->pdata[i];
-        const struct hotline_call_node node = {parent, site, builder->nodes.items->len,
-                                               parent ? parent->depth + 1 : 0,
-                                               parent ? parent->is_cut : !site->function->module};
-        parent = hotline_ordered_set_intern(&builder->nodes, &node, sizeof node);
-    }
+    for (size_t i = chain.first; i < chain.first + chain.count; i++)
+        parent = hotline_call_nodes_find(&builder->nodes, parent, builder->calls->sites->pdata[i]);
     return parent;
 }
 
@@ -187,6 +169,7 @@ static void add_entry(struct builder *builder, const struct leaf *leaf)
         .start_ns = stack->start_ns,
         .end_ns = stack->end_ns,
         .tally = stack->tally,
+        .is_corrected = leaf->corrected,
     };
     g_array_append_val(builder->calls->entries, entry);
     struct hotline_call_event *event = &builder->calls->events[leaf->column];
@@ -204,7 +187,7 @@ static void build(struct hotline_calls *calls, const struct hotline_filter *filt
         .calls = calls,
         .filter = filter,
         .stacks = stacks,
-        .nodes = hotline_ordered_set_make(hash_node, nodes_equal),
+        .nodes = hotline_call_nodes_make(),
         .leaves = g_new(struct leaf, stacks->stacks->len),
         .chains = g_new(struct hotline_site_chain, stacks->places.items->len),
         .frame_nodes = g_new0(const struct hotline_call_node *, stacks->frames.items->len),

@@ -21,7 +21,8 @@ struct hotline_call_function {
     uint32_t first_line; /* of its first instruction; 0 if inlined */
 };
 
-/* One level of the inline chain at one address. In a caller, that is the last byte of the call. */
+/* One level of the inline chain at one address. In a caller, that is the last byte of the call.
+ * An inlined site follows, in the array of sites, the one that it is inlined into. */
 struct hotline_call_site {
     size_t index;
     const struct hotline_call_function *function;
@@ -29,6 +30,7 @@ struct hotline_call_site {
     const char *source_name; /* the function's name in the debug information */
     const char *file;
     uint32_t line;
+    bool is_foreign; /* set by hotline_calls_keep_own_code */
     bool has_address;
     uint64_t address; /* ELF address, or run-time address outside ELF files */
 };
@@ -50,6 +52,7 @@ struct hotline_call_entry {
     uint64_t start_ns; /* of the time slice, as its file has it; both 0 unless loaded with slices */
     uint64_t end_ns;
     struct hotline_tally tally;
+    bool is_corrected; /* for skid */
 };
 
 struct hotline_call_event {

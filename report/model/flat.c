@@ -1,6 +1,8 @@
 #include "model/flat.h"
 
 #include "base/map.h"
+#include "model/own_code.h"
+#include "model/stack_rows.h"
 
 #include <string.h>
 
@@ -31,42 +33,7 @@ static const char *keep(struct hotline_flat *flat, const char *text)
 
 static struct hotline_row *find_row(struct grouper *grouper, struct hotline_row_key key)
 {
-    struct hotline_flat *flat = grouper->flat;
-    struct hotline_row *row = g_hash_table_lookup(grouper->rows, &key);
-    if (!row) {
-        row = hotline_row_create(key, flat->event_count);
-        g_hash_table_add(grouper->rows, row);
-        g_ptr_array_add(flat->rows, row);
-    }
-    return row;
-}
-
-static struct hotline_row_key code_key(enum hotline_grouping by,
-                                       const struct hotline_profile_module *module,
-                                       const struct hotline_location *location)
-{
-    const struct hotline_frame frame =
-        location->frame_count ? location->frames[0] : (struct hotline_frame){0};
-    struct hotline_row_key key = {.module = module};
-    if (by == HOTLINE_BY_FILE)
-        key.file = frame.file;
-    if (by == HOTLINE_BY_FILE || by == HOTLINE_BY_MODULE)
-        return key;
-    key.function = location->function.name;
-    if (by != HOTLINE_BY_FUNCTION && frame.file && frame.line) {
-        key.function = frame.function ? frame.function : key.function;
-        key.file = frame.file;
-        key.line = frame.line;
-    }
-    if (by == HOTLINE_BY_ADDRESS) {
-        key.has_address = location->has_address;
-        key.address = location->address;
-    } else if (!key.line) {
-        /* This keeps apart static functions of one name. */
-        key.address = location->function.elf_vaddr;
-        key.has_address = key.address != 0;
-    }
-    return key;
+    return hotline_rows_find(grouper->flat->rows, grouper->rows, key, grouper->flat->event_count);
 }
 
 static struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
@@ -80,7 +47,7 @@ static struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
     site->bucket_index = bucket_index;
     site->passes = hotline_filter_passes_location(&query->filter, &location);
     if (site->passes) {
-        site->key = code_key(query->grouping, grouper->locator->module, &location);
+        site->key = hotline_row_key_of_code(query->grouping, grouper->locator->module, &location);
         site->key.function = keep(grouper->flat, site->key.function);
         site->key.file = keep(grouper->flat, site->key.file);
     }
@@ -219,15 +186,26 @@ static void add_modules(struct grouper *grouper)
         g_ptr_array_sort(flat->rows, in_module_order);
 }
 
+static int falling(uint64_t a, uint64_t b)
+{
+    return (a < b) - (a > b);
+}
+
 /* The sort is stable, so ties stay in the order of modules and addresses. */
 static int hottest_first(const void *left, const void *right, void *context)
 {
     const struct hotline_flat *flat = context;
     const struct hotline_row *a = *(struct hotline_row *const *)left;
     const struct hotline_row *b = *(struct hotline_row *const *)right;
-    for (size_t i = 0; i < flat->event_count; i++)
-        if (a->tallies[i].value != b->tallies[i].value)
-            return a->tallies[i].value < b->tallies[i].value ? 1 : -1;
+    const bool inclusive = flat->query->sorts_by_inclusive;
+    for (size_t i = 0; i < flat->event_count; i++) {
+        int order = falling(hotline_row_value(a, i, inclusive), hotline_row_value(b, i, inclusive));
+        if (!order)
+            order =
+                falling(hotline_row_value(a, i, !inclusive), hotline_row_value(b, i, !inclusive));
+        if (order)
+            return order;
+    }
     return 0;
 }
 
@@ -251,25 +229,6 @@ static void join_functions_of_a_line(struct hotline_flat *flat)
     flat->rows = joined;
 }
 
-static bool is_attributed(enum hotline_grouping by, const struct hotline_row_key *key)
-{
-    switch (by) {
-    case HOTLINE_BY_FUNCTION:
-        return key->function;
-    case HOTLINE_BY_LINE:
-    case HOTLINE_BY_FILE:
-        return key->file;
-    case HOTLINE_BY_MODULE:
-        return key->module->kind != HOTLINE_MODULE_UNKNOWN;
-    case HOTLINE_BY_ADDRESS:
-        return key->has_address && key->module->kind != HOTLINE_MODULE_UNKNOWN;
-    case HOTLINE_BY_DATA:
-        return key->datum->kind != HOTLINE_DATA_UNKNOWN;
-    default:
-        return key->process->name;
-    }
-}
-
 static void sum_rows(struct hotline_flat *flat)
 {
     const struct hotline_query *query = flat->query;
@@ -277,7 +236,7 @@ static void sum_rows(struct hotline_flat *flat)
         struct hotline_row *row = flat->rows->pdata[i];
         for (size_t event = 0; event < flat->event_count; event++) {
             hotline_tally_add(&flat->events[event].matched, row->tallies[event]);
-            if (!is_attributed(query->grouping, &row->key))
+            if (!hotline_row_key_is_attributed(query->grouping, &row->key))
                 hotline_tally_add(&flat->events[event].unattributed, row->tallies[event]);
         }
         row->running_value = flat->events[0].matched.value;
@@ -285,24 +244,18 @@ static void sum_rows(struct hotline_flat *flat)
     }
 }
 
-static bool has_samples(const struct hotline_row *row, size_t event_count)
-{
-    for (size_t event = 0; event < event_count; event++)
-        if (row->tallies[event].samples)
-            return true;
-    return false;
-}
-
 /* Rows that have only the events added for miss rates sort last. */
 static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
 {
     GPtrArray *rows = flat->rows;
-    while (rows->len && !has_samples(rows->pdata[rows->len - 1], chosen_count))
+    while (rows->len && !hotline_row_has_samples(rows->pdata[rows->len - 1], chosen_count))
         g_ptr_array_remove_index(rows, rows->len - 1);
     for (guint i = 0; i < rows->len && i < flat->query->most_rows; i++) {
         const struct hotline_row *row = rows->pdata[i];
         flat->shown_count +=
-            hotline_flat_percent(flat, 0, row->tallies[0].value) >= flat->query->min_percent;
+            hotline_flat_percent(flat, 0,
+                                 hotline_row_value(row, 0, flat->query->sorts_by_inclusive)) >=
+            flat->query->min_percent;
     }
 }
 
@@ -322,7 +275,7 @@ static void add_events(struct hotline_flat *flat, const GPtrArray *chosen)
 {
     for (guint i = 0; i < chosen->len; i++) {
         const struct hotline_flat_event *added = find_or_add_event(flat, chosen->pdata[i]);
-        if (!flat->data_event && added->event->has_data)
+        if (!flat->data_event && added->event->has_data && !hotline_query_needs_calls(flat->query))
             flat->data_event = added;
     }
     for (guint i = 0; i < chosen->len; i++) {
@@ -356,6 +309,49 @@ static void group(struct hotline_flat *flat)
     g_free(columns);
 }
 
+/* Filters on code choose rows, not stacks, so that a row's inclusive value is all of it. */
+static struct hotline_calls *find_calls(struct hotline_flat *flat)
+{
+    struct hotline_query query = *flat->query;
+    query.filter.patterns[HOTLINE_FILTER_FUNCTION] = NULL;
+    query.filter.patterns[HOTLINE_FILTER_FILE] = NULL;
+    query.filter.patterns[HOTLINE_FILTER_MODULE] = NULL;
+    g_autoptr(GPtrArray) events = g_ptr_array_new();
+    for (size_t i = 0; i < flat->event_count; i++)
+        g_ptr_array_add(events, (void *)flat->events[i].event);
+    struct hotline_calls *calls =
+        hotline_calls_create(flat->profile, &query, events, hotline_query_depth(flat->query));
+    if (query.own_code)
+        hotline_calls_keep_own_code(calls, query.own_patterns);
+    for (size_t i = 0; i < flat->event_count; i++) {
+        const struct hotline_call_event *event = &calls->events[i];
+        flat->events[i].has_inclusive = event->event->has_stacks;
+        flat->events[i].cut_percent = hotline_percent(event->cut.value, event->matched.value);
+    }
+    for (guint i = 0; i < calls->warnings->len; i++)
+        warn_once(flat, calls->warnings->pdata[i]);
+    g_ptr_array_set_size(flat->advice, 0);
+    for (guint i = 0; i < calls->advice->len; i++)
+        g_ptr_array_add(flat->advice, (char *)keep(flat, calls->advice->pdata[i]));
+    return calls;
+}
+
+static void add_rows(struct hotline_flat *flat)
+{
+    /* Only histograms lead to data addresses. */
+    const bool from_histograms = !flat->profile->stacks || flat->data_event;
+    if (from_histograms)
+        group(flat);
+    if (!flat->profile->stacks)
+        return;
+    struct hotline_calls *calls = find_calls(flat);
+    if (flat->query->shape == HOTLINE_SHAPE_FLAT)
+        hotline_flat_add_stacks(flat, calls, !from_histograms);
+    else
+        hotline_flat_add_tree(flat, calls);
+    hotline_calls_destroy(calls);
+}
+
 struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
                                          const struct hotline_query *query, const GPtrArray *events)
 {
@@ -372,7 +368,9 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
     };
     g_ptr_array_set_free_func(flat->warnings, NULL);
     add_events(flat, events);
-    group(flat);
+    add_rows(flat);
+    if (query->shape != HOTLINE_SHAPE_FLAT)
+        return flat;
     if (query->grouping == HOTLINE_BY_LINE)
         join_functions_of_a_line(flat);
     g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
@@ -400,6 +398,8 @@ struct hotline_miss_rate hotline_flat_miss_rate(const struct hotline_flat *flat,
     const struct hotline_flat_event *misses = &flat->events[event];
     if (!misses->accesses)
         return (struct hotline_miss_rate){0};
-    return hotline_miss_rate(misses->event, row->tallies[event],
-                             row->tallies[misses->accesses - flat->events]);
+    const struct hotline_tally *tallies =
+        flat->query->shape == HOTLINE_SHAPE_FLAT ? row->tallies : row->inclusive;
+    return hotline_miss_rate(misses->event, tallies[event],
+                             tallies[misses->accesses - flat->events]);
 }

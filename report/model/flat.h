@@ -1,4 +1,4 @@
-/* A flat profile: the samples that pass a filter, grouped into rows. */
+/* A report's table: the samples that pass a filter, grouped into rows, which may form a tree. */
 #ifndef HOTLINE_MODEL_FLAT_H
 #define HOTLINE_MODEL_FLAT_H
 
@@ -14,6 +14,8 @@ struct hotline_flat_event {
     bool is_only_divisor;         /* not asked for, and of interest only in a miss rate */
     enum hotline_culprit culprit; /* NONE unless skid is corrected */
     uint64_t corrected_value;     /* the part of `matched` whose culprit was found */
+    bool has_inclusive;
+    double cut_percent; /* of its stacks, if it has inclusive tallies */
 };
 
 struct hotline_flat {
@@ -23,7 +25,7 @@ struct hotline_flat {
     size_t event_count;
     const struct hotline_flat_event *data_event; /* the first with data addresses, or NULL */
     struct hotline_data_names *data_names;
-    GPtrArray *rows;    /* all of them, by the first event's falling value */
+    GPtrArray *rows;    /* all of them, by the first event's falling value, or in a tree's order */
     size_t shown_count; /* how many are within the query's limits */
     GPtrArray *warnings;
     GPtrArray *advice;
@@ -37,7 +39,7 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
                                          const GPtrArray *events);
 void hotline_flat_destroy(struct hotline_flat *flat);
 
-/* Unknown for an event that has no accesses. */
+/* Unknown for an event that has no accesses. In a tree it is of the inclusive tallies. */
 struct hotline_miss_rate hotline_flat_miss_rate(const struct hotline_flat *flat, size_t event,
                                                 const struct hotline_row *row);
 

@@ -221,7 +221,7 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
             !add_checked(loader, &total->value, bucket.value))
             return false;
         entry->samples_read += bucket.samples;
-        if (loader->detail.stacks)
+        if (loader->detail.stacks && loader->detail.slices)
             hotline_stacks_add_sample(loader->profile->stacks, slice, module, &bucket);
         if (!loader->detail.addresses)
             bucket.index = 0;
@@ -412,6 +412,20 @@ static bool load_file(struct loader *loader, const char *path)
     return loaded;
 }
 
+static void finish_stacks(struct hotline_profile *profile, bool always, bool has_samples)
+{
+    bool wanted = always;
+    for (guint i = 0; i < profile->events->len; i++)
+        wanted |= ((const struct hotline_profile_event *)profile->events->pdata[i])->has_stacks;
+    if (!wanted) {
+        g_clear_pointer(&profile->stacks, hotline_stacks_destroy);
+        return;
+    }
+    if (!has_samples)
+        hotline_stacks_add_series(profile->stacks, profile);
+    hotline_stacks_finish(profile->stacks);
+}
+
 struct hotline_profile *hotline_profile_load(const char *const *paths, size_t path_count,
                                              struct hotline_detail detail,
                                              struct hotline_error *error)
@@ -421,7 +435,9 @@ struct hotline_profile *hotline_profile_load(const char *const *paths, size_t pa
     g_autoptr(GHashTable) series =
         g_hash_table_new_full(hash_series_key, series_keys_equal, g_free, NULL);
     struct loader loader = {hotline_profile_create(), detail, modules, series, notes, {0}, error};
-    loader.profile->stacks = detail.stacks ? hotline_stacks_create() : NULL;
+    loader.detail.stacks |= detail.recorded_stacks;
+    loader.detail.addresses |= loader.detail.stacks;
+    loader.profile->stacks = loader.detail.stacks ? hotline_stacks_create() : NULL;
     bool loaded = true;
     for (size_t i = 0; loaded && i < path_count; i++)
         loaded = load_file(&loader, paths[i]);
@@ -435,5 +451,7 @@ struct hotline_profile *hotline_profile_load(const char *const *paths, size_t pa
         return NULL;
     }
     hotline_profile_finish(loader.profile);
+    if (loader.detail.stacks)
+        finish_stacks(loader.profile, detail.stacks, detail.slices);
     return loader.profile;
 }

@@ -83,8 +83,9 @@ struct hotline_detail {
     bool threads;
     bool addresses;
     bool data;
-    bool stacks; /* for hotline_calls_create */
-    bool slices; /* the times of stacks */
+    bool stacks;          /* for hotline_calls_create */
+    bool recorded_stacks; /* the same, but only if some event has stacks */
+    bool slices;          /* the times of stacks */
 };
 
 /* Each array holds pointers to the struct of its name, and the profile owns all it points to. */

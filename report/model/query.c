@@ -8,6 +8,22 @@ const char *hotline_grouping_name(enum hotline_grouping grouping)
     return names[grouping];
 }
 
+const char *hotline_shape_name(enum hotline_shape shape)
+{
+    static const char *const names[] = {"flat", "tree", "callers", "callees"};
+    return names[shape];
+}
+
+bool hotline_query_needs_stacks(const struct hotline_query *query)
+{
+    return query->shape != HOTLINE_SHAPE_FLAT || query->sorts_by_inclusive;
+}
+
+bool hotline_query_needs_calls(const struct hotline_query *query)
+{
+    return query->shape != HOTLINE_SHAPE_FLAT || query->own_code;
+}
+
 bool hotline_query_groups_tasks(const struct hotline_query *query)
 {
     return query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS;
@@ -27,7 +43,7 @@ enum hotline_depth hotline_query_depth(const struct hotline_query *query)
 {
     const enum hotline_grouping by = query->grouping;
     if (by == HOTLINE_BY_LINE || by == HOTLINE_BY_FILE || by == HOTLINE_BY_ADDRESS ||
-        query->filter.patterns[HOTLINE_FILTER_FILE])
+        query->filter.patterns[HOTLINE_FILTER_FILE] || hotline_query_needs_calls(query))
         return HOTLINE_DEPTH_LINE;
     if (by == HOTLINE_BY_FUNCTION || query->filter.patterns[HOTLINE_FILTER_FUNCTION])
         return HOTLINE_DEPTH_FUNCTION;
@@ -43,6 +59,31 @@ struct hotline_detail hotline_query_detail(const struct hotline_query *query)
         .addresses = hotline_query_depth(query) != HOTLINE_DEPTH_MODULE,
         .data = hotline_query_needs_data(query) || hotline_query_wants_main_data(query),
     };
+}
+
+struct hotline_detail hotline_query_table_detail(const struct hotline_query *query)
+{
+    struct hotline_detail detail = hotline_query_detail(query);
+    detail.stacks = hotline_query_needs_calls(query);
+    detail.recorded_stacks = !hotline_query_groups_tasks(query) && !hotline_query_needs_data(query);
+    return detail;
+}
+
+/* Takes `chosen`. */
+static GPtrArray *keep_stacked(GPtrArray *chosen, struct hotline_error *error)
+{
+    const struct hotline_profile_event *first = chosen->pdata[0];
+    if (!first->has_stacks) {
+        hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                     "%s has no %scall stacks: they come with 'hotline record -g'", first->label,
+                     first->total.samples ? "" : "samples, and so no ");
+        g_ptr_array_unref(chosen);
+        return NULL;
+    }
+    for (guint i = chosen->len; i--;)
+        if (!((const struct hotline_profile_event *)chosen->pdata[i])->has_stacks)
+            g_ptr_array_remove_index(chosen, i);
+    return chosen;
 }
 
 static void fail_without_data(const struct hotline_profile *profile,
@@ -67,6 +108,8 @@ GPtrArray *hotline_query_events(const struct hotline_query *query,
                                 const struct hotline_profile *profile, struct hotline_error *error)
 {
     g_autoptr(GPtrArray) chosen = hotline_profile_choose_events(profile, query->event_names, error);
+    if (chosen && hotline_query_needs_stacks(query))
+        return keep_stacked(g_steal_pointer(&chosen), error);
     if (!chosen || !hotline_query_needs_data(query))
         return g_steal_pointer(&chosen);
     g_autoptr(GPtrArray) able = g_ptr_array_new();

@@ -22,6 +22,13 @@ enum hotline_skid_mode {
     HOTLINE_SKID_OFF,
 };
 
+enum hotline_shape {
+    HOTLINE_SHAPE_FLAT,
+    HOTLINE_SHAPE_TREE,
+    HOTLINE_SHAPE_CALLERS,
+    HOTLINE_SHAPE_CALLEES,
+};
+
 struct hotline_query {
     enum hotline_grouping grouping;
     const char *event_names; /* as for hotline_profile_choose_events */
@@ -29,10 +36,23 @@ struct hotline_query {
     enum hotline_skid_mode skid;
     size_t most_rows;
     double min_percent;
+    bool min_percent_is_of_matched; /* in a tree, rather than of the whole profile */
+    bool sorts_by_inclusive;
+    enum hotline_shape shape;
+    const char *focus; /* a pattern for the function whose callers or callees are shown */
+    size_t most_depth; /* of a tree */
+    bool own_code;
+    GPtrArray *own_patterns; /* NULL or empty for the default */
 };
 
 const char *hotline_grouping_name(enum hotline_grouping grouping);
 
+const char *hotline_shape_name(enum hotline_shape shape);
+
+/* Whether only events with stacks can answer. */
+bool hotline_query_needs_stacks(const struct hotline_query *query);
+/* Whether histograms alone cannot answer, with stacks or without. */
+bool hotline_query_needs_calls(const struct hotline_query *query);
 bool hotline_query_groups_tasks(const struct hotline_query *query);
 /* Whether each row names the data that it touched most. */
 bool hotline_query_wants_main_data(const struct hotline_query *query);
@@ -41,6 +61,9 @@ bool hotline_query_needs_data(const struct hotline_query *query);
 enum hotline_depth hotline_query_depth(const struct hotline_query *query);
 /* What a profile must be loaded with. */
 struct hotline_detail hotline_query_detail(const struct hotline_query *query);
+
+/* Likewise for hotline_flat_create, which makes use of stacks where it can. */
+struct hotline_detail hotline_query_table_detail(const struct hotline_query *query);
 
 /* The chosen events that can answer, the one to sort by first. The caller frees the array. */
 GPtrArray *hotline_query_events(const struct hotline_query *query,

@@ -6,8 +6,9 @@
 
 struct hotline_row *hotline_row_create(struct hotline_row_key key, size_t event_count)
 {
-    struct hotline_row *row = g_malloc0(sizeof *row + event_count * sizeof *row->tallies);
+    struct hotline_row *row = g_malloc0(sizeof *row + 2 * event_count * sizeof *row->tallies);
     row->key = key;
+    row->inclusive = row->tallies + event_count;
     return row;
 }
 
@@ -44,7 +45,8 @@ gboolean hotline_row_keys_equal(const void *left, const void *right)
     const struct hotline_row_key *a = left, *b = right;
     return hotline_row_lines_equal(a, b) && a->function == b->function &&
            a->process == b->process && a->thread == b->thread && a->datum == b->datum &&
-           a->has_address == b->has_address && a->address == b->address;
+           a->has_address == b->has_address && a->address == b->address &&
+           a->is_inlined == b->is_inlined;
 }
 
 void hotline_row_add_data_value(struct hotline_row *row, const struct hotline_datum *datum,
@@ -72,8 +74,10 @@ void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *
                          size_t event_count)
 {
     hottest->other_functions++;
-    for (size_t event = 0; event < event_count; event++)
+    for (size_t event = 0; event < event_count; event++) {
         hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
+        hotline_tally_add(&hottest->inclusive[event], row->inclusive[event]);
+    }
     hotline_latency_add(&hottest->latency, row->latency);
     if (!row->data_values)
         return;
@@ -103,4 +107,71 @@ void hotline_row_choose_main_datum(struct hotline_row *row)
     }
     row->main_datum_percent = hotline_percent(most, all);
     g_clear_pointer(&row->data_values, g_hash_table_unref);
+}
+
+struct hotline_row_key hotline_row_key_of_code(enum hotline_grouping by,
+                                               const struct hotline_profile_module *module,
+                                               const struct hotline_location *location)
+{
+    const struct hotline_frame frame =
+        location->frame_count ? location->frames[0] : (struct hotline_frame){0};
+    struct hotline_row_key key = {.module = module};
+    if (by == HOTLINE_BY_FILE)
+        key.file = frame.file;
+    if (by == HOTLINE_BY_FILE || by == HOTLINE_BY_MODULE)
+        return key;
+    key.function = location->function.name;
+    if (by != HOTLINE_BY_FUNCTION && frame.file && frame.line) {
+        key.function = frame.function ? frame.function : key.function;
+        key.file = frame.file;
+        key.line = frame.line;
+    }
+    if (by == HOTLINE_BY_ADDRESS) {
+        key.has_address = location->has_address;
+        key.address = location->address;
+    } else if (!key.line) {
+        /* This keeps apart static functions of one name. */
+        key.address = location->function.elf_vaddr;
+        key.has_address = key.address != 0;
+    }
+    return key;
+}
+
+bool hotline_row_key_is_attributed(enum hotline_grouping by, const struct hotline_row_key *key)
+{
+    switch (by) {
+    case HOTLINE_BY_FUNCTION:
+        return key->function;
+    case HOTLINE_BY_LINE:
+    case HOTLINE_BY_FILE:
+        return key->file;
+    case HOTLINE_BY_MODULE:
+        return key->module->kind != HOTLINE_MODULE_UNKNOWN;
+    case HOTLINE_BY_ADDRESS:
+        return key->has_address && key->module->kind != HOTLINE_MODULE_UNKNOWN;
+    case HOTLINE_BY_DATA:
+        return key->datum->kind != HOTLINE_DATA_UNKNOWN;
+    default:
+        return key->process->name;
+    }
+}
+
+bool hotline_row_has_samples(const struct hotline_row *row, size_t event_count)
+{
+    for (size_t event = 0; event < event_count; event++)
+        if (row->tallies[event].samples || row->inclusive[event].samples)
+            return true;
+    return false;
+}
+
+struct hotline_row *hotline_rows_find(GPtrArray *rows, GHashTable *set, struct hotline_row_key key,
+                                      size_t event_count)
+{
+    struct hotline_row *row = g_hash_table_lookup(set, &key);
+    if (!row) {
+        row = hotline_row_create(key, event_count);
+        g_hash_table_add(set, row);
+        g_ptr_array_add(rows, row);
+    }
+    return row;
 }

@@ -3,6 +3,7 @@
 #define HOTLINE_MODEL_ROW_H
 
 #include "model/datum.h"
+#include "model/query.h"
 
 /* What a row stands for. NULL or 0 where the grouping lacks a field or it is unknown. */
 struct hotline_row_key {
@@ -13,6 +14,7 @@ struct hotline_row_key {
     const char *function;
     const char *file;
     uint32_t line;
+    bool is_inlined; /* only in trees */
     bool has_address;
     uint64_t address; /* of the instruction when grouping by address, or else of the function */
 };
@@ -21,6 +23,9 @@ struct hotline_row {
     struct hotline_row_key key;
     size_t other_functions; /* that share this source line with the hottest one, which is named */
     uint64_t running_value; /* of the first event, down to and including this row */
+    size_t depth;           /* in a tree */
+    bool is_recursive; /* in a tree: further turns of a cycle that ends here are folded into it */
+    struct hotline_tally *inclusive; /* like `tallies`, with all that it called */
     /* These are of the flat profile's data event. */
     struct hotline_latency latency;
     const struct hotline_datum *main_datum; /* by line or address: what it touched most */
@@ -31,6 +36,18 @@ struct hotline_row {
 
 struct hotline_row *hotline_row_create(struct hotline_row_key key, size_t event_count);
 void hotline_row_destroy(void *item);
+
+/* The key borrows the location's strings. */
+struct hotline_row_key hotline_row_key_of_code(enum hotline_grouping by,
+                                               const struct hotline_profile_module *module,
+                                               const struct hotline_location *location);
+/* Whether it has what the grouping names. */
+bool hotline_row_key_is_attributed(enum hotline_grouping by, const struct hotline_row_key *key);
+/* Self or inclusive, in any of the first events. */
+bool hotline_row_has_samples(const struct hotline_row *row, size_t event_count);
+/* Adds the row to both `rows` and their `set` if it is new. */
+struct hotline_row *hotline_rows_find(GPtrArray *rows, GHashTable *set, struct hotline_row_key key,
+                                      size_t event_count);
 
 /* For hash tables of rows or keys, whose strings must be interned. The first two look only at the
  * source line. */
@@ -47,5 +64,11 @@ void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *
 void hotline_row_add_data_value(struct hotline_row *row, const struct hotline_datum *datum,
                                 uint64_t value);
 void hotline_row_choose_main_datum(struct hotline_row *row);
+
+static inline uint64_t hotline_row_value(const struct hotline_row *row, size_t event,
+                                         bool inclusive)
+{
+    return inclusive ? row->inclusive[event].value : row->tallies[event].value;
+}
 
 #endif

@@ -40,20 +40,6 @@ static gboolean stacks_equal(const void *left, const void *right)
            a->start_ns == b->start_ns && a->end_ns == b->end_ns;
 }
 
-static void begin_file(struct hotline_stacks *stacks)
-{
-    stacks->frames_by_id = g_hash_table_new(NULL, NULL);
-    stacks->claimed = hotline_ordered_set_make(hash_stack, stacks_equal);
-    stacks->sampled = hotline_ordered_set_make(hash_stack, stacks_equal);
-}
-
-static void forget_file(struct hotline_stacks *stacks)
-{
-    g_hash_table_unref(stacks->frames_by_id);
-    hotline_ordered_set_fini(&stacks->claimed);
-    hotline_ordered_set_fini(&stacks->sampled);
-}
-
 struct hotline_stacks *hotline_stacks_create(void)
 {
     struct hotline_stacks *stacks = g_new(struct hotline_stacks, 1);
@@ -64,7 +50,9 @@ struct hotline_stacks *hotline_stacks_create(void)
         const struct hotline_stack_frame root = {.index = i};
         g_ptr_array_add(stacks->frames.items, g_memdup2(&root, sizeof root));
     }
-    begin_file(stacks);
+    stacks->frames_by_id = g_hash_table_new(NULL, NULL);
+    stacks->claimed = hotline_ordered_set_make(hash_stack, stacks_equal);
+    stacks->sampled = hotline_ordered_set_make(hash_stack, stacks_equal);
     return stacks;
 }
 
@@ -72,7 +60,9 @@ void hotline_stacks_destroy(struct hotline_stacks *stacks)
 {
     if (!stacks)
         return;
-    forget_file(stacks);
+    g_hash_table_unref(stacks->frames_by_id);
+    hotline_ordered_set_fini(&stacks->claimed);
+    hotline_ordered_set_fini(&stacks->sampled);
     hotline_ordered_set_fini(&stacks->places);
     hotline_ordered_set_fini(&stacks->frames);
     g_array_unref(stacks->stacks);
@@ -157,6 +147,24 @@ static void settle(struct hotline_stacks *stacks, struct hotline_stack stack)
 
 void hotline_stacks_end_file(struct hotline_stacks *stacks)
 {
+    g_hash_table_remove_all(stacks->frames_by_id);
+}
+
+void hotline_stacks_add_series(struct hotline_stacks *stacks, const struct hotline_profile *profile)
+{
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct hotline_profile_module *module = profile->modules->pdata[i];
+        for (guint j = 0; j < module->series->len; j++) {
+            const struct hotline_series *series = module->series->pdata[j];
+            const struct hotline_stack slice = {.thread = series->thread, .event = series->event};
+            for (size_t k = 0; k < series->histogram.count; k++)
+                hotline_stacks_add_sample(stacks, slice, module, &series->histogram.slots[k]);
+        }
+    }
+}
+
+void hotline_stacks_finish(struct hotline_stacks *stacks)
+{
     for (guint i = 0; i < stacks->claimed.items->len; i++)
         settle(stacks, *(const struct hotline_stack *)stacks->claimed.items->pdata[i]);
     for (guint i = 0; i < stacks->sampled.items->len; i++) {
@@ -164,6 +172,6 @@ void hotline_stacks_end_file(struct hotline_stacks *stacks)
         if (rest->tally.samples)
             g_array_append_vals(stacks->stacks, rest, 1);
     }
-    forget_file(stacks);
-    begin_file(stacks);
+    hotline_ordered_set_fini(&stacks->claimed);
+    hotline_ordered_set_fini(&stacks->sampled);
 }

@@ -39,10 +39,10 @@ struct hotline_stacks {
     struct hotline_ordered_set places;
     struct hotline_ordered_set frames;
     GArray *stacks; /* of hotline_stack */
-    /* Of the file being read. */
-    GHashTable *frames_by_id;
-    struct hotline_ordered_set claimed; /* what its stack records say */
-    struct hotline_ordered_set sampled; /* what its histograms say */
+    /* Only while loading. */
+    GHashTable *frames_by_id;           /* of the file being read */
+    struct hotline_ordered_set claimed; /* what stack records say */
+    struct hotline_ordered_set sampled; /* what histograms say */
 };
 
 struct hotline_stacks *hotline_stacks_create(void);
@@ -58,5 +58,9 @@ void hotline_stacks_add_sample(struct hotline_stacks *stacks, struct hotline_sta
                                const struct hotline_profile_module *module,
                                const struct hotline_bucket *bucket);
 void hotline_stacks_end_file(struct hotline_stacks *stacks);
+/* Instead of adding samples one by one, if their times do not matter. */
+void hotline_stacks_add_series(struct hotline_stacks *stacks,
+                               const struct hotline_profile *profile);
+void hotline_stacks_finish(struct hotline_stacks *stacks);
 
 #endif

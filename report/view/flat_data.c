@@ -57,6 +57,13 @@ static json_t *set_row_event(json_t *object, const struct hotline_flat *flat, si
                              const struct hotline_row *row)
 {
     set_tally(object, flat, event, row->tallies[event]);
+    if (flat->events[event].has_inclusive) {
+        const struct hotline_tally tally = row->inclusive[event];
+        set_integer(object, "inclusive_samples", tally.samples);
+        set_integer(object, "inclusive_value", tally.value);
+        set_real_if(object, "inclusive_percent", true,
+                    hotline_flat_percent(flat, event, tally.value));
+    }
     if (flat->events[event].accesses)
         set_miss_rate(object, hotline_flat_miss_rate(flat, event, row));
     return object;
@@ -99,6 +106,12 @@ static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_
     json_object_set_new(fields, "other_functions",
                         integer_if(flat->query->grouping == HOTLINE_BY_LINE, row->other_functions));
     set_data(fields, row);
+    if (flat->query->shape != HOTLINE_SHAPE_FLAT) {
+        json_object_set_new(fields, "cumulative_percent", json_null());
+        set_integer(fields, "depth", row->depth);
+        json_object_set_new(fields, "inlined", json_boolean(key->is_inlined));
+        json_object_set_new(fields, "recursive", json_boolean(row->is_recursive));
+    }
     return fields;
 }
 
@@ -111,6 +124,8 @@ static void set_quality(json_t *object, const struct hotline_flat_event *shown)
                 hotline_percent(shown->corrected_value, shown->matched.value));
     json_object_set_new(object, "running_percent", json_real(event->least_running_percent));
     json_object_set_new(object, "has_data", json_boolean(event->has_data));
+    json_object_set_new(object, "has_stacks", json_boolean(event->has_stacks));
+    set_real_if(object, "cut_percent", shown->has_inclusive, shown->cut_percent);
     set_text(object, "accesses", event->accesses ? event->accesses->label : NULL);
     set_miss_rate(object, event->accesses
                               ? hotline_miss_rate(event, event->total, event->accesses->total)
@@ -182,6 +197,9 @@ static json_t *head_json(const struct hotline_flat *flat)
     json_object_set_new(head, "events", events);
     json_object_set_new(head, "runs", runs);
     set_text(head, "by", hotline_grouping_name(flat->query->grouping));
+    set_text(head, "shape", hotline_shape_name(flat->query->shape));
+    set_text(head, "focus", flat->query->focus);
+    json_object_set_new(head, "own_code", json_boolean(flat->query->own_code));
     set_text(head, "data_event", flat->data_event ? flat->data_event->event->label : NULL);
     set_text(head, "filter", filter);
     json_object_set_new(head, "notes", texts_json(flat->profile->notes));

@@ -18,6 +18,7 @@ enum expendable {
     DROP_LATENCY,
     DROP_OTHER_VALUE,
     DROP_RUNNING,
+    DROP_OTHER_INCLUSIVE,
     DROP_OTHER_SHARE,
     DROP_MODULE,
     DROP_SOURCE,
@@ -36,6 +37,11 @@ struct page {
 static inline const struct hotline_row *row_at(const struct page *page, size_t index)
 {
     return page->flat->rows->pdata[index];
+}
+
+static inline bool is_tree(const struct page *page)
+{
+    return page->flat->query->shape != HOTLINE_SHAPE_FLAT;
 }
 
 static inline void add_numeric_column(struct page *page, const char *title,

@@ -6,6 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Deeper rows start at the margin again, after the number of levels left out. */
+#define MOST_INDENTS 12
+#define TREE_WIDTH (2 * MOST_INDENTS + 24)
+
 static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -18,6 +22,18 @@ static void claim_name(GHashTable *owners, const char *name, const void *thing)
     void *owner;
     const bool shared = g_hash_table_lookup_extended(owners, name, NULL, &owner) && owner != thing;
     g_hash_table_insert(owners, (char *)name, shared ? NULL : (void *)thing);
+}
+
+/* For the cell just added. */
+static void indent(struct page *page, const struct hotline_row *row)
+{
+    const size_t levels = row->depth % MOST_INDENTS;
+    g_autoptr(GString) prefix = g_string_new("");
+    if (row->depth > levels)
+        g_string_printf(prefix, "+%zu ", row->depth - levels);
+    for (size_t i = 0; i < levels; i++)
+        g_string_append(prefix, page->terminal.unicode ? "· " : ". ");
+    hotline_grid_add_prefix(page->grid, prefix->str);
 }
 
 static void add_modules(struct page *page, enum expendable expendable)
@@ -59,7 +75,7 @@ static void add_functions(struct page *page, size_t good_width, enum expendable 
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row_key *key = &row_at(page, i)->key;
         if (key->function && key->has_address && !by_address)
-            claim_name(names, key->function, key);
+            claim_name(names, key->function, is_tree(page) ? GSIZE_TO_POINTER(key->address) : key);
     }
     hotline_grid_add_column(
         page->grid, (struct hotline_column){"Function", .cut = HOTLINE_CUT_FUNCTION,
@@ -68,17 +84,20 @@ static void add_functions(struct page *page, size_t good_width, enum expendable 
         const struct hotline_row *row = row_at(page, i);
         const char *name = row->key.function;
         g_autofree char *unknown =
-            page->flat->query->grouping == HOTLINE_BY_FUNCTION
+            page->flat->query->grouping == HOTLINE_BY_FUNCTION && row->key.module
                 ? g_strdup_printf("[unknown in %s]", base_name(row->key.module->path))
                 : g_strdup("[unknown]");
         hotline_grid_add_cell(page->grid, name ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
                               name ? name : unknown);
         char suffix[HOTLINE_QUANTITY_TEXT_BYTES] = "";
-        if (row->other_functions)
+        if (row->is_recursive || row->key.is_inlined)
+            g_strlcpy(suffix, row->is_recursive ? " (recursive)" : " (inlined)", sizeof suffix);
+        else if (row->other_functions)
             g_snprintf(suffix, sizeof suffix, " +%zu", row->other_functions);
         else if (name && row->key.has_address && !by_address && !g_hash_table_lookup(names, name))
             g_snprintf(suffix, sizeof suffix, " @0x%" PRIx64, row->key.address);
         hotline_grid_add_suffix(page->grid, suffix);
+        indent(page, row);
     }
 }
 
@@ -96,9 +115,9 @@ static void add_places(struct page *page, bool whole_paths)
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row_key *key = &row_at(page, i)->key;
         g_autoptr(GString) place = g_string_new(key->file);
-        if (!key->file)
+        if (!key->file && key->module)
             g_string_printf(place, "(%s)", base_name(key->module->path));
-        else if (!whole_paths && g_hash_table_lookup(names, base_name(key->file)))
+        else if (key->file && !whole_paths && g_hash_table_lookup(names, base_name(key->file)))
             g_string_assign(place, base_name(key->file));
         if (key->line)
             g_string_append_printf(place, ":%u", key->line);
@@ -213,8 +232,21 @@ static enum expendable line_function_rank(const struct page *page)
                : KEEP;
 }
 
+static void add_tree_names(struct page *page)
+{
+    const bool by_line = page->flat->query->grouping == HOTLINE_BY_LINE;
+    add_functions(page, TREE_WIDTH, KEEP);
+    if (by_line)
+        add_places(page, false);
+    add_modules(page, by_line ? DROP_MODULE_OF_LINE : DROP_MODULE);
+}
+
 static void add_names(struct page *page)
 {
+    if (is_tree(page)) {
+        add_tree_names(page);
+        return;
+    }
     switch (page->flat->query->grouping) {
     case HOTLINE_BY_FUNCTION:
         add_functions(page, 32, KEEP);
@@ -255,12 +287,28 @@ static void add_names(struct page *page)
     }
 }
 
+static void print_hidden_branches(const struct page *page, size_t hidden)
+{
+    const struct hotline_query *query = page->flat->query;
+    char count[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *text =
+        g_strdup_printf("%s row%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
+                        query->most_rows == SIZE_MAX && query->most_depth == SIZE_MAX
+                            ? "--min-percent 0 shows every row"
+                            : "--top, --depth and --min-percent set the limits");
+    hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);
+}
+
 static void print_hidden(const struct page *page)
 {
     const struct hotline_flat *flat = page->flat;
     const size_t shown = flat->shown_count, hidden = flat->rows->len - shown;
     if (!hidden)
         return;
+    if (is_tree(page)) {
+        print_hidden_branches(page, hidden);
+        return;
+    }
     const uint64_t value =
         flat->events[0].matched.value - (shown ? row_at(page, shown - 1)->running_value : 0);
     char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];

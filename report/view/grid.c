@@ -13,6 +13,7 @@ struct cell {
     enum hotline_ink ink;
     const char *text;
     const char *suffix;
+    const char *prefix;
 };
 
 struct column {
@@ -76,19 +77,30 @@ void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column co
 void hotline_grid_add_cell(struct hotline_grid *grid, enum hotline_ink ink, const char *text)
 {
     struct column *column = column_at(grid, grid->columns->len - 1);
-    const struct cell cell = {ink, keep_printable(grid, text), ""};
+    const struct cell cell = {ink, keep_printable(grid, text), "", ""};
     column->has_text |= column->cells->len && *text;
     column->full_width = MAX(column->full_width, hotline_text_width(cell.text));
     g_array_append_val(column->cells, cell);
 }
 
-void hotline_grid_add_suffix(struct hotline_grid *grid, const char *suffix)
+static void affix(struct hotline_grid *grid, const char *text, bool is_prefix)
 {
     struct column *column = column_at(grid, grid->columns->len - 1);
     struct cell *cell = &g_array_index(column->cells, struct cell, column->cells->len - 1);
-    cell->suffix = keep_printable(grid, suffix);
+    *(is_prefix ? &cell->prefix : &cell->suffix) = keep_printable(grid, text);
     column->full_width =
-        MAX(column->full_width, hotline_text_width(cell->text) + hotline_text_width(cell->suffix));
+        MAX(column->full_width, hotline_text_width(cell->prefix) + hotline_text_width(cell->text) +
+                                    hotline_text_width(cell->suffix));
+}
+
+void hotline_grid_add_suffix(struct hotline_grid *grid, const char *suffix)
+{
+    affix(grid, suffix, false);
+}
+
+void hotline_grid_add_prefix(struct hotline_grid *grid, const char *prefix)
+{
+    affix(grid, prefix, true);
 }
 
 static size_t row_width(const struct hotline_grid *grid)
@@ -171,9 +183,12 @@ static void lay_out(struct hotline_grid *grid)
 static void print_cell(const struct hotline_terminal *terminal, const struct column *column,
                        const struct cell *cell, size_t width, size_t *pending)
 {
+    const size_t prefix_width = hotline_text_width(cell->prefix);
+    const bool is_whole = !terminal->width || width >= column->full_width;
+    const bool has_prefix = is_whole || width >= prefix_width + LEAST_CUT_WIDTH / 2;
+    width -= has_prefix ? MIN(width, prefix_width) : 0;
     const size_t suffix_width = hotline_text_width(cell->suffix);
-    const bool has_suffix = !terminal->width || width >= column->full_width ||
-                            width >= suffix_width + LEAST_CUT_WIDTH / 2;
+    const bool has_suffix = is_whole || width >= suffix_width + LEAST_CUT_WIDTH / 2;
     const size_t room = has_suffix ? width - MIN(width, suffix_width) : width;
     g_autofree char *text = hotline_text_fit(cell->text, terminal->width ? room : SIZE_MAX,
                                              column->spec.cut, terminal->ellipsis);
@@ -181,6 +196,8 @@ static void print_cell(const struct hotline_terminal *terminal, const struct col
     *pending += column->spec.numeric ? slack : 0;
     if (*text) {
         fprintf(terminal->stream, "%*s", (int)*pending, "");
+        if (has_prefix && prefix_width)
+            hotline_terminal_put(terminal, HOTLINE_INK_FAINT, cell->prefix);
         hotline_terminal_put(terminal, cell->ink, text);
         hotline_terminal_put(terminal, cell->ink, has_suffix ? cell->suffix : "");
         *pending = 0;
@@ -219,8 +236,9 @@ static void print_overtitles(const struct hotline_grid *grid)
         const struct column *column = column_at(grid, i);
         if (!column->width)
             continue;
-        print_cell(grid->terminal, column, &(struct cell){HOTLINE_INK_BOLD, column->overtitle, ""},
-                   column->width, &pending);
+        print_cell(grid->terminal, column,
+                   &(struct cell){HOTLINE_INK_BOLD, column->overtitle, "", ""}, column->width,
+                   &pending);
         any |= *column->overtitle != '\0';
     }
     if (any)

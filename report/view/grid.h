@@ -26,6 +26,8 @@ void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column co
 void hotline_grid_add_cell(struct hotline_grid *grid, enum hotline_ink ink, const char *text);
 /* Adds to the last cell a part that survives cutting. */
 void hotline_grid_add_suffix(struct hotline_grid *grid, const char *suffix);
+/* Likewise, before it. */
+void hotline_grid_add_prefix(struct hotline_grid *grid, const char *prefix);
 
 void hotline_grid_print(struct hotline_grid *grid);
 

@@ -7,6 +7,7 @@
 #define MOST_RUNS_LISTED 4
 /* With more events, those after the first get a line of gaps only if they have some. */
 #define MOST_EVENTS_IN_FULL 3
+#define EXPLAINED_CUT_PERCENT 1.0
 #define EXPLAINED_UNSAMPLED_PERCENT 2.0
 
 static void print_run(const struct hotline_profile_run *run, const char *label,
@@ -93,6 +94,37 @@ static void print_correction(const struct hotline_flat_event *shown,
         hotline_percent_text(hotline_percent(shown->corrected_value, shown->matched.value), share),
         hotline_culprit_name(shown->culprit));
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);
+}
+
+static void print_cut(const struct hotline_flat_event *shown,
+                      const struct hotline_terminal *terminal)
+{
+    if (!shown->has_inclusive)
+        return;
+    char share[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autofree char *text = g_strdup_printf(
+        "stacks cut short %s%s", hotline_percent_text(shown->cut_percent, share),
+        shown->cut_percent >= EXPLAINED_CUT_PERCENT
+            ? ", which outer functions' inclusive values lack; if the stacks are deep, raise "
+              "'hotline record --stack-size'"
+            : "");
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);
+}
+
+static void print_reading(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+{
+    const struct hotline_query *query = flat->query;
+    if (query->own_code)
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Own code",
+                              flat->events[0].event->has_stacks
+                                  ? "other code is charged to the own line that called it"
+                                  : "inlined code is charged to the own line that called it; for "
+                                    "other calls, record with -g");
+    if (query->shape != HOTLINE_SHAPE_CALLERS)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "of '%s': each row has that function's values when reached through it", query->focus);
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Callers", text);
 }
 
 static bool has_gaps(const struct hotline_profile_event *event)
@@ -195,6 +227,7 @@ void hotline_summary_print(const struct hotline_flat *flat, const struct hotline
         if (!i || flat->event_count <= MOST_EVENTS_IN_FULL || has_gaps(flat->events[i].event))
             print_gaps(flat, i, terminal);
         print_correction(&flat->events[i], terminal);
+        print_cut(&flat->events[i], terminal);
     }
     print_plain_counts(flat, terminal);
     if (flat->data_event && flat->event_count > 1) {
@@ -203,6 +236,7 @@ void hotline_summary_print(const struct hotline_flat *flat, const struct hotline
         hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Data", text);
     }
     print_filter(flat, terminal);
+    print_reading(flat, terminal);
 }
 
 char *hotline_summary_why_empty(const struct hotline_flat *flat)
@@ -210,6 +244,10 @@ char *hotline_summary_why_empty(const struct hotline_flat *flat)
     if (flat->rows->len)
         return NULL;
     g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
+    if (flat->query->focus)
+        return g_strdup_printf("no stack%s has a function '%s'; a pattern must match a whole name, "
+                               "so try wildcards, as in '*name*'",
+                               filter ? " that passes the filter" : "", flat->query->focus);
     for (size_t i = 0; filter && i < flat->event_count; i++)
         if (flat->events[i].event->total.samples)
             return g_strdup_printf("no sample matches %s; a pattern must match a whole name, so "
