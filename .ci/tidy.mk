@@ -6,6 +6,9 @@ TIDY_FILES := $(shell git -C $(srcdir) ls-files --cached --others --exclude-stan
 TIDY_FLAGS := $(DEFS) -I. $(foreach name,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(name))) -std=gnu11
 # The analyzer's time goes into the few functions whose paths it can never exhaust.
 TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=25000
+# src/ and report/ both have a cli/ folder.
+tidy/report/%: TIDY_FLAGS := -I$(srcdir)/report $(TIDY_FLAGS)
+tidy/src/%: TIDY_FLAGS := -I$(srcdir)/src $(TIDY_FLAGS)
 TIDY_JOBS := $(TIDY_FILES:%=tidy/%)
 
 .PHONY: tidy $(TIDY_JOBS)

@@ -72,12 +72,13 @@ static bool *mark_callers(const struct builder *builder, bool passing)
 static void choose_callers(struct builder *builder)
 {
     const GPtrArray *frames = builder->stacks->frames.items;
-    g_autofree bool *is_caller = mark_callers(builder, false);
+    bool *is_caller = mark_callers(builder, false);
     for (guint i = HOTLINE_ROOTS; i < frames->len; i++) {
         const struct hotline_place *place = ((struct hotline_stack_frame *)frames->pdata[i])->place;
         if (is_caller[i])
             g_ptr_array_add(builder->work[place->module->index].callers, (void *)place);
     }
+    g_free(is_caller);
 }
 
 static void name_module(struct hotline_locator *locator, void *context)
@@ -85,7 +86,7 @@ static void name_module(struct hotline_locator *locator, void *context)
     struct builder *builder = context;
     struct hotline_calls *calls = builder->calls;
     const struct module_work *work = &builder->work[locator->module->index];
-    g_autofree uint64_t *values = g_new0(uint64_t, calls->event_count);
+    uint64_t *values = g_new0(uint64_t, calls->event_count);
     for (guint i = 0; i < work->leaves->len; i++) {
         struct leaf *leaf = work->leaves->pdata[i];
         const enum hotline_culprit culprit = calls->events[leaf->column].culprit;
@@ -104,12 +105,13 @@ static void name_module(struct hotline_locator *locator, void *context)
     for (size_t i = 0; i < calls->event_count; i++)
         percent = MAX(percent, hotline_percent(values[i], calls->events[i].event->total.value));
     hotline_locator_comment(locator, percent, calls->strings, calls->warnings, calls->advice);
+    g_free(values);
 }
 
 static void name_places(struct builder *builder, enum hotline_depth depth)
 {
     const GPtrArray *modules = builder->calls->profile->modules;
-    builder->work = g_new(struct module_work, modules->len);
+    builder->work = g_new0(struct module_work, modules->len);
     for (guint i = 0; i < modules->len; i++)
         builder->work[i] = (struct module_work){g_ptr_array_new(), g_ptr_array_new()};
     choose_leaves(builder);
@@ -143,7 +145,7 @@ static const struct hotline_call_node *cut_node(struct builder *builder)
 static void add_callers(struct builder *builder)
 {
     const GPtrArray *frames = builder->stacks->frames.items;
-    g_autofree bool *is_caller = mark_callers(builder, true);
+    bool *is_caller = mark_callers(builder, true);
     if (is_caller[HOTLINE_ROOT_CUT])
         builder->frame_nodes[HOTLINE_ROOT_CUT] = cut_node(builder);
     for (guint i = HOTLINE_ROOTS; i < frames->len; i++) {
@@ -152,6 +154,7 @@ static void add_callers(struct builder *builder)
             builder->frame_nodes[i] = descend(builder, builder->frame_nodes[frame->caller->index],
                                               builder->chains[frame->place->index]);
     }
+    g_free(is_caller);
 }
 
 static void add_entry(struct builder *builder, const struct leaf *leaf)

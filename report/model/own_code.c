@@ -79,8 +79,7 @@ void hotline_calls_keep_own_code(struct hotline_calls *calls, const GPtrArray *p
     mark_sites(calls, patterns);
     g_autoptr(GPtrArray) before = calls->nodes;
     struct hotline_ordered_set nodes = hotline_call_nodes_make();
-    g_autofree const struct hotline_call_node **kept =
-        g_new(const struct hotline_call_node *, before->len);
+    const struct hotline_call_node **kept = g_new(const struct hotline_call_node *, before->len);
     for (guint i = 0; i < before->len; i++) {
         const struct hotline_call_node *node = before->pdata[i];
         const struct hotline_call_node *parent = node->parent ? kept[node->parent->index] : NULL;
@@ -97,4 +96,5 @@ void hotline_calls_keep_own_code(struct hotline_calls *calls, const GPtrArray *p
     }
     calls->nodes = g_ptr_array_ref(nodes.items);
     hotline_ordered_set_fini(&nodes);
+    g_free(kept);
 }

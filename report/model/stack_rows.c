@@ -87,7 +87,7 @@ static struct site_rows *find_rows(struct hotline_flat *flat, const struct hotli
     g_autoptr(GHashTable) rows = g_hash_table_new(hotline_row_hash_key, hotline_row_keys_equal);
     for (guint i = 0; i < flat->rows->len; i++)
         g_hash_table_add(rows, flat->rows->pdata[i]);
-    g_autofree bool *passing = hotline_sites_passing(calls, &flat->query->filter);
+    bool *passing = hotline_sites_passing(calls, &flat->query->filter);
     struct site_rows *found = g_new0(struct site_rows, calls->sites->len);
     for (guint i = 0; i < calls->nodes->len; i++) {
         const struct hotline_call_site *site =
@@ -100,6 +100,7 @@ static struct site_rows *find_rows(struct hotline_flat *flat, const struct hotli
             group.key.function = NULL;
         found[site->index].group = hotline_ordered_set_intern(groups, &group, sizeof group);
     }
+    g_free(passing);
     return found;
 }
 
@@ -120,7 +121,7 @@ static struct branch *find_branches(const GPtrArray *nodes)
 static bool *mark_outermost(const GPtrArray *nodes, const struct site_rows *sites)
 {
     bool *outermost = g_new0(bool, nodes->len);
-    g_autofree struct branch *branches = find_branches(nodes);
+    struct branch *branches = find_branches(nodes);
     for (const struct hotline_call_node *node = branches[nodes->len].first_child; node;) {
         struct group *group = sites[node->site->index].group;
         outermost[node->index] = group && !group->frames_above++;
@@ -133,13 +134,14 @@ static bool *mark_outermost(const GPtrArray *nodes, const struct site_rows *site
         }
         node = next;
     }
+    g_free(branches);
     return outermost;
 }
 
 static void add_inclusive(const struct hotline_calls *calls, const struct site_rows *sites,
                           const bool *outermost, size_t column)
 {
-    g_autofree struct hotline_tally *below = g_new0(struct hotline_tally, calls->nodes->len);
+    struct hotline_tally *below = g_new0(struct hotline_tally, calls->nodes->len);
     for (guint i = 0; i < calls->entries->len; i++) {
         const struct hotline_call_entry *entry = hotline_calls_entry(calls, i);
         if (entry->column == column)
@@ -152,15 +154,18 @@ static void add_inclusive(const struct hotline_calls *calls, const struct site_r
         if (outermost[i])
             hotline_tally_add(&sites[node->site->index].row->inclusive[column], below[i]);
     }
+    g_free(below);
 }
 
 void hotline_flat_add_stacks(struct hotline_flat *flat, const struct hotline_calls *calls,
                              bool with_self)
 {
+    if (!calls->nodes->len)
+        return;
     struct hotline_ordered_set groups =
         hotline_ordered_set_make(hotline_row_hash_key, hotline_row_keys_equal);
-    g_autofree struct site_rows *sites = find_rows(flat, calls, &groups);
-    g_autofree bool *outermost = mark_outermost(calls->nodes, sites);
+    struct site_rows *sites = find_rows(flat, calls, &groups);
+    bool *outermost = mark_outermost(calls->nodes, sites);
     for (size_t column = 0; column < flat->event_count; column++)
         if (flat->events[column].has_inclusive)
             add_inclusive(calls, sites, outermost, column);
@@ -173,4 +178,6 @@ void hotline_flat_add_stacks(struct hotline_flat *flat, const struct hotline_cal
         flat->events[entry->column].corrected_value += entry->is_corrected ? entry->tally.value : 0;
     }
     hotline_ordered_set_fini(&groups);
+    g_free(outermost);
+    g_free(sites);
 }

@@ -112,8 +112,7 @@ static struct twig **grow_downwards(struct grower *grower)
 static struct twig **grow_upwards(struct grower *grower)
 {
     const GPtrArray *nodes = grower->calls->nodes;
-    g_autofree const struct hotline_call_node **starts =
-        g_new0(const struct hotline_call_node *, nodes->len);
+    const struct hotline_call_node **starts = g_new0(const struct hotline_call_node *, nodes->len);
     for (guint i = 0; i < nodes->len; i++) {
         const struct hotline_call_node *node = nodes->pdata[i];
         if (is_in_focus(grower, node))
@@ -134,6 +133,7 @@ static struct twig **grow_upwards(struct grower *grower)
         }
         twigs[leaf] = start ? twigs[start->index] : NULL;
     }
+    g_free(starts);
     return twigs;
 }
 
@@ -261,8 +261,9 @@ void hotline_flat_add_tree(struct hotline_flat *flat, const struct hotline_calls
         .in_focus = find_focus(calls, flat->query->focus),
     };
     const bool upwards = flat->query->shape == HOTLINE_SHAPE_CALLERS;
-    g_autofree struct twig **twigs = upwards ? grow_upwards(&grower) : grow_downwards(&grower);
+    struct twig **twigs = upwards ? grow_upwards(&grower) : grow_downwards(&grower);
     add_entries(&grower, twigs, upwards);
+    g_free(twigs);
     add_up(&grower, upwards);
     hand_over_rows(&grower);
     hotline_ordered_set_fini(&grower.keys);

@@ -313,9 +313,9 @@ static void print_hidden(const struct page *page)
         flat->events[0].matched.value - (shown ? row_at(page, shown - 1)->running_value : 0);
     char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autofree char *text = g_strdup_printf(
-        "%s row%s with %s of %s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
+        "%s row%s with %s of %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
         hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
-        flat->events[0].event->heading,
+        flat->events[0].event->heading, flat->events[0].has_inclusive ? " (self)" : "",
         shown == flat->query->most_rows ? "--top all shows every row"
                                         : "--min-percent leaves them out");
     hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);

@@ -115,11 +115,12 @@ static void print_reading(const struct hotline_flat *flat, const struct hotline_
 {
     const struct hotline_query *query = flat->query;
     if (query->own_code)
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Own code",
-                              flat->events[0].event->has_stacks
-                                  ? "other code is charged to the own line that called it"
-                                  : "inlined code is charged to the own line that called it; for "
-                                    "other calls, record with -g");
+        hotline_terminal_item(
+            terminal, HOTLINE_INK_BOLD, "Charged",
+            flat->events[0].event->has_stacks
+                ? "libraries and system headers, to your own line that called them"
+                : "inlined library code, to your own line that called it; other calls need "
+                  "'hotline record -g'");
     if (query->shape != HOTLINE_SHAPE_CALLERS)
         return;
     g_autofree char *text = g_strdup_printf(
