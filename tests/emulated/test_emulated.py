@@ -100,6 +100,13 @@ class Recording(Case):
     def test_the_default_frequency(self, outcome):
         self.assert_cycle_profile(outcome, 4 * LENGTH)
 
+    @in_guest(f"{RECORD} -g -c {5 * PERIOD} -- spin {2 * LENGTH}", source=SOURCES)
+    def test_call_stacks(self, outcome):
+        self.assertRegex(outcome.text("stderr"), r" 0\.\d% of the stacks are cut short")
+        rows = self.profile(outcome, "--by", "function")["rows"]
+        (main,) = [row for row in rows if row["function"] == "main"]
+        self.assertGreater(main["inclusive_percent"], 99)
+
     @in_guest(f"library record cycles:period={PERIOD} {LENGTH}")
     def test_a_region_from_inside(self, outcome):
         event = self.assert_cycle_profile(outcome, LENGTH)
