@@ -62,6 +62,7 @@ static bool write_page(FILE *stream, void *context)
 {
     const struct page *page = context;
     hotline_html_write(page->calls, page->sources, stream);
+    hotline_say_each("warning", page->calls->profile->warnings);
     hotline_say_each("warning", page->calls->warnings);
     if (page->sources)
         hotline_say_each("warning", hotline_sources_warnings(page->sources));

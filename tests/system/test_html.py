@@ -9,7 +9,7 @@ import profile_file as pf
 sys.path.append(str(harness.SOURCE_DIR / "tests" / "bench"))
 import browser  # noqa: E402
 
-TAB, ENTER, SHIFT, ESCAPE, LEFT, UP, RIGHT, DOWN = "\ue004\ue007\ue008\ue00c\ue012\ue013\ue014\ue015"
+TAB, ENTER, SHIFT, ESCAPE, UP, RIGHT, DOWN = "\ue004\ue007\ue008\ue00c\ue013\ue014\ue015"
 MARKUP = "</script><!--<script>\"'&amp;<img src=x onerror=alert(1)>@PROFILE@"
 ROW_HEIGHT = 19
 MS = 10**6
@@ -27,7 +27,7 @@ def jit_profile(names, command="./demo", thread="main"):
 
 
 def two_phases():
-    """100 ms: the main thread parses, recursively, and then a worker draws."""
+    """The main thread parses, recursively, and then a worker draws."""
     profile = jit_profile(["main", "parse", "draw", "copy"])
     profile.put(pf.EVENT, 2, "page-faults", pf.COUNT, pf.SOFTWARE, pf.USER, 1, 0)
     profile.put(pf.THREAD, 2, 1, 10, 11, "demo", "worker")
@@ -63,7 +63,8 @@ class Page(harness.Case):
 
     def tearDown(self):
         self.assertEqual(self.browser.console(), [])
-        self.assertEqual(self.browser.evaluate("return performance.getEntriesByType('resource')"), [])
+        requests = self.browser.evaluate("return performance.getEntriesByType('resource')")
+        self.assertEqual(requests, [])
 
     def show(self, profile=None, *options):
         if profile:
@@ -135,7 +136,8 @@ class Page(harness.Case):
         self.show(two_phases())
         self.browser.click("#invert")
         self.browser.press("i", TAB, DOWN, DOWN, RIGHT, ENTER, DOWN)
-        self.assertEqual(self.text("#flame-status"), "copy: 30.0 ms, 30.0%, 100.0% of the zoomed box")
+        status = self.text("#flame-status")
+        self.assertEqual(status, "copy: 30.0 ms, 30.0%, 100.0% of the zoomed box")
         self.browser.press(ESCAPE)
         self.assertEqual(self.text("#flame-status"), "all: 100.0 ms, 100.0%")
 
@@ -178,6 +180,26 @@ class Page(harness.Case):
         profile.stack([MAIN] + [PARSE] * 20000, 3, MS)
         self.show(profile)
         self.assertEqual(self.rows("Function", "Total"), [("parse", "100.0%"), ("main", "100.0%")])
+
+    def test_long_names_are_shortened_but_found_by_any_part(self):
+        short_names = {
+            "char* json::detail::Stack<json::Heap>::push<char>(unsigned long)": "Stack::push",
+            "void (anonymous namespace)::flush(std::ostream&)": "flush",
+            "ns::Less::operator()(int, int) const": "Less::operator()",
+            "ns::Node<int>::~Node()": "Node::~Node",
+            "LazyCompile:*run app.js:3": "LazyCompile:*run app.js:3",
+        }
+        profile = jit_profile(short_names)
+        profile.samples({16 * n: 10 - n for n in range(1, len(short_names) + 1)})
+        self.show(profile)
+        self.assertEqual(self.texts("#table td.code"), list(short_names.values()))
+        self.browser.press(*"/heap")
+        self.assertEqual(self.texts("#table td.code"), ["Stack::push"])
+
+    def test_an_unfinished_profile_has_a_warning(self):
+        two_phases().save(self.dir / "hotline.data", ended=False)
+        self.show()
+        self.assertIn("hotline.data", self.text("#warnings li"))
 
     def test_names_stay_text(self):
         profile = jit_profile([MARKUP + "\udcff"], MARKUP + "\udcff", MARKUP + "\udcff")

@@ -1,5 +1,8 @@
 /* The call tree and its samples, in columns, which a browser parses far faster than objects. */
+#include "model/function_name.h"
 #include "view/html/data.h"
+
+#include <string.h>
 
 static void append(json_t *column, int64_t number)
 {
@@ -13,14 +16,24 @@ static json_t *add_table(json_t *data, const char *name)
     return table;
 }
 
+/* Only demangled names are shortened: in others, brackets may be all that tells them apart. */
+static char *bare_name(const char *name)
+{
+    const bool is_demangled =
+        strstr(name, "::") || (g_ascii_isalpha(*name) && g_str_has_suffix(name, ")"));
+    return is_demangled ? hotline_function_name_bare(name) : g_strdup(name);
+}
+
 static json_t *function_json(const struct hotline_call_function *function)
 {
     const char *module = function->module ? function->module->path : "";
     g_autofree char *base = g_path_get_basename(module);
-    g_autofree char *nameless = g_strdup_printf("[unknown in %s]", base);
-    return json_pack("{so so sb}", "name",
-                     hotline_html_text(function->name ? function->name : nameless), "module",
-                     hotline_html_text(module), "isInlined", function->is_inlined);
+    g_autofree char *name =
+        function->name ? g_strdup(function->name) : g_strdup_printf("[unknown in %s]", base);
+    g_autofree char *bare = bare_name(name);
+    return json_pack("{so so so sb}", "name", hotline_html_text(name), "bare",
+                     hotline_html_text(bare), "module", hotline_html_text(module), "isInlined",
+                     function->is_inlined);
 }
 
 static void add_code(json_t *data, const struct hotline_calls *calls,

@@ -160,6 +160,7 @@ void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
     append_texts(about, profile->notes);
     append_texts(about, calls->advice);
     json_t *warnings = hotline_html_add_array(data, "warnings");
+    append_texts(warnings, profile->warnings);
     append_texts(warnings, calls->warnings);
     if (sources)
         append_texts(warnings, hotline_sources_warnings(sources));

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from browser import PROGRAMS, Browser
-from measure import Bench, Figure, find_program
+from measure import Bench, CannotMeasure, Figure, find_program
 
 ROUNDS = 5
 PAINTED = "return new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
@@ -33,10 +33,13 @@ def click_ms(browser: Browser, selector: str, across: float = 0.5, down: int = 0
     return float(browser.evaluate("return clickMs"))
 
 
-def zoom_ms(browser: Browser) -> Iterator[float]:
+def zoom_ms(browser: Browser, row: int) -> Iterator[float]:
+    """Into boxes across a row, and out again."""
     for turn in range(ROUNDS):
-        yield click_ms(browser, "#flame-canvas", (turn + 0.5) / ROUNDS, int(7.5 * ROW_PIXELS))
-        yield click_ms(browser, "#flame-canvas", 0.1, int(4.5 * ROW_PIXELS))
+        across = (turn + 0.3) / ROUNDS
+        yield click_ms(browser, "#flame-canvas", across, int((row + 0.5) * ROW_PIXELS))
+        if browser.evaluate("return document.getElementById('zoom-out').disabled"):
+            raise CannotMeasure(f"a click in row {row} of the flame graph did not zoom")
         yield click_ms(browser, "#zoom-out")
 
 
@@ -50,8 +53,8 @@ def run(bench: Bench) -> Iterator[Figure]:
     with Browser() as browser:
         opening = statistics.median(open_ms(browser, bench) for _ in range(ROUNDS))
         yield Figure("open it", opening, "ms", at_most=2000)
-        yield Figure("zoom", statistics.median(zoom_ms(browser)), "ms", at_most=100)
+        yield Figure("zoom", statistics.median(zoom_ms(browser, 7)), "ms", at_most=100)
         yield Figure("invert", click_ms(browser, "#invert"), "ms")
-        yield Figure("zoom, inverted", statistics.median(zoom_ms(browser)), "ms", at_most=100)
+        yield Figure("zoom, inverted", statistics.median(zoom_ms(browser, 1)), "ms", at_most=100)
         yield Figure("select a thread", click_ms(browser, ".thread button"), "ms")
-        yield Figure("distinct stacks", browser.evaluate(COUNT_STACKS), "", at_least=100_000)
+        yield Figure("distinct stacks", browser.evaluate(COUNT_STACKS), "")

@@ -2,6 +2,8 @@
 // wide enough to see and not the size of the profile.
 "use strict";
 
+const EVERYTHING = {name: "all", bare: "all", module: "", isInlined: false};
+
 class Box {
     /**
      * @param {Selected} selected
@@ -109,7 +111,8 @@ class Box {
         }
     }
 
-    name() {
-        return this.parent ? this.selected.profile.data.functions[this.func].name : "all";
+    /** @returns {ProfileFunction} */
+    describe() {
+        return this.parent ? this.selected.profile.data.functions[this.func] : EVERYTHING;
     }
 }

@@ -75,6 +75,8 @@ class Flame {
         this.zoomed = box;
         byId("tip").hidden = true;
         byId("zoom-out").toggleAttribute("disabled", box === this.root);
+        // Zooming in must not move the panels below.
+        this.view.style.minHeight = box === this.root ? "" : `min(${this.view.clientHeight}px, var(--flame-height))`;
         this.layOut();
         this.view.scrollTop = (box.depth - 2) * ROW_HEIGHT;
         this.moveTo(box);
@@ -94,7 +96,7 @@ class Flame {
         this.cursor = box;
         const top = box.depth * ROW_HEIGHT, {scrollTop, clientHeight} = this.view;
         this.view.scrollTop = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
-        byId("flame-status").textContent = `${box.name()}: ${this.amountText(box)}`;
+        byId("flame-status").textContent = `${shortName(box.describe())}: ${this.amountText(box)}`;
         this.paint();
     }
 
@@ -157,9 +159,9 @@ class Flame {
         tip.hidden = !box;
         if (!box)
             return;
-        const func = this.app.profile.data.functions[box.func];
-        tip.replaceChildren(element("b", "", box.name()), element("div", "", this.amountText(box)),
-            element("div", "faint", func ? placeText(func) : ""));
+        const func = box.describe();
+        tip.replaceChildren(element("b", "", func.name), element("div", "", this.amountText(box)),
+            element("div", "faint", placeText(func)));
         tip.style.left = "0";
         const room = document.documentElement.clientWidth - tip.offsetWidth - TIP_DISTANCE;
         tip.style.left = `${Math.min(event.clientX + TIP_DISTANCE, room)}px`;

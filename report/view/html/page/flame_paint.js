@@ -3,7 +3,7 @@
 
 const ROW_HEIGHT = 19;
 const LEAST_LABEL_WIDTH = 28;
-const MODULE_HUES = [14, 190, 95, 255, 155, 320];
+const MODULE_HUES = [14, 170, 195, 140, 220];
 const MATCH_HUE = 300;
 
 /** @param {string} text */
@@ -40,7 +40,7 @@ class BoxPainter {
         this.context = context;
         this.hues = hues;
         this.matches = matches;
-        this.tone = isDark() ? "48% 33%" : "88% 77%";
+        this.tone = isDark() ? "45% 34%" : "72% 79%";
         this.plain = themeValue("rule");
         this.ink = themeValue("text");
         context.font = `11px ${themeValue("mono")}`;
@@ -53,8 +53,7 @@ class BoxPainter {
         const {matches} = this;
         if (matches)
             return box.nodes.some(node => matches[node]) ? `hsl(${MATCH_HUE} ${this.tone})` : this.plain;
-        const hasModule = box.parent && box.selected.profile.data.functions[box.func].module;
-        return hasModule ? `hsl(${this.hues[box.func]} ${this.tone})` : this.plain;
+        return box.describe().module ? `hsl(${this.hues[box.func]} ${this.tone})` : this.plain;
     }
 
     /**
@@ -70,7 +69,8 @@ class BoxPainter {
         context.globalAlpha = 1;
         if (width < LEAST_LABEL_WIDTH)
             return;
-        const name = box.name(), room = Math.floor((width - 8) / this.letterWidth);
+        const room = Math.floor((width - 8) / this.letterWidth), short = shortName(box.describe());
+        const name = short.length > room ? short.replace(/^\w+::/, "") : short;
         context.fillStyle = this.ink;
         context.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name,
             x + 4, y + height / 2 + 1, width - 8);

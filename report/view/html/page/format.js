@@ -1,4 +1,4 @@
-// Numbers as text, written as the terminal reports write them.
+// Names and numbers as text. Numbers are written as the terminal reports write them.
 "use strict";
 
 const COUNT_FORMAT = new Intl.NumberFormat("en-US");
@@ -57,5 +57,14 @@ function baseName(path) {
 
 /** @param {ProfileFunction} func */
 function placeText({module, isInlined}) {
-    return baseName(module) + (isInlined ? ", inlined" : "");
+    return (isInlined ? "inlined in " : "") + baseName(module);
+}
+
+/**
+ * A C++ or Rust name with only its innermost scope, and no return type.
+ * @param {ProfileFunction} func
+ */
+function shortName({bare}) {
+    const found = /(\w+::)?(operator\b.*|~?\w+|\{[^{}]*\})$/.exec(bare);
+    return found && bare.includes("::") ? found[0] : bare;
 }

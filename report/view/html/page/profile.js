@@ -6,7 +6,8 @@
  * @typedef {{heading: string, isTime: boolean, isSampled: boolean, hasStacks: boolean,
  *            total: number, facts: Fact[]}} ProfileEvent
  * @typedef {{name: string, process: string, pid: number, tid: number}} Thread
- * @typedef {{name: string, module: string, isInlined: boolean}} ProfileFunction
+ * @typedef {{name: string, bare: string, module: string, isInlined: boolean}} ProfileFunction
+ *     `bare` is the name without template arguments and parameters
  * @typedef {{path: string, problem: string, text: Record<number, string>}} SourceFile has only some lines
  * @typedef {{start: number, end: number}} Slice
  *

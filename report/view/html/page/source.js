@@ -4,6 +4,14 @@
 const CONTEXT_LINES = 4;
 const MOST_GLOW_PERCENT = 30;
 
+/** @param {ProfileFunction | undefined} func */
+function whyNoSource(func) {
+    if (!func)
+        return "There are no samples here.";
+    return func.module ? "This code has no line information. Build it with -g, or install its debug package." :
+        "This stands for the callers that were cut off a stack.";
+}
+
 class Source {
     /** @param {App} app */
     constructor(app) {
@@ -19,13 +27,13 @@ class Source {
         const {profile, selected, focused} = this.app;
         const func = profile.data.functions[focused.func];
         const file = focused.line < 0 ? -1 : profile.lines[focused.line].file;
-        byId("source-title").textContent = byId("source-title").title = func ? func.name : "Source";
+        byId("source-title").textContent = func ? shortName(func) : "Source";
+        byId("source-title").title = func ? func.name : "";
         const path = file < 0 ? "" : profile.data.files[file].path;
         byId("source-note").textContent = baseName(path);
         byId("source-note").title = path;
         if (file < 0) {
-            byId("source").replaceChildren(this.gap(focused.line < 0 ? "There are no samples here." :
-                "This code has no line information. Build it with -g, or install its debug package."));
+            byId("source").replaceChildren(this.gap(whyNoSource(func)));
             return;
         }
         this.text = profile.data.files[file].text;

@@ -10,6 +10,7 @@ const ROWS_AT_ONCE = 100;
  * @property {"number" | "share-bar" | "code" | "place"} style
  * @property {(index: number) => number | string} key
  * @property {(index: number) => string} [text] if that is not the key
+ * @property {(index: number) => string} [fullText] for the tooltip
  */
 
 class Table {
@@ -62,7 +63,8 @@ class Table {
             event.hasStacks && {title: "Total", meaning: "With all that it calls", style: "share-bar",
                 key: i => total[i]},
             this.showsLines && {title: "Line", meaning: "", style: "code", key: i => profile.lineName(i)},
-            {title: "Function", meaning: "", style: "code", key: i => func(i).name},
+            {title: "Function", meaning: "", style: "code", key: i => shortName(func(i)),
+                fullText: i => func(i).name},
             !this.showsLines && {title: "Module", meaning: "", style: "place", key: i => placeText(func(i))},
         ];
         return columns.flatMap(column => column || []);
@@ -116,11 +118,11 @@ class Table {
      * @param {number} index
      */
     row(columns, index) {
-        const row = element("tr", "", ...columns.map(({style, key, text}) => {
+        const row = element("tr", "", ...columns.map(({style, key, text, fullText}) => {
             if (style === "share-bar")
                 return shareCell(Number(key(index)), this.app.selected.value);
             const cell = element("td", style, key(index) ? String((text || key)(index)) : "");
-            cell.title = cell.textContent || "";
+            cell.title = fullText ? fullText(index) : cell.textContent || "";
             return cell;
         }));
         row.addEventListener("click", () => this.choose(index));
