@@ -52,3 +52,5 @@ hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
 hotline_report_LDADD = libexport.la libreport.la libcommon.la
 
 include report/view/html/local.mk
+include report/annotate.mk
+include report/diff.mk

@@ -1,4 +1,6 @@
 /* hotline-report: the offline commands, which `hotline` hands over. */
+#include "cli/annotate.h"
+#include "cli/diff.h"
 #include "cli/export.h"
 #include "cli/html.h"
 #include "cli/message.h"
@@ -23,6 +25,8 @@ static const struct command commands[] = {
     {"report", hotline_report_main, "show the hot functions, lines, modules or threads"},
     {"export", hotline_export_main, "write a profile in another tool's format"},
     {"html", hotline_html_main, "write one page with a flame graph, a timeline and source"},
+    {"annotate", hotline_annotate_main, "show hot source lines and instructions in place"},
+    {"diff", hotline_diff_main, "show what changed between two profiles"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
 };
 

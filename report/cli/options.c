@@ -14,6 +14,8 @@ enum option_code {
     OPTION_MIN_PERCENT,
     OPTION_FORMAT,
     OPTION_SKID,
+    OPTION_SOURCE_MAP,
+    OPTION_SOURCE_DIR,
     OPTION_FILTER, /* plus the kind of filter */
 };
 
@@ -30,6 +32,8 @@ static const struct shared_option {
     {"min-percent", OPTION_MIN_PERCENT, HOTLINE_TAKES_MIN_PERCENT},
     {"format", OPTION_FORMAT, HOTLINE_TAKES_FORMAT},
     {"skid", OPTION_SKID, HOTLINE_TAKES_SKID},
+    {"source-map", OPTION_SOURCE_MAP, HOTLINE_TAKES_SOURCES},
+    {"source-dir", OPTION_SOURCE_DIR, HOTLINE_TAKES_SOURCES},
     {"function", OPTION_FILTER + HOTLINE_FILTER_FUNCTION, HOTLINE_TAKES_FILTERS},
     {"file", OPTION_FILTER + HOTLINE_FILTER_FILE, HOTLINE_TAKES_FILTERS},
     {"module", OPTION_FILTER + HOTLINE_FILTER_MODULE, HOTLINE_TAKES_FILTERS},
@@ -97,6 +101,17 @@ static bool parse_top(const char *word, size_t *most_rows)
     return true;
 }
 
+static bool take_search(struct hotline_source_search *search, int code, const char *argument)
+{
+    struct hotline_error error = {0};
+    const bool taken = code == OPTION_SOURCE_MAP
+                           ? hotline_source_search_add_map(search, argument, &error)
+                           : hotline_source_search_add_folder(search, argument, &error);
+    if (!taken)
+        hotline_say("%s", error.detail);
+    return taken;
+}
+
 static bool take_shared(struct hotline_options *options, int code, const char *argument)
 {
     g_autofree char *word = g_strstrip(g_strdup(argument));
@@ -122,6 +137,9 @@ static bool take_shared(struct hotline_options *options, int code, const char *a
         return hotline_parse_percent("--min-percent", word, &options->query.min_percent);
     case OPTION_SKID:
         return parse_skid(word, &options->query.skid);
+    case OPTION_SOURCE_MAP:
+    case OPTION_SOURCE_DIR:
+        return take_search(&options->search, code, argument);
     case OPTION_FORMAT:
         return parse_format(word, &options->format);
     default:
@@ -199,6 +217,7 @@ int hotline_options_run(const struct hotline_command_line *command, int argc, ch
         fputs(command->help, stdout);
     else
         status = command->run(options, context);
+    hotline_source_search_fini(&options->search);
     hotline_filter_fini(&options->query.filter);
     g_string_free(options->events, true);
     g_ptr_array_unref(options->paths);

@@ -3,6 +3,7 @@
 #define HOTLINE_CLI_OPTIONS_H
 
 #include "model/query.h"
+#include "view/source_search.h"
 
 #include <getopt.h>
 
@@ -24,6 +25,7 @@ enum hotline_shared_option {
     HOTLINE_TAKES_MIN_PERCENT = 1 << 4,
     HOTLINE_TAKES_FORMAT = 1 << 5,
     HOTLINE_TAKES_OUTPUT = 1 << 6,
+    HOTLINE_TAKES_SOURCES = 1 << 7, /* --source-map and --source-dir */
 };
 
 enum hotline_format {
@@ -42,6 +44,7 @@ struct hotline_options {
     struct hotline_query query;
     enum hotline_format format;
     const char *output;
+    struct hotline_source_search search;
 };
 
 struct hotline_command_line {

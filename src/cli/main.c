@@ -57,6 +57,8 @@ static const struct command commands[] = {
     {"report", run_offline, "show the hot functions, lines, files, modules or threads"},
     {"export", run_offline, "write a profile in another tool's format"},
     {"html", run_offline, "write one page with a flame graph, a timeline and source"},
+    {"annotate", run_offline, "show hot source lines and instructions in place"},
+    {"diff", run_offline, "show what changed between two profiles"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };
 

@@ -1,0 +1,132 @@
+#include "cli/annotate.h"
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "view/annotate.h"
+#include "view/summary.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_FUNCTIONS 5
+#define DEFAULT_MIN_PERCENT 2.0
+#define MOST_UNNAMED_EVENTS 3
+
+static const char help[] =
+    "Usage: hotline annotate [FILE...] [OPTION...]\n"
+    "Shows the source of the hottest functions, with each line's share of every event.\n"
+    "Several files are added together. FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
+    "\n"
+    "      --asm            show the instructions, under their source lines\n"
+    "      --all            do not fold cold stretches\n"
+    "      --top N          show N functions, or 'all' (default: up to 5, or all that\n"
+    "                       --function names)\n"
+    "  -e, --event EVENT    sort by this event; a list with commas shows only those\n"
+    "      --skid MODE      credit late samples to their cause: auto, on or "
+    "off\n" HOTLINE_SOURCE_SEARCH_HELP "  -i, --input FILE     another way to name a file\n"
+    "  -h, --help           show this text\n"
+    "\n" HOTLINE_FILTER_HELP "\n"
+    "Examples:\n"
+    "  hotline annotate                             the hottest functions\n"
+    "  hotline annotate --function parse --asm      one function's instructions\n"
+    "  hotline annotate --source-map /build/app=.   a program built elsewhere\n";
+
+enum option_code {
+    OPTION_ASM = HOTLINE_OWN_OPTION,
+    OPTION_ALL,
+};
+
+static bool take_option(void *context, int code, const char *argument G_GNUC_UNUSED)
+{
+    struct hotline_annotate_style *style = context;
+    *(code == OPTION_ASM ? &style->with_code : &style->unfolded) = true;
+    return true;
+}
+
+/* A simulation has more events than fit beside source. Misses are those that people look for. */
+static void drop_surplus_events(GPtrArray *events, const char *names)
+{
+    for (int spare_misses = 1; spare_misses >= 0; spare_misses--)
+        for (guint i = events->len - 1; i && events->len > MOST_UNNAMED_EVENTS; i--)
+            if (!hotline_event_is_named(events->pdata[i], names) &&
+                !(spare_misses && hotline_event_counts_misses(events->pdata[i])))
+                g_ptr_array_remove_index(events, i);
+}
+
+static size_t count_to_show(const struct hotline_query *query, const struct hotline_calls *calls,
+                            const GPtrArray *listings)
+{
+    if (query->most_rows || query->filter.patterns[HOTLINE_FILTER_FUNCTION])
+        return query->most_rows ? MIN(query->most_rows, listings->len) : listings->len;
+    size_t count = MIN(listings->len, DEFAULT_FUNCTIONS);
+    while (count > 1 &&
+           hotline_percent(((struct hotline_listing *)listings->pdata[count - 1])->heat->self,
+                           calls->events->matched.value) < DEFAULT_MIN_PERCENT)
+        count--;
+    return count;
+}
+
+static void say_why_empty(const struct hotline_flat *flat, const struct hotline_calls *calls)
+{
+    const GPtrArray *patterns = flat->query->filter.patterns[HOTLINE_FILTER_FUNCTION];
+    g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
+    g_autofree char *near = patterns ? hotline_listings_suggest(calls, patterns->pdata[0]) : NULL;
+    g_autofree char *why = hotline_summary_why_empty(flat);
+    for (guint i = 0; i < calls->warnings->len; i++)
+        hotline_say("warning: %s", (const char *)calls->warnings->pdata[i]);
+    if (near)
+        hotline_say("no sample matches %s; did you mean %s?", filter, near);
+    else
+        hotline_say(
+            "%s", why ? why : "no sample is in a known function; try 'hotline report --by module'");
+}
+
+static int annotate(const struct hotline_options *options, void *context)
+{
+    struct hotline_annotate_style *style = context;
+    style->search = &options->search;
+    struct hotline_query query = options->query;
+    query.grouping = HOTLINE_BY_LINE;
+    /* The other filters choose functions, whose totals include samples outside them. */
+    struct hotline_query by_task = query;
+    by_task.filter.patterns[HOTLINE_FILTER_FUNCTION] = NULL;
+    by_task.filter.patterns[HOTLINE_FILTER_FILE] = NULL;
+    by_task.filter.patterns[HOTLINE_FILTER_MODULE] = NULL;
+    g_autoptr(GPtrArray) events = NULL;
+    struct hotline_profile *profile =
+        hotline_options_load(options, hotline_calls_detail(&query), &events);
+    if (!profile)
+        return EXIT_FAILURE;
+    drop_surplus_events(events, query.event_names);
+    struct hotline_flat *flat = hotline_flat_create(profile, &query, events);
+    struct hotline_calls *calls =
+        hotline_calls_create(profile, &by_task, events, HOTLINE_DEPTH_LINE);
+    GPtrArray *listings = hotline_listings_create(calls, &query.filter, style->with_code);
+    const size_t count = count_to_show(&query, calls, listings);
+    if (count)
+        hotline_annotate_print(flat, calls, listings, count, style, stdout);
+    else
+        say_why_empty(flat, calls);
+    g_ptr_array_unref(listings);
+    hotline_calls_destroy(calls);
+    hotline_flat_destroy(flat);
+    hotline_profile_destroy(profile);
+    return count ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int hotline_annotate_main(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"asm", no_argument, NULL, OPTION_ASM},
+        {"all", no_argument, NULL, OPTION_ALL},
+        {0},
+    };
+    static const struct hotline_command_line command = {
+        "annotate",
+        help,
+        HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP | HOTLINE_TAKES_SOURCES,
+        own,
+        take_option,
+        annotate};
+    return hotline_options_run(&command, argc, argv, &(struct hotline_options){0},
+                               &(struct hotline_annotate_style){0});
+}

@@ -1,0 +1,102 @@
+#include "view/annotate_sheet.h"
+
+#include "view/summary.h"
+
+static void print_item(const struct hotline_sheet *sheet, const char *label, const char *text)
+{
+    hotline_terminal_item(&sheet->terminal, HOTLINE_INK_BOLD, label, text);
+}
+
+static void print_heading(const struct hotline_sheet *sheet)
+{
+    const struct hotline_call_function *function = sheet->listing->function;
+    g_autofree char *module = g_path_get_basename(function->module->path);
+    g_autofree char *text = g_strdup_printf(
+        "%s  (%s%s)", function->name, function->is_inlined ? "where inlined in " : "", module);
+    fputc('\n', sheet->terminal.stream);
+    print_item(sheet, "Function", text);
+}
+
+/* NULL if the source of some of its lines can be read. */
+static char *why_no_source(const struct hotline_sheet *sheet)
+{
+    const struct hotline_source *source = NULL;
+    for (GTreeNode *node = g_tree_node_first(sheet->listing->lines); node;
+         node = g_tree_node_next(node)) {
+        const struct hotline_spot *spot = g_tree_node_key(node);
+        if (spot->file)
+            source = hotline_sources_file(sheet->sources, sheet->locator.module, spot->file, 0);
+        if (source && !source->problem)
+            return NULL;
+    }
+    return source ? g_strdup_printf("no source: %s is %s; try --source-dir or --source-map",
+                                    source->path, source->problem)
+                  : g_strdup("no source: the debug information has no lines for this function");
+}
+
+static void open_function(struct hotline_sheet *sheet, const struct hotline_listing *listing)
+{
+    const struct hotline_call_function *function = listing->function;
+    sheet->listing = listing;
+    if (sheet->locator.module != function->module) {
+        hotline_locator_fini(&sheet->locator);
+        hotline_locator_init(&sheet->locator, function->module, HOTLINE_DEPTH_LINE);
+    }
+    if (sheet->locator.symbolizer && !function->is_inlined)
+        sheet->code =
+            hotline_code_create_for_function(sheet->locator.symbolizer, function->address);
+}
+
+static void print_function(struct hotline_sheet *sheet, const struct hotline_listing *listing)
+{
+    open_function(sheet, listing);
+    g_autofree char *no_source = why_no_source(sheet);
+    const bool wants_code = sheet->style->with_code || no_source;
+    print_heading(sheet);
+    if (no_source)
+        print_item(sheet, "", no_source);
+    if (wants_code && !sheet->code && !listing->function->is_inlined)
+        print_item(sheet, "",
+                   sheet->locator.symbolizer
+                       ? "no instructions: its file lacks them, or is for another processor"
+                       : "no instructions: generated code is not recorded");
+    if (wants_code && sheet->code && sheet->code->isa == &hotline_isa_arm64)
+        print_item(sheet, "", "arm64 code is not disassembled: instructions are shown as words");
+    hotline_sheet_print_titles(sheet);
+    hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.heat = listing->heat,
+                                                              .text = "in all",
+                                                              .ink = HOTLINE_INK_BOLD});
+    (wants_code && sheet->code ? hotline_sheet_print_code : hotline_sheet_print_source)(sheet);
+    g_clear_pointer(&sheet->code, hotline_code_destroy);
+}
+
+static void print_items(const struct hotline_sheet *sheet, const char *label,
+                        const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        print_item(sheet, label, texts->pdata[i]);
+}
+
+void hotline_annotate_print(const struct hotline_flat *flat, const struct hotline_calls *calls,
+                            const GPtrArray *listings, size_t count,
+                            const struct hotline_annotate_style *style, FILE *stream)
+{
+    struct hotline_sheet sheet = {calls, style, hotline_terminal_of(stream),
+                                  .sources = hotline_sources_create(style->search)};
+    hotline_summary_print(flat, &sheet.terminal);
+    print_items(&sheet, "Note", flat->profile->notes);
+    for (size_t i = 0; i < count; i++)
+        print_function(&sheet, listings->pdata[i]);
+    const GPtrArray *stale = hotline_sources_warnings(sheet.sources);
+    if (count < listings->len || flat->warnings->len || stale->len || flat->advice->len)
+        fputc('\n', stream);
+    g_autofree char *hidden = g_strdup_printf(
+        "%zu of %u functions; --top N or --function NAME shows others", count, listings->len);
+    if (count < listings->len)
+        print_item(&sheet, "Shown", hidden);
+    print_items(&sheet, "Warning", flat->warnings);
+    print_items(&sheet, "Warning", stale);
+    print_items(&sheet, "Advice", flat->advice);
+    hotline_locator_fini(&sheet.locator);
+    hotline_sources_destroy(sheet.sources);
+}
