@@ -1,5 +1,7 @@
 dist_man_MANS += \
 	docs/man/hotline.1 \
+	docs/man/hotline-annotate.1 \
+	docs/man/hotline-diff.1 \
 	docs/man/hotline-doctor.1 \
 	docs/man/hotline-events.1 \
 	docs/man/hotline-export.1 \
@@ -10,8 +12,10 @@ dist_man_MANS += \
 	docs/man/hotline-symbolize.1
 
 dist_doc_DATA = \
+	docs/annotate.md \
 	docs/architecture.md \
 	docs/cache.md \
+	docs/diff.md \
 	docs/events.md \
 	docs/export.md \
 	docs/troubleshooting.md \

@@ -21,6 +21,7 @@ include tests/unit/symbol.mk
 include tests/unit/report.mk
 include tests/system/record.mk
 include tests/system/symbol.mk
+include tests/system/views.mk
 include tests/system/report.mk
 include tests/system/export.mk
 include tests/system/html.mk
