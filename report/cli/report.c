@@ -24,7 +24,7 @@ static const char help[] =
     "      --top N          show N rows, or 'all' (default: " DEFAULT_ROWS_TEXT
     " as text, otherwise all)\n"
     "      --min-percent P  leave out rows with a share below P\n"
-    "      --format FORMAT  text (the default), csv or json\n"
+    "      --format FORMAT  text (the default), csv or json\n" HOTLINE_SOURCE_SEARCH_HELP
     "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
     "\n"
@@ -168,10 +168,11 @@ static void set_default_limits(struct hotline_query *query, enum hotline_format 
         query->most_rows = is_text && is_flat ? DEFAULT_TEXT_ROWS : SIZE_MAX;
 }
 
-static void print(const struct hotline_flat *flat, enum hotline_format format)
+static void print(const struct hotline_flat *flat, const struct hotline_options *options)
 {
+    const enum hotline_format format = options->format;
     if (format == HOTLINE_FORMAT_TEXT) {
-        hotline_flat_print_text(flat, stdout);
+        hotline_flat_print_text(flat, &options->search, stdout);
     } else {
         hotline_say_each("note", flat->profile->notes);
         hotline_say_each("warning", flat->warnings);
@@ -198,7 +199,7 @@ static int report(const struct hotline_options *options, void *context)
     if (!profile)
         return EXIT_FAILURE;
     struct hotline_flat *flat = hotline_flat_create(profile, query, events);
-    print(flat, options->format);
+    print(flat, options);
     hotline_flat_destroy(flat);
     hotline_profile_destroy(profile);
     return EXIT_SUCCESS;
@@ -221,7 +222,8 @@ int hotline_report_main(int argc, char **argv)
         .name = "report",
         .help = help,
         .shared = HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_DATA | HOTLINE_TAKES_SKID |
-                  HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT | HOTLINE_TAKES_FORMAT,
+                  HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT | HOTLINE_TAKES_FORMAT |
+                  HOTLINE_TAKES_SOURCES,
         .own = own,
         .take = take_option,
         .run = report,

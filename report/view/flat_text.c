@@ -328,9 +328,10 @@ static void print_items(const struct page *page, enum hotline_ink ink, const cha
         hotline_terminal_item(&page->terminal, ink, label, texts->pdata[i]);
 }
 
-void hotline_flat_print_text(const struct hotline_flat *flat, FILE *stream)
+void hotline_flat_print_text(const struct hotline_flat *flat,
+                             const struct hotline_source_search *search, FILE *stream)
 {
-    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create(NULL)};
+    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create(search)};
     page.grid = hotline_grid_create(&page.terminal);
     hotline_summary_print(flat, &page.terminal);
     print_items(&page, HOTLINE_INK_BOLD, "Note", flat->profile->notes);
