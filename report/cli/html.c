@@ -28,13 +28,10 @@ static const char help[] =
 
 enum option_code {
     OPTION_NO_SOURCE = HOTLINE_OWN_OPTION,
-    OPTION_SOURCE_MAP,
-    OPTION_SOURCE_DIR,
 };
 
 struct request {
     bool omits_source;
-    struct hotline_source_search search;
 };
 
 struct page {
@@ -42,20 +39,11 @@ struct page {
     struct hotline_sources *sources;
 };
 
-static bool take_option(void *context, int code, const char *argument)
+static bool take_option(void *context, int code G_GNUC_UNUSED, const char *argument G_GNUC_UNUSED)
 {
     struct request *request = context;
-    if (code == OPTION_NO_SOURCE) {
-        request->omits_source = true;
-        return true;
-    }
-    struct hotline_error error;
-    const bool taken = code == OPTION_SOURCE_MAP
-                           ? hotline_source_search_add_map(&request->search, argument, &error)
-                           : hotline_source_search_add_folder(&request->search, argument, &error);
-    if (!taken)
-        hotline_say("%s", error.detail);
-    return taken;
+    request->omits_source = true;
+    return true;
 }
 
 static bool write_page(FILE *stream, void *context)
@@ -81,7 +69,7 @@ static int html(const struct hotline_options *options, void *context)
         return EXIT_FAILURE;
     struct page page = {
         hotline_calls_create(profile, &options->query, events, HOTLINE_DEPTH_LINE),
-        request->omits_source ? NULL : hotline_sources_create(&request->search),
+        request->omits_source ? NULL : hotline_sources_create(&options->search),
     };
     const bool written = hotline_output_write(options->output, write_page, &page);
     if (written && strcmp(options->output, "-") != 0)
@@ -96,21 +84,17 @@ int hotline_html_main(int argc, char **argv)
 {
     static const struct option own[] = {
         {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
-        {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
-        {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
         {0},
     };
     static const struct hotline_command_line command = {
         .name = "html",
         .help = help,
-        .shared = HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT,
+        .shared = HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT | HOTLINE_TAKES_SOURCES,
         .own = own,
         .take = take_option,
         .run = html,
     };
     struct hotline_options options = {.output = DEFAULT_PAGE};
     struct request request = {0};
-    const int status = hotline_options_run(&command, argc, argv, &options, &request);
-    hotline_source_search_fini(&request.search);
-    return status;
+    return hotline_options_run(&command, argc, argv, &options, &request);
 }
