@@ -10,6 +10,7 @@ struct hotline_registers {
 
 #if defined(__x86_64__)
 enum hotline_register {
+    HOTLINE_EXCEPTION = 0,
     HOTLINE_FP = 6,
     HOTLINE_SP = 7,
     HOTLINE_IP = 16,
@@ -19,6 +20,7 @@ enum hotline_register {
 #define HOTLINE_CODE_ADDRESS_MASK UINT64_MAX
 #else
 enum hotline_register {
+    HOTLINE_EXCEPTION = 0,
     HOTLINE_FP = 29,
     HOTLINE_LINK = 30,
     HOTLINE_SP = 31,

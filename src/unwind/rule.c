@@ -126,3 +126,11 @@ bool hotline_rule_may_call(const struct hotline_rule *rule)
            (rule->kind != HOTLINE_RULE_OFFSETS || rule->base != HOTLINE_SP ||
             rule->offset > HOTLINE_CALL_BYTES);
 }
+
+/* Such a function saves the scratch register in which the landing pad gets the exception. */
+bool hotline_rule_may_throw(const struct hotline_rule *rule)
+{
+    return rule->kind == HOTLINE_RULE_OFFSETS && !rule->site.entry->is_signal_frame &&
+           rule->restore_count && rule->restores[0].number == HOTLINE_EXCEPTION &&
+           rule->restores[0].is_in_memory;
+}

@@ -42,4 +42,7 @@ enum hotline_step hotline_rule_apply(const struct hotline_rule *rule, struct hot
 /* False where a function has no frame yet or any more, and so cannot be making a call. */
 bool hotline_rule_may_call(const struct hotline_rule *rule);
 
+/* Whether the function may end by jumping to an exception's landing pad, as _Unwind_Resume does. */
+bool hotline_rule_may_throw(const struct hotline_rule *rule);
+
 #endif

@@ -116,6 +116,45 @@ static enum hotline_step step_by_frame_pointer(struct walk *walk)
     return HOTLINE_STEP_TAKEN;
 }
 
+static bool in_one_function(const struct walk *walk, uint64_t ip, uint64_t other_ip)
+{
+    struct code code, other;
+    return find_code(walk, ip, &code) && find_code(walk, other_ip, &other) &&
+           code.module == other.module && code.rule->site.entry == other.rule->site.entry;
+}
+
+/* To deliver an exception, libgcc overwrites its own saved registers and return address with those
+ * of the frame that it lands in, but not the stack pointer. Its frame, which begins at `start` and
+ * has just been stepped over, holds a context for its real caller and one for that frame. In each,
+ * a stack pointer is followed by a code address. */
+static void skip_frames_thrown_through(struct walk *walk, uint64_t start)
+{
+    uint64_t *values = walk->registers.values;
+    const uint64_t end = values[HOTLINE_SP], caller_ip = values[HOTLINE_IP];
+    uint64_t landing_sp = 0, sp, ip;
+    bool had_other_caller = false;
+    for (uint64_t at = start; at + WORD_BYTES < end && read_copy(&walk->reader, at, &sp) &&
+                              read_copy(&walk->reader, at + WORD_BYTES, &ip);
+         at += WORD_BYTES) {
+        if (sp == end && ip == caller_ip)
+            return;
+        had_other_caller |= sp == end;
+        if (sp > end && sp - walk->copy_start < walk->sample->stack.size_bytes && ip != caller_ip &&
+            in_one_function(walk, ip, caller_ip - 1))
+            landing_sp = sp;
+    }
+    if (had_other_caller && landing_sp)
+        values[HOTLINE_SP] = landing_sp;
+}
+
+/* In the last instructions of a throw the frame is gone, and what seems to be the return address
+ * is the landing pad, which no call precedes. */
+static bool is_about_to_land(const struct hotline_rule *rule)
+{
+    return hotline_rule_may_throw(rule) &&
+           (!hotline_rule_may_call(rule) || (rule->base != HOTLINE_FP && rule->base != HOTLINE_SP));
+}
+
 static enum hotline_step step(struct walk *walk, const struct code *code, bool was_interrupted)
 {
     const uint64_t stack_pointer = walk->registers.values[HOTLINE_SP];
@@ -127,6 +166,9 @@ static enum hotline_step step(struct walk *walk, const struct code *code, bool w
     else if ((by_frame_pointer = !was_interrupted || !step_from_stub(walk)))
         result = step_by_frame_pointer(walk);
     walk->came_by_frame_pointer = by_frame_pointer;
+    if (result == HOTLINE_STEP_TAKEN && hotline_rule_may_throw(code->rule) &&
+        !is_about_to_land(code->rule))
+        skip_frames_thrown_through(walk, stack_pointer);
     /* Only a signal moves to another stack, and only an interrupted function can have no frame. */
     if (result == HOTLINE_STEP_TAKEN && !is_signal_frame(code) &&
         walk->registers.values[HOTLINE_SP] < stack_pointer + !was_interrupted)
@@ -159,7 +201,7 @@ static bool walk_stack(struct walk *walk)
         const enum hotline_step result = step(walk, code, was_interrupted);
         if (result != HOTLINE_STEP_TAKEN)
             return result == HOTLINE_STEP_OUTERMOST;
-        was_interrupted = is_signal_frame(code);
+        was_interrupted = is_signal_frame(code) || is_about_to_land(code->rule);
     }
     return false;
 }

@@ -145,6 +145,20 @@ class Stacks(recording.Case):
                 delta += ticks_ms if self.mode == AGENT and step == "load_library" else 0
                 self.assertAlmostEqual(value_ns / 1e6, 150, delta=delta, msg=step)
 
+    @unittest.skipUnless(platform.machine() == "x86_64", "the last steps of a throw differ")
+    @in_modes(KERNEL)
+    def test_exceptions_as_they_land(self):
+        """Some 0.7 % of the samples come while the unwinder's return address is overwritten."""
+        program = self.workload("throws.cc", compiler="g++")
+        self.record(program, flags=["-g", "-F", "10000", "--stack-size=8k"])
+        true_path = ["main", "via_catch", "via_cleanup", "via_throw"]
+        for stack in self.stacks():
+            if any(name.startswith("_Unwind_R") for name in stack):
+                own = [part for name in stack for part in true_path if name.startswith(part)]
+                self.assertNotIn(CUT, stack)
+                self.assertEqual(own, true_path[: max(len(own), 2)], stack)
+        self.assertGreater(self.share(lambda stack: "_Unwind_Resume" in stack), 0.05)
+
     @in_modes(AGENT)
     def test_kernel_time_interrupts_no_system_call(self):
         self.record(self.workload("no_eintr.c"), flags=["-g"])
