@@ -84,6 +84,8 @@ static int annotate(const struct hotline_options *options, void *context)
 {
     struct hotline_annotate_style *style = context;
     style->search = &options->search;
+    /* Unasked for, a library's instructions would bury the user's own source. */
+    style->falls_back_to_code = options->query.filter.patterns[HOTLINE_FILTER_FUNCTION] != NULL;
     struct hotline_query query = options->query;
     query.grouping = HOTLINE_BY_LINE;
     /* The other filters choose functions, whose totals include samples outside them. */
@@ -98,6 +100,7 @@ static int annotate(const struct hotline_options *options, void *context)
         return EXIT_FAILURE;
     drop_surplus_events(events, query.event_names);
     struct hotline_flat *flat = hotline_flat_create(profile, &query, events);
+    flat->data_event = NULL; /* a listing has no data column for the summary to explain */
     struct hotline_calls *calls =
         hotline_calls_create(profile, &by_task, events, HOTLINE_DEPTH_LINE);
     GPtrArray *listings = hotline_listings_create(calls, &query.filter, style->with_code);

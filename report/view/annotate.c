@@ -51,11 +51,14 @@ static void print_function(struct hotline_sheet *sheet, const struct hotline_lis
 {
     open_function(sheet, listing);
     g_autofree char *no_source = why_no_source(sheet);
-    const bool wants_code = sheet->style->with_code || no_source;
+    const bool wants_code =
+        sheet->style->with_code || (no_source && sheet->style->falls_back_to_code);
     print_heading(sheet);
     if (no_source)
         print_item(sheet, "", no_source);
-    if (wants_code && !sheet->code && !listing->function->is_inlined)
+    if (no_source && !wants_code && sheet->code)
+        print_item(sheet, "", "--asm shows its instructions");
+    if ((wants_code || no_source) && !sheet->code && !listing->function->is_inlined)
         print_item(sheet, "",
                    sheet->locator.symbolizer
                        ? "no instructions: its file lacks them, or is for another processor"
@@ -66,7 +69,10 @@ static void print_function(struct hotline_sheet *sheet, const struct hotline_lis
     hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.heat = listing->heat,
                                                               .text = "in all",
                                                               .ink = HOTLINE_INK_BOLD});
-    (wants_code && sheet->code ? hotline_sheet_print_code : hotline_sheet_print_source)(sheet);
+    if (wants_code && sheet->code)
+        hotline_sheet_print_code(sheet);
+    else if (wants_code || !no_source)
+        hotline_sheet_print_source(sheet);
     g_clear_pointer(&sheet->code, hotline_code_destroy);
 }
 

@@ -11,6 +11,7 @@
 struct hotline_annotate_style {
     bool with_code;
     bool unfolded;
+    bool falls_back_to_code; /* for a function without source, which otherwise has only a total */
     const struct hotline_source_search *search;
 };
 

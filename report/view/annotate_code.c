@@ -78,7 +78,7 @@ static void print_line_if_new(const struct hotline_sheet *sheet, uint64_t elf_va
     }
     if (count > 1 && frame->function) {
         g_autofree char *bare = hotline_function_name_bare(frame->function);
-        remark = g_strdup_printf("%s, inlined at line %u", bare, frame[count - 1].line);
+        remark = g_strdup_printf("%s, inlined under line %u", bare, frame[count - 1].line);
     }
     hotline_sheet_print_row(
         sheet,

@@ -15,6 +15,7 @@
 #define PLACE_WIDTH 7
 #define LEAST_TEXT_WIDTH 30
 #define SHORTEST_FOLD 3
+#define REMARK_LEAD "  # "
 
 static char *title_of(const struct hotline_sheet *sheet, size_t column)
 {
@@ -79,22 +80,31 @@ static size_t print_shares(const struct hotline_sheet *sheet, const struct hotli
     return used;
 }
 
-/* Returns the width. */
-static size_t print_fitted(const struct hotline_sheet *sheet, size_t used, enum hotline_ink ink,
+/* Returns the width, which with the lead is within `room`. */
+static size_t print_fitted(const struct hotline_sheet *sheet, size_t room, enum hotline_ink ink,
                            const char *lead, const char *text)
 {
     if (!text || !*text)
         return 0;
     const struct hotline_terminal *terminal = &sheet->terminal;
-    used += strlen(lead);
-    const size_t room =
-        terminal->width ? MAX(terminal->width, used + LEAST_TEXT_WIDTH) - used : SIZE_MAX;
     g_autofree char *printable = hotline_text_printable(text);
     g_autofree char *fitted =
-        hotline_text_fit(printable, room, HOTLINE_CUT_END, terminal->ellipsis);
+        hotline_text_fit(printable, room - strlen(lead), HOTLINE_CUT_END, terminal->ellipsis);
     fputs(lead, terminal->stream);
     hotline_terminal_put(terminal, ink, fitted);
     return strlen(lead) + hotline_text_width(fitted);
+}
+
+/* On a narrow terminal a remark may claim half of what is left of the line. */
+static void print_text_and_remark(const struct hotline_sheet *sheet, size_t used,
+                                  enum hotline_ink ink, const struct hotline_sheet_row *row)
+{
+    const size_t width = sheet->terminal.width;
+    size_t room = width ? MAX(width, used + LEAST_TEXT_WIDTH) - used : SIZE_MAX;
+    const size_t claimed =
+        row->remark ? MIN(strlen(REMARK_LEAD) + hotline_text_width(row->remark), room / 2) : 0;
+    room -= print_fitted(sheet, room - claimed, ink, "  ", row->text);
+    print_fitted(sheet, room, HOTLINE_INK_FAINT, REMARK_LEAD, row->remark);
 }
 
 void hotline_sheet_print_row(const struct hotline_sheet *sheet, struct hotline_sheet_row row)
@@ -108,8 +118,7 @@ void hotline_sheet_print_row(const struct hotline_sheet *sheet, struct hotline_s
     const enum hotline_ink heat_ink = row.heat && row.ink == HOTLINE_INK_PLAIN
                                           ? ink_of(row.heat->self, sheet->listing->heat->self)
                                           : row.ink;
-    used += print_fitted(sheet, used, heat_ink, "  ", row.text);
-    print_fitted(sheet, used, HOTLINE_INK_FAINT, "  # ", row.remark);
+    print_text_and_remark(sheet, used, heat_ink, &row);
     fputc('\n', sheet->terminal.stream);
 }
 

@@ -117,10 +117,11 @@ static void print_heading(const struct hotline_sheet *sheet, const struct stretc
     g_autofree char *file = g_path_get_basename(source->path);
     g_autofree char *text =
         stretch->depth ? g_strdup_printf("%s: inlined %s", file, bare) : g_strdup(source->path);
+    const char *remark = source->is_stale ? "edited since the build?" : source->problem;
     hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.depth = stretch->depth,
                                                               .text = text,
                                                               .ink = HOTLINE_INK_PLACE,
-                                                              .remark = source->problem});
+                                                              .remark = remark});
 }
 
 static void print_file(const struct hotline_sheet *sheet, struct stretch *stretch)

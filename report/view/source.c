@@ -15,7 +15,6 @@ struct source {
     char *text;       /* NULL if the file cannot be read */
     GPtrArray *lines; /* into the text */
     uint64_t mtime_ns;
-    bool warned;
 };
 
 struct hotline_sources {
@@ -124,8 +123,8 @@ const struct hotline_source *hotline_sources_file(struct hotline_sources *source
 {
     struct source *source = find_source(sources, path);
     const bool too_short = last_line > source->lines->len;
-    if (source->text && !source->warned && (too_short || is_newer(source, module))) {
-        source->warned = true;
+    if (source->text && !source->public.is_stale && (too_short || is_newer(source, module))) {
+        source->public.is_stale = true;
         g_ptr_array_add(sources->warnings,
                         g_strdup_printf("%s is %s %s, so its text may not be what was compiled",
                                         source->public.path,

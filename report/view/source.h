@@ -11,6 +11,7 @@ struct hotline_source {
     const char *path;    /* where it was found, or else as it was compiled */
     const char *problem; /* why it has no lines, such as "not found"; NULL if it was read */
     uint32_t line_count;
+    bool is_stale; /* it is among the warnings */
 };
 
 struct hotline_sources;

@@ -61,6 +61,14 @@ class Annotate(views.Case):
         self.record(5000, "-g")
         self.assertRegex(self.annotate("--asm", "--function", "main"), r"% .*call.*# varying")
 
+    def test_remarks_fit_a_narrow_terminal(self):
+        self.build()
+        self.record()
+        self.env["COLUMNS"] = "60"
+        text = self.annotate("--asm", "--function", "steady")
+        self.assertIn("# poke, inlined", text)
+        self.assertLessEqual(max(map(len, text[text.index("Function") :].splitlines())), 60)
+
     def test_line_ends_and_strange_bytes(self):
         text = views.SOURCE.read_bytes().replace(b"    ", b"\t")
         text = text.replace(b"as asked", b"as asked \xe9 \x1b[2J")
@@ -83,7 +91,7 @@ class Annotate(views.Case):
             self.assertIn("2000 faults", self.hotline("report", "--by", "line", *flags).stdout)
         self.assertNotIn("newer than", self.annotate(*flags))
         os.utime(moved, (0, self.program.stat().st_mtime + 10))
-        self.assertIn("faults.c is newer than", self.annotate(*flags))
+        self.assertRegex(self.annotate(*flags), r"(?s)faults.c  # edited since.*c is newer than")
         self.assertIn("OLD=NEW", self.hotline("annotate", "--source-map", "x", status=2).stderr)
         self.assertIn("not a folder", self.hotline("annotate", "--source-dir=x", status=2).stderr)
 
@@ -102,6 +110,7 @@ class Annotate(views.Case):
         text = self.annotate("--function", "varying")
         self.assertIn("no source", text)
         self.assertRegex(text, rf"{self.share(5000)} +[0-9a-f]+ ")
+        self.assertRegex(self.annotate("--top=1"), r"--asm shows.*\n.*Share\n.*in all\n\n")
 
     def test_unknown_function(self):
         self.build()
