@@ -2,20 +2,11 @@
 #include "view/flat_view.h"
 
 #include "view/event_text.h"
-#include "view/text.h"
+#include "view/fields.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
-
-/* ASCII keeps the controls above 0x7f away from a terminal too. */
-#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(8))
-
-static json_t *text_or_null(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
 
 static json_t *integer_if(bool known, uint64_t value)
 {
@@ -34,7 +25,7 @@ static void set_real_if(json_t *object, const char *name, bool known, double val
 
 static void set_text(json_t *object, const char *name, const char *text)
 {
-    json_object_set_new(object, name, text_or_null(text));
+    json_object_set_new(object, name, hotline_json_text(text));
 }
 
 static json_t *set_tally(json_t *object, const struct hotline_flat *flat, size_t event,
@@ -177,14 +168,6 @@ static json_t *run_json(const struct hotline_profile_run *run)
     return object;
 }
 
-static json_t *texts_json(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, text_or_null(texts->pdata[i]));
-    return array;
-}
-
 static json_t *head_json(const struct hotline_flat *flat)
 {
     json_t *head = json_object(), *events = json_array(), *runs = json_array();
@@ -202,9 +185,9 @@ static json_t *head_json(const struct hotline_flat *flat)
     json_object_set_new(head, "own_code", json_boolean(flat->query->own_code));
     set_text(head, "data_event", flat->data_event ? flat->data_event->event->label : NULL);
     set_text(head, "filter", filter);
-    json_object_set_new(head, "notes", texts_json(flat->profile->notes));
-    json_object_set_new(head, "warnings", texts_json(flat->warnings));
-    json_object_set_new(head, "advice", texts_json(flat->advice));
+    json_object_set_new(head, "notes", hotline_json_texts(flat->profile->notes));
+    json_object_set_new(head, "warnings", hotline_json_texts(flat->warnings));
+    json_object_set_new(head, "advice", hotline_json_texts(flat->advice));
     set_integer(head, "hidden_rows", flat->rows->len - flat->shown_count);
     return head;
 }
@@ -214,7 +197,7 @@ void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream)
 {
     json_auto_t *head = head_json(flat);
     fputc('{', stream);
-    json_dumpf(head, stream, DUMP_FLAGS | JSON_EMBED);
+    json_dumpf(head, stream, HOTLINE_JSON_FLAGS | JSON_EMBED);
     fputs(", \"rows\": [", stream);
     for (size_t i = 0; i < flat->shown_count; i++) {
         const struct hotline_row *row = flat->rows->pdata[i];
@@ -226,21 +209,9 @@ void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream)
         }
         json_object_set_new(fields, "events", events);
         fputs(i ? ",\n" : "\n", stream);
-        json_dumpf(fields, stream, DUMP_FLAGS);
+        json_dumpf(fields, stream, HOTLINE_JSON_FLAGS);
     }
     fputs("\n]}\n", stream);
-}
-
-/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless ' comes first. */
-static void print_csv_text(const char *text, FILE *stream)
-{
-    g_autofree char *printable = hotline_text_printable(text);
-    const char first = printable[strspn(printable, " ")];
-    const bool is_formula = first && strchr("=+-@", first);
-    const bool quoted = is_formula || strpbrk(printable, ",;\" ");
-    g_autoptr(GString) cell = g_string_new(printable);
-    g_string_replace(cell, "\"", "\"\"", 0);
-    fprintf(stream, quoted ? "\"%s%s\"" : "%s%s", is_formula ? "'" : "", cell->str);
 }
 
 static json_t *csv_fields(const struct hotline_flat *flat, const struct hotline_row *row)
@@ -263,15 +234,7 @@ static void print_csv_line(const struct hotline_flat *flat, const struct hotline
                            bool titles, FILE *stream)
 {
     json_auto_t *fields = csv_fields(flat, row);
-    for (void *at = json_object_iter(fields); at;) {
-        const json_t *value = json_object_iter_value(at);
-        if (titles || json_is_string(value))
-            print_csv_text(titles ? json_object_iter_key(at) : json_string_value(value), stream);
-        else if (!json_is_null(value))
-            json_dumpf(value, stream, DUMP_FLAGS);
-        at = json_object_iter_next(fields, at);
-        fputc(at ? ',' : '\n', stream);
-    }
+    hotline_csv_print_line(fields, titles, stream);
 }
 
 void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream)
