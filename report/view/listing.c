@@ -144,8 +144,7 @@ GPtrArray *hotline_listings_create(const struct hotline_calls *calls,
                                    const struct hotline_filter *filter, bool machine_only)
 {
     GPtrArray *listings = g_ptr_array_new_with_free_func(free_listing);
-    g_autofree struct hotline_listing **by_function =
-        g_new0(struct hotline_listing *, calls->functions->len);
+    struct hotline_listing **by_function = g_new0(struct hotline_listing *, calls->functions->len);
     for (guint i = 0; i < calls->nodes->len; i++) {
         const struct hotline_call_site *site =
             ((struct hotline_call_node *)calls->nodes->pdata[i])->site;
@@ -159,6 +158,7 @@ GPtrArray *hotline_listings_create(const struct hotline_calls *calls,
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     for (size_t i = 0; i < calls->entries->len; i++)
         count_entry(&(struct counter){calls, by_function, stack, i});
+    g_free(by_function);
     g_ptr_array_sort_with_data(listings, hottest_first, (void *)calls);
     return listings;
 }
