@@ -10,6 +10,7 @@ libreport_la_SOURCES = \
 	report/code/code.c report/code/code.h \
 	report/code/skid.c report/code/skid.h \
 	report/model/access.c report/model/access.h \
+	report/model/branches.c report/model/branches.h \
 	report/model/call_sites.c report/model/call_sites.h \
 	report/model/calls.c report/model/calls.h \
 	report/model/datum.c report/model/datum.h \

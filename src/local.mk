@@ -71,6 +71,7 @@ librecord_la_SOURCES = \
 	src/record/data.c src/record/data.h \
 	src/record/draft.c src/record/draft.h \
 	src/record/event_use.h \
+	src/record/fdo_plan.c \
 	src/record/inbox.c src/record/inbox.h \
 	src/record/jit_map.c src/record/jit_map.h \
 	src/record/kernel_source.c \
@@ -87,6 +88,7 @@ librecord_la_SOURCES = \
 	src/record/slices.c src/record/slices.h \
 	src/record/source.c src/record/source.h \
 	src/record/tasks.c src/record/tasks.h \
+	src/record/traces.c src/record/traces.h \
 	src/record/unwinder.h
 librecord_la_LIBADD = liboverflow.la libevent.la
 

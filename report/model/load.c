@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "format/reader.h"
 #include "model/access.h"
+#include "model/branches.h"
 #include "model/stacks.h"
 
 #include <string.h>
@@ -44,6 +45,7 @@ struct loader {
     GHashTable *notes;
     struct file file;
     struct hotline_error *error;
+    struct hotline_tally branches_read;
 };
 
 static guint hash_series_key(const void *item)
@@ -274,6 +276,32 @@ static bool take_data(struct loader *loader, const struct hotline_data_record *r
     return true;
 }
 
+static bool take_branches(struct loader *loader, const struct hotline_branches_record *record)
+{
+    const struct file_event *entry = g_hash_table_lookup(loader->file.events, &record->event);
+    if (!entry)
+        return true;
+    entry->event->has_branches = true;
+    if (!loader->detail.branches || record->last < record->first)
+        return true;
+    struct hotline_profile_module *module = find_module(loader, record->module);
+    struct hotline_branch branch = {
+        .first = record->first,
+        .last = record->last,
+        .target_module = record->target_module ? find_module(loader, record->target_module) : NULL,
+        .tracer = record->tracer};
+    for (size_t i = 0; i < record->buckets.count; i++) {
+        const struct hotline_bucket *bucket = &record->buckets.items[i];
+        if (!add_checked(loader, &loader->branches_read.samples, bucket->samples) ||
+            !add_checked(loader, &loader->branches_read.value, bucket->value))
+            return false;
+        branch.target = bucket->index;
+        branch.tally = (struct hotline_tally){bucket->samples, bucket->value};
+        hotline_branches_add(module, &branch);
+    }
+    return true;
+}
+
 static void take_totals(struct loader *loader, const struct hotline_totals_record *record)
 {
     struct file_event *entry = g_hash_table_lookup(loader->file.events, &record->event);
@@ -330,6 +358,8 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
     case HOTLINE_RECORD_STACKS:
         take_stacks(loader, &record->stacks);
         break;
+    case HOTLINE_RECORD_BRANCHES:
+        return take_branches(loader, &record->branches);
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }
@@ -434,7 +464,12 @@ struct hotline_profile *hotline_profile_load(const char *const *paths, size_t pa
     g_autoptr(GHashTable) notes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) series =
         g_hash_table_new_full(hash_series_key, series_keys_equal, g_free, NULL);
-    struct loader loader = {hotline_profile_create(), detail, modules, series, notes, {0}, error};
+    struct loader loader = {.profile = hotline_profile_create(),
+                            .detail = detail,
+                            .modules_by_identity = modules,
+                            .series = series,
+                            .notes = notes,
+                            .error = error};
     loader.detail.stacks |= detail.recorded_stacks;
     loader.detail.addresses |= loader.detail.stacks;
     loader.profile->stacks = loader.detail.stacks ? hotline_stacks_create() : NULL;

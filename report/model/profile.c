@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "model/access.h"
+#include "model/branches.h"
 #include "model/stacks.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@ static void free_module(void *item)
     struct hotline_profile_module *module = item;
     g_array_unref(module->copies);
     g_ptr_array_unref(module->series);
+    g_array_unref(module->branches);
     hotline_jit_symbols_destroy(module->jit_symbols);
     g_free(module);
 }
@@ -144,6 +146,7 @@ hotline_profile_add_module(struct hotline_profile *profile, GHashTable *by_ident
             .copies = g_array_new(false, false, sizeof *record),
             .jit_symbols = hotline_jit_symbols_create(),
             .series = g_ptr_array_new_with_free_func(free_series),
+            .branches = g_array_new(false, false, sizeof(struct hotline_branch)),
         };
         g_ptr_array_add(profile->modules, module);
         g_hash_table_insert(by_identity, (char *)identity, module);
@@ -206,6 +209,7 @@ void hotline_profile_finish(struct hotline_profile *profile)
     }
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
+        hotline_branches_compact(module->branches);
         for (guint j = 0; j < module->series->len; j++) {
             struct hotline_series *series = module->series->pdata[j];
             hotline_histogram_seal(&series->histogram);

@@ -41,6 +41,7 @@ struct hotline_profile_event {
     bool precision_varies; /* between files */
     bool has_data;         /* its samples have data addresses */
     bool has_stacks;       /* in some file, and whether or not they were kept */
+    bool has_branches;     /* likewise */
     size_t file_count;
     double least_running_percent; /* of any file; below 100 if it took turns on the hardware */
 };
@@ -76,6 +77,8 @@ struct hotline_profile_module {
     GArray *copies; /* of hotline_module_record: each place where this build was seen */
     struct hotline_jit_symbols *jit_symbols;
     GPtrArray *series;
+    GArray *branches;        /* of hotline_branch, in its order; empty unless they were kept */
+    size_t compact_branches; /* while loading: how many were left when last added up */
 };
 
 /* What to keep apart while loading. Leaving out what a view does not need saves memory. */
@@ -85,7 +88,8 @@ struct hotline_detail {
     bool data;
     bool stacks;          /* for hotline_calls_create */
     bool recorded_stacks; /* the same, but only if some event has stacks */
-    bool slices;          /* the times of stacks */
+    bool branches;
+    bool slices; /* the times of stacks */
 };
 
 /* Each array holds pointers to the struct of its name, and the profile owns all it points to. */

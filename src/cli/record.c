@@ -18,6 +18,7 @@
 enum long_option {
     OPTION_SOURCE = CHAR_MAX + 1,
     OPTION_CACHE,
+    OPTION_FDO,
     OPTION_CALL_GRAPH,
     OPTION_STACK_SIZE,
     OPTION_NO_BINARY_CACHE,
@@ -44,6 +45,10 @@ static const char help[] =
     "      --cache[=HOW]   find cache misses. hardware: sample the processor's counters\n"
     "                      sim: simulate with Valgrind, which is exact but slow\n"
     "                      auto (default): hardware if there is any, else sim\n"
+    "      --fdo[=HOW]     gather what 'hotline fdo' needs to guide a compiler\n"
+    "                      hardware: the processor's branch records\n"
+    "                      samples: retired instructions, or else CPU time at 10 kHz\n"
+    "                      auto (default): the first of these that works here\n"
     "      --no-binary-cache  keep no copies of the sampled binaries\n"
     "  -q, --quiet         print no summary\n"
     "  -h, --help          print this help\n"
@@ -55,6 +60,7 @@ static const char help[] =
     "  hotline record -- ./app input.txt\n"
     "  hotline record -g -- ./app\n"
     "  hotline record --cache -- ./app\n"
+    "  hotline record --fdo -- ./app typical-input\n"
     "  hotline record -F 10k -o build.data -- make\n"
     "  hotline record -e task-clock,page-faults -- ./app\n";
 
@@ -73,6 +79,17 @@ static bool parse_source(const char *text, enum hotline_source_kind *source,
             return true;
     return hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "unknown source '%s': choose auto, agent or kernel", text);
+}
+
+static bool parse_fdo_method(const char *text, enum hotline_fdo_method *method,
+                             struct hotline_error *error)
+{
+    static const char *const names[] = {[HOTLINE_FDO_BY_BEST] = "auto", "hardware", "samples"};
+    for (*method = HOTLINE_FDO_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
+        if (!text || strcasecmp(text, names[*method]) == 0)
+            return true;
+    return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "unknown method '%s' for --fdo: choose auto, hardware or samples", text);
 }
 
 static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
@@ -143,6 +160,8 @@ static bool take_option(int option, struct options *options, struct hotline_erro
         return parse_source(optarg, &recording->plan.source, error);
     case OPTION_CACHE:
         return hotline_parse_cache_method(optarg, &options->cache, error);
+    case OPTION_FDO:
+        return parse_fdo_method(optarg, &recording->plan.fdo, error);
     case OPTION_NO_BINARY_CACHE:
         recording->keep_binaries = false;
         return true;
@@ -167,6 +186,7 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {"stack-size", required_argument, NULL, OPTION_STACK_SIZE},
         {"source", required_argument, NULL, OPTION_SOURCE},
         {"cache", optional_argument, NULL, OPTION_CACHE},
+        {"fdo", optional_argument, NULL, OPTION_FDO},
         {"no-binary-cache", no_argument, NULL, OPTION_NO_BINARY_CACHE},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
@@ -181,6 +201,9 @@ static bool parse_options(int argc, char **argv, struct options *options,
         if (!take_option(option, options, error))
             return false;
     }
+    if (options->cache && options->recording.plan.fdo)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--cache and --fdo need a recording each");
     options->recording.command = argv + optind;
     return optind < argc || options->wants_help ||
            hotline_fail(error, HOTLINE_ERROR_INVALID,
@@ -203,7 +226,9 @@ int hotline_record_main(int argc, char **argv)
         return HOTLINE_COMMAND_OK;
     }
     struct hotline_plan *plan = &options.recording.plan;
-    if (plan->stack_bytes && !(plan->unwinder = hotline_walker_create(plan->stack_bytes, &error))) {
+    if ((plan->fdo && !hotline_plan_fdo(plan, &error)) ||
+        (plan->stack_bytes &&
+         !(plan->unwinder = hotline_walker_create(plan->stack_bytes, &error)))) {
         hotline_say("%s", error.detail);
         return HOTLINE_EXIT_FAILED;
     }

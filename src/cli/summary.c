@@ -93,18 +93,47 @@ static void print_stacks(const struct hotline_plan *plan)
                     "buffer; --source agent does not");
 }
 
+static void print_traces(const struct hotline_recording *recording)
+{
+    const struct hotline_trace_totals *traced =
+        hotline_collector_traced(recording->profile.collector);
+    char kept[HOTLINE_QUANTITY_TEXT_BYTES], traces[HOTLINE_QUANTITY_TEXT_BYTES];
+    if (traced->traces)
+        hotline_say(
+            "%s branch records in %s traces, %.1f%% dropped",
+            hotline_count_text(traced->stretches, kept), hotline_count_text(traced->traces, traces),
+            percent(traced->dropped_stretches, traced->stretches + traced->dropped_stretches));
+    else if (recording->plan.fdo == HOTLINE_FDO_BY_HARDWARE)
+        hotline_say("no sample brought branch records, which some VMs accept and then withhold; "
+                    "--fdo=samples does without them");
+    else if (recording->plan.fdo == HOTLINE_FDO_BY_SAMPLES)
+        hotline_say("no branch records: 'hotline fdo' will infer its counts from the samples");
+}
+
+/* The next command, up to the profile's name. The caller frees it. */
+static char *next_command(const struct hotline_recording *recording)
+{
+    if (!recording->plan.fdo)
+        return strdup(recording->plan.unwinder ? "hotline report --tree"
+                                               : "hotline report --by line");
+    const char *program = strchr(recording->command[0], '/') ? recording->command[0] : "BINARY";
+    return hotline_quote_words((const char *const[]){"hotline", "fdo", "--binary", program,
+                                                     "--format", "llvm", "-o", "app.prof", NULL});
+}
+
 static void print_next_step(const struct hotline_recording *recording)
 {
-    const char *view = recording->plan.unwinder ? "--tree" : "--by line";
+    char *command = next_command(recording);
     const char *path = recording->output_path;
     const char *const words[] = {"--", path, NULL};
     const bool is_default = strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0;
     char *operands = hotline_quote_words(words + (path[0] != '-'));
-    if (operands)
-        hotline_say("wrote %s%s; next: hotline report %s%s%s", path,
+    if (command && operands)
+        hotline_say("wrote %s%s; next: %s%s%s", path,
                     recording->profile.output.kept_old ? " and kept the previous one as .old" : "",
-                    view, is_default ? "" : " ", is_default ? "" : operands);
+                    command, is_default ? "" : " ", is_default ? "" : operands);
     free(operands);
+    free(command);
 }
 
 void hotline_print_summary(const struct hotline_recording *recording)
@@ -123,6 +152,7 @@ void hotline_print_summary(const struct hotline_recording *recording)
             print_event(plan, &plan->events.items[i], totals);
     }
     print_stacks(plan);
+    print_traces(recording);
     const char *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
         hotline_say("note: %s", note);

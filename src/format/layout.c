@@ -50,6 +50,11 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
     [HOTLINE_RECORD_STACKS] = {
         FIELD(U32, stacks.thread), FIELD(U32, stacks.event), FIELD(U64, stacks.start_ns),
         FIELD(U64, stacks.end_ns), FIELD(BUCKETS, stacks.buckets)},
+    [HOTLINE_RECORD_BRANCHES] = {
+        FIELD(U32, branches.event), FIELD(U32, branches.tracer), FIELD(U32, branches.module),
+        FIELD(U64, branches.first), FIELD(U64, branches.last), FIELD(U32, branches.target_module),
+        FIELD(U64, branches.start_ns), FIELD(U64, branches.end_ns),
+        FIELD(BUCKETS, branches.buckets)},
 };
 /* clang-format on */
 

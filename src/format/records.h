@@ -24,6 +24,7 @@ enum hotline_record_type {
     HOTLINE_RECORD_DATA,
     HOTLINE_RECORD_FRAME,
     HOTLINE_RECORD_STACKS,
+    HOTLINE_RECORD_BRANCHES,
     HOTLINE_RECORD_TYPE_LIMIT,
 };
 
@@ -75,6 +76,11 @@ enum hotline_data_kind {
     HOTLINE_DATA_STACK,
     HOTLINE_DATA_FILE,  /* a mapped file, which the module names */
     HOTLINE_DATA_OTHER, /* the kernel's own mappings, such as [vvar] */
+};
+
+/* What saw the branches. */
+enum hotline_tracer {
+    HOTLINE_TRACER_HARDWARE, /* Intel's LBR or AMD's LbrExtV2 */
 };
 
 enum hotline_module_kind {
@@ -195,6 +201,21 @@ struct hotline_stacks_record {
     struct hotline_buckets buckets;
 };
 
+/* A stretch of code that ran straight through, and where the branch at its end went. Each bucket's
+ * index is a target, its samples are the times that this was seen, and its value estimates the
+ * times that it happened. */
+struct hotline_branches_record {
+    uint32_t event; /* whose samples brought the traces */
+    enum hotline_tracer tracer;
+    uint32_t module;
+    uint64_t first; /* the buckets of its first and last instruction in that module */
+    uint64_t last;
+    uint32_t target_module; /* 0, with only bucket 0, if no target is known */
+    uint64_t start_ns;
+    uint64_t end_ns;
+    struct hotline_buckets buckets;
+};
+
 /* One event's account so far. A later record for the event replaces it. */
 struct hotline_totals_record {
     uint32_t event;
@@ -235,6 +256,7 @@ struct hotline_record {
         struct hotline_data_record data;
         struct hotline_frame_record frame;
         struct hotline_stacks_record stacks;
+        struct hotline_branches_record branches;
     };
 };
 

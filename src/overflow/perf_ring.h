@@ -45,7 +45,9 @@ struct hotline_perf_sample {
     uint64_t enabled_ns; /* and its times, if the read format has them */
     uint64_t running_ns;
     struct hotline_memory_access access;
-    struct hotline_stack_copy stack; /* points into the record */
+    struct hotline_stack_copy stack;          /* points into the record */
+    const struct perf_branch_entry *branches; /* likewise; the newest comes first */
+    size_t branch_count;
     bool in_kernel;
 };
 

@@ -88,6 +88,15 @@ static void take_stack(struct words *words, struct hotline_stack_copy *stack)
     stack->size_bytes = HOTLINE_MIN(filled_bytes, room_words * sizeof(uint64_t));
 }
 
+static void take_branches(struct words *words, struct hotline_perf_sample *sample)
+{
+    const size_t entry_words = sizeof *sample->branches / sizeof(uint64_t);
+    const uint64_t count = take(words);
+    sample->branches = (const struct perf_branch_entry *)words->at;
+    sample->branch_count = HOTLINE_MIN(count, (size_t)(words->end - words->at) / entry_words);
+    words->at += sample->branch_count * entry_words;
+}
+
 struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_attr *attr,
                                                       const struct perf_event_header *record)
 {
@@ -111,6 +120,8 @@ struct hotline_perf_sample hotline_perf_sample_decode(const struct perf_event_at
         sample.enabled_ns = take_if(&words, attr->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED);
         sample.running_ns = take_if(&words, attr->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING);
     }
+    if (fields & PERF_SAMPLE_BRANCH_STACK)
+        take_branches(&words, &sample);
     sample.ip = sample.in_kernel ? 0 : ip;
     const uint64_t abi = take_if(&words, fields & PERF_SAMPLE_REGS_USER);
     const uint64_t *registers = words.at;

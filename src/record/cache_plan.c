@@ -6,7 +6,6 @@
 #include "event/open.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Only a fraction of all operations are loads that miss. */
 #define IBS_FREQUENCY_HZ 4000
@@ -69,14 +68,6 @@ static bool add_ibs(struct hotline_plan *plan)
     return true;
 }
 
-static const struct hotline_event *find(const struct hotline_plan *plan, const char *name)
-{
-    for (uint32_t i = 0; i < plan->events.count; i++)
-        if (strcmp(plan->events.items[i].name, name) == 0)
-            return &plan->events.items[i];
-    return NULL;
-}
-
 static bool add_counters(struct hotline_plan *plan, struct hotline_error *error)
 {
     struct hotline_cache_events levels[HOTLINE_CACHE_LEVELS];
@@ -84,7 +75,8 @@ static bool add_counters(struct hotline_plan *plan, struct hotline_error *error)
     for (int level = HOTLINE_CACHE_LAST; level >= HOTLINE_CACHE_L1; level--) {
         const struct hotline_cache_events *events = &levels[level];
         if (!hotline_cache_events((enum hotline_cache_level)level, &levels[level], error) ||
-            !hotline_event_probe(&events->misses, error) || find(plan, events->misses.name))
+            !hotline_event_probe(&events->misses, error) ||
+            hotline_plan_find(plan, events->misses.name))
             continue;
         added[level] = append(plan, &events->misses);
         *use_of(plan, added[level]) = (struct hotline_event_use){
@@ -96,7 +88,7 @@ static bool add_counters(struct hotline_plan *plan, struct hotline_error *error)
     for (size_t level = 0; level < HOTLINE_CACHE_LEVELS; level++) {
         if (!added[level] || !levels[level].has_accesses)
             continue;
-        const struct hotline_event *accesses = find(plan, levels[level].accesses.name);
+        const struct hotline_event *accesses = hotline_plan_find(plan, levels[level].accesses.name);
         if (!accesses && hotline_event_probe(&levels[level].accesses, NULL)) {
             accesses = append(plan, &levels[level].accesses);
             use_of(plan, accesses)->culprit = use_of(plan, added[level])->culprit;
@@ -120,14 +112,5 @@ bool hotline_plan_cache(struct hotline_plan *plan, struct hotline_error *error)
     struct hotline_event *clock = &plan->events.items[plan->events.count - 1];
     clock->frequency_hz = plan->frequency_hz ? plan->frequency_hz : HOTLINE_DEFAULT_FREQUENCY_HZ;
     use_of(plan, clock)->culprit = HOTLINE_CULPRIT_PREVIOUS;
-    for (uint32_t i = 0; i < asked.count; i++) {
-        if (find(plan, asked.items[i].name))
-            continue;
-        if (plan->events.count == HOTLINE_MAX_EVENTS)
-            return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                                "too many events: with those of --cache the limit is %d",
-                                HOTLINE_MAX_EVENTS);
-        append(plan, &asked.items[i]);
-    }
-    return true;
+    return hotline_plan_add_asked(plan, &asked, "--cache", error);
 }

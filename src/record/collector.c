@@ -5,6 +5,7 @@
 #include "record/data.h"
 #include "record/loads.h"
 #include "record/slices.h"
+#include "record/traces.h"
 #include "record/unwinder.h"
 
 #include <stdarg.h>
@@ -32,6 +33,7 @@ struct hotline_collector {
     HOTLINE_ARRAY(struct queued_change) changes;
     size_t arrivals;
     struct hotline_slices slices;
+    struct hotline_trace_totals traced;
     uint64_t start_ns;
     uint64_t flushed_ns;
     uint32_t event_count;
@@ -110,8 +112,19 @@ static struct hotline_stack_copy stack_duplicate(struct hotline_stack_copy stack
         stack.size_bytes};
 }
 
+static struct hotline_trace trace_duplicate(struct hotline_trace trace)
+{
+    const size_t size_bytes = trace.count * sizeof *trace.stretches;
+    struct hotline_stretch *stretches = size_bytes ? malloc(size_bytes) : NULL;
+    if (!stretches)
+        return (struct hotline_trace){0};
+    trace.stretches = memcpy(stretches, trace.stretches, size_bytes);
+    return trace;
+}
+
 static void sample_fini(const struct hotline_sample *sample)
 {
+    free((void *)sample->trace.stretches);
     free((void *)sample->stack.registers);
 }
 
@@ -141,6 +154,7 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
         if (!hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source))
             continue;
         copy.stack = stack_duplicate(sample->stack);
+        copy.trace = trace_duplicate(sample->trace);
         if (HOTLINE_ARRAY_APPEND(&collector->samples, copy))
             continue;
         sample_fini(&copy);
@@ -162,13 +176,18 @@ void hotline_collector_add_change(struct hotline_collector *collector,
                         &(struct hotline_change){.kind = HOTLINE_CHANGE_MAPPINGS_UNKNOWN});
 }
 
+static uint64_t elapsed_ns(const struct hotline_collector *collector,
+                           const struct hotline_sample *sample)
+{
+    return HOTLINE_MAX(sample->time_ns, collector->start_ns) - collector->start_ns;
+}
+
 static struct hotline_slice_tally *tally(struct hotline_collector *collector,
                                          struct hotline_record *record,
                                          const struct hotline_sample *sample, uint64_t bucket)
 {
-    const uint64_t time_ns =
-        HOTLINE_MAX(sample->time_ns, collector->start_ns) - collector->start_ns;
-    struct hotline_slice_tally *found = hotline_slices_find(&collector->slices, record, time_ns);
+    struct hotline_slice_tally *found =
+        hotline_slices_find(&collector->slices, record, elapsed_ns(collector, sample));
     return found && hotline_histogram_add(&found->histogram, bucket, sample->weight) ? found : NULL;
 }
 
@@ -223,6 +242,9 @@ static void count_sample(struct hotline_collector *collector, const struct hotli
         count_data(collector, sample, &place);
     if (collector->unwinder)
         count_stack(collector, sample, &place);
+    if (sample->trace.count)
+        hotline_trace_count(&collector->tasks, place.process, sample, elapsed_ns(collector, sample),
+                            &collector->slices, &collector->traced);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -319,6 +341,12 @@ struct hotline_totals_record *hotline_collector_totals(struct hotline_collector 
                                                        uint32_t event)
 {
     return &collector->totals[event];
+}
+
+const struct hotline_trace_totals *
+hotline_collector_traced(const struct hotline_collector *collector)
+{
+    return &collector->traced;
 }
 
 void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)

@@ -11,6 +11,12 @@
 struct hotline_collector;
 struct hotline_unwinder;
 
+struct hotline_trace_totals {
+    uint64_t traces;
+    uint64_t stretches; /* those that went into the profile */
+    uint64_t dropped_stretches;
+};
+
 struct hotline_collector_options {
     const char *command;
     const char *source;
@@ -49,6 +55,9 @@ void hotline_collector_scale(struct hotline_collector *collector, uint32_t event
 /* The source may update the throttles. */
 struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
                                                        uint32_t event);
+
+const struct hotline_trace_totals *
+hotline_collector_traced(const struct hotline_collector *collector);
 
 void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

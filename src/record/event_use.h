@@ -22,6 +22,7 @@ struct hotline_event_use {
     enum hotline_load_filter filter;
     bool wants_data; /* if the hardware turns out to be precise */
     bool has_data;
+    bool has_branches;    /* its samples bring the processor's branch records */
     bool shares_previous; /* it is not opened, but gets the samples of the event before it */
 };
 

@@ -5,6 +5,21 @@
 #include "base/build_id.h"
 #include "overflow/perf_ring.h"
 
+/* Run-time addresses of code that ran straight through, and of where its last instruction went. */
+struct hotline_stretch {
+    uint64_t first;
+    uint64_t last;
+    uint64_t target; /* 0 if it is not known */
+};
+
+/* The path that a thread took around a sample. All zero if there is none. */
+struct hotline_trace {
+    const struct hotline_stretch *stretches;
+    size_t count;
+    uint64_t weight; /* how many executions each stretch stands for */
+    enum hotline_tracer tracer;
+};
+
 struct hotline_sample {
     uint64_t time_ns;
     uint64_t ip;
@@ -15,6 +30,7 @@ struct hotline_sample {
     bool in_kernel;
     struct hotline_memory_access access;
     struct hotline_stack_copy stack;
+    struct hotline_trace trace;
 };
 
 struct hotline_mapping {

@@ -7,6 +7,8 @@
 #include <time.h>
 
 #define KERNEL_BUILD_ID_BYTES 20
+/* No processor keeps more branches. */
+#define MOST_STRETCHES 64
 
 /* The layouts are those of perf_event_open(2). */
 struct task_record {
@@ -131,6 +133,21 @@ uint64_t hotline_perf_drain_changes(const struct hotline_perf_ring *ring,
     return lost;
 }
 
+/* What ran between two taken branches. Nothing is known of the code before the oldest. */
+static struct hotline_trace trace_of(const struct hotline_perf_sample *sample,
+                                     struct hotline_stretch stretches[MOST_STRETCHES])
+{
+    if (sample->branch_count < 2)
+        return (struct hotline_trace){0};
+    const struct perf_branch_entry *branches = sample->branches;
+    const size_t count = HOTLINE_MIN(sample->branch_count - 1, MOST_STRETCHES);
+    for (size_t i = 0; i < count; i++)
+        stretches[i] =
+            (struct hotline_stretch){branches[i + 1].to, branches[i].from, branches[i].to};
+    return (struct hotline_trace){stretches, count, HOTLINE_MAX(sample->weight / count, 1),
+                                  HOTLINE_TRACER_HARDWARE};
+}
+
 uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
                                     const struct perf_event_attr *attr, uint32_t event,
                                     struct hotline_collector *collector)
@@ -148,9 +165,17 @@ uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
         if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, &record.header);
-        const struct hotline_sample sample = {decoded.time_ns,   decoded.ip,     decoded.weight,
-                                              decoded.pid,       decoded.tid,    event,
-                                              decoded.in_kernel, decoded.access, decoded.stack};
+        struct hotline_stretch stretches[MOST_STRETCHES];
+        const struct hotline_sample sample = {.time_ns = decoded.time_ns,
+                                              .ip = decoded.ip,
+                                              .weight = decoded.weight,
+                                              .pid = decoded.pid,
+                                              .tid = decoded.tid,
+                                              .event = event,
+                                              .in_kernel = decoded.in_kernel,
+                                              .access = decoded.access,
+                                              .stack = decoded.stack,
+                                              .trace = trace_of(&decoded, stretches)};
         hotline_collector_add_sample(collector, &sample);
     }
     return lost;

@@ -7,6 +7,7 @@
 #include "overflow/machine.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* The kernel would silently raise a shorter period to this. */
 #define SHORTEST_KERNEL_PERIOD_NS 10000
@@ -20,6 +21,29 @@ const char *hotline_source_name(enum hotline_source_kind source)
 {
     static const char *const names[] = {"auto", "agent", "kernel", "simulator"};
     return names[source];
+}
+
+const struct hotline_event *hotline_plan_find(const struct hotline_plan *plan, const char *name)
+{
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        if (strcmp(plan->events.items[i].name, name) == 0)
+            return &plan->events.items[i];
+    return NULL;
+}
+
+bool hotline_plan_add_asked(struct hotline_plan *plan, const struct hotline_event_list *asked,
+                            const char *option, struct hotline_error *error)
+{
+    for (uint32_t i = 0; i < asked->count; i++) {
+        if (hotline_plan_find(plan, asked->items[i].name))
+            continue;
+        if (plan->events.count == HOTLINE_MAX_EVENTS)
+            return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                                "too many events: with those of %s the limit is %d", option,
+                                HOTLINE_MAX_EVENTS);
+        plan->events.items[plan->events.count++] = asked->items[i];
+    }
+    return true;
 }
 
 static bool timer_can_sample(const struct hotline_event *event)
@@ -65,8 +89,8 @@ static bool choose_source(struct hotline_plan *plan, struct hotline_error *error
                 error, HOTLINE_ERROR_UNSUPPORTED,
                 "%s needs '--source kernel' on a processor with several kinds of core",
                 event->name);
-        /* A filtered event has been probed, and may not open for mere counting. */
-        if (plan->uses[i].filter || hotline_event_probe(event, error))
+        /* These have been probed, and may not open for mere counting. */
+        if (plan->uses[i].filter || plan->uses[i].has_branches || hotline_event_probe(event, error))
             continue;
         if (error->status != HOTLINE_ERROR_DENIED || plan->source == HOTLINE_SOURCE_KERNEL ||
             !timer_can_sample(event) || !event->attr.exclude_kernel)
@@ -97,7 +121,7 @@ static bool has_counted_event(const struct hotline_plan *plan)
 
 bool hotline_plan_needs_large_rings(const struct hotline_plan *plan)
 {
-    return plan->unwinder || has_counted_event(plan);
+    return plan->unwinder || plan->fdo || has_counted_event(plan);
 }
 
 static void choose_rate(struct hotline_plan *plan, struct hotline_event *event)

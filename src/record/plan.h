@@ -15,7 +15,16 @@ enum hotline_source_kind {
     HOTLINE_SOURCE_SIMULATOR, /* its plan is not settled: it takes no samples */
 };
 
+/* What a recording for feedback-directed optimization gathers. */
+enum hotline_fdo_method {
+    HOTLINE_FDO_NONE,
+    HOTLINE_FDO_BY_BEST,
+    HOTLINE_FDO_BY_HARDWARE, /* the processor's branch records */
+    HOTLINE_FDO_BY_SAMPLES,  /* of retired instructions, or else of CPU time */
+};
+
 struct hotline_plan {
+    enum hotline_fdo_method fdo;
     enum hotline_source_kind source;
     struct hotline_event_list events;
     struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
@@ -34,6 +43,17 @@ struct hotline_plan {
 /* Before settling: puts the best miss events that open here, the last level's first, and CPU time
  * ahead of the plan's own. If there are none it fails with the cause and changes nothing. */
 bool hotline_plan_cache(struct hotline_plan *plan, struct hotline_error *error);
+
+/* Before settling: chooses the events for `fdo`, and resolves BY_BEST. Events that the user named
+ * are kept, after them. */
+bool hotline_plan_fdo(struct hotline_plan *plan, struct hotline_error *error);
+
+/* Appends the events of the list that the plan lacks. `option` is what put the others there. */
+bool hotline_plan_add_asked(struct hotline_plan *plan, const struct hotline_event_list *asked,
+                            const char *option, struct hotline_error *error);
+
+/* NULL if the plan has no event of that name. */
+const struct hotline_event *hotline_plan_find(const struct hotline_plan *plan, const char *name);
 
 /* Whether the event opens for sampling with this precise_ip. */
 bool hotline_plan_can_sample(const struct hotline_event *event, unsigned precise_ip);

@@ -16,6 +16,8 @@ bool hotline_plan_can_sample(const struct hotline_event *event, unsigned precise
     struct hotline_event sampled = *event;
     sampled.attr.sample_period = PROBE_PERIOD;
     sampled.attr.sample_type = PERF_SAMPLE_IP;
+    if (sampled.attr.branch_sample_type)
+        sampled.attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
     sampled.attr.precise_ip = precise_ip & HIGHEST_PRECISE_IP;
     return hotline_event_probe(&sampled, NULL);
 }
@@ -47,7 +49,7 @@ static void settle_hardware(const struct hotline_event *event, struct hotline_ev
         HOTLINE_PRECISION_GUARANTEED};
     /* A level that the user named is kept, and fails when it is opened if it cannot be had. */
     unsigned level = HOTLINE_HAS_PRECISE_EVENTS ? attr->precise_ip : 0;
-    if (HOTLINE_HAS_PRECISE_EVENTS && !level)
+    if (HOTLINE_HAS_PRECISE_EVENTS && !level && !use->has_branches)
         for (level = HIGHEST_PRECISE_IP; level && !hotline_plan_can_sample(event, level);)
             level--;
     attr->precise_ip = level & HIGHEST_PRECISE_IP;
@@ -61,6 +63,8 @@ static void settle_hardware(const struct hotline_event *event, struct hotline_ev
 void hotline_plan_precision(const struct hotline_event *event, struct hotline_event_use *use,
                             struct perf_event_attr *attr)
 {
+    if (use->has_branches)
+        attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
     if (use->filter)
         use->precision = HOTLINE_PRECISION_GUARANTEED;
     else if (event->method == HOTLINE_METHOD_HARDWARE)

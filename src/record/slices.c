@@ -22,6 +22,8 @@ static struct common common_of(struct hotline_record *record)
         return COMMON_OF(record->data);
     if (record->type == HOTLINE_RECORD_STACKS)
         return COMMON_OF(record->stacks);
+    if (record->type == HOTLINE_RECORD_BRANCHES)
+        return COMMON_OF(record->branches);
     return COMMON_OF(record->histogram);
 }
 
@@ -43,6 +45,13 @@ static uint64_t key_of(const struct hotline_record *record)
         const struct hotline_stacks_record *stacks = &record->stacks;
         return hotline_hash(pair(record->type, stacks->event) ^ hotline_hash(stacks->start_ns)) ^
                stacks->thread;
+    }
+    if (record->type == HOTLINE_RECORD_BRANCHES) {
+        const struct hotline_branches_record *branches = &record->branches;
+        uint64_t key =
+            hotline_hash(pair(record->type, branches->event) ^ hotline_hash(branches->start_ns));
+        key = hotline_hash(key ^ pair(branches->module, branches->target_module));
+        return hotline_hash(key ^ branches->first) ^ branches->last;
     }
     const struct hotline_histogram_record *histogram = &record->histogram;
     return hotline_hash(pair(record->type, histogram->event) ^ hotline_hash(histogram->start_ns)) ^
@@ -77,7 +86,9 @@ struct hotline_slice_tally *hotline_slices_find(struct hotline_slices *slices,
                                                 struct hotline_record *record, uint64_t time_ns)
 {
     const struct common common = common_of(record);
-    const uint64_t length_ns = slice_length_ns(time_ns);
+    /* Branches are many, and no timeline shows them. */
+    const uint64_t length_ns =
+        record->type == HOTLINE_RECORD_BRANCHES ? HOTLINE_NS_PER_SECOND : slice_length_ns(time_ns);
     *common.start_ns = time_ns - time_ns % length_ns;
     *common.end_ns = *common.start_ns + length_ns;
     const uint64_t key = key_of(record);

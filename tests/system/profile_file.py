@@ -4,7 +4,7 @@ import struct
 import zlib
 
 RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END, DATA = range(1, 11)
-FRAME, STACKS = range(11, 13)
+FRAME, STACKS, BRANCHES = range(11, 14)
 COUNT, NS = range(2)
 HARDWARE, SOFTWARE, TIMER, PROBE, SIMULATED = range(5)
 EXACT, SKIDS, CONSTANT_SKID, REQUESTED, GUARANTEED = range(5)
@@ -81,6 +81,12 @@ class Profile:
     def data(self, offset, kind, counts, weight=1, latency=(0, 0), data_module=0):
         """For thread, event and module 1. `latency` is the cycles and the samples that had one."""
         self.put(DATA, 1, 1, 1, offset, 0, 0, kind, data_module, *latency, *buckets(counts, weight))
+
+    def branches(self, first, last, targets, weight=1, tracer=0, module=1, target_module=1):
+        """A stretch of event 1. `targets` maps where its last instruction went to how often."""
+        self.put(
+            BRANCHES, 1, tracer, module, first, last, target_module, 0, 0, *buckets(targets, weight)
+        )
 
     def save(self, path, ended=True):
         if ended:

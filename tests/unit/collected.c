@@ -71,6 +71,20 @@ static void take_data(const struct hotline_data_record *data, struct contents *c
     add_line(contents, line);
 }
 
+static void take_branches(const struct hotline_branches_record *branches, struct contents *contents)
+{
+    for (size_t i = 0; i < branches->buckets.count; i++) {
+        const struct hotline_bucket *bucket = &branches->buckets.items[i];
+        char line[LINE_BYTES];
+        snprintf(line, sizeof line,
+                 "ran %" PRIx64 "-%" PRIx64 " to %s+0x%" PRIx64 ": seen %" PRIu64 " of %" PRIu64
+                 "\n",
+                 branches->first, branches->last, contents->modules[branches->target_module],
+                 bucket->index, bucket->samples, bucket->value);
+        add_line(contents, line);
+    }
+}
+
 static void read_back(struct contents *contents)
 {
     char path[NAME_BYTES];
@@ -87,6 +101,8 @@ static void read_back(struct contents *contents)
             take_histogram(&record.histogram, contents);
         else if (record.type == HOTLINE_RECORD_DATA)
             take_data(&record.data, contents);
+        else if (record.type == HOTLINE_RECORD_BRANCHES)
+            take_branches(&record.branches, contents);
     }
     hotline_reader_destroy(reader);
 }

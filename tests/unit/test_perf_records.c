@@ -105,6 +105,57 @@ START_TEST(a_full_ring_of_changes_makes_the_mappings_unknown)
 }
 END_TEST
 
+#define BRANCH(from, to) from, to, 0
+
+START_TEST(branch_records_become_the_stretches_between_them)
+{
+    struct hotline_collector *collector = with_program(collected_begin());
+    PUT(PERF_RECORD_MMAP2, 0, TASK, 0x8000, 0x1000, 0, 0, 0, 0, 0, word_of("/b.so"), 20);
+    hotline_perf_drain_changes(&ring, collector);
+    struct perf_event_attr attr = fixed_period;
+    attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+    attr.sample_period = 600;
+    /* Newest first: an interrupt, a gap, a call into the other module, and a loop. */
+    PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0x1000, TASK, 50, 7, BRANCH(0x1210, UINT64_MAX),
+        BRANCH(0x1100, 0x1200), BRANCH(0x1040, 0x8000), BRANCH(0x1030, 0x1010),
+        BRANCH(0x1030, 0x1010), BRANCH(0x1030, 0x1010), BRANCH(0x1000, 0x1020));
+    /* The count is beyond the record. */
+    PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0x1000, TASK, 50, UINT64_MAX, BRANCH(1, 2));
+    hotline_perf_drain_samples(&ring, &attr, 0, collector);
+    hotline_collector_advance(collector, UINT64_MAX);
+    ck_assert_uint_eq(hotline_collector_traced(collector)->stretches, 5);
+    ck_assert_uint_eq(hotline_collector_traced(collector)->dropped_stretches, 1);
+    ck_assert_str_eq(collected_end(collector), "app /a.so+0x400 1200\n"
+                                               "ran 410-430 to /a.so+0x410: seen 2 of 200\n"
+                                               "ran 410-440 to /b.so+0x0: seen 1 of 100\n"
+                                               "ran 420-430 to /a.so+0x410: seen 1 of 100\n"
+                                               "ran 600-610 to +0x0: seen 1 of 100\n");
+}
+END_TEST
+
+START_TEST(a_stack_copy_ends_where_the_kernel_stopped_filling_it)
+{
+    struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_STACK_USER};
+    hotline_sample_register(&attr, HOTLINE_PERF_REG_SP);
+    struct {
+        struct perf_event_header header;
+        uint64_t abi, stack_pointer, room_bytes, stack[3], filled_bytes;
+    } record = {{PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof record},
+                PERF_SAMPLE_REGS_ABI_64,
+                0x7000,
+                sizeof record.stack,
+                {1, 2, 3},
+                16};
+    struct hotline_stack_copy stack = hotline_perf_sample_decode(&attr, &record.header).stack;
+    ck_assert_ptr_eq(stack.registers, &record.stack_pointer);
+    ck_assert_ptr_eq(stack.bytes, record.stack);
+    ck_assert_uint_eq(stack.size_bytes, 16);
+    record.room_bytes = 4096;
+    stack = hotline_perf_sample_decode(&attr, &record.header).stack;
+    ck_assert_ptr_null(stack.registers);
+}
+END_TEST
+
 #define STACK_POINTER 0x70800
 #define LOAD(level) (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level))
 
@@ -207,5 +258,7 @@ Suite *test_suite(void)
         precise_samples_keep_their_data_and_latency, one_stream_of_operations_feeds_every_level,
         each_flush_is_scaled_by_its_own_running_time, kernel_samples_go_to_the_user_instruction,
         losses_and_throttles_are_counted_and_other_records_skipped,
+        branch_records_become_the_stretches_between_them,
+        a_stack_copy_ends_where_the_kernel_stopped_filling_it,
         a_full_ring_of_changes_makes_the_mappings_unknown);
 }
