@@ -11,6 +11,9 @@ dist_man_MANS += \
 	docs/man/hotline-report.1 \
 	docs/man/hotline-symbolize.1
 
+docimagesdir = $(docdir)/images
+dist_docimages_DATA = docs/images/html.png
+
 dist_doc_DATA = \
 	docs/annotate.md \
 	docs/architecture.md \

@@ -109,7 +109,7 @@ class Page(harness.Case):
     def test_table_counts_recursion_once_and_sorts(self):
         self.show(two_phases())
         self.assertEqual(
-            self.rows("Function", "Self", "Total"),
+            self.rows("Function", "Self", "Inclusive"),
             [("copy", "55.0%", "55.0%"), ("parse", "35.0%", "60.0%"), ("draw", "10.0%", "40.0%"),
              ("main", "", "90.0%"), ("[cut]", "", "10.0%")],
         )  # fmt: skip
@@ -132,6 +132,15 @@ class Page(harness.Case):
         self.assertEqual(self.click_box(1, 0.05), "copy: 55.0 ms, 55.0%")
         self.assertEqual(self.click_box(2, 0.95), "parse: 25.0 ms, 25.0%")
 
+    def test_flame_graph_opens_where_it_branches(self):
+        profile = jit_profile(["main", "parse", "draw", "copy"])
+        profile.stack([MAIN] * 50 + [PARSE], 3, MS)
+        profile.stack([MAIN] * 50 + [DRAW], 1, MS)
+        self.show(profile)
+        height = self.browser.evaluate("return document.getElementById('flame').clientHeight")
+        self.browser.drag(self.browser.point("#flame", 0.9, height - ROW_HEIGHT / 2))
+        self.assertEqual(self.text("#flame-status"), "draw: 1.0 ms, 25.0%")
+
     def test_flame_graph_by_keyboard(self):
         self.show(two_phases())
         self.browser.click("#invert")
@@ -144,7 +153,8 @@ class Page(harness.Case):
     def test_search_counts_each_stack_once(self):
         self.show(two_phases())
         self.browser.press(*"/PARse")
-        self.assertEqual(self.text("#flame-note"), "Stacks that match: 60.0 ms, 60.0%")
+        note = self.text("#flame-note")
+        self.assertEqual(note, "task-clock in stacks that match: 60.0 ms, 60.0%")
         self.assertEqual(self.rows("Function"), [("parse",)])
         self.assertIn("task-clock", self.facts(), "the e was taken for a shortcut")
 
@@ -179,7 +189,8 @@ class Page(harness.Case):
         profile = jit_profile(["main", "parse"])
         profile.stack([MAIN] + [PARSE] * 20000, 3, MS)
         self.show(profile)
-        self.assertEqual(self.rows("Function", "Total"), [("parse", "100.0%"), ("main", "100.0%")])
+        rows = self.rows("Function", "Inclusive")
+        self.assertEqual(rows, [("parse", "100.0%"), ("main", "100.0%")])
 
     def test_long_names_are_shortened_but_found_by_any_part(self):
         short_names = {
@@ -227,6 +238,7 @@ class Page(harness.Case):
         self.assertEqual(self.texts("#source .code")[0], f"// {MARKUP}\ufffd")
         self.show(None, "--no-source")
         self.assertIn("left out", self.text("#source .gap"))
+        self.assertIn("left out", self.text("#source-note"))
         self.assertNotIn("volatile", (self.dir / "hotline.html").read_text())
 
 

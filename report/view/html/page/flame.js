@@ -3,6 +3,7 @@
 
 const LEAST_BOX_WIDTH = 0.5;
 const TIP_DISTANCE = 14;
+const TRUNK_SHARE = 0.8;
 
 class Flame {
     /** @param {App} app */
@@ -17,6 +18,7 @@ class Flame {
         /** @type {Box[][]} */
         this.rows = [];
         this.width = 0;
+        this.isStale = false;
         this.listenToPointer();
         this.listenToKeys();
         byId("zoom-out").addEventListener("click", () => this.zoom(this.root));
@@ -80,6 +82,15 @@ class Flame {
         this.layOut();
         this.view.scrollTop = (box.depth - 2) * ROW_HEIGHT;
         this.moveTo(box);
+        if (box === this.root && !this.view.matches(":focus-visible"))
+            this.scrollPastTrunk();
+    }
+
+    /** The callers that nearly all stacks share say little, and can fill the view. */
+    scrollPastTrunk() {
+        const branch = this.rows.findIndex(row => row[0].value < TRUNK_SHARE * this.root.value);
+        const rowsAbove = Math.floor(this.view.clientHeight / ROW_HEIGHT / 2);
+        this.view.scrollTop = (branch - rowsAbove) * ROW_HEIGHT;
     }
 
     layOut() {
@@ -112,7 +123,8 @@ class Flame {
         const {matches, selected} = this.app;
         if (matches) {
             const value = selected.valueUnder(matches);
-            return `Stacks that match: ${valueText(selected.event, value)}, ${shareText(value, selected.value)}`;
+            return `${selected.event.heading} in stacks that match: ` +
+                `${valueText(selected.event, value)}, ${shareText(value, selected.value)}`;
         }
         if (!selected.event.hasStacks)
             return "No call stacks were recorded, so only inlined calls nest. Record with -g to see callers.";
@@ -127,7 +139,18 @@ class Flame {
             new DOMRect((box.offset - this.zoomed.offset) * scale, y, box.value * scale, ROW_HEIGHT - 1);
     }
 
+    /** One click changes several things, which are drawn together. */
     paint() {
+        if (this.isStale)
+            return;
+        this.isStale = true;
+        queueMicrotask(() => {
+            this.isStale = false;
+            this.draw();
+        });
+    }
+
+    draw() {
         const note = this.noteText();
         if (byId("flame-note").textContent !== note)
             byId("flame-note").textContent = note;

@@ -41,6 +41,8 @@ class BoxPainter {
         this.hues = hues;
         this.matches = matches;
         this.tone = isDark() ? "45% 34%" : "72% 79%";
+        /** @type {string[]} by function, as they are needed */
+        this.colours = [];
         this.plain = themeValue("rule");
         this.ink = themeValue("text");
         context.font = `11px ${themeValue("mono")}`;
@@ -53,7 +55,11 @@ class BoxPainter {
         const {matches} = this;
         if (matches)
             return box.nodes.some(node => matches[node]) ? `hsl(${MATCH_HUE} ${this.tone})` : this.plain;
-        return box.describe().module ? `hsl(${this.hues[box.func]} ${this.tone})` : this.plain;
+        if (!box.describe().module)
+            return this.plain;
+        if (!this.colours[box.func])
+            this.colours[box.func] = `hsl(${Math.round(this.hues[box.func])} ${this.tone})`;
+        return this.colours[box.func];
     }
 
     /**

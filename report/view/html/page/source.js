@@ -30,7 +30,8 @@ class Source {
         byId("source-title").textContent = func ? shortName(func) : "Source";
         byId("source-title").title = func ? func.name : "";
         const path = file < 0 ? "" : profile.data.files[file].path;
-        byId("source-note").textContent = baseName(path);
+        const problem = file < 0 ? "" : profile.data.files[file].problem;
+        byId("source-note").textContent = baseName(path) + (problem ? `: ${problem}` : "");
         byId("source-note").title = path;
         if (file < 0) {
             byId("source").replaceChildren(this.gap(whyNoSource(func)));
@@ -64,7 +65,7 @@ class Source {
             body.append(...this.fold(previous + 1, number - 1), this.row(number));
             previous = number;
         }
-        const titles = this.app.selected.event.hasStacks ? ["Self", "Total", "Line"] : ["Self", "Line"];
+        const titles = this.app.selected.event.hasStacks ? ["Self", "Inclusive", "Line"] : ["Self", "Line"];
         const headings = element("tr", "", ...titles.map(title => element("th", "number", title)), element("th", ""));
         byId("source").replaceChildren(element("thead", "", headings), body);
         const current = body.querySelector("[aria-current]"), view = byId("source-scroll");

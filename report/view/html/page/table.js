@@ -60,7 +60,7 @@ class Table {
                 style: "number", key: i => self[i], text: i => valueText(event, self[i])},
             event.isSampled && {title: "Samples", meaning: "Taken in its own code", style: "number",
                 key: i => samples[i], text: i => countText(samples[i])},
-            event.hasStacks && {title: "Total", meaning: "With all that it calls", style: "share-bar",
+            event.hasStacks && {title: "Inclusive", meaning: "With all that it calls", style: "share-bar",
                 key: i => total[i]},
             this.showsLines && {title: "Line", meaning: "", style: "code", key: i => profile.lineName(i)},
             {title: "Function", meaning: "", style: "code", key: i => shortName(func(i)),
