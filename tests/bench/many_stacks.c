@@ -1,9 +1,10 @@
-/* Takes one page fault at the end of each of 100,000 different chains of calls. */
+/* Takes one page fault at the end of each of over 100,000 different chains of calls. */
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define STACKS 100000
+/* A few more, as a busy recorder may lose some. */
+#define STACKS 102000
 #define DEPTH 20
 #define FUNCTIONS 64
 /* Gives the recorder time to unwind each stack. */

@@ -57,4 +57,4 @@ def run(bench: Bench) -> Iterator[Figure]:
         yield Figure("invert", click_ms(browser, "#invert"), "ms")
         yield Figure("zoom, inverted", statistics.median(zoom_ms(browser, 1)), "ms", at_most=100)
         yield Figure("select a thread", click_ms(browser, ".thread button"), "ms")
-        yield Figure("distinct stacks", browser.evaluate(COUNT_STACKS), "")
+        yield Figure("distinct stacks", browser.evaluate(COUNT_STACKS), "", at_least=100_000)
