@@ -1,0 +1,87 @@
+/* How often each part of one binary ran: what count inference gives the compilers' formats.
+ * All addresses are ELF addresses. */
+#ifndef HOTLINE_FDO_COUNTS_H
+#define HOTLINE_FDO_COUNTS_H
+
+#include "model/profile.h"
+#include "symbol/symbolizer.h"
+
+/* What the counts were made from. The best that a profile holds is used. */
+enum hotline_evidence {
+    HOTLINE_EVIDENCE_SIMULATION,   /* exact counts of instructions */
+    HOTLINE_EVIDENCE_BRANCHES,     /* branch records */
+    HOTLINE_EVIDENCE_INSTRUCTIONS, /* samples of retired instructions */
+    HOTLINE_EVIDENCE_CLOCK,        /* samples of time or cycles */
+};
+
+/* How far inference goes. Each step includes those before it. */
+enum hotline_inference_step {
+    HOTLINE_STEP_RAW,    /* each instruction on its own, as sampled; all that needs no decoder */
+    HOTLINE_STEP_BLOCKS, /* one estimate for each basic block */
+    HOTLINE_STEP_BIAS,   /* corrected for where samples land */
+    HOTLINE_STEP_FLOW,   /* made to obey flow conservation */
+};
+
+struct hotline_counted_block {
+    const uint64_t *instructions; /* at least one, rising */
+    size_t instruction_count;
+    uint64_t end; /* just past the last instruction */
+    uint64_t count;
+};
+
+enum hotline_transfer {
+    HOTLINE_TRANSFER_FALL, /* into the next block, with no branch taken */
+    HOTLINE_TRANSFER_JUMP, /* a taken branch within the function */
+    HOTLINE_TRANSFER_CALL, /* a call or tail call, to a function or PLT stub of this binary */
+};
+
+struct hotline_counted_edge {
+    uint64_t from; /* an instruction */
+    uint64_t to;
+    enum hotline_transfer transfer;
+    uint64_t count; /* above 0 */
+};
+
+/* With its cold part, if it has one. */
+struct hotline_counted_function {
+    uint64_t entry;
+    uint64_t entry_count;
+    uint64_t observations; /* the samples or branch records in it */
+    GArray *blocks;        /* by address, also those that never ran; padding is left out */
+    GArray *edges;         /* by `from`, then `to` */
+};
+
+/* Counts estimate executions in the recorded runs. From samples, they do so only up to a factor
+ * that the whole binary shares. */
+struct hotline_counts {
+    enum hotline_evidence evidence;
+    enum hotline_inference_step step; /* the last that could be taken */
+    uint64_t observations;
+    GPtrArray *functions; /* by entry; only those that were seen to run or to be called */
+    GPtrArray *notes;     /* strings that the user must be told */
+};
+
+/* A module of a profile that was loaded with its addresses and branches. */
+struct hotline_fdo_input {
+    const struct hotline_profile_module *module;
+    double weight;
+};
+
+/* All inputs are recordings of the symbolizer's binary. Their evidence is weighted and added up
+ * before inference. Fails, naming the remedy, if they hold none or kinds that cannot be added. */
+struct hotline_counts *hotline_counts_infer(struct hotline_symbolizer *symbolizer,
+                                            const struct hotline_fdo_input *inputs,
+                                            size_t input_count, enum hotline_inference_step step,
+                                            struct hotline_error *error);
+void hotline_counts_destroy(struct hotline_counts *counts);
+
+/* The sum over basic blocks of the lesser of the two shares, from 0 to 1. */
+struct hotline_overlap {
+    double per_function; /* shares within each function, weighted by its exact count */
+    double global;
+};
+
+struct hotline_overlap hotline_counts_overlap(const struct hotline_counts *estimate,
+                                              const struct hotline_counts *exact);
+
+#endif

@@ -1,0 +1,2 @@
+libreport_la_SOURCES += \
+	report/fdo/counts.h
