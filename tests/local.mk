@@ -32,6 +32,7 @@ include tests/system/simulation.mk
 include tests/system/commands.mk
 include tests/emulated/local.mk
 include tests/bench/local.mk
+include tests/bench/fdo/local.mk
 
 .PHONY: check-unit
 check-unit: $(UNIT_TESTS)
