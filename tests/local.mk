@@ -35,8 +35,8 @@ include tests/bench/local.mk
 include tests/bench/fdo/local.mk
 
 .PHONY: check-unit
-check-unit: $(UNIT_TESTS)
-	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)'
+check-unit: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)' check_PROGRAMS='$(UNIT_TESTS)'
 
 installcheck-local:
 	$(SHELL) $(srcdir)/tests/installed.sh '$(DESTDIR)$(bindir)/hotline' \

@@ -104,7 +104,7 @@ void hotline_sheet_print_code(const struct hotline_sheet *sheet)
     const size_t events = sheet->calls->event_count;
     g_autofree struct hotline_heat *heat = heat_by_instruction(sheet);
     g_autofree struct hotline_heat *folded = g_new0(struct hotline_heat, events);
-    g_autofree bool *is_target = find_jump_targets(code), *shown = g_new0(bool, code->count + 1);
+    bool *is_target = find_jump_targets(code), *shown = g_new0(bool, code->count + 1);
     for (size_t i = 0; i < code->count; i++)
         shown[i] = hotline_sheet_is_warm(sheet, &heat[i * events]);
     hotline_sheet_widen(sheet, shown, code->count, CONTEXT_INSTRUCTIONS);
@@ -125,4 +125,6 @@ void hotline_sheet_print_code(const struct hotline_sheet *sheet)
     hotline_sheet_print_fold(sheet, folded, 0, folded_count, "instruction");
     hotline_sheet_print_fold(sheet, &heat[code->count * events], 0,
                              code->bytes.size - decoded_bytes, "undecoded byte");
+    g_free(shown);
+    g_free(is_target);
 }

@@ -67,7 +67,7 @@ static size_t common_margin(const struct stretch *stretch, const bool *shown)
 static void print_stretch(const struct hotline_sheet *sheet, struct stretch *stretch)
 {
     const size_t count = stretch->last - stretch->first + 1;
-    g_autofree bool *shown = g_new0(bool, count);
+    bool *shown = g_new0(bool, count);
     g_autofree struct hotline_heat *folded = g_new0(struct hotline_heat, sheet->calls->event_count);
     for (uint32_t i = 0; i < count; i++) {
         const struct hotline_spot *spot = spot_at(stretch, stretch->first + i);
@@ -88,6 +88,7 @@ static void print_stretch(const struct hotline_sheet *sheet, struct stretch *str
         folded_count = shown[i] ? 0 : folded_count + 1;
     }
     hotline_sheet_print_fold(sheet, folded, stretch->depth, folded_count, "line");
+    g_free(shown);
 }
 
 /* Takes in the lines that have code but no samples, and the head above an opening brace. */

@@ -187,7 +187,7 @@ static uint32_t likeness(const GArray *before, size_t i, const GArray *after, si
 static void pair_alike_lines(GArray *before, const GArray *after)
 {
     const size_t width = after->len + 1;
-    g_autofree uint32_t *best = g_new0(uint32_t, (before->len + 1) * width);
+    uint32_t *best = g_new0(uint32_t, (before->len + 1) * width);
     for (size_t i = before->len; i--;)
         for (size_t j = after->len; j--;) {
             uint32_t *cell = &best[i * width + j];
@@ -203,6 +203,7 @@ static void pair_alike_lines(GArray *before, const GArray *after)
         else
             j++;
     }
+    g_free(best);
 }
 
 /* An edited line keeps its distance from the paired line above, if there is room for it. */

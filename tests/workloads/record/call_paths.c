@@ -56,13 +56,13 @@ DISTINCT static void via_libc(void)
 static void handle(int signal_number)
 {
     (void)signal_number;
-    touch(); /* NOLINT(bugprone-signal-handler, cert-sig30-c): the signal is raised, not sent. */
+    touch();
     STAY();
 }
 
 DISTINCT static void via_signal(void)
 {
-    signal(SIGUSR1, handle);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle}, NULL);
     raise(SIGUSR1);
     STAY();
 }
