@@ -76,6 +76,13 @@ HOTLINE_SIGNAL_SAFE size_t hotline_perf_ring_free_bytes(const struct hotline_per
 HOTLINE_SIGNAL_SAFE bool hotline_perf_ring_pop(const struct hotline_perf_ring *ring,
                                                struct perf_event_header *record, size_t room_bytes);
 
+/* The oldest record where it lies, or NULL if there is none or it wraps around the end of the ring.
+ * It lasts until it is dropped. */
+HOTLINE_SIGNAL_SAFE const struct perf_event_header *
+hotline_perf_ring_peek(const struct hotline_perf_ring *ring);
+HOTLINE_SIGNAL_SAFE void hotline_perf_ring_drop(const struct hotline_perf_ring *ring,
+                                                size_t size_bytes);
+
 /* Decodes a PERF_RECORD_SAMPLE of an event opened with `attr`. Fields not sampled are 0. */
 HOTLINE_SIGNAL_SAFE struct hotline_perf_sample
 hotline_perf_sample_decode(const struct perf_event_attr *attr,

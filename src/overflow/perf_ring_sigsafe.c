@@ -37,20 +37,41 @@ size_t hotline_perf_ring_free_bytes(const struct hotline_perf_ring *ring)
     return ring->capacity_bytes - (head - ring->control->data_tail);
 }
 
+static bool is_empty(const struct hotline_perf_ring *ring)
+{
+    /* Pairs with the kernel's write barrier in perf_output_put_handle. */
+    return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) == ring->control->data_tail;
+}
+
+const struct perf_event_header *hotline_perf_ring_peek(const struct hotline_perf_ring *ring)
+{
+    if (is_empty(ring))
+        return NULL;
+    const size_t at = ring->control->data_tail & (ring->capacity_bytes - 1);
+    const struct perf_event_header *record = (const void *)(ring->data + at);
+    return record->size >= sizeof *record && at + record->size <= ring->capacity_bytes ? record
+                                                                                       : NULL;
+}
+
+void hotline_perf_ring_drop(const struct hotline_perf_ring *ring, size_t size_bytes)
+{
+    /* Pairs with the kernel's read of the tail in perf_output_begin: the record is read first. */
+    __atomic_store_n(&ring->control->data_tail, ring->control->data_tail + size_bytes,
+                     __ATOMIC_RELEASE);
+}
+
 bool hotline_perf_ring_pop(const struct hotline_perf_ring *ring, struct perf_event_header *record,
                            size_t room_bytes)
 {
     const uint64_t tail = ring->control->data_tail;
-    /* Pairs with the kernel's write barrier in perf_output_put_handle. */
-    if (__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) == tail)
+    if (is_empty(ring))
         return false;
     hotline_copy_wrapped(record, ring->data, ring->capacity_bytes, tail, sizeof *record);
     const size_t whole_bytes = HOTLINE_MAX(record->size, sizeof *record);
     const size_t kept_bytes = HOTLINE_MIN(whole_bytes, room_bytes);
     hotline_copy_wrapped(record, ring->data, ring->capacity_bytes, tail, kept_bytes);
     record->size = (uint16_t)kept_bytes;
-    /* Pairs with the kernel's read of the tail in perf_output_begin: the copy is made first. */
-    __atomic_store_n(&ring->control->data_tail, tail + whole_bytes, __ATOMIC_RELEASE);
+    hotline_perf_ring_drop(ring, whole_bytes);
     return true;
 }
 

@@ -41,7 +41,6 @@ union record {
 
 union sample_record {
     struct perf_event_header header;
-    struct hotline_perf_lost lost;
     uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
 };
 
@@ -148,35 +147,47 @@ static struct hotline_trace trace_of(const struct hotline_perf_sample *sample,
                                   HOTLINE_TRACER_HARDWARE};
 }
 
+static void add_sample(const struct hotline_perf_sample *decoded, uint32_t event,
+                       struct hotline_collector *collector)
+{
+    struct hotline_stretch stretches[MOST_STRETCHES];
+    const struct hotline_sample sample = {.time_ns = decoded->time_ns,
+                                          .ip = decoded->ip,
+                                          .weight = decoded->weight,
+                                          .pid = decoded->pid,
+                                          .tid = decoded->tid,
+                                          .event = event,
+                                          .in_kernel = decoded->in_kernel,
+                                          .access = decoded->access,
+                                          .stack = decoded->stack,
+                                          .trace = trace_of(decoded, stretches)};
+    hotline_collector_add_sample(collector, &sample);
+}
+
 uint64_t hotline_perf_drain_samples(const struct hotline_perf_ring *ring,
                                     const struct perf_event_attr *attr, uint32_t event,
                                     struct hotline_collector *collector)
 {
     uint64_t lost = 0;
-    union sample_record record;
+    union sample_record copy;
     /* Bounded, so that a ring which fills as fast as it drains cannot starve the others. */
-    for (size_t taken = 0;
-         taken < ring->capacity_bytes && hotline_perf_ring_pop(ring, &record.header, sizeof record);
-         taken += record.header.size) {
-        if (record.header.type == PERF_RECORD_LOST)
-            lost += record.lost.count;
-        if (record.header.type == PERF_RECORD_THROTTLE)
+    for (size_t taken = 0; taken < ring->capacity_bytes;) {
+        /* In place if possible: most of a record with a stack is room that was never filled. */
+        const struct perf_event_header *record = hotline_perf_ring_peek(ring);
+        if (!record && !hotline_perf_ring_pop(ring, &copy.header, sizeof copy))
+            break;
+        record = record ? record : &copy.header;
+        taken += record->size;
+        if (record->type == PERF_RECORD_LOST)
+            lost += ((const struct hotline_perf_lost *)record)->count;
+        if (record->type == PERF_RECORD_THROTTLE)
             hotline_collector_totals(collector, event)->throttles++;
-        if (record.header.type != PERF_RECORD_SAMPLE)
-            continue;
-        const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, &record.header);
-        struct hotline_stretch stretches[MOST_STRETCHES];
-        const struct hotline_sample sample = {.time_ns = decoded.time_ns,
-                                              .ip = decoded.ip,
-                                              .weight = decoded.weight,
-                                              .pid = decoded.pid,
-                                              .tid = decoded.tid,
-                                              .event = event,
-                                              .in_kernel = decoded.in_kernel,
-                                              .access = decoded.access,
-                                              .stack = decoded.stack,
-                                              .trace = trace_of(&decoded, stretches)};
-        hotline_collector_add_sample(collector, &sample);
+        if (record->type == PERF_RECORD_SAMPLE) {
+            const struct hotline_perf_sample decoded = hotline_perf_sample_decode(attr, record);
+            add_sample(&decoded, event, collector);
+        }
+        if (record != &copy.header)
+            hotline_perf_ring_drop(ring, record->size);
     }
     return lost;
 }

@@ -22,6 +22,12 @@ struct code {
     const struct hotline_rule *rule;
 };
 
+/* A frame that has been written, and its ID. */
+struct known_frame {
+    struct hotline_frame_record record;
+    uint32_t id;
+};
+
 struct walker {
     struct hotline_unwinder base;
     struct hotline_remote *remote;
@@ -29,6 +35,8 @@ struct walker {
     struct hotline_frames frames;
     uint32_t stack_bytes;
     struct code found[MOST_FRAMES]; /* innermost first */
+    /* By depth. Successive stacks share most callers, which this finds without hashing. */
+    struct known_frame recent[MOST_FRAMES];
 };
 
 /* The unwinding of one sample. */
@@ -230,6 +238,16 @@ static void count_stack(struct walker *walker, const struct walk *walk, bool is_
         ++*(was_full ? &walker->base.deep_stacks : &walker->base.short_copies);
 }
 
+static uint32_t write_caller(struct walker *walker, struct known_frame *recent,
+                             struct hotline_frame_record frame, struct hotline_writer *writer)
+{
+    const struct hotline_frame_record *known = &recent->record;
+    if (known->caller != frame.caller || known->module != frame.module ||
+        known->offset != frame.offset || known->is_cut != frame.is_cut)
+        *recent = (struct known_frame){frame, hotline_frames_write(&walker->frames, frame, writer)};
+    return recent->id;
+}
+
 static uint32_t write_stack(struct hotline_unwinder *unwinder, struct hotline_tasks *tasks,
                             const struct hotline_place *place, const struct hotline_sample *sample)
 {
@@ -249,7 +267,7 @@ static uint32_t write_stack(struct hotline_unwinder *unwinder, struct hotline_ta
         frame.module = hotline_modules_write(&tasks->modules, code->module, tasks->writer);
         frame.offset = code->offset;
         frame = (struct hotline_frame_record){
-            .caller = hotline_frames_write(&walker->frames, frame, tasks->writer)};
+            .caller = write_caller(walker, &walker->recent[walk.count - i], frame, tasks->writer)};
     }
     frame.module = place->module;
     frame.offset = place->offset;
