@@ -1,4 +1,4 @@
-/* RapidJSON parses, copies and writes documents. */
+/* RapidJSON parses, copies and writes documents. Clang 19 needs -fdelayed-template-parsing. */
 #include <string>
 
 #include <rapidjson/document.h>

@@ -1,0 +1,106 @@
+"""Measures how much faster real programs get when they are built from Hotline's profiles.
+
+Fails if something could not be measured, or if a build prints another checksum than -O2.
+A missed target is only reported.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from bench import print_figure
+from fdo import gain, inference
+from fdo.compilers import COMPILERS
+from fdo.programs import DUKTAPE, PROGRAMS
+from fdo.subject import Subject
+from fdo.variants import BASELINE, INSTRUMENTED, VARIANTS, Variant
+from measure import Bench, CannotMeasure, Figure
+
+OVERLAP = "overlap"
+CHOICES = {
+    "compilers": [compiler.name for compiler in COMPILERS],
+    "programs": [program.name for program in PROGRAMS],
+    "measures": [*(variant.name for variant in VARIANTS), OVERLAP],
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    """`chosen` holds the names given, and all those of each kind that was not mentioned."""
+    listing = "\n".join(f"{kind}: {' '.join(names)}" for kind, names in CHOICES.items())
+    parser = argparse.ArgumentParser(
+        prog="bench-fdo", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("hotline", type=Path, help="the program to measure")
+    parser.add_argument("directory", type=Path, help="where builds and recordings are kept")
+    parser.add_argument("names", nargs="*", metavar="name", help=f"only these of\n{listing}")
+    parser.add_argument("--rounds", type=int, default=9, help="timed runs (default %(default)s)")
+    parser.add_argument("--afresh", action="store_true", help="record and simulate again")
+    parser.add_argument("--verbose", action="store_true", help="tell what was made, in what time")
+    arguments = parser.parse_intermixed_args()
+    if arguments.rounds < 3:
+        parser.error("a spread needs at least 3 rounds")
+    given = set(" ".join(arguments.names).replace(",", " ").split())
+    if unknown := given.difference(*CHOICES.values()):
+        parser.error(f"nothing is called '{min(unknown)}'. Choose from\n{listing}")
+    arguments.chosen = {name for all_ in CHOICES.values() for name in given & set(all_) or all_}
+    return arguments
+
+
+def gains(subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int) -> Iterator[Figure]:
+    print(
+        f"\n{subjects[0].compiler.name}: speed-up over -O2 in %, as the median of {rounds} "
+        "paired user times ± half their interquartile range"
+    )
+    gain.print_row("", [variant.label for variant in variants])
+    yield from gain.summarize_gains([gain.measure_gain(s, variants, rounds) for s in subjects])
+
+
+def overlaps(subjects: Sequence[Subject]) -> Iterator[Figure]:
+    print(f"\n{subjects[0].compiler.name}: per-function overlap with exact counts after each step")
+    gain.print_row("", inference.STEPS)
+    yield from inference.summarize_overlaps([inference.measure_overlap(s) for s in subjects])
+    yield from (inference.measure_conversion(s) for s in subjects if s.program == DUKTAPE)
+
+
+def print_section(figures: Iterator[Figure]) -> bool:
+    try:
+        for figure in figures:
+            print_figure(figure)
+    except CannotMeasure as reason:
+        print(f"  not measured: {reason}")
+        return False
+    return True
+
+
+def print_work(subjects: Sequence[Subject]) -> None:
+    print("\nMade in this run, with the seconds that each took")
+    for subject in subjects:
+        made = ", ".join(f"{name} {s:.1f}" for name, s in subject.store.seconds_spent.items())
+        print(f"  {subject.program.name}: {made or 'nothing'}")
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    chosen: set[str] = arguments.chosen
+    bench = Bench(arguments.hotline.resolve(), arguments.directory.resolve())
+    programs = [program for program in PROGRAMS if program.name in chosen]
+    # Every speed-up needs the first of these two, and every share the second.
+    variants = [v for v in VARIANTS if v.name in chosen or v in (BASELINE, INSTRUMENTED)]
+
+    print(f"Linux {os.uname().release}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.2f}")
+    measured = []
+    for compiler in (compiler for compiler in COMPILERS if compiler.name in chosen):
+        subjects = [Subject(bench, compiler, program, arguments.afresh) for program in programs]
+        if any(variant.name in chosen for variant in VARIANTS):
+            measured.append(print_section(gains(subjects, variants, arguments.rounds)))
+        if OVERLAP in chosen:
+            measured.append(print_section(overlaps(subjects)))
+        if arguments.verbose:
+            print_work(subjects)
+    return 0 if all(measured) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,95 @@
+"""How each compiler is instrumented, and how it is given a profile."""
+
+import struct
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from measure import Bench, Command, find_program
+
+
+class Compiler(ABC):
+    name: str
+    profile_format: str  # for hotline fdo --format
+    flags: tuple[str, ...]  # for every build
+    empty_profile: bytes
+    counts_suffix: str
+
+    @abstractmethod
+    def driver(self, is_cxx: bool) -> Path:
+        """The program to call."""
+
+    @abstractmethod
+    def sample_flags(self, profile: Path) -> list[str]:
+        """Those that build from a profile in `profile_format`."""
+
+    @abstractmethod
+    def counting_flags(self, counts: Path) -> list[str]:
+        """Those that instrument. `counts` is where they will be, and is named after the source."""
+
+    @abstractmethod
+    def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
+        """Runs an instrumented build. The directory of `counts` is empty and temporary."""
+
+    @abstractmethod
+    def counts_flags(self, counts: Path) -> list[str]:
+        """Those that build from the counts, and fail if these do not fit the source."""
+
+
+class Gcc(Compiler):
+    name = "gcc"
+    profile_format = "gcc"
+    flags = ("-O2", "-g")
+    # The header of version 2, then no names, no functions and no modules.
+    empty_profile = struct.pack(
+        "=12I", 0x67636461, 2, 0, 0xAA000000, 0, 0, 0xAC000000, 0, 0, 0xAE000000, 0, 0
+    )
+    counts_suffix = ".gcda"
+
+    def driver(self, is_cxx: bool) -> Path:
+        name = "g++" if is_cxx else "gcc"
+        return find_program(f"{name}-12", name)
+
+    def sample_flags(self, profile: Path) -> list[str]:
+        return [f"-fauto-profile={profile}"]
+
+    def counting_flags(self, counts: Path) -> list[str]:
+        # The path of the counts is part of a static function's identity, so both builds need it.
+        return ["-fprofile-generate", "-dumpdir", f"{counts.parent}/"]
+
+    def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
+        bench.run(["env", f"GCOV_PREFIX={counts.parent}", *instrumented])
+        (written,) = counts.parent.rglob("*.gcda")
+        written.rename(counts)
+
+    def counts_flags(self, counts: Path) -> list[str]:
+        return ["-fprofile-use", "-dumpdir", f"{counts.parent}/", "-Werror=missing-profile"]
+
+
+class Clang(Compiler):
+    name = "clang"
+    profile_format = "llvm"
+    flags = ("-O2", "-g", "-fdebug-info-for-profiling")
+    empty_profile = b"no_such_function:0:0\n"  # Clang refuses a file with no function in it
+    counts_suffix = ".profdata"
+
+    def driver(self, is_cxx: bool) -> Path:
+        name = "clang++" if is_cxx else "clang"
+        return find_program(f"{name}-19", name)
+
+    def sample_flags(self, profile: Path) -> list[str]:
+        return [f"-fprofile-sample-use={profile}"]
+
+    def counting_flags(self, counts: Path) -> list[str]:
+        return ["-fprofile-generate"]
+
+    def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
+        raw = counts.with_suffix(".profraw")
+        bench.run(["env", f"LLVM_PROFILE_FILE={raw}", *instrumented])
+        merger = bench.run([self.driver(is_cxx=False), "-print-prog-name=llvm-profdata"]).strip()
+        bench.run([find_program(merger), "merge", "-o", counts, raw])
+
+    def counts_flags(self, counts: Path) -> list[str]:
+        return [f"-fprofile-use={counts}", "-Werror=backend-plugin"]
+
+
+COMPILERS = (Gcc(), Clang())

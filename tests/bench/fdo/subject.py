@@ -1,0 +1,93 @@
+"""One program under one compiler: its builds, recordings and profiles, made on demand."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fdo.compilers import Compiler
+from fdo.programs import Program
+from fdo.store import Store, digest
+from measure import Bench, Command
+
+
+class Subject:
+    def __init__(self, bench: Bench, compiler: Compiler, program: Program, afresh: bool) -> None:
+        self.bench = bench
+        self.compiler = compiler
+        self.program = program
+        self.afresh = afresh
+        self.store = Store(bench.scratch / compiler.name / program.name)
+
+    @cached_property
+    def _compile(self) -> Command:
+        driver = self.compiler.driver(self.program.is_cxx)
+        flags = (*self.program.flags, *self.program.flags_by_compiler.get(self.compiler.name, ()))
+        return [driver, *self.compiler.flags, *flags, self.program.source]
+
+    @cached_property
+    def _source_digest(self) -> str:
+        """Changes with the compiler, the common flags, the driver and the library."""
+        outputs = [self.bench.run([*self._compile, option]) for option in ("--version", "-E")]
+        return digest([*map(str, self._compile), *outputs])
+
+    def build(self, name: str, flags: Sequence[str] = (), profiles: Sequence[Path] = ()) -> Path:
+        """`profiles` are the files that the flags name."""
+        return self.store.get(
+            name,
+            [self._source_digest, *flags, *profiles],
+            lambda output: self.bench.run([*self._compile, *flags, "-lm", "-o", output]),
+        )
+
+    def baseline(self) -> Path:
+        return self.build("O2")
+
+    def record(self, name: str, binary: Path, option: str, input_name: str) -> Path:
+        """Outlives changes to Hotline, so that tuning compares like with like."""
+        hotline = self.bench.hotline
+        return self.store.get(
+            f"{name}.data",
+            [binary, option, input_name],
+            lambda output: self.bench.run(
+                [hotline, "record", option, "-o", output, "--", binary, input_name]
+            ),
+            self.afresh,
+        )
+
+    def training(self, how: str) -> Path:
+        return self.record(how, self.baseline(), f"--fdo={how}", "training")
+
+    def simulation(self) -> Path:
+        return self.record("exact", self.baseline(), "--cache=sim", "short")
+
+    def fdo_command(self, recording: Path, *options: str | Path) -> Command:
+        return [self.bench.hotline, "fdo", recording, "--binary", self.baseline(), *options]
+
+    def conversion(self, recording: Path, output: Path, *options: str) -> Command:
+        return self.fdo_command(
+            recording, "--format", self.compiler.profile_format, "-o", output, *options
+        )
+
+    def build_from_profile(self, name: str, content: bytes) -> Path:
+        """The same content gives the same path, and so finds the build that was made from it."""
+        profile = self.store.get(
+            f"{name}.profile", [content.hex()], lambda output: output.write_bytes(content)
+        )
+        return self.build(name, self.compiler.sample_flags(profile), [profile])
+
+    def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
+        """Converts every time: that is quick, and it is what changes."""
+        converted = self.store.directory / f"{name}.converted"
+        self.bench.run(self.conversion(recording, converted, *options))
+        content = converted.read_bytes()
+        converted.unlink()
+        return self.build_from_profile(name, content)
+
+    def build_from_instrumented_run(self, name: str) -> Path:
+        counts = self.store.directory / f"{self.program.name}{self.compiler.counts_suffix}"
+        counting = self.build("counting", self.compiler.counting_flags(counts))
+        self.store.get(
+            counts.name,
+            [counting],
+            lambda output: self.compiler.collect_counts(self.bench, [counting, "training"], output),
+        )
+        return self.build(name, self.compiler.counts_flags(counts), [counts])
