@@ -56,3 +56,4 @@ include report/view/html/local.mk
 include report/annotate.mk
 include report/diff.mk
 include report/fdo/local.mk
+include report/fdo/inference.mk

@@ -13,6 +13,19 @@ enum hotline_flow {
     HOTLINE_FLOW_TRAP,
 };
 
+/* What an instruction computes, in classes of about equal cost. */
+enum hotline_operation {
+    HOTLINE_OPERATION_SIMPLE, /* integer arithmetic and logic, and all that is not classified */
+    HOTLINE_OPERATION_MOVE,
+    HOTLINE_OPERATION_ADDRESS,
+    HOTLINE_OPERATION_COMPARE,
+    HOTLINE_OPERATION_SELECT, /* a conditional move or set */
+    HOTLINE_OPERATION_STACK,  /* push or pop */
+    HOTLINE_OPERATION_MULTIPLY,
+    HOTLINE_OPERATION_VECTOR, /* floating point too */
+    HOTLINE_OPERATION_SLOW,   /* division, roots, atomics, string instructions, system calls */
+};
+
 struct hotline_instruction {
     uint64_t elf_vaddr;
     struct hotline_bytes bytes;
@@ -23,6 +36,12 @@ struct hotline_instruction {
     bool stores;
     bool is_nop;
     bool repeats; /* an interrupt can stop it half done, as with x86's rep prefix */
+    /* Only x86-64 fills in the rest. */
+    bool uses_stack; /* its memory operand is relative to the stack pointer */
+    enum hotline_operation operation;
+    uint32_t reads;     /* a bit for each general and vector register, bar the stack pointer */
+    uint32_t writes;    /* likewise */
+    uint64_t reference; /* a constant that may be an ELF address, or 0 */
 };
 
 /* An instruction set. */

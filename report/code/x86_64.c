@@ -38,6 +38,90 @@ static enum hotline_flow flow_of(const ZydisDecodedInstruction *instruction)
     }
 }
 
+static enum hotline_operation operation_of_mnemonic(ZydisMnemonic mnemonic)
+{
+    switch (mnemonic) {
+    case ZYDIS_MNEMONIC_LEA:
+        return HOTLINE_OPERATION_ADDRESS;
+    case ZYDIS_MNEMONIC_CMP:
+    case ZYDIS_MNEMONIC_TEST:
+        return HOTLINE_OPERATION_COMPARE;
+    case ZYDIS_MNEMONIC_MUL:
+    case ZYDIS_MNEMONIC_IMUL:
+        return HOTLINE_OPERATION_MULTIPLY;
+    case ZYDIS_MNEMONIC_DIV:
+    case ZYDIS_MNEMONIC_IDIV:
+    case ZYDIS_MNEMONIC_DIVSS:
+    case ZYDIS_MNEMONIC_DIVSD:
+    case ZYDIS_MNEMONIC_VDIVSS:
+    case ZYDIS_MNEMONIC_VDIVSD:
+    case ZYDIS_MNEMONIC_SQRTSS:
+    case ZYDIS_MNEMONIC_SQRTSD:
+    case ZYDIS_MNEMONIC_VSQRTSS:
+    case ZYDIS_MNEMONIC_VSQRTSD:
+        return HOTLINE_OPERATION_SLOW;
+    default:
+        return HOTLINE_OPERATION_SIMPLE;
+    }
+}
+
+static enum hotline_operation operation_of(const ZydisDecodedInstruction *instruction)
+{
+    if (instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK)
+        return HOTLINE_OPERATION_SLOW;
+    switch (instruction->meta.category) {
+    case ZYDIS_CATEGORY_DATAXFER:
+        return HOTLINE_OPERATION_MOVE;
+    case ZYDIS_CATEGORY_CMOV:
+    case ZYDIS_CATEGORY_SETCC:
+        return HOTLINE_OPERATION_SELECT;
+    case ZYDIS_CATEGORY_PUSH:
+    case ZYDIS_CATEGORY_POP:
+        return HOTLINE_OPERATION_STACK;
+    case ZYDIS_CATEGORY_STRINGOP:
+    case ZYDIS_CATEGORY_SYSCALL:
+        return HOTLINE_OPERATION_SLOW;
+    default:
+        return operation_of_mnemonic(instruction->mnemonic);
+    }
+}
+
+#define FIRST_VECTOR_BIT 16
+
+static uint32_t register_bit(ZydisRegister part)
+{
+    const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+    if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15 && whole != ZYDIS_REGISTER_RSP)
+        return 1U << (whole - ZYDIS_REGISTER_RAX);
+    if (whole >= ZYDIS_REGISTER_ZMM0 && whole <= ZYDIS_REGISTER_ZMM15)
+        return 1U << (whole - ZYDIS_REGISTER_ZMM0 + FIRST_VECTOR_BIT);
+    return 0;
+}
+
+static void add_data_flow(struct hotline_instruction *instruction,
+                          const ZydisDecodedOperand *operand)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+        const uint32_t bit = register_bit(operand->reg.value);
+        instruction->reads |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? bit : 0;
+        instruction->writes |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? bit : 0;
+        if (bit >> FIRST_VECTOR_BIT && instruction->operation == HOTLINE_OPERATION_SIMPLE)
+            instruction->operation = HOTLINE_OPERATION_VECTOR;
+    } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+        const uint64_t displacement = (uint64_t)operand->mem.disp.value;
+        instruction->reads |= register_bit(operand->mem.base) | register_bit(operand->mem.index);
+        instruction->uses_stack |= operand->mem.base == ZYDIS_REGISTER_RSP;
+        if (operand->mem.base == ZYDIS_REGISTER_RIP)
+            instruction->reference =
+                instruction->elf_vaddr + instruction->bytes.size + displacement;
+        else if (operand->mem.base == ZYDIS_REGISTER_NONE)
+            instruction->reference = displacement;
+    } else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+               instruction->operation == HOTLINE_OPERATION_MOVE) {
+        instruction->reference = operand->imm.value.u;
+    }
+}
+
 /* lea and the long forms of nop have a memory operand that they do not touch. */
 static bool touches_memory(const struct hotline_instruction *instruction,
                            const ZydisDecodedOperand *operand)
@@ -58,12 +142,15 @@ static bool decode(struct hotline_bytes bytes, uint64_t elf_vaddr,
         .elf_vaddr = elf_vaddr,
         .bytes = {bytes.data, found->length},
         .flow = flow_of(found),
+        .operation = operation_of(found),
         .is_nop = found->mnemonic == ZYDIS_MNEMONIC_NOP,
         .repeats = (found->attributes &
                     (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)) != 0,
     };
     for (size_t i = 0; i < found->operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded.operands[i];
+        if (!instruction->is_nop)
+            add_data_flow(instruction, operand);
         if (touches_memory(instruction, operand)) {
             instruction->loads |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
             instruction->stores |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;

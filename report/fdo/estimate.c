@@ -1,0 +1,378 @@
+#include "fdo/estimate.h"
+
+#include <float.h>
+#include <math.h>
+
+/* What the guess at a branch's odds is worth, in samples. It keeps unsampled paths alive. */
+#define PRIOR_SAMPLES 0.3
+/* The same for exact counts and branch records, which need it only to settle ties. */
+#define PRIOR_OBSERVATIONS 1e-3
+/* The share of that worth with which a block holds on to its flow of the round before. */
+#define INERTIA 0.1
+/* The odds of a way into a cold part or to certain failure. */
+#define COLD_ODDS 1e-3
+/* A way in that the graph does not show costs as much as this many unsampled instructions. */
+#define STRAY_EXPOSURE 20
+#define OUTLIER_DISCOUNT 0.0
+/* For samples that no model was trained on. */
+#define UNTRAINED_STEADINESS 2
+#define SAMPLED_TOLERANCE 0.02
+#define EXACT_TOLERANCE 1e-3
+
+enum {
+    OUTSIDE
+};
+
+static uint32_t top_of(uint32_t block)
+{
+    return 2 * block + 1;
+}
+
+static uint32_t bottom_of(uint32_t block)
+{
+    return 2 * block + 2;
+}
+
+static struct hotline_link arc_at(const struct hotline_estimate *estimate, uint32_t index)
+{
+    return g_array_index(estimate->arcs, struct hotline_link, index);
+}
+
+/* HOTLINE_NO_BLOCK unless the arc is one of the ways out of a block. */
+static uint32_t source_of(const struct hotline_estimate *estimate, uint32_t arc)
+{
+    const uint32_t node = arc_at(estimate, arc).from;
+    return node != OUTSIDE && node % 2 == 0 ? node / 2 - 1 : HOTLINE_NO_BLOCK;
+}
+
+static void add_arc(struct hotline_estimate *estimate, uint32_t from, uint32_t to)
+{
+    g_array_append_vals(estimate->arcs, &(struct hotline_link){from, to}, 1);
+}
+
+static void add_arcs(struct hotline_estimate *estimate)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    bool *ends = g_new(bool, graph->block_count);
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        add_arc(estimate, top_of(i), bottom_of(i));
+        ends[i] = graph->blocks[i].leaves || !graph->blocks[i].edge_count;
+    }
+    for (uint32_t i = 0; i < graph->edge_count; i++)
+        add_arc(estimate, bottom_of(graph->edges[i].from), top_of(graph->edges[i].to));
+    add_arc(estimate, OUTSIDE, top_of(graph->entry));
+    hotline_graph_spread(graph, true, ends);
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        const struct hotline_block *block = &graph->blocks[i];
+        if (block->is_stray)
+            add_arc(estimate, OUTSIDE, top_of(i));
+        /* An endless loop is left through some call in it. */
+        if (block->leaves || !block->edge_count || !ends[i]) {
+            estimate->exit_arcs[i] = estimate->arcs->len;
+            add_arc(estimate, bottom_of(i), OUTSIDE);
+        }
+    }
+    g_free(ends);
+}
+
+static bool is_unlikely(const struct hotline_block *from, const struct hotline_block *to)
+{
+    return (to->is_cold && !from->is_cold) || (to->is_doomed && !from->is_doomed);
+}
+
+static double guess_odds(const struct hotline_estimate *estimate, uint32_t arc)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    const struct hotline_block *from = &graph->blocks[source_of(estimate, arc)];
+    if (arc_at(estimate, arc).to == OUTSIDE)
+        return from->leaves ? 1 : COLD_ODDS;
+    const struct hotline_edge *edge = &graph->edges[arc - graph->block_count];
+    const struct hotline_features features = hotline_bias_describe_edge(graph, edge);
+    return hotline_bias_predict(hotline_bias_coefficients, &features).rate *
+           (is_unlikely(from, &graph->blocks[edge->to]) ? COLD_ODDS : 1);
+}
+
+static void guess_all_odds(struct hotline_estimate *estimate)
+{
+    double *sums = g_new0(double, estimate->graph->block_count);
+    for (uint32_t i = 0; i < estimate->arcs->len; i++) {
+        if (source_of(estimate, i) != HOTLINE_NO_BLOCK) {
+            estimate->odds[i] = guess_odds(estimate, i);
+            sums[source_of(estimate, i)] += estimate->odds[i];
+        }
+    }
+    for (uint32_t i = 0; i < estimate->arcs->len; i++)
+        if (source_of(estimate, i) != HOTLINE_NO_BLOCK)
+            estimate->odds[i] /= sums[source_of(estimate, i)];
+    g_free(sums);
+}
+
+/* Whether the stretch can have run straight through. A gap in a trace makes up some that cannot. */
+static bool is_straight(const struct hotline_graph *graph, const struct hotline_sighting *stretch)
+{
+    const uint32_t last = hotline_graph_block_at(graph, stretch->last);
+    uint32_t block = hotline_graph_block_at(graph, stretch->first);
+    if (last == HOTLINE_NO_BLOCK || block == HOTLINE_NO_BLOCK || stretch->first > stretch->last)
+        return false;
+    while (block < last && hotline_graph_find_edge(
+                               graph, (struct hotline_edge){block, block + 1, HOTLINE_EDGE_FALL}))
+        block++;
+    return block == last;
+}
+
+static bool see_edge(struct hotline_estimate *estimate, struct hotline_edge wanted, double amount)
+{
+    const struct hotline_edge *edge = hotline_graph_find_edge(estimate->graph, wanted);
+    if (edge)
+        estimate->edge_seen[edge - estimate->graph->edges] += amount;
+    return edge != NULL;
+}
+
+static void add_sighting(struct hotline_estimate *estimate, const struct hotline_sighting *sighting)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    if (!is_straight(graph, sighting))
+        return;
+    const struct hotline_instruction *all = graph->body->instructions;
+    const struct hotline_instruction *first = hotline_body_find(graph->body, sighting->first);
+    const struct hotline_instruction *last = hotline_body_find(graph->body, sighting->last);
+    const uint32_t end = graph->block_of[last - all];
+    estimate->observations += sighting->observations;
+    for (const struct hotline_instruction *at = first; at <= last; at++) {
+        estimate->seen[at - all] += sighting->amount;
+        estimate->total += sighting->amount;
+    }
+    for (uint32_t i = graph->block_of[first - all]; i < end; i++)
+        see_edge(estimate, (struct hotline_edge){i, i + 1, HOTLINE_EDGE_FALL}, sighting->amount);
+    if (!sighting->target || last->flow == HOTLINE_FLOW_RETURN || last->flow == HOTLINE_FLOW_NEXT)
+        return;
+    const struct hotline_edge jump = {end, hotline_graph_block_at(graph, sighting->target),
+                                      HOTLINE_EDGE_JUMP};
+    if (last->has_target && last->target != sighting->target)
+        return;
+    if ((last->flow == HOTLINE_FLOW_CALL || !see_edge(estimate, jump, sighting->amount)) &&
+        !last->has_target)
+        g_array_append_vals(estimate->calls_seen, sighting, 1);
+}
+
+static struct hotline_graph *create_graph(struct hotline_code_reader *reader,
+                                          struct hotline_body *body, const GArray *sightings)
+{
+    g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(struct hotline_jump));
+    for (guint i = 0; i < sightings->len; i++) {
+        const struct hotline_sighting *at = &g_array_index(sightings, struct hotline_sighting, i);
+        if (at->target && at->target != body->function.elf_vaddr)
+            g_array_append_vals(jumps, &(struct hotline_jump){at->last, at->target}, 1);
+    }
+    return hotline_graph_create(reader, body, jumps);
+}
+
+struct hotline_estimate *hotline_estimate_create(struct hotline_code_reader *reader,
+                                                 struct hotline_body *body,
+                                                 enum hotline_evidence evidence,
+                                                 const GArray *sightings,
+                                                 const GArray *mispredictions)
+{
+    struct hotline_estimate *estimate = g_new0(struct hotline_estimate, 1);
+    estimate->graph = create_graph(reader, body, sightings);
+    estimate->evidence = evidence;
+    estimate->seen = g_new0(double, body->count);
+    estimate->mispredicted = g_new0(double, body->count);
+    estimate->edge_seen = g_new0(double, estimate->graph->edge_count);
+    estimate->calls_seen = g_array_new(false, false, sizeof(struct hotline_sighting));
+    for (guint i = 0; i < sightings->len; i++)
+        add_sighting(estimate, &g_array_index(sightings, struct hotline_sighting, i));
+    for (guint i = 0; i < mispredictions->len; i++) {
+        const struct hotline_sighting *miss =
+            &g_array_index(mispredictions, struct hotline_sighting, i);
+        const struct hotline_instruction *at = hotline_body_find(body, miss->first);
+        if (at)
+            estimate->mispredicted[at - body->instructions] += miss->amount;
+    }
+    estimate->arcs = g_array_new(false, false, sizeof(struct hotline_link));
+    estimate->exit_arcs = g_new0(uint32_t, estimate->graph->block_count);
+    add_arcs(estimate);
+    const guint count = estimate->arcs->len;
+    estimate->flows = g_new(double, count);
+    estimate->odds = g_new0(double, count);
+    estimate->costs = g_new0(struct hotline_arc_cost, count);
+    estimate->hearsay = g_new0(struct hotline_arc_cost, count);
+    guess_all_odds(estimate);
+    const double mean = (estimate->total + 1) / (double)body->count;
+    for (guint i = 0; i < count; i++)
+        estimate->flows[i] = estimate->odds[i] > 0 ? mean * estimate->odds[i] : mean;
+    return estimate;
+}
+
+void hotline_estimate_destroy(struct hotline_estimate *estimate)
+{
+    if (!estimate)
+        return;
+    hotline_graph_destroy(estimate->graph);
+    hotline_network_destroy(estimate->network);
+    g_array_unref(estimate->calls_seen);
+    g_array_unref(estimate->arcs);
+    g_free(estimate->exit_arcs);
+    g_free(estimate->seen);
+    g_free(estimate->mispredicted);
+    g_free(estimate->edge_seen);
+    g_free(estimate->flows);
+    g_free(estimate->odds);
+    g_free(estimate->costs);
+    g_free(estimate->hearsay);
+    g_free(estimate);
+}
+
+static double mean_seen(const struct hotline_estimate *estimate, const struct hotline_block *block)
+{
+    double sum = 0, count = 0;
+    for (uint32_t i = 0; i < block->instruction_count; i++) {
+        /* The simulator counts each turn of a repeated instruction. */
+        if (estimate->evidence == HOTLINE_EVIDENCE_SIMULATION && block->instructions[i].repeats &&
+            block->instruction_count > 1)
+            continue;
+        sum += hotline_estimate_seen_in(estimate, block)[i];
+        count++;
+    }
+    return count > 0 ? sum / count : 0;
+}
+
+/* Without conservation, a block's count is shared out as its successors' counts suggest. */
+static void share_out(struct hotline_estimate *estimate)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    double *flows = estimate->flows, *edge_flows = flows + graph->block_count;
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        const struct hotline_block *block = &graph->blocks[i];
+        const uint32_t end = block->first_edge + block->edge_count;
+        double sum = 0;
+        for (uint32_t j = block->first_edge; j < end; j++) {
+            const uint32_t to = graph->edges[j].to;
+            sum += edge_flows[j] = graph->blocks[to].instruction_count ? flows[to] : 1;
+        }
+        for (uint32_t j = block->first_edge; sum > 0 && j < end; j++) {
+            edge_flows[j] *= flows[i] / sum;
+            if (!graph->blocks[graph->edges[j].to].instruction_count)
+                flows[graph->edges[j].to] += edge_flows[j];
+        }
+    }
+    flows[hotline_estimate_entry_arc(estimate)] = flows[graph->entry];
+}
+
+void hotline_estimate_average(struct hotline_estimate *estimate)
+{
+    for (uint32_t i = 0; i < estimate->graph->block_count; i++)
+        estimate->flows[i] = mean_seen(estimate, &estimate->graph->blocks[i]);
+    share_out(estimate);
+}
+
+struct hotline_arc_cost hotline_weigh_samples(double seen, double flow,
+                                              struct hotline_attraction attraction)
+{
+    const double expected = flow * attraction.rate;
+    const double weight = attraction.steadiness /
+                          (attraction.steadiness + expected + OUTLIER_DISCOUNT * (seen - expected));
+    return (struct hotline_arc_cost){weight * seen, weight * attraction.rate};
+}
+
+static void weigh_samples(struct hotline_estimate *estimate)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    const bool is_trained =
+        estimate->evidence == HOTLINE_EVIDENCE_CLOCK && graph->body->isa == &hotline_isa_x86_64;
+    struct hotline_arrival *arrivals = g_new(struct hotline_arrival, graph->block_count);
+    g_autoptr(GArray) features = g_array_new(false, false, sizeof(struct hotline_features));
+    hotline_bias_find_arrivals(graph, estimate->flows, estimate->flows + graph->block_count,
+                               arrivals);
+    for (uint32_t i = 0; i < graph->block_count && graph->blocks[i].instruction_count; i++) {
+        const struct hotline_block *block = &graph->blocks[i];
+        const ptrdiff_t first = block->instructions - graph->body->instructions;
+        struct hotline_features *all =
+            (void *)g_array_set_size(features, block->instruction_count)->data;
+        if (is_trained)
+            hotline_bias_describe_block(graph, arrivals, i, all);
+        for (uint32_t j = 0; j < block->instruction_count; j++) {
+            struct hotline_attraction attraction = {1, UNTRAINED_STEADINESS};
+            if (is_trained)
+                attraction = hotline_bias_predict(hotline_bias_coefficients, &all[j]);
+            /* Samples pile up where the processor recovers from a misprediction. */
+            attraction.steadiness /= 1 + log1p(estimate->mispredicted[first + j]);
+            hotline_arc_cost_add(
+                &estimate->costs[i],
+                hotline_weigh_samples(estimate->seen[first + j], estimate->flows[i], attraction));
+        }
+    }
+    g_free(arrivals);
+}
+
+static void weigh_counts(struct hotline_estimate *estimate)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    for (uint32_t i = 0; i < graph->block_count && graph->blocks[i].instruction_count; i++)
+        estimate->costs[i] = (struct hotline_arc_cost){mean_seen(estimate, &graph->blocks[i]), 1};
+    for (uint32_t i = 0; estimate->evidence == HOTLINE_EVIDENCE_BRANCHES && i < graph->edge_count;
+         i++)
+        estimate->costs[graph->block_count + i] =
+            (struct hotline_arc_cost){estimate->edge_seen[i], 1};
+}
+
+/* A prior on each block's odds, which says nothing about how often the block runs. */
+static void add_priors(struct hotline_estimate *estimate, double worth)
+{
+    for (uint32_t i = 0; i < estimate->arcs->len; i++) {
+        const uint32_t source = source_of(estimate, i);
+        struct hotline_arc_cost prior = {worth, worth / estimate->flows[i]};
+        if (source != HOTLINE_NO_BLOCK)
+            prior = (struct hotline_arc_cost){worth * estimate->odds[i],
+                                              worth / estimate->flows[source]};
+        else if (i > hotline_estimate_entry_arc(estimate))
+            prior = (struct hotline_arc_cost){worth * COLD_ODDS, worth * STRAY_EXPOSURE};
+        else
+            prior = (struct hotline_arc_cost){prior.seen * INERTIA, prior.exposure * INERTIA};
+        hotline_arc_cost_add(&estimate->costs[i], prior);
+        hotline_arc_cost_add(&estimate->costs[i], estimate->hearsay[i]);
+    }
+}
+
+/* With nothing to go by, a block keeps a trace of flow, which the next round can divide by. */
+static void estimate_blocks_alone(struct hotline_estimate *estimate)
+{
+    for (uint32_t i = 0; i < estimate->graph->block_count; i++) {
+        const struct hotline_arc_cost cost = estimate->costs[i];
+        estimate->flows[i] = MAX(cost.exposure > 0 ? cost.seen / cost.exposure : 0, FLT_MIN);
+    }
+    share_out(estimate);
+}
+
+void hotline_estimate_refine(struct hotline_estimate *estimate, bool conserve)
+{
+    const bool is_sampled = hotline_evidence_is_sampled(estimate->evidence);
+    if (conserve && !estimate->network && !estimate->is_tangled) {
+        estimate->network =
+            hotline_network_create(top_of(estimate->graph->block_count),
+                                   (const void *)estimate->arcs->data, estimate->arcs->len);
+        estimate->is_tangled = !estimate->network;
+    }
+    memset(estimate->costs, 0, estimate->arcs->len * sizeof *estimate->costs);
+    (is_sampled ? weigh_samples : weigh_counts)(estimate);
+    if (!conserve || estimate->is_tangled) {
+        estimate_blocks_alone(estimate);
+        return;
+    }
+    add_priors(estimate, is_sampled ? PRIOR_SAMPLES : PRIOR_OBSERVATIONS);
+    hotline_network_solve(estimate->network, estimate->costs,
+                          is_sampled ? SAMPLED_TOLERANCE : EXACT_TOLERANCE, estimate->flows);
+}
+
+void hotline_estimate_settle(struct hotline_estimate *estimate)
+{
+    const struct hotline_graph *graph = estimate->graph;
+    for (uint32_t i = 0; estimate->evidence == HOTLINE_EVIDENCE_SIMULATION &&
+                         i < graph->block_count && graph->blocks[i].instruction_count;
+         i++)
+        estimate->flows[i] = mean_seen(estimate, &graph->blocks[i]);
+    for (guint i = 0; estimate->evidence == HOTLINE_EVIDENCE_BRANCHES && i < estimate->arcs->len;
+         i++)
+        if (estimate->flows[i] < 2 * PRIOR_OBSERVATIONS)
+            estimate->flows[i] = 0;
+}

@@ -1,0 +1,156 @@
+#include "fdo/evidence.h"
+
+#include "model/branches.h"
+#include "symbol/elf_file.h"
+
+/* In the order of enum hotline_evidence, with time and cycles apart as their units differ. */
+enum source {
+    SOURCE_SIMULATION,
+    SOURCE_BRANCHES,
+    SOURCE_INSTRUCTIONS,
+    SOURCE_TIME,
+    SOURCE_CYCLES,
+    SOURCE_MISPREDICTIONS, /* from here on, not enough by themselves */
+    SOURCE_NONE,
+};
+
+static const char *const source_names[] = {"simulated counts", "branch records",
+                                           "samples of instructions", "samples of time",
+                                           "samples of cycles"};
+
+static const struct {
+    const char *name;
+    enum source source;
+} hardware_events[] = {
+    {"instructions", SOURCE_INSTRUCTIONS},
+    {"PAPI_TOT_INS", SOURCE_INSTRUCTIONS},
+    {"INST_RETIRED", SOURCE_INSTRUCTIONS},
+    {"RETIRED_INSTRUCTIONS", SOURCE_INSTRUCTIONS},
+    {"cycles", SOURCE_CYCLES},
+    {"cpu-cycles", SOURCE_CYCLES},
+    {"ref-cycles", SOURCE_CYCLES},
+    {"PAPI_TOT_CYC", SOURCE_CYCLES},
+    {"branch-misses", SOURCE_MISPREDICTIONS},
+    {"PAPI_BR_MSP", SOURCE_MISPREDICTIONS},
+};
+
+static enum source source_of(const struct hotline_event_record *event)
+{
+    if (event->method == HOTLINE_METHOD_SIMULATED)
+        return g_str_equal(event->name, "instructions") ? SOURCE_SIMULATION : SOURCE_NONE;
+    if (event->unit == HOTLINE_UNIT_NS)
+        return SOURCE_TIME;
+    g_autofree char *name = g_strndup(event->name, strcspn(event->name, ":/"));
+    for (size_t i = 0; i < G_N_ELEMENTS(hardware_events); i++)
+        if (g_ascii_strcasecmp(name, hardware_events[i].name) == 0)
+            return hardware_events[i].source;
+    return SOURCE_NONE;
+}
+
+static enum source best_source(const struct hotline_profile_module *module)
+{
+    enum source best = module->branches->len ? SOURCE_BRANCHES : SOURCE_NONE;
+    for (guint i = 0; i < module->series->len; i++) {
+        const struct hotline_series *series = module->series->pdata[i];
+        const enum source source = source_of(&series->event->record);
+        if (series->histogram.count && source < SOURCE_MISPREDICTIONS)
+            best = MIN(best, source);
+    }
+    return best;
+}
+
+static void add_samples(const struct hotline_elf *binary, const struct hotline_fdo_input *input,
+                        enum source source, GArray *sightings)
+{
+    for (guint i = 0; i < input->module->series->len; i++) {
+        const struct hotline_series *series = input->module->series->pdata[i];
+        if (source_of(&series->event->record) != source)
+            continue;
+        for (size_t j = 0; j < series->histogram.count; j++) {
+            const struct hotline_bucket *bucket = &series->histogram.slots[j];
+            struct hotline_sighting sighting = {.observations = bucket->samples,
+                                                .amount = input->weight * (double)bucket->value};
+            if (!(sighting.amount > 0) || !hotline_elf_vaddr(binary, bucket->index, &sighting.first))
+                continue;
+            sighting.last = sighting.first;
+            g_array_append_val(sightings, sighting);
+        }
+    }
+}
+
+static void add_branches(const struct hotline_elf *binary, const struct hotline_fdo_input *input,
+                         GArray *sightings)
+{
+    for (guint i = 0; i < input->module->branches->len; i++) {
+        const struct hotline_branch *branch =
+            &g_array_index(input->module->branches, struct hotline_branch, i);
+        struct hotline_sighting sighting = {.observations = branch->tally.samples,
+                                            .amount = input->weight * (double)branch->tally.value};
+        if (branch->target_module != input->module ||
+            !hotline_elf_vaddr(binary, branch->target, &sighting.target))
+            sighting.target = 0;
+        if (sighting.amount > 0 && hotline_elf_vaddr(binary, branch->first, &sighting.first) &&
+            hotline_elf_vaddr(binary, branch->last, &sighting.last))
+            g_array_append_val(sightings, sighting);
+    }
+}
+
+/* Scales the amounts so that they add up to the observations. Returns the old size of one. */
+static double normalise(GArray *sightings, uint64_t *observations)
+{
+    double total = 0;
+    *observations = 0;
+    for (guint i = 0; i < sightings->len; i++) {
+        total += g_array_index(sightings, struct hotline_sighting, i).amount;
+        *observations += g_array_index(sightings, struct hotline_sighting, i).observations;
+    }
+    const double unit = total / (double)MAX(*observations, 1);
+    for (guint i = 0; i < sightings->len; i++)
+        g_array_index(sightings, struct hotline_sighting, i).amount /= unit;
+    return unit;
+}
+
+bool hotline_sightings_init(struct hotline_sightings *sightings,
+                            const struct hotline_symbolizer *symbolizer,
+                            const struct hotline_fdo_input *inputs, size_t input_count,
+                            struct hotline_error *error)
+{
+    const struct hotline_elf *binary = hotline_symbolizer_binary(symbolizer);
+    enum source source = SOURCE_NONE;
+    for (size_t i = 0; i < input_count; i++) {
+        const enum source own = best_source(inputs[i].module);
+        if (own != source && MAX(own, source) != SOURCE_NONE)
+            return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                                "%s and %s cannot be added up; record every run in the same way",
+                                source_names[source], source_names[own]);
+        source = MIN(source, own);
+    }
+    *sightings = (struct hotline_sightings){
+        .evidence = (enum hotline_evidence)MIN(source, SOURCE_TIME),
+        .all = g_array_new(false, false, sizeof(struct hotline_sighting)),
+        .mispredictions = g_array_new(false, false, sizeof(struct hotline_sighting)),
+    };
+    for (size_t i = 0; source != SOURCE_NONE && i < input_count; i++) {
+        if (source == SOURCE_BRANCHES)
+            add_branches(binary, &inputs[i], sightings->all);
+        else
+            add_samples(binary, &inputs[i], source, sightings->all);
+        add_samples(binary, &inputs[i], SOURCE_MISPREDICTIONS, sightings->mispredictions);
+    }
+    uint64_t mispredictions;
+    normalise(sightings->mispredictions, &mispredictions);
+    sightings->unit = normalise(sightings->all, &sightings->observations);
+    if (sightings->observations)
+        return true;
+    hotline_sightings_fini(sightings);
+    return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                        "no samples of time or instructions fell in %s; use 'hotline record --fdo' "
+                        "on a run that keeps it busy",
+                        binary->path);
+}
+
+void hotline_sightings_fini(struct hotline_sightings *sightings)
+{
+    g_array_unref(sightings->all);
+    g_array_unref(sightings->mispredictions);
+}

@@ -1,0 +1,31 @@
+/* The best evidence that some recordings of one binary hold, weighted and added up. */
+#ifndef HOTLINE_FDO_EVIDENCE_H
+#define HOTLINE_FDO_EVIDENCE_H
+
+#include "fdo/counts.h"
+
+/* Samples at one instruction, or branch records of one stretch of code. */
+struct hotline_sighting {
+    uint64_t first; /* ELF addresses; the same for samples */
+    uint64_t last;
+    uint64_t target; /* where `last` went; 0 for samples, and if that is outside the binary */
+    uint64_t observations;
+    double amount; /* in observations of the mean weight */
+};
+
+struct hotline_sightings {
+    enum hotline_evidence evidence;
+    uint64_t observations;
+    double unit; /* the mean weight */
+    GArray *all; /* in no order; a place may repeat */
+    GArray *mispredictions; /* samples of these, if they were recorded too */
+};
+
+/* Fails as hotline_counts_infer does, and then needs no _fini. */
+bool hotline_sightings_init(struct hotline_sightings *sightings,
+                            const struct hotline_symbolizer *symbolizer,
+                            const struct hotline_fdo_input *inputs, size_t input_count,
+                            struct hotline_error *error);
+void hotline_sightings_fini(struct hotline_sightings *sightings);
+
+#endif

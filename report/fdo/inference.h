@@ -1,0 +1,36 @@
+/* The estimates of all the functions of one binary, which inform each other through calls. */
+#ifndef HOTLINE_FDO_INFERENCE_H
+#define HOTLINE_FDO_INFERENCE_H
+
+#include "fdo/estimate.h"
+
+struct hotline_inference {
+    struct hotline_symbolizer *symbolizer;
+    struct hotline_code_reader *reader;
+    enum hotline_evidence evidence;
+    GPtrArray *estimates; /* in no order */
+    GHashTable *by_entry;
+};
+
+/* Borrows the symbolizer, whose processor must have a decoder. */
+struct hotline_inference *hotline_inference_create(struct hotline_symbolizer *symbolizer,
+                                                   const struct hotline_sightings *sightings);
+void hotline_inference_destroy(struct hotline_inference *inference);
+
+/* Once, with a step above HOTLINE_STEP_RAW. */
+void hotline_inference_run(struct hotline_inference *inference, enum hotline_inference_step step);
+
+/* NULL if no function that starts there was seen. */
+struct hotline_estimate *hotline_inference_find(const struct hotline_inference *inference,
+                                                uint64_t entry);
+
+/* A direct call or tail call. */
+struct hotline_call {
+    const struct hotline_instruction *instruction;
+    uint32_t arc; /* whose flow is the number of calls */
+};
+
+/* An array of hotline_call, for the caller to free. */
+GArray *hotline_estimate_calls(const struct hotline_estimate *estimate);
+
+#endif
