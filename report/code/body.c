@@ -14,10 +14,31 @@ struct hotline_code_reader {
 
 /* Those of other modules, whose code is not at hand. */
 static const char *const never_returning[] = {
-    "abort", "exit", "_exit", "_Exit", "quick_exit", "err", "errx", "verr", "verrx", "longjmp",
-    "_longjmp", "siglongjmp", "pthread_exit", "__longjmp_chk", "__assert_fail", "__chk_fail",
-    "__stack_chk_fail", "__cxa_throw", "__cxa_rethrow", "__cxa_bad_cast", "__cxa_bad_typeid",
-    "__cxa_throw_bad_array_new_length", "_Unwind_Resume", "std::terminate()", NULL,
+    "abort",
+    "exit",
+    "_exit",
+    "_Exit",
+    "quick_exit",
+    "err",
+    "errx",
+    "verr",
+    "verrx",
+    "longjmp",
+    "_longjmp",
+    "siglongjmp",
+    "pthread_exit",
+    "__longjmp_chk",
+    "__assert_fail",
+    "__chk_fail",
+    "__stack_chk_fail",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "__cxa_bad_cast",
+    "__cxa_bad_typeid",
+    "__cxa_throw_bad_array_new_length",
+    "_Unwind_Resume",
+    "std::terminate()",
+    NULL,
 };
 
 static void *key_of(uint64_t elf_vaddr)
@@ -245,7 +266,8 @@ static void add_tables(struct hotline_code_reader *reader, struct hotline_body *
         read_table(reader, body, &table, limit, sizeof(uint64_t));
         if (!table.targets->len)
             read_table(reader, body, &table, limit, sizeof(int32_t));
-        if (table.targets->len)
+        /* A single entry is a pointer, such as a PLT stub's, which will change. */
+        if (table.targets->len > 1)
             g_array_append_val(body->tables, table);
         else
             g_array_unref(table.targets);

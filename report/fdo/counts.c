@@ -126,15 +126,16 @@ static void add_calls(struct hotline_counted_function *function,
         if (estimate->evidence == HOTLINE_EVIDENCE_SIMULATION &&
             at->flow != HOTLINE_FLOW_CONDITIONAL)
             flow = estimate->seen[at - estimate->graph->body->instructions];
-        add_edge(function, (struct hotline_counted_edge){at->elf_vaddr, at->target,
-                                                         HOTLINE_TRANSFER_CALL, whole(flow * unit)});
+        add_edge(function,
+                 (struct hotline_counted_edge){at->elf_vaddr, at->target, HOTLINE_TRANSFER_CALL,
+                                               whole(flow * unit)});
     }
     for (guint i = 0; i < estimate->calls_seen->len; i++) {
         const struct hotline_sighting *call =
             &g_array_index(estimate->calls_seen, struct hotline_sighting, i);
-        add_edge(function, (struct hotline_counted_edge){call->last, call->target,
-                                                         HOTLINE_TRANSFER_CALL,
-                                                         whole(call->amount * unit)});
+        add_edge(function,
+                 (struct hotline_counted_edge){call->last, call->target, HOTLINE_TRANSFER_CALL,
+                                               whole(call->amount * unit)});
     }
 }
 
@@ -181,17 +182,20 @@ static void add_estimate(struct hotline_counts *counts, struct hotline_estimate 
                          double unit)
 {
     const struct hotline_function *machine = &estimate->graph->body->function;
+    hotline_estimate_settle(estimate);
     const uint64_t entries = whole(estimate->flows[hotline_estimate_entry_arc(estimate)] * unit);
     if (!entries && !estimate->observations)
         return;
     struct hotline_counted_function *function = add_function(counts, machine->elf_vaddr);
     function->entry_count = MAX(entries, 1);
     function->observations = estimate->observations;
-    hotline_estimate_settle(estimate);
     add_blocks(function, estimate, unit);
     add_jumps(function, estimate, unit);
     add_calls(function, estimate, unit);
     merge_edges(function->edges);
+    if (estimate->is_rough)
+        g_ptr_array_add(counts->notes, g_strdup_printf("the counts of %s are only roughly balanced",
+                                                       machine->name));
     if (estimate->is_tangled)
         g_ptr_array_add(counts->notes,
                         g_strdup_printf("the control flow of %s is too tangled to balance, so each "

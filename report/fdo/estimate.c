@@ -4,16 +4,17 @@
 #include <math.h>
 
 /* What the guess at a branch's odds is worth, in samples. It keeps unsampled paths alive. */
-#define PRIOR_SAMPLES 0.3
+#define PRIOR_SAMPLES 0.1
 /* The same for exact counts and branch records, which need it only to settle ties. */
 #define PRIOR_OBSERVATIONS 1e-3
 /* The share of that worth with which a block holds on to its flow of the round before. */
 #define INERTIA 0.1
 /* The odds of a way into a cold part or to certain failure. */
 #define COLD_ODDS 1e-3
-/* A way in that the graph does not show costs as much as this many unsampled instructions. */
-#define STRAY_EXPOSURE 20
-#define OUTLIER_DISCOUNT 0.0
+/* What a way in that the graph does not show costs, relative to the prior. */
+#define STRAY_EXPOSURE 100
+/* How much an excess of samples lowers their weight: a cache miss can explain any number. */
+#define OUTLIER_DISCOUNT 0.15
 /* For samples that no model was trained on. */
 #define UNTRAINED_STEADINESS 2
 #define SAMPLED_TOLERANCE 0.02
@@ -242,6 +243,8 @@ static void share_out(struct hotline_estimate *estimate)
 {
     const struct hotline_graph *graph = estimate->graph;
     double *flows = estimate->flows, *edge_flows = flows + graph->block_count;
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        flows[i] = graph->blocks[i].instruction_count ? flows[i] : 0;
     for (uint32_t i = 0; i < graph->block_count; i++) {
         const struct hotline_block *block = &graph->blocks[i];
         const uint32_t end = block->first_edge + block->edge_count;
@@ -256,6 +259,9 @@ static void share_out(struct hotline_estimate *estimate)
                 flows[graph->edges[j].to] += edge_flows[j];
         }
     }
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        if (estimate->exit_arcs[i])
+            flows[estimate->exit_arcs[i]] = flows[i] * estimate->odds[estimate->exit_arcs[i]];
     flows[hotline_estimate_entry_arc(estimate)] = flows[graph->entry];
 }
 
@@ -263,7 +269,6 @@ void hotline_estimate_average(struct hotline_estimate *estimate)
 {
     for (uint32_t i = 0; i < estimate->graph->block_count; i++)
         estimate->flows[i] = mean_seen(estimate, &estimate->graph->blocks[i]);
-    share_out(estimate);
 }
 
 struct hotline_arc_cost hotline_weigh_samples(double seen, double flow,
@@ -334,14 +339,18 @@ static void add_priors(struct hotline_estimate *estimate, double worth)
     }
 }
 
-/* With nothing to go by, a block keeps a trace of flow, which the next round can divide by. */
+/* A block's own samples say nothing about its branch, so that keeps its prior odds. */
 static void estimate_blocks_alone(struct hotline_estimate *estimate)
 {
-    for (uint32_t i = 0; i < estimate->graph->block_count; i++) {
+    const struct hotline_graph *graph = estimate->graph;
+    for (uint32_t i = 0; i < graph->block_count; i++) {
         const struct hotline_arc_cost cost = estimate->costs[i];
-        estimate->flows[i] = MAX(cost.exposure > 0 ? cost.seen / cost.exposure : 0, FLT_MIN);
+        if (cost.exposure > 0)
+            estimate->flows[i] = MAX(cost.seen / cost.exposure, FLT_MIN);
     }
-    share_out(estimate);
+    for (uint32_t i = graph->block_count; i < estimate->arcs->len; i++)
+        if (source_of(estimate, i) != HOTLINE_NO_BLOCK)
+            estimate->flows[i] = estimate->flows[source_of(estimate, i)] * estimate->odds[i];
 }
 
 void hotline_estimate_refine(struct hotline_estimate *estimate, bool conserve)
@@ -360,13 +369,16 @@ void hotline_estimate_refine(struct hotline_estimate *estimate, bool conserve)
         return;
     }
     add_priors(estimate, is_sampled ? PRIOR_SAMPLES : PRIOR_OBSERVATIONS);
-    hotline_network_solve(estimate->network, estimate->costs,
-                          is_sampled ? SAMPLED_TOLERANCE : EXACT_TOLERANCE, estimate->flows);
+    estimate->is_rough =
+        !hotline_network_solve(estimate->network, estimate->costs,
+                               is_sampled ? SAMPLED_TOLERANCE : EXACT_TOLERANCE, estimate->flows);
 }
 
 void hotline_estimate_settle(struct hotline_estimate *estimate)
 {
     const struct hotline_graph *graph = estimate->graph;
+    if (!estimate->network)
+        share_out(estimate);
     for (uint32_t i = 0; estimate->evidence == HOTLINE_EVIDENCE_SIMULATION &&
                          i < graph->block_count && graph->blocks[i].instruction_count;
          i++)

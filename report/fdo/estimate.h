@@ -23,6 +23,7 @@ struct hotline_estimate {
     uint32_t *exit_arcs;             /* for each block that can leave the function */
     struct hotline_network *network; /* NULL until it is needed, and if it is too tangled */
     bool is_tangled;
+    bool is_rough; /* the last round did not reach its optimum */
     double *flows;
     double *odds;                   /* for each arc: its prior share of the block that it leaves */
     struct hotline_arc_cost *costs; /* as last weighed */

@@ -9,8 +9,8 @@
 #define MOST_STEPS 200
 /* One step may take a flow or a price this much of the way to zero, */
 #define MOST_SHRINKAGE 0.95
-/* and aims for no less than this much of their product. */
-#define LEAST_AIM 0.2
+/* and aims to keep this much of the barrier. */
+#define BARRIER_KEPT 0.1
 
 struct hotline_network {
     uint32_t node_count;
@@ -33,6 +33,7 @@ struct solver {
     struct arc_state *states;
     double *conductances;
     double *potentials;
+    double barrier; /* added to every arc's `seen`, so that the weakest cannot block the steps */
 };
 
 struct hotline_network *hotline_network_create(uint32_t node_count, const struct hotline_link *arcs,
@@ -63,7 +64,7 @@ static void find_direction(struct solver *solver)
     for (size_t i = 0; i < network->arc_count; i++) {
         struct arc_state *state = &solver->states[i];
         const double flow = solver->flows[i];
-        const double aim = MAX(solver->costs[i].seen, LEAST_AIM * flow * state->price);
+        const double aim = solver->costs[i].seen + BARRIER_KEPT * solver->barrier;
         solver->conductances[i] = flow / state->price;
         const double unbalanced = (aim - flow * state->price_error) / state->price;
         state->flow_change = unbalanced - flow;
@@ -100,6 +101,7 @@ static double take_step(struct solver *solver)
         state->price += price_step * state->price_change;
         state->price_error *= 1 - price_step;
     }
+    solver->barrier *= 1 - (1 - BARRIER_KEPT) * MIN(flow_step, price_step);
     return largest;
 }
 
@@ -114,14 +116,20 @@ bool hotline_network_solve(struct hotline_network *network, const struct hotline
         .conductances = g_new(double, network->arc_count),
         .potentials = g_new(double, network->node_count),
     };
+    double weakest = INFINITY;
     for (size_t i = 0; i < network->arc_count; i++) {
-        solver.states[i].price = MAX(costs[i].seen / flows[i], costs[i].exposure);
+        solver.barrier = MAX(solver.barrier, fabs(costs[i].seen - costs[i].exposure * flows[i]));
+        weakest = MIN(weakest, costs[i].seen);
+    }
+    for (size_t i = 0; i < network->arc_count; i++) {
+        solver.states[i].price = (costs[i].seen + solver.barrier) / flows[i];
         solver.states[i].price_error = costs[i].exposure - solver.states[i].price;
     }
     double change = INFINITY;
     for (int step = 0; step < MOST_STEPS && change > tolerance; step++) {
         find_direction(&solver);
         change = take_step(&solver);
+        change += solver.barrier / weakest;
     }
     g_free(solver.states);
     g_free(solver.conductances);

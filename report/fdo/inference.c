@@ -1,6 +1,6 @@
 #include "fdo/inference.h"
 
-#define SAMPLED_ROUNDS 8
+#define SAMPLED_ROUNDS 10
 #define COUNTED_ROUNDS 2
 /* The most that a callee's samples are worth to one call, and its callers' to its entry. */
 #define CALLEE_STEADINESS 2
@@ -265,8 +265,10 @@ void hotline_inference_run(struct hotline_inference *inference, enum hotline_inf
         return;
     }
     g_autoptr(GArray) sites = list_sites(inference);
-    for (int round = 0; round < (is_sampled ? SAMPLED_ROUNDS : COUNTED_ROUNDS); round++) {
-        if (conserve && is_sampled && round > 1)
+    /* A block on its own has too few instructions to tell which of them are outliers. */
+    const int rounds = !conserve ? 1 : is_sampled ? SAMPLED_ROUNDS : COUNTED_ROUNDS;
+    for (int round = 0; round < rounds; round++) {
+        if (is_sampled && round > 1)
             pass_hearsay(inference, sites);
         for (guint i = 0; i < inference->estimates->len; i++)
             hotline_estimate_refine(inference->estimates->pdata[i], conserve);
