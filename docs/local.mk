@@ -5,6 +5,7 @@ dist_man_MANS += \
 	docs/man/hotline-doctor.1 \
 	docs/man/hotline-events.1 \
 	docs/man/hotline-export.1 \
+	docs/man/hotline-fdo.1 \
 	docs/man/hotline-html.1 \
 	docs/man/hotline-stat.1 \
 	docs/man/hotline-record.1 \
@@ -21,6 +22,7 @@ dist_doc_DATA = \
 	docs/diff.md \
 	docs/events.md \
 	docs/export.md \
+	docs/fdo.md \
 	docs/troubleshooting.md \
 	docs/file-format.md \
 	docs/hardware-tests.md \

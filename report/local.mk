@@ -55,5 +55,6 @@ hotline_report_LDADD = libexport.la libreport.la libcommon.la
 include report/view/html/local.mk
 include report/annotate.mk
 include report/diff.mk
+include report/fdo/writers.mk
 include report/fdo/local.mk
 include report/fdo/inference.mk

@@ -24,6 +24,7 @@ include tests/system/symbol.mk
 include tests/system/views.mk
 include tests/system/report.mk
 include tests/system/export.mk
+include tests/system/fdo_formats.mk
 include tests/system/html.mk
 include tests/system/library.mk
 include tests/system/papi.mk

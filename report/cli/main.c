@@ -2,6 +2,7 @@
 #include "cli/annotate.h"
 #include "cli/diff.h"
 #include "cli/export.h"
+#include "cli/fdo.h"
 #include "cli/html.h"
 #include "cli/message.h"
 #include "cli/report.h"
@@ -27,6 +28,7 @@ static const struct command commands[] = {
     {"html", hotline_html_main, "write one page with a flame graph, a timeline and source"},
     {"annotate", hotline_annotate_main, "show hot source lines and instructions in place"},
     {"diff", hotline_diff_main, "show what changed between two profiles"},
+    {"fdo", hotline_fdo_main, "write a profile for Clang, GCC or BOLT to optimize with"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
 };
 

@@ -55,8 +55,8 @@ static const struct hotline_profile_module *main_program(const struct hotline_pr
     return best;
 }
 
-static bool was_recorded_as(const struct hotline_elf *elf,
-                            const struct hotline_profile_module *module)
+bool hotline_binary_was_recorded_as(const struct hotline_elf *elf,
+                                    const struct hotline_profile_module *module)
 {
     if (module->build_id.size || elf->build_id.size)
         return hotline_build_id_equal(&module->build_id, &elf->build_id);
@@ -85,7 +85,8 @@ hotline_binary_choose(const struct hotline_profile *profile,
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
         if (module->kind == HOTLINE_MODULE_FILE && value_in(module, event) &&
-            (elf ? was_recorded_as(elf, module) : hotline_filter_passes_module(&filter, module))) {
+            (elf ? hotline_binary_was_recorded_as(elf, module)
+                 : hotline_filter_passes_module(&filter, module))) {
             found = module;
             matches++;
         }

@@ -18,6 +18,7 @@ struct unit {
     struct hotline_scopes *scopes;    /* NULL if the unit is unreadable */
     struct hotline_line_table *lines; /* NULL if it has none */
     struct hotline_split_unit split;
+    const char *producer;
     bool is_fortran;
 };
 
@@ -166,6 +167,7 @@ static struct unit *read_unit(struct hotline_debug_info *info, size_t index)
                                                 unit->tables.code_start);
     if (open_split_unit(info, unit, root, folder))
         root = unit->split.root;
+    unit->producer = hotline_die_string(root, DW_AT_producer);
     unit->is_fortran = is_fortran(root);
     unit->scopes = hotline_scopes_create(root, &unit->tables);
     return unit;
@@ -185,10 +187,12 @@ static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
 struct names {
     const char *plain;
     const char *linkage;
+    uint32_t decl_line;
 };
 
-/* An instance refers to its abstract origin, and a definition to its declaration. */
-static struct names find_names(struct hotline_die start)
+/* An instance refers to its abstract origin, and a definition to its declaration. Stopping
+ * at the linkage name is enough to show a function, and faster. */
+static struct names find_names(struct hotline_die start, bool wants_all)
 {
     enum {
         MAX_HOPS = 16
@@ -198,12 +202,16 @@ static struct names find_names(struct hotline_die start)
     for (int hops = 0; hops < MAX_HOPS; hops++) {
         if (!names.plain)
             names.plain = hotline_die_string(die, DW_AT_name);
-        names.linkage = hotline_die_string(die, DW_AT_linkage_name);
+        if (wants_all && !names.decl_line)
+            names.decl_line = (uint32_t)hotline_die_value(die, DW_AT_decl_line).number;
+        if (!names.linkage)
+            names.linkage = hotline_die_string(die, DW_AT_linkage_name);
         if (!names.linkage)
             names.linkage = hotline_die_string(die, DW_AT_MIPS_linkage_name);
         struct hotline_die_place next;
-        if (names.linkage || !(hotline_die_reference(die, DW_AT_abstract_origin, &next) ||
-                               hotline_die_reference(die, DW_AT_specification, &next)))
+        if ((names.linkage && !wants_all) ||
+            !(hotline_die_reference(die, DW_AT_abstract_origin, &next) ||
+              hotline_die_reference(die, DW_AT_specification, &next)))
             break;
         hotline_die_fini(&owned);
         die = owned = hotline_die_at(next);
@@ -233,7 +241,7 @@ static void describe(struct hotline_debug_info *info, const struct unit *unit,
     if (scope->is_described)
         return;
     const struct hotline_die die = scope->die;
-    scope->name = readable_name(info, unit, find_names(die));
+    scope->name = readable_name(info, unit, find_names(die, false));
     const struct hotline_value file = hotline_die_value(die, DW_AT_call_file);
     scope->call_file = file.kind == HOTLINE_VALUE_MISSING ? UINT64_MAX : file.number;
     scope->call_line = (uint32_t)hotline_die_value(die, DW_AT_call_line).number;
@@ -270,6 +278,54 @@ void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vad
         frame = frame_at(info, unit, scope->call_file, scope->call_line, scope->call_column);
     }
     g_array_append_val(frames, frame);
+}
+
+static void find_origin(struct hotline_scope_entry *scope)
+{
+    if (scope->has_origin)
+        return;
+    const struct names names = find_names(scope->die, true);
+    scope->linkage_name = names.linkage;
+    scope->plain_name = names.plain;
+    scope->decl_line = names.decl_line;
+    scope->call_line = (uint32_t)hotline_die_value(scope->die, DW_AT_call_line).number;
+    scope->call_discriminator =
+        (uint32_t)hotline_die_value(scope->die, DW_AT_GNU_discriminator).number;
+    scope->has_origin = true;
+}
+
+void hotline_debug_info_origins(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                GArray *origins)
+{
+    const struct unit *unit = unit_at(info, elf_vaddr);
+    const struct hotline_line_row *row =
+        unit && unit->lines ? hotline_line_table_find(unit->lines, elf_vaddr) : NULL;
+    if (!row)
+        return;
+    struct hotline_origin origin = {.line = row->line, .discriminator = row->discriminator};
+    for (struct hotline_scope_entry *scope = hotline_scopes_find(unit->scopes, elf_vaddr, true);
+         scope; scope = scope->caller) {
+        find_origin(scope);
+        origin.linkage_name = scope->linkage_name;
+        origin.plain_name = scope->plain_name;
+        origin.decl_line = scope->decl_line;
+        g_array_append_val(origins, origin);
+        origin.line = scope->call_line;
+        origin.discriminator = scope->call_discriminator;
+    }
+    /* With line tables alone, clang describes only the functions that hold inlined calls. */
+    if (origins->len == 0)
+        g_array_append_val(origins, origin);
+}
+
+struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_info *info,
+                                                          uint64_t elf_vaddr)
+{
+    const struct unit *unit = unit_at(info, elf_vaddr);
+    if (!unit || !unit->lines)
+        return (struct hotline_compilation){0};
+    return (struct hotline_compilation){unit->producer,
+                                        hotline_line_table_has_discriminators(unit->lines)};
 }
 
 const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr)

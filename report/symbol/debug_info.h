@@ -22,6 +22,12 @@ void hotline_debug_info_destroy(struct hotline_debug_info *info);
 void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr,
                                bool in_function, GArray *frames);
 
+/* Likewise with struct hotline_origin, and with the outermost's names. */
+void hotline_debug_info_origins(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                GArray *origins);
+struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_info *info,
+                                                          uint64_t elf_vaddr);
+
 /* The source name of the machine function at an address, or NULL. */
 const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr);
 

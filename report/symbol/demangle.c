@@ -45,11 +45,39 @@ static bool is_clone_suffix(const char *suffix)
     return false;
 }
 
-char *hotline_demangle_origin(const char *symbol)
+char *hotline_symbol_origin(const char *symbol)
 {
     const char *dot = strchr(symbol, '.');
     while (dot && !is_clone_suffix(dot + 1))
         dot = strchr(dot + 1, '.');
-    g_autofree char *origin = g_strndup(symbol, dot ? (size_t)(dot - symbol) : strlen(symbol));
+    return g_strndup(symbol, dot ? (size_t)(dot - symbol) : strlen(symbol));
+}
+
+char *hotline_demangle_origin(const char *symbol)
+{
+    g_autofree char *origin = hotline_symbol_origin(symbol);
     return hotline_demangle(origin);
+}
+
+static int variant_kind(const char *symbol)
+{
+    return (int)is_gnu_v3_mangled_ctor(symbol) + (int)is_gnu_v3_mangled_dtor(symbol);
+}
+
+/* Names and template arguments can hold "C2" too. The right digit is the one that the demangler
+ * notices when it changes. */
+char *hotline_symbol_variant(char *symbol)
+{
+    const int kind = variant_kind(symbol);
+    for (char *at = symbol; kind && (at = strpbrk(at, "CD")); at++) {
+        const char digit = at[1];
+        if (!g_ascii_isdigit(digit))
+            continue;
+        at[1] = digit == '1' ? '2' : '1';
+        const int changed = variant_kind(symbol);
+        at[1] = digit;
+        if (changed && changed != kind)
+            return at + 1;
+    }
+    return NULL;
 }

@@ -9,4 +9,11 @@ char *hotline_demangle(const char *symbol);
  * compiler's copy or fragment, such as ".cold" or ".constprop.0". */
 char *hotline_demangle_origin(const char *symbol);
 
+/* The symbol without that suffix, still mangled. Release it with g_free. */
+char *hotline_symbol_origin(const char *symbol);
+
+/* In the symbol of a C++ constructor or destructor, the digit that tells its variant, as in "C2".
+ * NULL in any other symbol. */
+char *hotline_symbol_variant(char *symbol);
+
 #endif

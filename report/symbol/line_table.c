@@ -20,6 +20,7 @@ struct sequence {
 };
 
 struct hotline_line_table {
+    bool has_discriminators;
     const char *unit_folder;
     GArray *folders;
     GArray *files;
@@ -155,6 +156,7 @@ static void emit_row(struct decoder *decoder)
         *row_at(table, count - 1) = decoder->row;
     else
         g_array_append_val(table->rows, decoder->row);
+    decoder->table->has_discriminators |= decoder->row.discriminator != 0;
     decoder->row.discriminator = 0;
 }
 
@@ -285,6 +287,11 @@ const struct hotline_line_row *hotline_line_table_find(const struct hotline_line
             rows.end_row = middle;
     }
     return row_at(table, rows.first_row);
+}
+
+bool hotline_line_table_has_discriminators(const struct hotline_line_table *table)
+{
+    return table->has_discriminators;
 }
 
 const char *hotline_line_table_path(struct hotline_line_table *table, uint64_t file,

@@ -29,6 +29,8 @@ void hotline_line_table_destroy(struct hotline_line_table *table);
 const struct hotline_line_row *hotline_line_table_find(const struct hotline_line_table *table,
                                                        uint64_t elf_vaddr);
 
+bool hotline_line_table_has_discriminators(const struct hotline_line_table *table);
+
 /* The path of a file, kept in `strings`, or NULL if there is no such file. */
 const char *hotline_line_table_path(struct hotline_line_table *table, uint64_t file,
                                     GStringChunk *strings);

@@ -13,6 +13,11 @@ struct hotline_scope_entry {
     uint64_t call_file;
     uint32_t call_line;
     uint32_t call_column;
+    bool has_origin; /* likewise */
+    const char *linkage_name;
+    const char *plain_name;
+    uint32_t decl_line;
+    uint32_t call_discriminator;
 };
 
 struct hotline_scopes;

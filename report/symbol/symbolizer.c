@@ -32,6 +32,7 @@ struct hotline_symbolizer {
     struct hotline_map functions; /* struct known_function, by start address */
     GStringChunk *strings;
     GArray *frames;
+    GArray *origins;
     bool found_lines, missed_lines; /* for any address in a symbol so far */
 };
 
@@ -49,6 +50,7 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, const char 
         symbolizer->debug_file = hotline_locate_debug_file(binary, path);
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
     symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
+    symbolizer->origins = g_array_new(FALSE, TRUE, sizeof(struct hotline_origin));
     return symbolizer;
 }
 
@@ -82,6 +84,7 @@ void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
         g_free(known);
     hotline_map_fini(&symbolizer->functions);
     g_array_unref(symbolizer->frames);
+    g_array_unref(symbolizer->origins);
     g_string_chunk_free(symbolizer->strings);
     hotline_debug_info_destroy(symbolizer->debug_info);
     hotline_spans_fini(&symbolizer->unwind_ranges);
@@ -274,6 +277,31 @@ size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t
     symbolizer->missed_lines |= !outermost->file && extent.symbol;
     *frames = &g_array_index(chain, struct hotline_frame, 0);
     return chain->len;
+}
+
+size_t hotline_symbolizer_origins(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                  const struct hotline_origin **origins)
+{
+    GArray *chain = g_array_set_size(symbolizer->origins, 0);
+    if (debug_info(symbolizer))
+        hotline_debug_info_origins(symbolizer->debug_info, elf_vaddr, chain);
+    *origins = (const struct hotline_origin *)chain->data;
+    return chain->len;
+}
+
+struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symbolizer *symbolizer,
+                                                          uint64_t elf_vaddr)
+{
+    return debug_info(symbolizer)
+               ? hotline_debug_info_compilation(symbolizer->debug_info, elf_vaddr)
+               : (struct hotline_compilation){0};
+}
+
+const char *hotline_symbolizer_link_name(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr)
+{
+    struct extent extent = {0};
+    find_extent(symbolizer, elf_vaddr, &extent);
+    return extent.symbol ? extent.symbol->name : extent.stub.target;
 }
 
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer)

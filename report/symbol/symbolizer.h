@@ -17,6 +17,21 @@ struct hotline_frame {
     uint32_t column;
 };
 
+/* A frame as compilers identify it. Strings last as long as the symbolizer. */
+struct hotline_origin {
+    const char *linkage_name; /* NULL in C, and where the compiler left it out */
+    const char *plain_name;   /* may be NULL too */
+    uint32_t decl_line;       /* of the function; 0 if unknown */
+    uint32_t line;
+    uint32_t discriminator;
+};
+
+/* How the code at an address was compiled. */
+struct hotline_compilation {
+    const char *producer; /* NULL if unknown */
+    bool has_discriminators;
+};
+
 /* The machine function that holds an address. */
 struct hotline_function {
     const char *name; /* made up from the address if only the unwind tables know the function */
@@ -56,6 +71,15 @@ bool hotline_symbolizer_has_compressed_lines(const struct hotline_symbolizer *sy
  * the next call. */
 size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                  const struct hotline_frame **frames);
+
+/* The same chain for compilers, which is empty unless DWARF has a line there. */
+size_t hotline_symbolizer_origins(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                  const struct hotline_origin **origins);
+struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symbolizer *symbolizer,
+                                                          uint64_t elf_vaddr);
+
+/* The mangled name of the symbol at an address, or of the one that a PLT stub calls, or NULL. */
+const char *hotline_symbolizer_link_name(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr);
 
 /* One line on how to get this module's debug information, or NULL if it has usable line tables. */
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer);

@@ -1,0 +1,23 @@
+/* The files that optimizers read. Callers check the stream for errors. */
+#ifndef HOTLINE_FDO_FORMATS_H
+#define HOTLINE_FDO_FORMATS_H
+
+#include "fdo/source_profile.h"
+
+#include <stdio.h>
+
+/* LLVM's text sample profile. */
+void hotline_llvm_write(const struct hotline_source_profile *profile, FILE *stream);
+
+/* GCC's AutoFDO file, in version 1, 2 or 3. */
+void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned version,
+                       FILE *stream);
+
+/* BOLT's fdata: branches if the counts have edges, and otherwise the counts of blocks. */
+void hotline_bolt_write(const struct hotline_counts *counts, struct hotline_symbolizer *symbolizer,
+                        FILE *stream);
+
+/* llvm-profgen's unsymbolized profile, with ELF addresses. */
+void hotline_ranges_write(const struct hotline_counts *counts, FILE *stream);
+
+#endif

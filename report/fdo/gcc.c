@@ -1,0 +1,195 @@
+#include "fdo/formats.h"
+
+#include <string.h>
+
+#define MAGIC 0x67636461u
+#define TAG_SUMMARY 0xa8000000u
+#define TAG_NAMES 0xaa000000u
+#define TAG_FUNCTIONS 0xac000000u
+#define TAG_MODULES 0xae000000u
+#define INDIRECT_CALL_HISTOGRAM 7
+#define UNKNOWN_FILE UINT32_MAX
+
+struct writer {
+    const struct hotline_source_profile *profile;
+    unsigned version;
+    FILE *stream;
+    GPtrArray *names;
+    GHashTable *indexes; /* into `names` */
+    GArray *counts;      /* of all lines, for the summary */
+};
+
+/* GCC reads the words in its host's order. */
+static void put_word(const struct writer *writer, uint32_t word)
+{
+    fwrite(&word, sizeof word, 1, writer->stream);
+}
+
+static void put_counter(const struct writer *writer, uint64_t counter)
+{
+    put_word(writer, (uint32_t)counter);
+    put_word(writer, (uint32_t)(counter >> 32));
+}
+
+static void put_string(const struct writer *writer, const char *text)
+{
+    static const char padding[sizeof(uint32_t)];
+    const size_t size_bytes = strlen(text) + 1;
+    const size_t words = (size_bytes + sizeof padding - 1) / sizeof padding;
+    put_word(writer, (uint32_t)(writer->version == 1 ? words : size_bytes));
+    fwrite(text, 1, size_bytes, writer->stream);
+    if (writer->version == 1)
+        fwrite(padding, 1, words * sizeof padding - size_bytes, writer->stream);
+}
+
+/* No GCC reads a section's length. */
+static void start_section(const struct writer *writer, uint32_t tag)
+{
+    put_word(writer, tag);
+    put_word(writer, 0);
+}
+
+static uint32_t name_index(const struct writer *writer, const char *name)
+{
+    if (!g_hash_table_contains(writer->indexes, name)) {
+        g_hash_table_insert(writer->indexes, (char *)name, GUINT_TO_POINTER(writer->names->len));
+        g_ptr_array_add(writer->names, (char *)name);
+    }
+    return GPOINTER_TO_UINT(g_hash_table_lookup(writer->indexes, name));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void survey(const struct writer *writer, const struct hotline_body *body)
+{
+    name_index(writer, body->name);
+    HOTLINE_TREE_EACH (node, body->lines) {
+        const struct hotline_body_line *line = g_tree_node_value(node);
+        const uint64_t count = hotline_source_profile_count(writer->profile, line->count);
+        g_array_append_val(writer->counts, count);
+        HOTLINE_TREE_EACH (call, line->targets)
+            name_index(writer, ((const struct hotline_call_target *)g_tree_node_value(call))->name);
+    }
+    HOTLINE_TREE_EACH (node, body->inlined)
+        survey(writer, g_tree_node_value(node));
+}
+
+/* An entry count of 0 would make GCC zero the whole function. */
+static uint64_t entry_count(const struct writer *writer, const struct hotline_body *function)
+{
+    const uint64_t count = hotline_source_profile_count(writer->profile, function->entry_count);
+    return MAX(count, 1);
+}
+
+static int compare_falling(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a < b) - (a > b);
+}
+
+static void put_summary(const struct writer *writer)
+{
+    static const uint32_t cutoffs_per_million[] = {
+        10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+        800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999,
+    };
+    g_array_sort(writer->counts, compare_falling);
+    const uint64_t *counts = (const uint64_t *)writer->counts->data;
+    const guint length = writer->counts->len;
+    uint64_t total = 0, most_entries = 0;
+    for (guint i = 0; i < length; i++)
+        total += counts[i];
+    HOTLINE_TREE_EACH (node, writer->profile->root->inlined)
+        most_entries = MAX(most_entries, entry_count(writer, g_tree_node_value(node)));
+    put_word(writer, TAG_SUMMARY);
+    put_counter(writer, total);
+    put_counter(writer, length ? counts[0] : 0);
+    put_counter(writer, most_entries);
+    put_counter(writer, length);
+    put_counter(writer, (uint64_t)g_tree_nnodes(writer->profile->root->inlined));
+    put_counter(writer, G_N_ELEMENTS(cutoffs_per_million));
+    uint64_t sum = 0;
+    guint taken = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cutoffs_per_million); i++) {
+        const double wanted = (double)total * cutoffs_per_million[i] / 1e6;
+        while (taken < length &&
+               ((double)sum < wanted || (taken && counts[taken] == counts[taken - 1])))
+            sum += counts[taken++];
+        put_word(writer, cutoffs_per_million[i]);
+        put_counter(writer, taken ? counts[taken - 1] : 0);
+        put_counter(writer, taken);
+    }
+}
+
+static void put_names(const struct writer *writer)
+{
+    start_section(writer, TAG_NAMES);
+    if (writer->version >= 3)
+        put_word(writer, 0); /* source files */
+    put_word(writer, writer->names->len);
+    for (guint i = 0; i < writer->names->len; i++) {
+        put_string(writer, writer->names->pdata[i]);
+        if (writer->version >= 3)
+            put_word(writer, UNKNOWN_FILE);
+    }
+}
+
+static void put_line(const struct writer *writer, const struct hotline_body_line *line)
+{
+    put_word(writer, line->location);
+    put_word(writer, line->targets ? (uint32_t)g_tree_nnodes(line->targets) : 0);
+    put_counter(writer, hotline_source_profile_count(writer->profile, line->count));
+    HOTLINE_TREE_EACH (node, line->targets) {
+        const struct hotline_call_target *target = g_tree_node_value(node);
+        put_word(writer, INDIRECT_CALL_HISTOGRAM);
+        put_counter(writer, name_index(writer, target->name));
+        put_counter(writer, hotline_source_profile_count(writer->profile, target->count));
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void put_body(const struct writer *writer, const struct hotline_body *body)
+{
+    put_word(writer, name_index(writer, body->name));
+    put_word(writer, (uint32_t)g_tree_nnodes(body->lines));
+    put_word(writer, (uint32_t)g_tree_nnodes(body->inlined));
+    HOTLINE_TREE_EACH (node, body->lines)
+        put_line(writer, g_tree_node_value(node));
+    HOTLINE_TREE_EACH (node, body->inlined) {
+        const struct hotline_body *inlined = g_tree_node_value(node);
+        put_word(writer, inlined->location);
+        put_body(writer, inlined);
+    }
+}
+
+static void put_functions(const struct writer *writer)
+{
+    GTree *functions = writer->profile->root->inlined;
+    start_section(writer, TAG_FUNCTIONS);
+    put_word(writer, (uint32_t)g_tree_nnodes(functions));
+    HOTLINE_TREE_EACH (node, functions) {
+        const struct hotline_body *function = g_tree_node_value(node);
+        put_counter(writer, entry_count(writer, function));
+        if (writer->version >= 3)
+            put_counter(writer, 0); /* when it first ran */
+        put_body(writer, function);
+    }
+}
+
+void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned version, FILE *stream)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    const struct writer writer = {profile, version, stream, names, indexes, counts};
+    /* The root's empty name takes index 0, on which GCC would abort. */
+    survey(&writer, profile->root);
+    put_word(&writer, MAGIC);
+    put_word(&writer, version);
+    put_word(&writer, 0);
+    if (version >= 3)
+        put_summary(&writer);
+    put_names(&writer);
+    put_functions(&writer);
+    start_section(&writer, TAG_MODULES);
+    put_word(&writer, 0);
+}

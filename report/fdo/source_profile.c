@@ -1,0 +1,410 @@
+#include "fdo/source_profile.h"
+
+#include "fdo/copies.h"
+#include "symbol/demangle.h"
+
+#include <math.h>
+#include <string.h>
+
+/* LLVM cuts branch weights off at 32 bits, after adding up a few counts. */
+#define LARGEST_COUNT 0x1p30
+/* LLVM adds 1 to each weight, and GCC takes a count of 1 for cold, so estimates stay well above. */
+#define LARGEST_ESTIMATE_AT_LEAST 0x1p24
+
+/* GCC splits the rest of a function off its first tests, and inlines those. It does not when it
+ * reads a profile, and then looks for the rest's lines wherever the tests were. */
+struct part {
+    struct hotline_body *body;
+    double unclaimed_count; /* entries that no known call accounts for */
+};
+
+struct part_call {
+    struct hotline_body *caller;
+    struct part *part;
+    double count;
+};
+
+struct builder {
+    struct hotline_symbolizer *symbolizer;
+    struct hotline_dialect dialect;
+    struct hotline_source_profile *profile;
+    GHashTable *names; /* as the compiler wants them, by the address of the binary's string */
+    GHashTable *parts; /* by entry */
+    GArray *part_calls;
+    /* Of the function at hand: */
+    struct hotline_body *body;
+    uint32_t entry_line;
+    GHashTable *copies; /* for each line, an array of hotline_copy */
+};
+
+struct discriminator {
+    uint32_t base;
+    uint32_t factor;
+};
+
+/* LLVM packs fields of 1, 7 or 14 bits, lowest first. */
+static uint32_t take_field(uint32_t *bits)
+{
+    const uint32_t field = *bits;
+    if (field & 1) {
+        *bits >>= 1;
+        return 0;
+    }
+    const bool is_long = field & 0x40;
+    *bits >>= is_long ? 14 : 7;
+    return (field >> 1 & 0x1f) | (is_long ? field >> 2 & 0xfe0 : 0);
+}
+
+static struct discriminator decode(const struct builder *builder, uint32_t bits)
+{
+    if (!builder->dialect.has_discriminators)
+        return (struct discriminator){0, 1};
+    if (builder->dialect.compiler == HOTLINE_COMPILER_GCC)
+        return (struct discriminator){bits & HOTLINE_LOCATION_MASK, 1};
+    const uint32_t base = take_field(&bits);
+    const uint32_t factor = take_field(&bits);
+    return (struct discriminator){base, MAX(factor, 1)};
+}
+
+static char *spell_for_gcc(const char *name)
+{
+    char *spelled = g_strndup(name, strcspn(name, ".@"));
+    /* Variant 4 stands for all of them in DWARF. The body is variant 2, and 1 its alias. */
+    char *variant = hotline_symbol_variant(spelled);
+    if (variant && *variant == '4')
+        *variant = '2';
+    return spelled;
+}
+
+static char *spell_for_clang(const char *name)
+{
+    /* The suffix of -funique-internal-linkage-names is part of the name. */
+    char *spelled = strstr(name, ".__uniq.") ? g_strdup(name) : hotline_symbol_origin(name);
+    spelled[strcspn(spelled, "@")] = '\0';
+    /* One malformed line would make clang refuse the whole file. */
+    for (char *at = spelled; *at; at++)
+        if ((guchar)*at <= ' ' || (at == spelled && strchr("0123456789#![", *at)))
+            *at = '_';
+    return spelled;
+}
+
+static const char *spell(struct builder *builder, const char *name)
+{
+    if (!name)
+        return NULL;
+    const char *known = g_hash_table_lookup(builder->names, name);
+    if (!known) {
+        g_autofree char *spelled = builder->dialect.compiler == HOTLINE_COMPILER_GCC
+                                       ? spell_for_gcc(name)
+                                       : spell_for_clang(name);
+        known = g_intern_string(spelled);
+        g_hash_table_insert(builder->names, (char *)name, (char *)known);
+    }
+    return *known ? known : NULL;
+}
+
+/* Of a symbol's aliases, DWARF knows the one that has the body. But it lacks the mangled names of
+ * local C++ functions. */
+static const char *function_name(struct builder *builder, uint64_t entry)
+{
+    const char *symbol = hotline_symbolizer_link_name(builder->symbolizer, entry);
+    const struct hotline_origin *origins;
+    const size_t depth = hotline_symbolizer_origins(builder->symbolizer, entry, &origins);
+    const struct hotline_origin outermost = depth ? origins[depth - 1] : (struct hotline_origin){0};
+    /* A thunk is described as the function that it calls. */
+    if (symbol && g_str_has_prefix(symbol, "_ZT"))
+        return spell(builder, symbol);
+    if (outermost.linkage_name)
+        return spell(builder, outermost.linkage_name);
+    const bool is_mangled = symbol && g_str_has_prefix(symbol, "_Z");
+    return spell(builder, is_mangled || !outermost.plain_name ? symbol : outermost.plain_name);
+}
+
+struct place {
+    struct hotline_body *body;
+    struct hotline_body_line *line; /* NULL if the instruction has none */
+    uint32_t factor;
+};
+
+/* Adds `bytes_run` to each body on the way. */
+static struct place find_place(struct builder *builder, uint64_t elf_vaddr, double bytes_run)
+{
+    const bool is_gcc = builder->dialect.compiler == HOTLINE_COMPILER_GCC;
+    const struct hotline_origin *origins;
+    struct place place = {.body = builder->body};
+    place.body->bytes_run += bytes_run;
+    for (size_t i = hotline_symbolizer_origins(builder->symbolizer, elf_vaddr, &origins); i--;) {
+        const struct hotline_origin *origin = &origins[i];
+        const struct discriminator discriminator = decode(builder, origin->discriminator);
+        const uint32_t first_line = origin->decl_line ? origin->decl_line : builder->entry_line;
+        const uint32_t location =
+            (origin->line - first_line) << HOTLINE_LOCATION_BITS | discriminator.base;
+        const struct hotline_origin *callee = i && origins[i - 1].decl_line ? origin - 1 : NULL;
+        const char *name = callee ? spell(builder, callee->linkage_name ? callee->linkage_name
+                                                                        : callee->plain_name)
+                                  : NULL;
+        if (!name) {
+            if (origin->line || !is_gcc)
+                place.line = hotline_body_line(place.body, location);
+            place.factor = discriminator.factor;
+            break;
+        }
+        /* GCC inlines recursion and split-off parts only after it has read the profile. */
+        if (is_gcc && name == place.body->name)
+            continue;
+        place.body = hotline_body_inlined(place.body, location, name);
+        place.body->bytes_run += bytes_run;
+    }
+    return place;
+}
+
+static void note_copy(struct builder *builder, struct place place, guint block)
+{
+    GArray *copies = g_hash_table_lookup(builder->copies, place.line);
+    if (!copies) {
+        copies = g_array_new(FALSE, FALSE, sizeof(struct hotline_copy));
+        g_hash_table_insert(builder->copies, place.line, copies);
+    }
+    if (!copies->len || g_array_index(copies, struct hotline_copy, copies->len - 1).block != block)
+        g_array_append_val(copies, ((struct hotline_copy){.block = block}));
+    struct hotline_copy *copy = &g_array_index(copies, struct hotline_copy, copies->len - 1);
+    copy->factor = MAX(copy->factor, place.factor);
+}
+
+static void place_blocks(struct builder *builder, const GArray *blocks)
+{
+    for (guint i = 0; i < blocks->len; i++) {
+        const struct hotline_counted_block *block =
+            &g_array_index(blocks, struct hotline_counted_block, i);
+        for (size_t k = 0; k < block->instruction_count; k++) {
+            const uint64_t start = block->instructions[k];
+            const uint64_t end =
+                k + 1 < block->instruction_count ? block->instructions[k + 1] : block->end;
+            const struct place place =
+                find_place(builder, start, (double)block->count * (double)(end - start));
+            if (place.line && block->count)
+                note_copy(builder, place, i);
+        }
+    }
+}
+
+static void count_lines(struct builder *builder, const struct hotline_counted_function *function)
+{
+    struct hotline_copies *flow =
+        builder->dialect.adds_copies ? hotline_copies_create(function) : NULL;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, builder->copies);
+    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);) {
+        struct hotline_body_line *line = key;
+        const GArray *array = value;
+        const struct hotline_copy *copies = (const struct hotline_copy *)array->data;
+        double count = flow ? hotline_copies_count(flow, copies, array->len) : 0;
+        for (guint i = 0; i < array->len; i++) {
+            const uint64_t runs =
+                g_array_index(function->blocks, struct hotline_counted_block, copies[i].block)
+                    .count;
+            count = MAX(count, (double)runs * copies[i].factor);
+        }
+        line->count += count;
+    }
+    g_hash_table_remove_all(builder->copies);
+    hotline_copies_destroy(flow);
+}
+
+static void add_calls(struct builder *builder, const GArray *edges)
+{
+    for (guint i = 0; i < edges->len; i++) {
+        const struct hotline_counted_edge *edge =
+            &g_array_index(edges, struct hotline_counted_edge, i);
+        if (edge->transfer != HOTLINE_TRANSFER_CALL)
+            continue;
+        const char *name = function_name(builder, edge->to);
+        const struct place place = find_place(builder, edge->from, 0);
+        const struct part_call call = {place.body, g_hash_table_lookup(builder->parts, &edge->to),
+                                       (double)edge->count};
+        if (call.part && name == place.body->name && call.part->body != builder->body)
+            g_array_append_val(builder->part_calls, call);
+        else if (name && place.line)
+            hotline_body_line_add_target(place.line, name, call.count);
+    }
+}
+
+static double instructions_run(const struct hotline_counted_function *function)
+{
+    double sum = 0;
+    for (guint i = 0; i < function->blocks->len; i++) {
+        const struct hotline_counted_block *block =
+            &g_array_index(function->blocks, struct hotline_counted_block, i);
+        sum += (double)block->count * (double)block->instruction_count;
+    }
+    return sum;
+}
+
+/* False if it has no name or no lines. */
+static bool add_function(struct builder *builder, const struct hotline_counted_function *function)
+{
+    const char *name = function_name(builder, function->entry);
+    const struct hotline_origin *origins;
+    const size_t depth = hotline_symbolizer_origins(builder->symbolizer, function->entry, &origins);
+    if (!name || !depth)
+        return false;
+    builder->entry_line = origins[depth - 1].line;
+    const struct part *part = g_hash_table_lookup(builder->parts, &function->entry);
+    builder->body = part ? part->body : hotline_body_inlined(builder->profile->root, 0, name);
+    builder->body->entry_count += (double)function->entry_count;
+    place_blocks(builder, function->blocks);
+    count_lines(builder, function);
+    add_calls(builder, function->edges);
+    return true;
+}
+
+static void destroy_part(void *element)
+{
+    struct part *part = element;
+    hotline_body_destroy(part->body);
+    g_free(part);
+}
+
+static void find_parts(struct builder *builder, const struct hotline_counts *counts)
+{
+    for (guint i = 0; i < counts->functions->len; i++) {
+        struct hotline_counted_function *function = counts->functions->pdata[i];
+        const char *symbol = hotline_symbolizer_link_name(builder->symbolizer, function->entry);
+        const char *name =
+            symbol && strstr(symbol, ".part.") ? function_name(builder, function->entry) : NULL;
+        if (!name || !function->entry_count)
+            continue;
+        const struct part part = {hotline_body_create(name, 0), (double)function->entry_count};
+        g_hash_table_insert(builder->parts, &function->entry, g_memdup2(&part, sizeof part));
+    }
+}
+
+/* Callees mostly come before their callers, so a part is whole before it is handed out. */
+static void rejoin_parts(struct builder *builder, const struct hotline_counts *counts)
+{
+    for (guint i = 0; i < builder->part_calls->len; i++) {
+        const struct part_call *call = &g_array_index(builder->part_calls, struct part_call, i);
+        hotline_body_add(call->caller, call->part->body,
+                         call->count / call->part->body->entry_count);
+        call->part->unclaimed_count -= call->count;
+    }
+    for (guint i = 0; i < counts->functions->len; i++) {
+        const struct hotline_counted_function *function = counts->functions->pdata[i];
+        const struct part *part = g_hash_table_lookup(builder->parts, &function->entry);
+        if (!part || part->unclaimed_count <= 0 || part->body->entry_count == 0)
+            continue;
+        struct hotline_body *whole =
+            hotline_body_inlined(builder->profile->root, 0, part->body->name);
+        hotline_body_add(whole, part->body, part->unclaimed_count / part->body->entry_count);
+        whole->entry_count = MAX(whole->entry_count, part->unclaimed_count);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static double largest_count(const struct hotline_body *body)
+{
+    double largest = body->entry_count;
+    HOTLINE_TREE_EACH (node, body->lines)
+        largest = fmax(largest, ((const struct hotline_body_line *)g_tree_node_value(node))->count);
+    HOTLINE_TREE_EACH (node, body->inlined)
+        largest = fmax(largest, largest_count(g_tree_node_value(node)));
+    return largest;
+}
+
+/* GCC inlines a call early if the profile has it under the name that the caller uses, which for a
+ * whole object is variant 1 of a constructor or destructor. It then looks for the lines under the
+ * name of variant 2, which has the body. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void add_called_variants(struct hotline_body *body)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    HOTLINE_TREE_EACH (node, body->inlined)
+        g_ptr_array_add(calls, g_tree_node_value(node));
+    for (guint i = 0; i < calls->len; i++) {
+        struct hotline_body *call = calls->pdata[i];
+        if (call->bytes_run == 0)
+            continue;
+        add_called_variants(call);
+        g_autofree char *name = g_strdup(call->name);
+        char *variant = hotline_symbol_variant(name);
+        if (!variant || *variant != '2')
+            continue;
+        *variant = '1';
+        struct hotline_body *alias =
+            hotline_body_inlined(body, call->location, g_intern_string(name));
+        if (alias->bytes_run == 0)
+            hotline_body_line(alias, 0)->count = largest_count(call);
+    }
+}
+
+static double choose_scale(double largest, enum hotline_evidence evidence)
+{
+    if (largest > LARGEST_COUNT)
+        return LARGEST_COUNT / largest;
+    if (evidence == HOTLINE_EVIDENCE_SIMULATION || largest == 0)
+        return 1;
+    return ceil(LARGEST_ESTIMATE_AT_LEAST / largest);
+}
+
+static void add_functions(struct builder *builder, const struct hotline_counts *counts)
+{
+    double all = 0, without_lines = 0, without_discriminators = 0;
+    for (guint i = 0; i < counts->functions->len; i++) {
+        const struct hotline_counted_function *function = counts->functions->pdata[i];
+        const double run = instructions_run(function);
+        all += run;
+        if (run == 0)
+            continue;
+        if (!add_function(builder, function))
+            without_lines += run;
+        else if (!hotline_symbolizer_compilation(builder->symbolizer, function->entry)
+                      .has_discriminators)
+            without_discriminators += run;
+    }
+    builder->profile->without_lines = all > 0 ? without_lines / all : 0;
+    builder->profile->without_discriminators = all > 0 ? without_discriminators / all : 0;
+}
+
+struct hotline_source_profile *hotline_source_profile_create(struct hotline_symbolizer *symbolizer,
+                                                             const struct hotline_counts *counts,
+                                                             struct hotline_dialect dialect)
+{
+    struct hotline_source_profile *profile = g_new0(struct hotline_source_profile, 1);
+    profile->root = hotline_body_create("", 0);
+    struct builder builder = {
+        .symbolizer = symbolizer,
+        .dialect = dialect,
+        .profile = profile,
+        .names = g_hash_table_new(NULL, NULL),
+        .parts = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_part),
+        .part_calls = g_array_new(FALSE, FALSE, sizeof(struct part_call)),
+        .copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+    };
+    if (dialect.compiler == HOTLINE_COMPILER_GCC)
+        find_parts(&builder, counts);
+    add_functions(&builder, counts);
+    rejoin_parts(&builder, counts);
+    if (dialect.compiler == HOTLINE_COMPILER_GCC) {
+        HOTLINE_TREE_EACH (node, profile->root->inlined)
+            add_called_variants(g_tree_node_value(node));
+    }
+    profile->scale = choose_scale(largest_count(profile->root), counts->evidence);
+    g_hash_table_unref(builder.names);
+    g_hash_table_unref(builder.parts);
+    g_array_unref(builder.part_calls);
+    g_hash_table_unref(builder.copies);
+    return profile;
+}
+
+void hotline_source_profile_destroy(struct hotline_source_profile *profile)
+{
+    if (!profile)
+        return;
+    hotline_body_destroy(profile->root);
+    g_free(profile);
+}
+
+uint64_t hotline_source_profile_count(const struct hotline_source_profile *profile, double count)
+{
+    return count > 0 ? (uint64_t)fmax(round(count * profile->scale), 1) : 0;
+}

@@ -1,0 +1,35 @@
+/* Counts moved from machine code to the source lines and names that a compiler looks up. */
+#ifndef HOTLINE_FDO_SOURCE_PROFILE_H
+#define HOTLINE_FDO_SOURCE_PROFILE_H
+
+#include "fdo/body.h"
+#include "fdo/counts.h"
+
+enum hotline_compiler {
+    HOTLINE_COMPILER_CLANG,
+    HOTLINE_COMPILER_GCC,
+};
+
+struct hotline_dialect {
+    enum hotline_compiler compiler;
+    bool has_discriminators;
+    bool adds_copies; /* of a line's code; otherwise its busiest block gives the count */
+};
+
+struct hotline_source_profile {
+    struct hotline_body *root; /* only holds the functions, as if they were inlined into it */
+    double scale;
+    /* Shares of the instructions that ran, from 0 to 1. */
+    double without_lines; /* these are left out */
+    double without_discriminators;
+};
+
+struct hotline_source_profile *hotline_source_profile_create(struct hotline_symbolizer *symbolizer,
+                                                             const struct hotline_counts *counts,
+                                                             struct hotline_dialect dialect);
+void hotline_source_profile_destroy(struct hotline_source_profile *profile);
+
+/* A count as it is written. Only 0 stays 0. */
+uint64_t hotline_source_profile_count(const struct hotline_source_profile *profile, double count);
+
+#endif

@@ -1,0 +1,235 @@
+"""hotline fdo: each optimizer reads its file, and the counts take effect."""
+
+import re
+import shlex
+import shutil
+
+import harness
+from fdo_formats import BRANCHES, FOR_PROFILING, OBJECTS, FdoCase, GccFile, offset, read_llvm
+
+TENTH = offset("/* a tenth */", "/* choose */")
+NINE_TENTHS = offset("/* nine tenths */", "/* choose */")
+GCC_FLAGS = ("-funswitch-loops", "-Wl,-q")
+LLVM_19 = "/usr/lib/llvm-19/bin/"
+
+
+def advised(result):
+    """The words of the last line's advice, as a shell would split them."""
+    return shlex.split(result.stderr.splitlines()[-1].split(" with: ", 1)[1])
+
+
+class Clang(FdoCase):
+    def check_weights(self, compiler):
+        binary, recording = self.simulate(BRANCHES, compiler, FOR_PROFILING)
+        result = self.convert(binary, recording, "llvm", output="it's a $profile")
+        self.assertNotIn("warning", result.stderr)
+        code = self.run_command(
+            compiler, "-O2", *advised(result), "-Werror", "-S", "-emit-llvm", "-o-", BRANCHES
+        ).stdout
+        pairs = re.findall(r'"branch_weights", i32 (\d+), i32 (\d+)', code)
+        # The loader adds 1 to each weight, or scales them all.
+        odds = [min(int(a), int(b)) / (int(a) + int(b)) for a, b in pairs if int(a) + int(b)]
+        self.assertTrue(any(abs(share - 0.1) < 0.002 for share in odds), pairs)
+        self.assertRegex(code, r'"function_entry_count", i64 90[01]\b')
+
+    def test_clang_takes_the_weights(self):
+        self.check_weights("clang")
+
+    def test_clang_19_takes_the_weights(self):
+        self.check_weights("clang-19")
+
+    def test_lines_calls_and_duplication_factors(self):
+        self.convert(*self.simulate(BRANCHES, "clang", FOR_PROFILING), "llvm")
+        functions = read_llvm(self.written())
+        choose = functions["walk"].call("choose")
+        self.assertEqual((choose.count(TENTH), choose.count(NINE_TENTHS)), (100, 900))
+        calls = {name: count for (_, name), count in choose.targets.items()}
+        self.assertEqual(calls, {"seldom": 100, "often": 900})
+        self.assertEqual(functions["often"].entries, 900)
+        self.assertEqual(functions["walk"].count(offset("/* never */", "/* walk */")), 0)
+        line = offset("/* each round */", "unrolled: start")
+        self.assertEqual(functions["unrolled"].count(line), 8000)
+
+    def assert_same_lines(self, ours, theirs):
+        self.assertEqual(
+            {at: count for at, count in ours.lines.items() if count},
+            {at: count for at, count in theirs.lines.items() if count},
+        )
+        self.assertEqual(ours.targets, theirs.targets)
+        self.assertEqual(ours.inlined.keys(), theirs.inlined.keys())
+        for key, body in ours.inlined.items():
+            self.assert_same_lines(body, theirs.inlined[key])
+
+    def test_llvm_profgen_makes_the_same_of_our_ranges(self):
+        harness.require("llvm-profgen-19")
+        for source, compiler in (BRANCHES, "clang-19"), (OBJECTS, "clang++-19"):
+            binary, recording = self.simulate(source, compiler, FOR_PROFILING)
+            _, *arguments = advised(self.convert(binary, recording, "ranges"))
+            self.run_command("llvm-profgen-19", *arguments)
+            theirs = read_llvm((self.dir / "llvm.prof").read_text())
+            self.convert(binary, recording, "llvm")
+            ours = read_llvm(self.written())
+            self.assertGreaterEqual(len(ours), 3)
+            for name, body in ours.items():
+                with self.subTest(name):
+                    self.assert_same_lines(body, theirs[name])
+                    if name != "main":  # no branch in the binary leads there
+                        self.assertEqual(body.entries, theirs[name].entries)
+
+    def test_shared_library(self):
+        library = self.compile(
+            BRANCHES, FOR_PROFILING, "-shared", "-fPIC", compiler="clang", output="libwalk.so"
+        )
+        self.run_command("clang", library, "-o", "app")
+        self.hotline("record", "--cache=sim", "--", "./app")
+        self.convert(library, "hotline.data", "llvm")
+        functions = read_llvm(self.written())
+        calls = functions["walk"].call("choose").targets
+        self.assertEqual({name: n for (_, name), n in calls.items()}, {"seldom": 100, "often": 900})
+        self.assertEqual(functions["seldom"].entries, 100)
+
+
+class Gcc(FdoCase):
+    def profile(self, *options):
+        self.convert(*self.simulate(BRANCHES, "gcc", *GCC_FLAGS), "gcc", *options)
+        return GccFile(self.dir / "out")
+
+    def counts_in_dump(self, source, compiler, flags, *more):
+        """The counts of each function's blocks, just after GCC has read the profile."""
+        result = self.convert(*self.simulate(source, compiler, *flags), "gcc", "--gcc", compiler)
+        self.run_command(
+            compiler, "-O2", *advised(result), *more, "-fdump-ipa-afdo-blocks=dump", "-c", source
+        )
+        dump = (self.dir / "dump").read_text()
+        parts = re.split(r"(?m)^;; Function .*?\(([\w.]+), funcdef_no.*", dump)
+        return {
+            name: {int(count) for count in re.findall(r"basic block \d+,.*count (\d+)", text)}
+            for name, text in zip(parts[1::2], parts[2::2])
+        }
+
+    def test_gcc_takes_the_counts(self):
+        counts = self.counts_in_dump(BRANCHES, "gcc", GCC_FLAGS)
+        self.assertLessEqual({0, 100, 900, 1000}, counts["walk"])
+        self.assertIn(250, counts["guard_caller"])
+
+    def test_constructors_and_local_functions(self):
+        # With no allowance for small functions, only the profile can have the constructor inlined.
+        counts = self.counts_in_dump(OBJECTS, "g++", ("-no-pie",), "--param=early-inlining-insns=0")
+        self.assertIn(125, counts["main"])
+        self.assertIn(40, counts["_ZN8C4CalledC2Ei"])
+        self.assertIn(50, counts["_ZN12_GLOBAL__N_15localEi"])
+
+    def test_copies_of_a_line_add_up(self):
+        line = offset("/* in both copies */", "unswitched: start")
+        self.assertEqual(self.profile().functions["unswitched"].count(line), 2000)
+        self.assertEqual(self.profile("--copies", "max").functions["unswitched"].count(line), 1000)
+
+    def test_a_split_function_is_joined_where_it_was_inlined(self):
+        binary, _ = self.simulate(BRANCHES, "gcc", *GCC_FLAGS)
+        self.assertIn("guarded.part.0", self.run_command("nm", binary).stdout)
+        profile = self.profile()
+        guarded = profile.functions["guard_caller"].call("guarded")
+        self.assertEqual(guarded.count(offset("/* in the part */", "guarded: start")), 250)
+        self.assertFalse([name for name in profile.names if "." in name])
+
+    def test_versions_hold_the_same_counts(self):
+        files = {n: self.profile("--gcc-version", n) for n in ("1", "11.4.0", "2", "13", "3", "16")}
+        self.assertEqual([file.version for file in files.values()], [1, 1, 2, 2, 3, 3])
+        self.assertEqual(files["1"].functions, files["2"].functions)
+        self.assertEqual(files["13"].functions, files["3"].functions)
+        for name, has_discriminators in ("2", False), ("13", True):
+            lines = [at for body in files[name].functions.values() for at in body.lines]
+            self.assertEqual(any(discriminator for _, discriminator in lines), has_discriminators)
+        total, largest, most_entries, _, functions = files["3"].summary
+        self.assertEqual((largest, most_entries), (8000, 900))
+        self.assertEqual(functions, len(files["3"].functions))
+        self.assertEqual(files["3"].cutoffs[0][:2], (10000, 8000))
+        self.assertGreater(total, largest)
+
+    def test_no_entry_count_is_zero(self):
+        functions = self.profile("--until", "raw").functions
+        self.assertGreater(min(body.entries for body in functions.values()), 0)
+
+
+class Bolt(FdoCase):
+    def optimize(self, *options):
+        harness.require(LLVM_19 + "llvm-bolt")
+        binary, recording = self.simulate(BRANCHES, "gcc", *GCC_FLAGS)
+        shutil.copy(binary, self.dir / "app")
+        _, *arguments = advised(self.convert("app", recording, "bolt", *options))
+        log = self.run_command(
+            LLVM_19 + "llvm-bolt", *arguments, "-print-cfg", "-print-only=walk,guarded.part.*"
+        ).stdout
+        self.run_command("./app.bolt")
+        self.assertNotRegex(log, "invalid|stale|could not be")
+        return log
+
+    def test_bolt_takes_the_branches(self):
+        log = self.optimize()
+        self.assertRegex(log, r"count: 100\).*count: 900\)|count: 900\).*count: 100\)")
+        self.assertRegex(log, r'(?s)"guarded.part.0/1[^}]*Exec Count +: 250\n')
+        self.assertEqual(set(re.findall(r"Profile Acc : (\S+)", log)), {"100.0%"})
+
+    def test_without_edges_bolt_takes_the_blocks(self):
+        log = self.optimize("--until", "blocks")
+        self.assertTrue(self.written().startswith("no_lbr"))
+        counts = {int(count) for count in re.findall(r"Exec Count : (\d+)", log)}
+        self.assertTrue(any(count and 9 * count in counts for count in counts), counts)
+
+
+class BranchRecords(FdoCase):
+    def calls_in_walk(self, binary, recording):
+        result = self.convert(binary, recording, "llvm")
+        self.assertIn("from branch records", result.stderr)
+        targets = read_llvm(self.written())["walk"].call("choose").targets
+        return {name: count for (_, name), count in targets.items()}
+
+    def trace_walk(self, binary, taken):
+        """The stretches of walk that lie between two taken branches of a simulated run."""
+        code = dict(self.instructions(binary, "walk"))
+        after = dict(zip(code, list(code)[1:]))
+        arrivals, leaving = dict.fromkeys(code, 0), {}
+        for source, target, count in taken:
+            if target in code:
+                arrivals[target] += count
+            if source in code:
+                leaving[source] = target, count
+                if code[source].startswith("call"):
+                    arrivals[after[source]] += count
+        running = []
+        for address in code:
+            running += [address] * arrivals[address]
+            target, count = leaving.get(address, (0, 0))
+            for first in set(running[:count]):
+                yield first, address, {target: running[:count].count(first)}
+            del running[:count]
+
+    def test_synthetic_records(self):
+        binary, exact = self.simulate(BRANCHES, "clang", FOR_PROFILING)
+        self.convert(binary, exact, "ranges")
+        taken = [
+            (int(source, 16), int(target, 16), int(count))
+            for source, target, count in re.findall(r"(\w+)->(\w+):(\d+)", self.written())
+        ]
+        profile = self.start_profile(binary)
+        for stretch in self.trace_walk(binary, taken):
+            profile.branches(*stretch, weight=50)
+        profile.save(self.dir / "branches.data")
+        calls = self.calls_in_walk(binary, "branches.data")
+        self.assertAlmostEqual(calls["often"] / calls["seldom"], 9, delta=0.1)
+
+    def test_real_records(self):
+        probe = self.hotline("record", "--fdo=hardware", "--", "true", status=None)
+        if probe.returncode:
+            self.skipTest(f"no branch records here: {probe.stderr.strip()}")
+        binary = self.compile(BRANCHES, FOR_PROFILING, "-DROUNDS=30000000", compiler="clang")
+        result = self.hotline("record", "--fdo=hardware", "--", binary)
+        if "no sample brought branch records" in result.stderr:
+            self.skipTest("this machine accepts branch records and then withholds them")
+        calls = self.calls_in_walk(binary, "hotline.data")
+        # Even 50 traces hold 200 calls, whose share then has a standard deviation of 0.021.
+        self.assertAlmostEqual(calls["seldom"] / sum(calls.values()), 0.1, delta=0.095)
+
+
+if __name__ == "__main__":
+    harness.main()
