@@ -59,11 +59,11 @@ static uint32_t name_index(const struct writer *writer, const char *name)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static void survey(const struct writer *writer, const struct hotline_body *body)
+static void survey(const struct writer *writer, const struct hotline_source_body *body)
 {
     name_index(writer, body->name);
     HOTLINE_TREE_EACH (node, body->lines) {
-        const struct hotline_body_line *line = g_tree_node_value(node);
+        const struct hotline_counted_line *line = g_tree_node_value(node);
         const uint64_t count = hotline_source_profile_count(writer->profile, line->count);
         g_array_append_val(writer->counts, count);
         HOTLINE_TREE_EACH (call, line->targets)
@@ -74,7 +74,7 @@ static void survey(const struct writer *writer, const struct hotline_body *body)
 }
 
 /* An entry count of 0 would make GCC zero the whole function. */
-static uint64_t entry_count(const struct writer *writer, const struct hotline_body *function)
+static uint64_t entry_count(const struct writer *writer, const struct hotline_source_body *function)
 {
     const uint64_t count = hotline_source_profile_count(writer->profile, function->entry_count);
     return MAX(count, 1);
@@ -133,7 +133,7 @@ static void put_names(const struct writer *writer)
     }
 }
 
-static void put_line(const struct writer *writer, const struct hotline_body_line *line)
+static void put_line(const struct writer *writer, const struct hotline_counted_line *line)
 {
     put_word(writer, line->location);
     put_word(writer, line->targets ? (uint32_t)g_tree_nnodes(line->targets) : 0);
@@ -147,7 +147,7 @@ static void put_line(const struct writer *writer, const struct hotline_body_line
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static void put_body(const struct writer *writer, const struct hotline_body *body)
+static void put_body(const struct writer *writer, const struct hotline_source_body *body)
 {
     put_word(writer, name_index(writer, body->name));
     put_word(writer, (uint32_t)g_tree_nnodes(body->lines));
@@ -155,7 +155,7 @@ static void put_body(const struct writer *writer, const struct hotline_body *bod
     HOTLINE_TREE_EACH (node, body->lines)
         put_line(writer, g_tree_node_value(node));
     HOTLINE_TREE_EACH (node, body->inlined) {
-        const struct hotline_body *inlined = g_tree_node_value(node);
+        const struct hotline_source_body *inlined = g_tree_node_value(node);
         put_word(writer, inlined->location);
         put_body(writer, inlined);
     }
@@ -167,7 +167,7 @@ static void put_functions(const struct writer *writer)
     start_section(writer, TAG_FUNCTIONS);
     put_word(writer, (uint32_t)g_tree_nnodes(functions));
     HOTLINE_TREE_EACH (node, functions) {
-        const struct hotline_body *function = g_tree_node_value(node);
+        const struct hotline_source_body *function = g_tree_node_value(node);
         put_counter(writer, entry_count(writer, function));
         if (writer->version >= 3)
             put_counter(writer, 0); /* when it first ran */

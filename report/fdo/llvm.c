@@ -18,10 +18,10 @@ static void write_count(const struct hotline_source_profile *profile, const char
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
 static void write_body(const struct hotline_source_profile *profile,
-                       const struct hotline_body *body, int depth, FILE *stream)
+                       const struct hotline_source_body *body, int depth, FILE *stream)
 {
     HOTLINE_TREE_EACH (node, body->lines) {
-        const struct hotline_body_line *line = g_tree_node_value(node);
+        const struct hotline_counted_line *line = g_tree_node_value(node);
         write_location(line->location, depth, stream);
         fprintf(stream, "%" PRIu64, hotline_source_profile_count(profile, line->count));
         HOTLINE_TREE_EACH (call, line->targets) {
@@ -32,7 +32,7 @@ static void write_body(const struct hotline_source_profile *profile,
         fputc('\n', stream);
     }
     HOTLINE_TREE_EACH (node, body->inlined) {
-        const struct hotline_body *inlined = g_tree_node_value(node);
+        const struct hotline_source_body *inlined = g_tree_node_value(node);
         write_location(inlined->location, depth, stream);
         write_count(profile, inlined->name, inlined->bytes_run, stream);
         fputc('\n', stream);
@@ -43,7 +43,7 @@ static void write_body(const struct hotline_source_profile *profile,
 void hotline_llvm_write(const struct hotline_source_profile *profile, FILE *stream)
 {
     HOTLINE_TREE_EACH (node, profile->root->inlined) {
-        const struct hotline_body *function = g_tree_node_value(node);
+        const struct hotline_source_body *function = g_tree_node_value(node);
         write_count(profile, function->name, function->bytes_run, stream);
         fprintf(stream, ":%" PRIu64 "\n",
                 hotline_source_profile_count(profile, function->entry_count));

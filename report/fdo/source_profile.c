@@ -14,12 +14,12 @@
 /* GCC splits the rest of a function off its first tests, and inlines those. It does not when it
  * reads a profile, and then looks for the rest's lines wherever the tests were. */
 struct part {
-    struct hotline_body *body;
+    struct hotline_source_body *body;
     double unclaimed_count; /* entries that no known call accounts for */
 };
 
 struct part_call {
-    struct hotline_body *caller;
+    struct hotline_source_body *caller;
     struct part *part;
     double count;
 };
@@ -32,9 +32,10 @@ struct builder {
     GHashTable *parts; /* by entry */
     GArray *part_calls;
     /* Of the function at hand: */
-    struct hotline_body *body;
+    struct hotline_source_body *body;
     uint32_t entry_line;
-    GHashTable *copies; /* for each line, an array of hotline_copy */
+    GHashTable *copies;  /* for each line, an array of hotline_copy */
+    GHashTable *markers; /* likewise */
 };
 
 struct discriminator {
@@ -120,55 +121,78 @@ static const char *function_name(struct builder *builder, uint64_t entry)
     return spell(builder, is_mangled || !outermost.plain_name ? symbol : outermost.plain_name);
 }
 
+/* NULL if the call cannot be told apart from its caller's line. */
+static const char *inlined_name(struct builder *builder, const struct hotline_origin *origin)
+{
+    if (!origin->decl_line)
+        return NULL;
+    return spell(builder, origin->linkage_name ? origin->linkage_name : origin->plain_name);
+}
+
 struct place {
-    struct hotline_body *body;
-    struct hotline_body_line *line; /* NULL if the instruction has none */
+    struct hotline_source_body *body;
+    struct hotline_counted_line *line; /* NULL if the instruction has none */
     uint32_t factor;
 };
 
-/* Adds `bytes_run` to each body on the way. */
-static struct place find_place(struct builder *builder, uint64_t elf_vaddr, double bytes_run)
+/* Of the instruction, or else of one of its markers. Adds `bytes_run` to each body on the way. */
+static struct place find_place(struct builder *builder, uint64_t elf_vaddr,
+                               const struct hotline_marker *marker, double bytes_run)
 {
     const bool is_gcc = builder->dialect.compiler == HOTLINE_COMPILER_GCC;
     const struct hotline_origin *origins;
     struct place place = {.body = builder->body};
     place.body->bytes_run += bytes_run;
     for (size_t i = hotline_symbolizer_origins(builder->symbolizer, elf_vaddr, &origins); i--;) {
-        const struct hotline_origin *origin = &origins[i];
-        const struct discriminator discriminator = decode(builder, origin->discriminator);
-        const uint32_t first_line = origin->decl_line ? origin->decl_line : builder->entry_line;
+        struct hotline_origin origin = origins[i];
+        const char *callee = i ? inlined_name(builder, &origins[i - 1]) : NULL;
+        if (marker && marker->frame == i) {
+            origin.line = marker->line;
+            origin.discriminator = marker->discriminator;
+            callee = NULL;
+        }
+        const struct discriminator discriminator = decode(builder, origin.discriminator);
+        const uint32_t first_line = origin.decl_line ? origin.decl_line : builder->entry_line;
         const uint32_t location =
-            (origin->line - first_line) << HOTLINE_LOCATION_BITS | discriminator.base;
-        const struct hotline_origin *callee = i && origins[i - 1].decl_line ? origin - 1 : NULL;
-        const char *name = callee ? spell(builder, callee->linkage_name ? callee->linkage_name
-                                                                        : callee->plain_name)
-                                  : NULL;
-        if (!name) {
-            if (origin->line || !is_gcc)
-                place.line = hotline_body_line(place.body, location);
+            (origin.line - first_line) << HOTLINE_LOCATION_BITS | discriminator.base;
+        if (!callee) {
+            if (origin.line || !is_gcc)
+                place.line = hotline_source_body_line(place.body, location);
             place.factor = discriminator.factor;
             break;
         }
         /* GCC inlines recursion and split-off parts only after it has read the profile. */
-        if (is_gcc && name == place.body->name)
+        if (is_gcc && callee == place.body->name)
             continue;
-        place.body = hotline_body_inlined(place.body, location, name);
+        place.body = hotline_source_body_inlined(place.body, location, callee);
         place.body->bytes_run += bytes_run;
     }
     return place;
 }
 
-static void note_copy(struct builder *builder, struct place place, guint block)
+static void note_copy(GHashTable *by_line, struct place place, guint block)
 {
-    GArray *copies = g_hash_table_lookup(builder->copies, place.line);
+    if (!place.line)
+        return;
+    GArray *copies = g_hash_table_lookup(by_line, place.line);
     if (!copies) {
         copies = g_array_new(FALSE, FALSE, sizeof(struct hotline_copy));
-        g_hash_table_insert(builder->copies, place.line, copies);
+        g_hash_table_insert(by_line, place.line, copies);
     }
     if (!copies->len || g_array_index(copies, struct hotline_copy, copies->len - 1).block != block)
         g_array_append_val(copies, ((struct hotline_copy){.block = block}));
     struct hotline_copy *copy = &g_array_index(copies, struct hotline_copy, copies->len - 1);
     copy->factor = MAX(copy->factor, place.factor);
+}
+
+/* GCC takes a block for cold if it finds none of its lines and cannot work the count out. Many
+ * statements that it still has when it reads the profile end up with a marker and no code. */
+static void place_markers(struct builder *builder, uint64_t elf_vaddr, guint block)
+{
+    const struct hotline_marker *markers;
+    const size_t count = hotline_symbolizer_markers(builder->symbolizer, elf_vaddr, &markers);
+    for (size_t i = 0; i < count; i++)
+        note_copy(builder->markers, find_place(builder, elf_vaddr, &markers[i], 0), block);
 }
 
 static void place_blocks(struct builder *builder, const GArray *blocks)
@@ -180,12 +204,24 @@ static void place_blocks(struct builder *builder, const GArray *blocks)
             const uint64_t start = block->instructions[k];
             const uint64_t end =
                 k + 1 < block->instruction_count ? block->instructions[k + 1] : block->end;
-            const struct place place =
-                find_place(builder, start, (double)block->count * (double)(end - start));
-            if (place.line && block->count)
-                note_copy(builder, place, i);
+            const double bytes_run = (double)block->count * (double)(end - start);
+            note_copy(builder->copies, find_place(builder, start, NULL, bytes_run), i);
+            if (builder->dialect.compiler == HOTLINE_COMPILER_GCC)
+                place_markers(builder, start, i);
         }
     }
+}
+
+static double count_copies(const GArray *blocks, struct hotline_copies *flow, const GArray *array)
+{
+    const struct hotline_copy *copies = (const struct hotline_copy *)array->data;
+    double count = flow ? hotline_copies_count(flow, copies, array->len) : 0;
+    for (guint i = 0; i < array->len; i++) {
+        const uint64_t runs =
+            g_array_index(blocks, struct hotline_counted_block, copies[i].block).count;
+        count = fmax(count, (double)runs * copies[i].factor);
+    }
+    return count;
 }
 
 static void count_lines(struct builder *builder, const struct hotline_counted_function *function)
@@ -193,21 +229,17 @@ static void count_lines(struct builder *builder, const struct hotline_counted_fu
     struct hotline_copies *flow =
         builder->dialect.adds_copies ? hotline_copies_create(function) : NULL;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, builder->copies);
-    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);) {
-        struct hotline_body_line *line = key;
-        const GArray *array = value;
-        const struct hotline_copy *copies = (const struct hotline_copy *)array->data;
-        double count = flow ? hotline_copies_count(flow, copies, array->len) : 0;
-        for (guint i = 0; i < array->len; i++) {
-            const uint64_t runs =
-                g_array_index(function->blocks, struct hotline_counted_block, copies[i].block)
-                    .count;
-            count = MAX(count, (double)runs * copies[i].factor);
-        }
-        line->count += count;
-    }
+    void *line, *copies;
+    for (g_hash_table_iter_init(&each, builder->markers);
+         g_hash_table_iter_next(&each, &line, &copies);)
+        if (!g_hash_table_contains(builder->copies, line))
+            g_hash_table_insert(builder->copies, line, g_array_ref(copies));
+    for (g_hash_table_iter_init(&each, builder->copies);
+         g_hash_table_iter_next(&each, &line, &copies);)
+        ((struct hotline_counted_line *)line)->count +=
+            count_copies(function->blocks, flow, copies);
     g_hash_table_remove_all(builder->copies);
+    g_hash_table_remove_all(builder->markers);
     hotline_copies_destroy(flow);
 }
 
@@ -219,13 +251,13 @@ static void add_calls(struct builder *builder, const GArray *edges)
         if (edge->transfer != HOTLINE_TRANSFER_CALL)
             continue;
         const char *name = function_name(builder, edge->to);
-        const struct place place = find_place(builder, edge->from, 0);
+        const struct place place = find_place(builder, edge->from, NULL, 0);
         const struct part_call call = {place.body, g_hash_table_lookup(builder->parts, &edge->to),
                                        (double)edge->count};
         if (call.part && name == place.body->name && call.part->body != builder->body)
             g_array_append_val(builder->part_calls, call);
         else if (name && place.line)
-            hotline_body_line_add_target(place.line, name, call.count);
+            hotline_counted_line_add_target(place.line, name, call.count);
     }
 }
 
@@ -250,7 +282,8 @@ static bool add_function(struct builder *builder, const struct hotline_counted_f
         return false;
     builder->entry_line = origins[depth - 1].line;
     const struct part *part = g_hash_table_lookup(builder->parts, &function->entry);
-    builder->body = part ? part->body : hotline_body_inlined(builder->profile->root, 0, name);
+    builder->body =
+        part ? part->body : hotline_source_body_inlined(builder->profile->root, 0, name);
     builder->body->entry_count += (double)function->entry_count;
     place_blocks(builder, function->blocks);
     count_lines(builder, function);
@@ -261,7 +294,7 @@ static bool add_function(struct builder *builder, const struct hotline_counted_f
 static void destroy_part(void *element)
 {
     struct part *part = element;
-    hotline_body_destroy(part->body);
+    hotline_source_body_destroy(part->body);
     g_free(part);
 }
 
@@ -274,7 +307,8 @@ static void find_parts(struct builder *builder, const struct hotline_counts *cou
             symbol && strstr(symbol, ".part.") ? function_name(builder, function->entry) : NULL;
         if (!name || !function->entry_count)
             continue;
-        const struct part part = {hotline_body_create(name, 0), (double)function->entry_count};
+        const struct part part = {hotline_source_body_create(name, 0),
+                                  (double)function->entry_count};
         g_hash_table_insert(builder->parts, &function->entry, g_memdup2(&part, sizeof part));
     }
 }
@@ -284,8 +318,8 @@ static void rejoin_parts(struct builder *builder, const struct hotline_counts *c
 {
     for (guint i = 0; i < builder->part_calls->len; i++) {
         const struct part_call *call = &g_array_index(builder->part_calls, struct part_call, i);
-        hotline_body_add(call->caller, call->part->body,
-                         call->count / call->part->body->entry_count);
+        hotline_source_body_add(call->caller, call->part->body,
+                                call->count / call->part->body->entry_count);
         call->part->unclaimed_count -= call->count;
     }
     for (guint i = 0; i < counts->functions->len; i++) {
@@ -293,19 +327,20 @@ static void rejoin_parts(struct builder *builder, const struct hotline_counts *c
         const struct part *part = g_hash_table_lookup(builder->parts, &function->entry);
         if (!part || part->unclaimed_count <= 0 || part->body->entry_count == 0)
             continue;
-        struct hotline_body *whole =
-            hotline_body_inlined(builder->profile->root, 0, part->body->name);
-        hotline_body_add(whole, part->body, part->unclaimed_count / part->body->entry_count);
+        struct hotline_source_body *whole =
+            hotline_source_body_inlined(builder->profile->root, 0, part->body->name);
+        hotline_source_body_add(whole, part->body, part->unclaimed_count / part->body->entry_count);
         whole->entry_count = MAX(whole->entry_count, part->unclaimed_count);
     }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static double largest_count(const struct hotline_body *body)
+static double largest_count(const struct hotline_source_body *body)
 {
     double largest = body->entry_count;
     HOTLINE_TREE_EACH (node, body->lines)
-        largest = fmax(largest, ((const struct hotline_body_line *)g_tree_node_value(node))->count);
+        largest =
+            fmax(largest, ((const struct hotline_counted_line *)g_tree_node_value(node))->count);
     HOTLINE_TREE_EACH (node, body->inlined)
         largest = fmax(largest, largest_count(g_tree_node_value(node)));
     return largest;
@@ -315,13 +350,13 @@ static double largest_count(const struct hotline_body *body)
  * whole object is variant 1 of a constructor or destructor. It then looks for the lines under the
  * name of variant 2, which has the body. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static void add_called_variants(struct hotline_body *body)
+static void add_called_variants(struct hotline_source_body *body)
 {
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     HOTLINE_TREE_EACH (node, body->inlined)
         g_ptr_array_add(calls, g_tree_node_value(node));
     for (guint i = 0; i < calls->len; i++) {
-        struct hotline_body *call = calls->pdata[i];
+        struct hotline_source_body *call = calls->pdata[i];
         if (call->bytes_run == 0)
             continue;
         add_called_variants(call);
@@ -330,10 +365,10 @@ static void add_called_variants(struct hotline_body *body)
         if (!variant || *variant != '2')
             continue;
         *variant = '1';
-        struct hotline_body *alias =
-            hotline_body_inlined(body, call->location, g_intern_string(name));
+        struct hotline_source_body *alias =
+            hotline_source_body_inlined(body, call->location, g_intern_string(name));
         if (alias->bytes_run == 0)
-            hotline_body_line(alias, 0)->count = largest_count(call);
+            hotline_source_body_line(alias, 0)->count = largest_count(call);
     }
 }
 
@@ -370,7 +405,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
                                                              struct hotline_dialect dialect)
 {
     struct hotline_source_profile *profile = g_new0(struct hotline_source_profile, 1);
-    profile->root = hotline_body_create("", 0);
+    profile->root = hotline_source_body_create("", 0);
     struct builder builder = {
         .symbolizer = symbolizer,
         .dialect = dialect,
@@ -378,6 +413,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
         .names = g_hash_table_new(NULL, NULL),
         .parts = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_part),
         .part_calls = g_array_new(FALSE, FALSE, sizeof(struct part_call)),
+        .markers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
     if (dialect.compiler == HOTLINE_COMPILER_GCC)
@@ -393,6 +429,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
     g_hash_table_unref(builder.parts);
     g_array_unref(builder.part_calls);
     g_hash_table_unref(builder.copies);
+    g_hash_table_unref(builder.markers);
     return profile;
 }
 
@@ -400,7 +437,7 @@ void hotline_source_profile_destroy(struct hotline_source_profile *profile)
 {
     if (!profile)
         return;
-    hotline_body_destroy(profile->root);
+    hotline_source_body_destroy(profile->root);
     g_free(profile);
 }
 

@@ -2,8 +2,8 @@
 #ifndef HOTLINE_FDO_SOURCE_PROFILE_H
 #define HOTLINE_FDO_SOURCE_PROFILE_H
 
-#include "fdo/body.h"
 #include "fdo/counts.h"
+#include "fdo/source_body.h"
 
 enum hotline_compiler {
     HOTLINE_COMPILER_CLANG,
@@ -17,7 +17,8 @@ struct hotline_dialect {
 };
 
 struct hotline_source_profile {
-    struct hotline_body *root; /* only holds the functions, as if they were inlined into it */
+    struct hotline_source_body
+        *root; /* only holds the functions, as if they were inlined into it */
     double scale;
     /* Shares of the instructions that ran, from 0 to 1. */
     double without_lines; /* these are left out */

@@ -1,6 +1,6 @@
 libexport_la_SOURCES += \
 	report/fdo/bolt.c report/fdo/formats.h report/fdo/gcc.c report/fdo/llvm.c report/fdo/ranges.c \
-	report/fdo/body.c report/fdo/body.h \
+	report/fdo/source_body.c report/fdo/source_body.h \
 	report/fdo/copies.c report/fdo/copies.h \
 	report/fdo/density.c report/fdo/density.h \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \

@@ -17,6 +17,7 @@ struct unit {
     struct hotline_range_tables tables;
     struct hotline_scopes *scopes;    /* NULL if the unit is unreadable */
     struct hotline_line_table *lines; /* NULL if it has none */
+    struct hotline_line_table *marked_lines; /* NULL until markers are asked for */
     struct hotline_split_unit split;
     const char *producer;
     bool is_fortran;
@@ -109,6 +110,7 @@ void hotline_debug_info_destroy(struct hotline_debug_info *info)
             continue;
         hotline_scopes_destroy(unit->scopes);
         hotline_line_table_destroy(unit->lines);
+        hotline_line_table_destroy(unit->marked_lines);
         hotline_split_unit_fini(&unit->split);
         hotline_die_fini(&unit->root);
         g_free(unit);
@@ -187,6 +189,7 @@ static struct unit *unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
 struct names {
     const char *plain;
     const char *linkage;
+    struct hotline_value decl_file;
     uint32_t decl_line;
 };
 
@@ -204,6 +207,8 @@ static struct names find_names(struct hotline_die start, bool wants_all)
             names.plain = hotline_die_string(die, DW_AT_name);
         if (wants_all && !names.decl_line)
             names.decl_line = (uint32_t)hotline_die_value(die, DW_AT_decl_line).number;
+        if (wants_all && names.decl_file.kind == HOTLINE_VALUE_MISSING)
+            names.decl_file = hotline_die_value(die, DW_AT_decl_file);
         if (!names.linkage)
             names.linkage = hotline_die_string(die, DW_AT_linkage_name);
         if (!names.linkage)
@@ -287,6 +292,7 @@ static void find_origin(struct hotline_scope_entry *scope)
     const struct names names = find_names(scope->die, true);
     scope->linkage_name = names.linkage;
     scope->plain_name = names.plain;
+    scope->decl_file = names.decl_file.number;
     scope->decl_line = names.decl_line;
     scope->call_line = (uint32_t)hotline_die_value(scope->die, DW_AT_call_line).number;
     scope->call_discriminator =
@@ -316,6 +322,43 @@ void hotline_debug_info_origins(struct hotline_debug_info *info, uint64_t elf_va
     /* With line tables alone, clang describes only the functions that hold inlined calls. */
     if (origins->len == 0)
         g_array_append_val(origins, origin);
+}
+
+/* The table does not tell whose line a marker is. Functions do not overlap in a file, apart from
+ * nested ones, so it belongs to the one that starts last before it. */
+static bool find_owner(struct hotline_scope_entry *scope, const struct hotline_line_row *row,
+                       size_t *frame)
+{
+    uint32_t nearest = 0;
+    for (size_t i = 0; scope; scope = scope->caller, i++) {
+        find_origin(scope);
+        if (scope->decl_file == row->file && scope->decl_line <= row->line &&
+            scope->decl_line > nearest) {
+            nearest = scope->decl_line;
+            *frame = i;
+        }
+    }
+    return nearest;
+}
+
+void hotline_debug_info_markers(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                GArray *markers)
+{
+    struct unit *unit = unit_at(info, elf_vaddr);
+    if (!unit || !unit->lines)
+        return;
+    if (!unit->marked_lines)
+        unit->marked_lines = hotline_line_table_create_with_markers(
+            &info->sections, hotline_die_value(unit->root, DW_AT_stmt_list).number,
+            unit->tables.code_start);
+    const struct hotline_line_row *rows;
+    const size_t count = hotline_line_table_markers(unit->marked_lines, elf_vaddr, &rows);
+    struct hotline_scope_entry *scope = count ? hotline_scopes_find(unit->scopes, elf_vaddr, true) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct hotline_marker marker = {.line = rows[i].line, .discriminator = rows[i].discriminator};
+        if (find_owner(scope, &rows[i], &marker.frame))
+            g_array_append_val(markers, marker);
+    }
 }
 
 struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_info *info,

@@ -20,6 +20,7 @@ struct sequence {
 };
 
 struct hotline_line_table {
+    bool keeps_markers;
     bool has_discriminators;
     const char *unit_folder;
     GArray *folders;
@@ -152,7 +153,7 @@ static void emit_row(struct decoder *decoder)
 {
     const struct hotline_line_table *table = decoder->table;
     const guint count = table->rows->len;
-    if (count > decoder->first_row && row_at(table, count - 1)->elf_vaddr == decoder->row.elf_vaddr)
+    if (!table->keeps_markers && count > decoder->first_row && row_at(table, count - 1)->elf_vaddr == decoder->row.elf_vaddr)
         *row_at(table, count - 1) = decoder->row;
     else
         g_array_append_val(table->rows, decoder->row);
@@ -239,11 +240,10 @@ static void run_program(struct decoder *decoder, struct hotline_cursor program)
     }
 }
 
-struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_sections *sections,
-                                                     uint64_t offset, const char *unit_folder,
-                                                     uint64_t code_start)
+static struct hotline_line_table *create(const struct hotline_dwarf_sections *sections, uint64_t offset, const char *unit_folder, uint64_t code_start, bool keeps_markers)
 {
     struct hotline_line_table *table = g_new0(struct hotline_line_table, 1);
+    table->keeps_markers = keeps_markers;
     table->unit_folder = unit_folder;
     table->folders = g_array_new(FALSE, TRUE, sizeof(struct entry));
     table->files = g_array_new(FALSE, TRUE, sizeof(struct entry));
@@ -258,6 +258,18 @@ struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_
         run_program(&decoder, program);
     hotline_spans_sort(&table->spans);
     return table;
+}
+
+struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_sections *sections,
+                                                     uint64_t offset, const char *unit_folder,
+                                                     uint64_t code_start)
+{
+    return create(sections, offset, unit_folder, code_start, false);
+}
+
+struct hotline_line_table *hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections, uint64_t offset, uint64_t code_start)
+{
+    return create(sections, offset, NULL, code_start, true);
 }
 
 void hotline_line_table_destroy(struct hotline_line_table *table)
@@ -287,6 +299,15 @@ const struct hotline_line_row *hotline_line_table_find(const struct hotline_line
             rows.end_row = middle;
     }
     return row_at(table, rows.first_row);
+}
+
+size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64_t elf_vaddr,
+                                  const struct hotline_line_row **markers)
+{
+    const struct hotline_line_row *last = hotline_line_table_find(table, elf_vaddr);
+    for (*markers = last; last && *markers > row_at(table, 0) && (*markers)[-1].elf_vaddr == elf_vaddr;)
+        --*markers;
+    return last ? (size_t)(last - *markers) : 0;
 }
 
 bool hotline_line_table_has_discriminators(const struct hotline_line_table *table)

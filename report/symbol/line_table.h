@@ -23,11 +23,17 @@ struct hotline_line_table;
 struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_sections *sections,
                                                      uint64_t offset, const char *unit_folder,
                                                      uint64_t code_start);
+/* Also keeps the rows that another for the same address follows, which takes more memory. */
+struct hotline_line_table *hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections, uint64_t offset, uint64_t code_start);
 void hotline_line_table_destroy(struct hotline_line_table *table);
 
 /* NULL if no sequence holds the address. */
 const struct hotline_line_row *hotline_line_table_find(const struct hotline_line_table *table,
                                                        uint64_t elf_vaddr);
+
+/* The rows at an address, but for the one that describes its instruction. */
+size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64_t elf_vaddr,
+                                  const struct hotline_line_row **markers);
 
 bool hotline_line_table_has_discriminators(const struct hotline_line_table *table);
 

@@ -16,6 +16,7 @@ struct hotline_scope_entry {
     bool has_origin; /* likewise */
     const char *linkage_name;
     const char *plain_name;
+    uint64_t decl_file;
     uint32_t decl_line;
     uint32_t call_discriminator;
 };

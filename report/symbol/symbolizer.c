@@ -33,6 +33,7 @@ struct hotline_symbolizer {
     GStringChunk *strings;
     GArray *frames;
     GArray *origins;
+    GArray *markers;
     bool found_lines, missed_lines; /* for any address in a symbol so far */
 };
 
@@ -51,6 +52,7 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, const char 
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
     symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     symbolizer->origins = g_array_new(FALSE, TRUE, sizeof(struct hotline_origin));
+    symbolizer->markers = g_array_new(FALSE, TRUE, sizeof(struct hotline_marker));
     return symbolizer;
 }
 
@@ -85,6 +87,7 @@ void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
     hotline_map_fini(&symbolizer->functions);
     g_array_unref(symbolizer->frames);
     g_array_unref(symbolizer->origins);
+    g_array_unref(symbolizer->markers);
     g_string_chunk_free(symbolizer->strings);
     hotline_debug_info_destroy(symbolizer->debug_info);
     hotline_spans_fini(&symbolizer->unwind_ranges);
@@ -287,6 +290,16 @@ size_t hotline_symbolizer_origins(struct hotline_symbolizer *symbolizer, uint64_
         hotline_debug_info_origins(symbolizer->debug_info, elf_vaddr, chain);
     *origins = (const struct hotline_origin *)chain->data;
     return chain->len;
+}
+
+size_t hotline_symbolizer_markers(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                  const struct hotline_marker **markers)
+{
+    GArray *found = g_array_set_size(symbolizer->markers, 0);
+    if (debug_info(symbolizer))
+        hotline_debug_info_markers(symbolizer->debug_info, elf_vaddr, found);
+    *markers = (const struct hotline_marker *)found->data;
+    return found->len;
 }
 
 struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symbolizer *symbolizer,

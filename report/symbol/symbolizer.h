@@ -26,6 +26,13 @@ struct hotline_origin {
     uint32_t discriminator;
 };
 
+/* A statement that GCC says begins at an address, where the instruction is another statement's. */
+struct hotline_marker {
+    size_t frame; /* the likely owner, as an index into the address's origins */
+    uint32_t line;
+    uint32_t discriminator;
+};
+
 /* How the code at an address was compiled. */
 struct hotline_compilation {
     const char *producer; /* NULL if unknown */
@@ -75,6 +82,9 @@ size_t hotline_symbolizer_frames(struct hotline_symbolizer *symbolizer, uint64_t
 /* The same chain for compilers, which is empty unless DWARF has a line there. */
 size_t hotline_symbolizer_origins(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                   const struct hotline_origin **origins);
+/* The array lasts until the next call. */
+size_t hotline_symbolizer_markers(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                  const struct hotline_marker **markers);
 struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symbolizer *symbolizer,
                                                           uint64_t elf_vaddr);
 

@@ -1,4 +1,4 @@
-#include "fdo/body.h"
+#include "fdo/source_body.h"
 
 #include <string.h>
 
@@ -15,13 +15,13 @@ static int compare_targets(const void *left, const void *right, G_GNUC_UNUSED vo
 
 static int compare_lines(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
-    const struct hotline_body_line *a = left, *b = right;
+    const struct hotline_counted_line *a = left, *b = right;
     return compare_locations(a->location, b->location);
 }
 
 static int compare_bodies(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
-    const struct hotline_body *a = left, *b = right;
+    const struct hotline_source_body *a = left, *b = right;
     if (a->location != b->location)
         return compare_locations(a->location, b->location);
     return a->name == b->name ? 0 : strcmp(a->name, b->name);
@@ -29,19 +29,19 @@ static int compare_bodies(const void *left, const void *right, G_GNUC_UNUSED voi
 
 static void destroy_line(void *element)
 {
-    struct hotline_body_line *line = element;
+    struct hotline_counted_line *line = element;
     g_clear_pointer(&line->targets, g_tree_destroy);
     g_free(line);
 }
 
 static void destroy_body(void *body)
 {
-    hotline_body_destroy(body);
+    hotline_source_body_destroy(body);
 }
 
-struct hotline_body *hotline_body_create(const char *name, uint32_t location)
+struct hotline_source_body *hotline_source_body_create(const char *name, uint32_t location)
 {
-    struct hotline_body *body = g_new0(struct hotline_body, 1);
+    struct hotline_source_body *body = g_new0(struct hotline_source_body, 1);
     body->name = name;
     body->location = location;
     body->lines = g_tree_new_full(compare_lines, NULL, destroy_line, NULL);
@@ -49,7 +49,7 @@ struct hotline_body *hotline_body_create(const char *name, uint32_t location)
     return body;
 }
 
-void hotline_body_destroy(struct hotline_body *body)
+void hotline_source_body_destroy(struct hotline_source_body *body)
 {
     if (!body)
         return;
@@ -58,13 +58,13 @@ void hotline_body_destroy(struct hotline_body *body)
     g_free(body);
 }
 
-struct hotline_body *hotline_body_inlined(struct hotline_body *body, uint32_t location,
-                                          const char *name)
+struct hotline_source_body *hotline_source_body_inlined(struct hotline_source_body *body,
+                                                        uint32_t location, const char *name)
 {
-    const struct hotline_body key = {.name = name, .location = location};
-    struct hotline_body *inlined = g_tree_lookup(body->inlined, &key);
+    const struct hotline_source_body key = {.name = name, .location = location};
+    struct hotline_source_body *inlined = g_tree_lookup(body->inlined, &key);
     if (!inlined) {
-        inlined = hotline_body_create(name, location);
+        inlined = hotline_source_body_create(name, location);
         g_tree_insert(body->inlined, inlined, inlined);
     }
     return inlined;
@@ -80,13 +80,15 @@ static void *find_or_copy(GTree *tree, const void *key, size_t size_bytes)
     return element;
 }
 
-struct hotline_body_line *hotline_body_line(struct hotline_body *body, uint32_t location)
+struct hotline_counted_line *hotline_source_body_line(struct hotline_source_body *body,
+                                                      uint32_t location)
 {
-    const struct hotline_body_line key = {.location = location};
+    const struct hotline_counted_line key = {.location = location};
     return find_or_copy(body->lines, &key, sizeof key);
 }
 
-void hotline_body_line_add_target(struct hotline_body_line *line, const char *name, double count)
+void hotline_counted_line_add_target(struct hotline_counted_line *line, const char *name,
+                                     double count)
 {
     if (!line->targets)
         line->targets = g_tree_new_full(compare_targets, NULL, g_free, NULL);
@@ -96,20 +98,22 @@ void hotline_body_line_add_target(struct hotline_body_line *line, const char *na
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-void hotline_body_add(struct hotline_body *sum, const struct hotline_body *addend, double share)
+void hotline_source_body_add(struct hotline_source_body *sum,
+                             const struct hotline_source_body *addend, double share)
 {
     sum->bytes_run += share * addend->bytes_run;
     HOTLINE_TREE_EACH (node, addend->lines) {
-        const struct hotline_body_line *from = g_tree_node_value(node);
-        struct hotline_body_line *to = hotline_body_line(sum, from->location);
+        const struct hotline_counted_line *from = g_tree_node_value(node);
+        struct hotline_counted_line *to = hotline_source_body_line(sum, from->location);
         to->count += share * from->count;
         HOTLINE_TREE_EACH (call, from->targets) {
             const struct hotline_call_target *target = g_tree_node_value(call);
-            hotline_body_line_add_target(to, target->name, share * target->count);
+            hotline_counted_line_add_target(to, target->name, share * target->count);
         }
     }
     HOTLINE_TREE_EACH (node, addend->inlined) {
-        const struct hotline_body *from = g_tree_node_value(node);
-        hotline_body_add(hotline_body_inlined(sum, from->location, from->name), from, share);
+        const struct hotline_source_body *from = g_tree_node_value(node);
+        hotline_source_body_add(hotline_source_body_inlined(sum, from->location, from->name), from,
+                                share);
     }
 }

@@ -1,6 +1,6 @@
 /* A function's counts by source line, with those of the calls inlined into it. */
-#ifndef HOTLINE_FDO_BODY_H
-#define HOTLINE_FDO_BODY_H
+#ifndef HOTLINE_FDO_SOURCE_BODY_H
+#define HOTLINE_FDO_SOURCE_BODY_H
 
 #include <glib.h>
 #include <stdint.h>
@@ -15,13 +15,13 @@ struct hotline_call_target {
     double count;
 };
 
-struct hotline_body_line {
+struct hotline_counted_line {
     uint32_t location;
     double count;
     GTree *targets; /* by name; NULL if it calls nothing */
 };
 
-struct hotline_body {
+struct hotline_source_body {
     const char *name;
     uint32_t location;  /* of the call, if it is inlined */
     double entry_count; /* 0 if it is inlined */
@@ -30,17 +30,20 @@ struct hotline_body {
     GTree *inlined;     /* by location, then name */
 };
 
-struct hotline_body *hotline_body_create(const char *name, uint32_t location);
-void hotline_body_destroy(struct hotline_body *body);
+struct hotline_source_body *hotline_source_body_create(const char *name, uint32_t location);
+void hotline_source_body_destroy(struct hotline_source_body *body);
 
 /* These add what is not there yet. */
-struct hotline_body *hotline_body_inlined(struct hotline_body *body, uint32_t location,
-                                          const char *name);
-struct hotline_body_line *hotline_body_line(struct hotline_body *body, uint32_t location);
-void hotline_body_line_add_target(struct hotline_body_line *line, const char *name, double count);
+struct hotline_source_body *hotline_source_body_inlined(struct hotline_source_body *body,
+                                                        uint32_t location, const char *name);
+struct hotline_counted_line *hotline_source_body_line(struct hotline_source_body *body,
+                                                      uint32_t location);
+void hotline_counted_line_add_target(struct hotline_counted_line *line, const char *name,
+                                     double count);
 
 /* Adds a share of the lines and inlined calls of `addend`, which must not hold `sum`. */
-void hotline_body_add(struct hotline_body *sum, const struct hotline_body *addend, double share);
+void hotline_source_body_add(struct hotline_source_body *sum,
+                             const struct hotline_source_body *addend, double share);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared here */
 #define HOTLINE_TREE_EACH(node, tree)                                     \
