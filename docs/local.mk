@@ -27,6 +27,7 @@ dist_doc_DATA = \
 	docs/file-format.md \
 	docs/hardware-tests.md \
 	docs/html.md \
+	docs/inference.md \
 	docs/library.md \
 	docs/papi.md \
 	docs/papi-sampling.md \

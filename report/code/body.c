@@ -219,7 +219,7 @@ static bool reach(struct hotline_code_reader *reader, struct hotline_body *body,
 
 static void add_cold_parts(struct hotline_code_reader *reader, struct hotline_body *body)
 {
-    /* A new part may shift the instructions up, so that some are seen twice, but none is missed. */
+    /* A new part may shift the instructions up, so that some are seen twice, which is harmless. */
     for (size_t i = 0; i < body->count; i++)
         if (is_jump(&body->instructions[i]) && body->instructions[i].has_target)
             reach(reader, body, body->instructions[i].target);

@@ -7,8 +7,8 @@
 #define PRIOR_SAMPLES 0.1
 /* The same for exact counts and branch records, which need it only to settle ties. */
 #define PRIOR_OBSERVATIONS 1e-3
-/* The share of that worth with which a block holds on to its flow of the round before. */
-#define INERTIA 0.1
+/* The share of that worth with which any other arc holds on to its flow of the round before. */
+#define INERTIA 0.01
 /* The odds of a way into a cold part or to certain failure. */
 #define COLD_ODDS 1e-3
 /* What a way in that the graph does not show costs, relative to the prior. */
@@ -321,20 +321,23 @@ static void weigh_counts(struct hotline_estimate *estimate)
             (struct hotline_arc_cost){estimate->edge_seen[i], 1};
 }
 
-/* A prior on each block's odds, which says nothing about how often the block runs. */
+/* A prior on each branch's odds, which says nothing about how often the branch runs. */
+static struct hotline_arc_cost prior_of(const struct hotline_estimate *estimate, uint32_t arc)
+{
+    const uint32_t source = source_of(estimate, arc);
+    if (source != HOTLINE_NO_BLOCK && estimate->odds[arc] < 1)
+        return (struct hotline_arc_cost){estimate->odds[arc], 1 / estimate->flows[source]};
+    if (source == HOTLINE_NO_BLOCK && arc > hotline_estimate_entry_arc(estimate))
+        return (struct hotline_arc_cost){COLD_ODDS, STRAY_EXPOSURE};
+    return (struct hotline_arc_cost){INERTIA, INERTIA / estimate->flows[arc]};
+}
+
 static void add_priors(struct hotline_estimate *estimate, double worth)
 {
     for (uint32_t i = 0; i < estimate->arcs->len; i++) {
-        const uint32_t source = source_of(estimate, i);
-        struct hotline_arc_cost prior = {worth, worth / estimate->flows[i]};
-        if (source != HOTLINE_NO_BLOCK)
-            prior = (struct hotline_arc_cost){worth * estimate->odds[i],
-                                              worth / estimate->flows[source]};
-        else if (i > hotline_estimate_entry_arc(estimate))
-            prior = (struct hotline_arc_cost){worth * COLD_ODDS, worth * STRAY_EXPOSURE};
-        else
-            prior = (struct hotline_arc_cost){prior.seen * INERTIA, prior.exposure * INERTIA};
-        hotline_arc_cost_add(&estimate->costs[i], prior);
+        const struct hotline_arc_cost prior = prior_of(estimate, i);
+        hotline_arc_cost_add(&estimate->costs[i],
+                             (struct hotline_arc_cost){worth * prior.seen, worth * prior.exposure});
         hotline_arc_cost_add(&estimate->costs[i], estimate->hearsay[i]);
     }
 }

@@ -2,6 +2,9 @@
 
 #define SAMPLED_ROUNDS 10
 #define COUNTED_ROUNDS 2
+/* Each pass carries a change one call further down, by at most this factor. */
+#define RESCALING_PASSES 4
+#define MOST_RESCALING 1.05
 /* The most that a callee's samples are worth to one call, and its callers' to its entry. */
 #define CALLEE_STEADINESS 2
 #define CALLER_STEADINESS 10
@@ -231,17 +234,25 @@ static void tell_caller(const struct hotline_inference *inference, const struct 
                          hotline_weigh_samples(seen, flow, attraction));
 }
 
-static void pass_hearsay(const struct hotline_inference *inference, const GArray *sites)
+static void count_calls(const struct hotline_inference *inference, const GArray *sites)
 {
     for (guint i = 0; i < inference->estimates->len; i++) {
         struct hotline_estimate *estimate = inference->estimates->pdata[i];
-        memset(estimate->hearsay, 0, estimate->arcs->len * sizeof *estimate->hearsay);
         estimate->calls = 0;
     }
     for (guint i = 0; i < sites->len; i++) {
         const struct site *site = &g_array_index(sites, struct site, i);
         if (site->callee)
             site->callee->calls += site->caller->flows[site->arc];
+    }
+}
+
+static void pass_hearsay(const struct hotline_inference *inference, const GArray *sites)
+{
+    count_calls(inference, sites);
+    for (guint i = 0; i < inference->estimates->len; i++) {
+        const struct hotline_estimate *estimate = inference->estimates->pdata[i];
+        memset(estimate->hearsay, 0, estimate->arcs->len * sizeof *estimate->hearsay);
     }
     for (guint i = 0; i < sites->len; i++)
         tell_caller(inference, &g_array_index(sites, struct site, i));
@@ -252,6 +263,23 @@ static void pass_hearsay(const struct hotline_inference *inference, const GArray
         const struct hotline_attraction attraction = {CALL_SITE_RATE, CALLER_STEADINESS};
         callee->hearsay[hotline_estimate_entry_arc(callee)] =
             hotline_weigh_samples(callee->calls * CALL_SITE_RATE, callee->calls, attraction);
+    }
+}
+
+/* Scales each function so that it is entered as often as it is called. One that has samples of
+ * its own moves only so far, as a caller may have gone unseen. */
+static void follow_callers(const struct hotline_inference *inference, const GArray *sites)
+{
+    count_calls(inference, sites);
+    for (guint i = 0; i < inference->estimates->len; i++) {
+        const struct hotline_estimate *callee = inference->estimates->pdata[i];
+        if (!knows_callers(inference, callee))
+            continue;
+        double factor = callee->calls / entries_of(callee);
+        if (callee->total > 0)
+            factor = CLAMP(factor, 1 / MOST_RESCALING, MOST_RESCALING);
+        for (guint j = 0; j < callee->arcs->len; j++)
+            callee->flows[j] *= factor;
     }
 }
 
@@ -273,4 +301,6 @@ void hotline_inference_run(struct hotline_inference *inference, enum hotline_inf
         for (guint i = 0; i < inference->estimates->len; i++)
             hotline_estimate_refine(inference->estimates->pdata[i], conserve);
     }
+    for (int pass = 0; conserve && is_sampled && pass < RESCALING_PASSES; pass++)
+        follow_callers(inference, sites);
 }

@@ -7,7 +7,8 @@ tests_training_show_counts_CPPFLAGS = $(REPORT_CPPFLAGS)
 tests_training_show_counts_LDADD = libreport.la libcommon.la
 
 .PHONY: train-bias
-train-bias: all tests/training/fit_bias
+train-bias: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/training/fit_bias
 	python3 -B $(srcdir)/tests/training/record.py hotline training >training.list
 	xargs tests/training/fit_bias <training.list >bias_coefficients.new
 	mv bias_coefficients.new $(srcdir)/report/fdo/bias_coefficients.c
