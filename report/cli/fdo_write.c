@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#define CLANG_PROFILING_FLAGS "-gline-tables-only -fdebug-info-for-profiling"
-
 struct job {
     struct hotline_fdo_target target;
     struct hotline_symbolizer *symbolizer;
@@ -157,7 +155,7 @@ static void say_use(const struct job *job)
     g_autofree char *optimized = shell_path(job->target.binary, ".bolt");
     switch (job->target.format) {
     case HOTLINE_FDO_LLVM:
-        hotline_say("rebuild with: " CLANG_PROFILING_FLAGS " -fprofile-sample-use=%s", path);
+        hotline_say("rebuild with: -g -fdebug-info-for-profiling -fprofile-sample-use=%s", path);
         break;
     case HOTLINE_FDO_GCC:
         hotline_say("rebuild with: -g -fauto-profile=%s", path);

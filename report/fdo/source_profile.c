@@ -346,29 +346,45 @@ static double largest_count(const struct hotline_source_body *body)
     return largest;
 }
 
-/* GCC inlines a call early if the profile has it under the name that the caller uses, which for a
- * whole object is variant 1 of a constructor or destructor. It then looks for the lines under the
- * name of variant 2, which has the body. */
+/* The same call site, under another variant's name. */
+static struct hotline_source_body *variant_of(struct hotline_source_body *caller, uint32_t location,
+                                              const char *name, char digit)
+{
+    g_autofree char *renamed = g_strdup(name);
+    *hotline_symbol_variant(renamed) = digit;
+    return hotline_source_body_inlined(caller, location, g_intern_string(renamed));
+}
+
+/* GCC looks for the lines of an inlined constructor or destructor under the name of variant 4. But
+ * it inlines the call in time only if it finds a count under the name that the caller uses, which
+ * is that of variant 1 or 2 where DWARF says 2. */
+static void rename_variant(struct hotline_source_body *caller, struct hotline_source_body *call)
+{
+    g_autofree char *symbol = g_strdup(call->name);
+    const char *variant = hotline_symbol_variant(symbol);
+    if (!variant)
+        return;
+    const char *name = call->name;
+    const uint32_t location = call->location;
+    const double count = largest_count(call);
+    hotline_source_body_add(variant_of(caller, location, name, '4'), call, 1);
+    g_tree_remove(caller->inlined, call);
+    if (count == 0)
+        return;
+    hotline_source_body_line(variant_of(caller, location, name, *variant), 0)->count = count;
+    if (*variant == '2')
+        hotline_source_body_line(variant_of(caller, location, name, '1'), 0)->count = count;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static void add_called_variants(struct hotline_source_body *body)
+static void rename_variants(struct hotline_source_body *body)
 {
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     HOTLINE_TREE_EACH (node, body->inlined)
         g_ptr_array_add(calls, g_tree_node_value(node));
     for (guint i = 0; i < calls->len; i++) {
-        struct hotline_source_body *call = calls->pdata[i];
-        if (call->bytes_run == 0)
-            continue;
-        add_called_variants(call);
-        g_autofree char *name = g_strdup(call->name);
-        char *variant = hotline_symbol_variant(name);
-        if (!variant || *variant != '2')
-            continue;
-        *variant = '1';
-        struct hotline_source_body *alias =
-            hotline_source_body_inlined(body, call->location, g_intern_string(name));
-        if (alias->bytes_run == 0)
-            hotline_source_body_line(alias, 0)->count = largest_count(call);
+        rename_variants(calls->pdata[i]);
+        rename_variant(body, calls->pdata[i]);
     }
 }
 
@@ -422,7 +438,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
     rejoin_parts(&builder, counts);
     if (dialect.compiler == HOTLINE_COMPILER_GCC) {
         HOTLINE_TREE_EACH (node, profile->root->inlined)
-            add_called_variants(g_tree_node_value(node));
+            rename_variants(g_tree_node_value(node));
     }
     profile->scale = choose_scale(largest_count(profile->root), counts->evidence);
     g_hash_table_unref(builder.names);

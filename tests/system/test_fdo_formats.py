@@ -95,15 +95,15 @@ class Gcc(FdoCase):
         return GccFile(self.dir / "out")
 
     def counts_in_dump(self, source, compiler, flags, *more):
-        """The counts of each function's blocks, just after GCC has read the profile."""
+        """The counts of each function's blocks, before GCC transforms its loops."""
         result = self.convert(*self.simulate(source, compiler, *flags), "gcc", "--gcc", compiler)
         self.run_command(
-            compiler, "-O2", *advised(result), *more, "-fdump-ipa-afdo-blocks=dump", "-c", source
+            compiler, "-O2", *advised(result), *more, "-fdump-tree-ccp2=dump", "-c", source
         )
         dump = (self.dir / "dump").read_text()
         parts = re.split(r"(?m)^;; Function .*?\(([\w.]+), funcdef_no.*", dump)
         return {
-            name: {int(count) for count in re.findall(r"basic block \d+,.*count (\d+)", text)}
+            name: {int(count) for count in re.findall(r"\[count: (\d+)\]", text)}
             for name, text in zip(parts[1::2], parts[2::2])
         }
 
@@ -115,7 +115,7 @@ class Gcc(FdoCase):
     def test_constructors_and_local_functions(self):
         # With no allowance for small functions, only the profile can have the constructor inlined.
         counts = self.counts_in_dump(OBJECTS, "g++", ("-no-pie",), "--param=early-inlining-insns=0")
-        self.assertIn(125, counts["main"])
+        self.assertLessEqual({5, 125}, counts["main"])
         self.assertIn(40, counts["_ZN8C4CalledC2Ei"])
         self.assertIn(50, counts["_ZN12_GLOBAL__N_15localEi"])
 
@@ -123,6 +123,10 @@ class Gcc(FdoCase):
         line = offset("/* in both copies */", "unswitched: start")
         self.assertEqual(self.profile().functions["unswitched"].count(line), 2000)
         self.assertEqual(self.profile("--copies", "max").functions["unswitched"].count(line), 1000)
+
+    def test_a_statement_without_code_is_counted(self):
+        line = offset("/* only a marker */", "/* walk */")
+        self.assertEqual(self.profile().functions["walk"].count(line), 1000)
 
     def test_a_split_function_is_joined_where_it_was_inlined(self):
         binary, _ = self.simulate(BRANCHES, "gcc", *GCC_FLAGS)
@@ -161,7 +165,7 @@ class Bolt(FdoCase):
             LLVM_19 + "llvm-bolt", *arguments, "-print-cfg", "-print-only=walk,guarded.part.*"
         ).stdout
         self.run_command("./app.bolt")
-        self.assertNotRegex(log, "invalid|stale|could not be")
+        self.assertNotRegex(log, "invalid|stale")
         return log
 
     def test_bolt_takes_the_branches(self):

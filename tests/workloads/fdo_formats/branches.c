@@ -6,28 +6,29 @@
 static volatile int sink;
 static volatile int rounds = ROUNDS;
 
-__attribute__((noinline)) void often(int i)
+__attribute__((noinline)) void often(void)
 {
-    sink += i;
+    sink += 3;
 }
 
-__attribute__((noinline)) void seldom(int i)
+__attribute__((noinline)) void seldom(void)
 {
-    sink -= i;
+    sink -= 2;
 }
 
 static inline void choose(int i) /* choose */
 {
     if (i % 10 == 0)
-        seldom(i); /* a tenth */
+        seldom(); /* a tenth */
     else
-        often(i); /* nine tenths */
+        often(); /* nine tenths */
 }
 
 __attribute__((noinline)) void walk(void) /* walk */
 {
     for (int i = 0; i < rounds; i++) {
-        choose(i); /* inlined */
+        const int round = i; /* only a marker */
+        choose(round);
         if (rounds < 0)
             sink = 7; /* never */
     }

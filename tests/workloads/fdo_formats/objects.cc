@@ -16,10 +16,10 @@ struct Inlined {
 };
 
 struct C4Called {
-    explicit C4Called(int i);
+    __attribute__((noinline)) explicit C4Called(int i);
 };
 
-__attribute__((noinline)) C4Called::C4Called(int i)
+C4Called::C4Called(int i)
 {
     if (i % 25 == 0)
         sink = i; // 40 times
