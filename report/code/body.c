@@ -9,7 +9,7 @@ struct hotline_code_reader {
     const struct hotline_elf *binary;
     GHashTable *may_return; /* by the callee's address */
     GHashTable *relocated;  /* from a pointer's address to its value, where the loader sets it */
-    GHashTable *pointed_to; /* the addresses that data holds */
+    GHashTable *pointed_to; /* the addresses that data or code holds */
 };
 
 /* Those of other modules, whose code is not at hand. */
@@ -313,6 +313,9 @@ struct hotline_body *hotline_body_create(struct hotline_code_reader *reader, uin
     }
     add_cold_parts(reader, body);
     add_tables(reader, body);
+    for (size_t i = 0; i < body->count; i++)
+        if (body->instructions[i].reference)
+            g_hash_table_add(reader->pointed_to, key_of(body->instructions[i].reference));
     return body;
 }
 

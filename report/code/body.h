@@ -29,7 +29,8 @@ void hotline_code_reader_destroy(struct hotline_code_reader *reader);
 /* False only if a call to this address cannot come back. */
 bool hotline_code_reader_may_return(struct hotline_code_reader *reader, uint64_t elf_vaddr);
 
-/* Whether the binary's data or exports hold this address, so that calls may come from anywhere. */
+/* Whether the binary's data, its exports or a body read so far hold this address, so that calls may
+ * come from anywhere. */
 bool hotline_code_reader_is_pointed_to(struct hotline_code_reader *reader, uint64_t elf_vaddr);
 
 bool hotline_function_is_cold_part(const struct hotline_function *function);

@@ -78,7 +78,8 @@ static void cut_blocks(struct builder *builder)
     bool is_reached = false;
     for (size_t i = 0; i < body->count; i++) {
         const struct hotline_instruction *at = &body->instructions[i];
-        if (!is_reached && !builder->is_target[i] && (at->is_nop || at->flow == HOTLINE_FLOW_TRAP)) {
+        if (!is_reached && !builder->is_target[i] &&
+            (at->is_nop || at->flow == HOTLINE_FLOW_TRAP)) {
             graph->block_of[i] = HOTLINE_NO_BLOCK;
             continue;
         }
@@ -201,7 +202,8 @@ static void link_unknown_jumps(struct builder *builder, const GArray *sources)
     const guint before = builder->edges->len;
     for (uint32_t i = 0; i < builder->first_junction; i++) {
         const size_t first = (size_t)(graph->blocks[i].instructions - builder->body->instructions);
-        if (i != graph->entry && (has_orphans || (builder->body->tables->len && builder->is_target[first])))
+        if (i != graph->entry &&
+            (has_orphans || (builder->body->tables->len && builder->is_target[first])))
             add_edge(builder, anywhere, i, HOTLINE_EDGE_DISPATCH);
     }
     for (guint i = 0; builder->edges->len > before && i < sources->len; i++)
@@ -224,7 +226,8 @@ static void index_edges(struct hotline_graph *graph, GArray *edges)
     const guint count = edges->len;
     graph->edges = (void *)g_array_free(edges, false);
     for (guint i = 0; i < count; i++) {
-        if (graph->edge_count && !edge_order(&graph->edges[graph->edge_count - 1], &graph->edges[i]))
+        if (graph->edge_count &&
+            !edge_order(&graph->edges[graph->edge_count - 1], &graph->edges[i]))
             continue;
         struct hotline_block *from = &graph->blocks[graph->edges[i].from];
         if (!from->edge_count++)
@@ -236,14 +239,14 @@ static void index_edges(struct hotline_graph *graph, GArray *edges)
 void hotline_graph_spread(const struct hotline_graph *graph, bool backwards, bool *marks)
 {
     /* Each block's edges in this direction, as a list of indexes counted from 1. */
-    uint32_t *first = g_new0(uint32_t, graph->block_count);
+    uint32_t *first = g_new0(uint32_t, graph->block_count + 1);
     uint32_t *next = g_new(uint32_t, graph->edge_count + 1);
     for (uint32_t i = 0; i < graph->edge_count; i++) {
         uint32_t *list = &first[backwards ? graph->edges[i].to : graph->edges[i].from];
         next[i + 1] = *list;
         *list = i + 1;
     }
-    uint32_t *pending = g_new(uint32_t, graph->block_count);
+    uint32_t *pending = g_new(uint32_t, graph->block_count + 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < graph->block_count; i++)
         if (marks[i])
@@ -279,7 +282,7 @@ static void find_strays(struct hotline_graph *graph)
 
 static void find_doomed(struct hotline_graph *graph)
 {
-    bool *lives = g_new0(bool, graph->block_count);
+    bool *lives = g_new0(bool, graph->block_count + 1);
     for (uint32_t i = 0; i < graph->block_count; i++)
         lives[i] = graph->blocks[i].leaves;
     hotline_graph_spread(graph, true, lives);
@@ -340,7 +343,7 @@ uint32_t hotline_graph_block_at(const struct hotline_graph *graph, uint64_t elf_
 const struct hotline_edge *hotline_graph_find_edge(const struct hotline_graph *graph,
                                                    struct hotline_edge wanted)
 {
-    return graph->edge_count ? bsearch(&wanted, graph->edges, graph->edge_count,
-                                       sizeof *graph->edges, edge_order)
-                             : NULL;
+    return graph->edge_count
+               ? bsearch(&wanted, graph->edges, graph->edge_count, sizeof *graph->edges, edge_order)
+               : NULL;
 }

@@ -25,7 +25,7 @@ enum hotline_inference_step {
 struct hotline_counted_block {
     const uint64_t *instructions; /* at least one, rising */
     size_t instruction_count;
-    uint64_t end; /* just past the last instruction */
+    uint64_t end; /* just past the last instruction; past its first byte at HOTLINE_STEP_RAW */
     uint64_t count;
 };
 

@@ -111,11 +111,11 @@ bool hotline_network_solve(struct hotline_network *network, const struct hotline
     struct solver solver = {
         .network = network,
         .costs = costs,
-        .flows = flows,
         .states = g_new0(struct arc_state, network->arc_count),
         .conductances = g_new(double, network->arc_count),
         .potentials = g_new(double, network->node_count),
     };
+    solver.flows = flows;
     double weakest = INFINITY;
     for (size_t i = 0; i < network->arc_count; i++) {
         solver.barrier = MAX(solver.barrier, fabs(costs[i].seen - costs[i].exposure * flows[i]));

@@ -147,8 +147,8 @@ static void add_program(struct cases *cases, const char *clock_path, const char 
 static double digamma(double x)
 {
     double sum = 0;
-    for (; x < 4; x++)
-        sum -= 1 / x;
+    while (x < 4)
+        sum -= 1 / x++;
     return sum + log(x) - 1 / (2 * x) - 1 / (12 * x * x);
 }
 
@@ -178,8 +178,9 @@ static void learn_from_instructions(const struct cases *cases,
         const struct hotline_arc_cost cost = hotline_weigh_samples(one->seen, flow, guess);
         const double by_shape = (one->seen > 0 ? digamma(one->seen + shape) - digamma(shape) : 0) -
                                 log1p(mean / shape) + (mean - one->seen) / (shape + mean);
-        add_gradient(gradient, &one->features,
-                     (struct hotline_coefficient){cost.seen - cost.exposure * flow, by_shape * shape});
+        add_gradient(
+            gradient, &one->features,
+            (struct hotline_coefficient){cost.seen - cost.exposure * flow, by_shape * shape});
         hotline_arc_cost_add(&sums[one->function],
                              (struct hotline_arc_cost){cost.seen, cost.exposure * one->expected});
     }

@@ -75,14 +75,14 @@ END_TEST
 /* Every circulation is some flow round the ring plus some through each chord and back round it. */
 static double cost_of_cycles(const struct example *example, const double *amounts)
 {
-    double flows[MOST_ARCS];
+    double flows[MOST_ARCS] = {0};
     const uint32_t ring = example->node_count;
     for (uint32_t i = 0; i < ring; i++)
         flows[i] = amounts[0];
     for (uint32_t chord = 0; chord + 1 < CYCLES; chord++) {
         const struct hotline_link arc = example->arcs[ring + chord];
         flows[ring + chord] = amounts[chord + 1];
-        for (uint32_t node = arc.to; node != arc.from; node = (node + 1) % ring)
+        for (uint32_t node = arc.to; node != arc.from; node = example->arcs[node].to)
             flows[node] += amounts[chord + 1];
     }
     return cost_of(example, flows);
