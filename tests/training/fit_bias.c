@@ -17,6 +17,9 @@
 #define LEARNING_RATE 0.08
 /* The precision of a normal prior on each coefficient. */
 #define RIDGE 10.0
+/* Neighbouring instructions share their samples, so the likelihood overstates what is known about
+ * their rates. */
+#define RATE_RIDGE 200.0
 
 struct instruction_case {
     struct hotline_features features;
@@ -211,7 +214,6 @@ struct momentum {
 /* Adam, with a step that shrinks to nothing. */
 static void climb(double *coefficient, double slope, struct momentum *momentum, int epoch)
 {
-    slope -= RIDGE * *coefficient;
     momentum->mean += 0.2 * (slope - momentum->mean);
     momentum->square += 0.05 * (slope * slope - momentum->square);
     if (momentum->square > 0)
@@ -230,6 +232,10 @@ static void fit(const struct cases *cases, struct hotline_coefficient *model)
         learn_from_instructions(cases, model, speeds, gradient);
         learn_from_branches(cases, model, gradient);
         for (size_t i = 0; i < HOTLINE_FEATURE_COUNT; i++) {
+            const bool is_of_instruction =
+                i != HOTLINE_FEATURE_CONSTANT && i < HOTLINE_FEATURE_TAKEN_FORWARD;
+            gradient[i].rate -= (is_of_instruction ? RATE_RIDGE : RIDGE) * model[i].rate;
+            gradient[i].steadiness -= RIDGE * model[i].steadiness;
             climb(&model[i].rate, gradient[i].rate, &momenta[i][0], epoch);
             climb(&model[i].steadiness, gradient[i].steadiness, &momenta[i][1], epoch);
         }
