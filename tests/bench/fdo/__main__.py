@@ -48,7 +48,9 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def gains(subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int) -> Iterator[Figure]:
+def gains(
+    subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int
+) -> Iterator[Figure]:
     print(
         f"\n{subjects[0].compiler.name}: speed-up over -O2 in %, as the median of {rounds} "
         "paired user times ± half their interquartile range"
