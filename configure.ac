@@ -34,7 +34,6 @@ AC_ARG_ENABLE([report], [AS_HELP_STRING([--disable-report],
 AM_CONDITIONAL([REPORT], [test "$enable_report" != no])
 AM_COND_IF([REPORT], [
   PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
-  HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
   PKG_CHECK_MODULES([DEFLATE], [libdeflate])
   PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c])
   AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
@@ -45,6 +44,12 @@ AM_COND_IF([REPORT], [
     HOTLINE_LIBRARY([DWARF], [dwarf], [dwarf_offdie_b], [libdwarf/libdwarf.h], [libdwarf-dev])
     DWARF_CFLAGS='-isystem /usr/include/libdwarf'
   ])
+])
+
+# Look-ahead interprets x86-64, and reports decode it on every machine.
+AM_CONDITIONAL([LOOKAHEAD], [test "$host_cpu" = x86_64])
+AS_IF([test "$host_cpu" = x86_64 || test "$enable_report" != no], [
+  HOTLINE_LIBRARY([ZYDIS], [Zydis], [ZydisDecoderDecodeFull], [Zydis/Zydis.h], [libzydis-dev])
 ])
 
 # Tests

@@ -123,6 +123,9 @@ hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS) $(ELF_CFLAGS)
 hotline_measure_LDADD = libsimulate.la libunwinder.la librecord.la libcommon.la $(JANSSON_LIBS)
 
 include src/event/local.mk
+if LOOKAHEAD
+include src/lookahead/local.mk
+endif
 include src/simulate/local.mk
 include src/unwind/local.mk
 include src/api/local.mk

@@ -1,5 +1,6 @@
 """What the code inside users' programs may import and export."""
 
+import platform
 import re
 
 import harness
@@ -15,8 +16,10 @@ SIGNAL_SAFE = set(
     clock_gettime getcontext pthread_equal pthread_self
     environ getauxval getenv getpagesize
     sigaddset sigdelset sigemptyset sigfillset sigismember sigorset
-    bcmp memcmp memcpy mempcpy memset stpcpy strchr strcpy strcspn strlen strncmp strnlen strrchr
-    strspn
+    bcmp memcmp memcpy memmove mempcpy memset stpcpy strchr strcpy strcspn strlen strncmp strnlen
+    strrchr strspn
+    ZydisDecoderDecodeFull ZydisDecoderEnableMode ZydisDecoderInit ZydisGetVersion
+    __cpu_indicator_init __cpu_model
     _GLOBAL_OFFSET_TABLE_ __ehdr_start __errno_location __stack_chk_fail __stack_chk_guard
     """.split()
 )
@@ -55,7 +58,9 @@ class Linkage(harness.Case):
         return objects
 
     def test_signal_context_calls_only_safe_functions(self):
-        sources = (harness.SOURCE_DIR / "src").rglob("*_sigsafe.c")
+        sources = set((harness.SOURCE_DIR / "src").rglob("*_sigsafe.c"))
+        if platform.machine() != "x86_64":
+            sources -= set((harness.SOURCE_DIR / "src" / "lookahead").rglob("*.c"))
         objects = [path for source in sources for path in self.objects_of(source)]
         own = self.symbols("--defined-only", "--extern-only", *objects)
         self.assertIn("hotline_ring_push", own)

@@ -1,0 +1,55 @@
+/* The basic blocks that have been translated. Each keeps its machine code, and every burst compares
+ * that with what is there before it runs the block, so code may be unmapped or rewritten freely. */
+#ifndef HOTLINE_LOOKAHEAD_BLOCKS_H
+#define HOTLINE_LOOKAHEAD_BLOCKS_H
+
+#include "lookahead/translate.h"
+
+#define HOTLINE_BLOCK_MAX_INSTRUCTIONS 32
+#define HOTLINE_BLOCK_BUCKETS 16384
+#define HOTLINE_BLOCK_ARENA_BYTES ((size_t)4 << 20)
+
+/* After the operations come each instruction's offset, and the machine code. */
+struct hotline_block {
+    uint64_t ip;
+    struct hotline_block *successors[2]; /* the last ones seen: straight on, and by a branch */
+    uint32_t next_in_bucket;
+    uint32_t checked_burst;
+    uint16_t op_count;
+    uint16_t usual_successor;
+    uint8_t instructions;
+    uint8_t code_bytes;
+    uint8_t last_offset;
+    enum hotline_ending ending;
+    struct hotline_op ops[];
+};
+
+/* All zero is empty. */
+struct hotline_blocks {
+    uint32_t burst;
+    uint32_t used_words;
+    bool is_full;
+    struct hotline_translation translation;
+    uint32_t buckets[HOTLINE_BLOCK_BUCKETS];
+    uint64_t arena[HOTLINE_BLOCK_ARENA_BYTES / sizeof(uint64_t)];
+};
+
+/* Blocks from before this may be gone. */
+HOTLINE_SIGNAL_SAFE void hotline_blocks_begin(struct hotline_blocks *blocks);
+
+/* NULL if the burst must stop. */
+HOTLINE_SIGNAL_SAFE struct hotline_block *
+hotline_blocks_find(struct hotline_blocks *blocks, struct hotline_machine *machine, uint64_t ip);
+
+/* The same, but tries the block at `link` first, and leaves the right one there. */
+HOTLINE_SIGNAL_SAFE struct hotline_block *hotline_blocks_link(struct hotline_blocks *blocks,
+                                                              struct hotline_machine *machine,
+                                                              struct hotline_block **link,
+                                                              uint64_t ip);
+
+static inline const uint8_t *hotline_block_offsets(const struct hotline_block *block)
+{
+    return (const uint8_t *)(block->ops + block->op_count);
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "lookahead/blocks.h"
+
+#define MOST_CODE_BYTES 128
+#define LARGEST_BLOCK_BYTES                           \
+    (sizeof(struct hotline_block) + MOST_CODE_BYTES + \
+     HOTLINE_BLOCK_MAX_INSTRUCTIONS *                 \
+         (1 + HOTLINE_OPS_PER_INSTRUCTION * sizeof(struct hotline_op)))
+
+void hotline_blocks_begin(struct hotline_blocks *blocks)
+{
+    if (++blocks->burst && blocks->used_words && !blocks->is_full)
+        return;
+    if (blocks->used_words)
+        memset(blocks->buckets, 0, sizeof blocks->buckets);
+    blocks->burst = 1;
+    blocks->used_words = 1; /* 0 is no block */
+    blocks->is_full = false;
+}
+
+static struct hotline_block *block_at(struct hotline_blocks *blocks, uint32_t word)
+{
+    return (struct hotline_block *)&blocks->arena[word];
+}
+
+static bool is_current(const struct hotline_blocks *blocks, struct hotline_machine *machine,
+                       struct hotline_block *block)
+{
+    if (block->checked_burst != blocks->burst &&
+        !hotline_memory_claim_code(&machine->memory, block->ip,
+                                   hotline_block_offsets(block) + block->instructions,
+                                   block->code_bytes))
+        return false;
+    block->checked_burst = blocks->burst;
+    return true;
+}
+
+static void append(struct hotline_block *block, const struct hotline_translation *translation)
+{
+    for (size_t i = 0; i < translation->op_count; i++) {
+        block->ops[block->op_count] = translation->ops[i];
+        block->ops[block->op_count++].instruction = block->instructions;
+    }
+    block->instructions++;
+    block->last_offset = block->code_bytes;
+    block->code_bytes += translation->instruction.length;
+    block->ending = translation->ending;
+}
+
+/* Reads on into another page only when an instruction needs it. */
+static bool translate_next(struct hotline_translation *translation, struct hotline_machine *machine,
+                           uint64_t ip, uint8_t *code)
+{
+    const size_t in_page =
+        HOTLINE_MIN(ZYDIS_MAX_INSTRUCTION_LENGTH, HOTLINE_PAGE_BYTES - ip % HOTLINE_PAGE_BYTES);
+    for (size_t wanted = in_page;; wanted = ZYDIS_MAX_INSTRUCTION_LENGTH) {
+        machine->memory.stop = HOTLINE_STOP_UNSUPPORTED;
+        const size_t fetched = hotline_memory_fetch(&machine->memory, ip, code, wanted);
+        if (fetched && hotline_translate(translation, ip, code, fetched))
+            return true;
+        machine->stop = fetched == wanted ? HOTLINE_STOP_UNSUPPORTED : machine->memory.stop;
+        if (wanted == ZYDIS_MAX_INSTRUCTION_LENGTH)
+            return false;
+    }
+}
+
+static struct hotline_block *create(struct hotline_blocks *blocks, struct hotline_machine *machine,
+                                    uint64_t ip, uint32_t *bucket)
+{
+    if (blocks->used_words * sizeof *blocks->arena + LARGEST_BLOCK_BYTES > sizeof blocks->arena) {
+        blocks->is_full = true;
+        machine->stop = HOTLINE_STOP_LENGTH;
+        return NULL;
+    }
+    struct hotline_block *block = block_at(blocks, blocks->used_words);
+    *block = (struct hotline_block){.ip = ip, .next_in_bucket = *bucket};
+    uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[MOST_CODE_BYTES];
+    while (block->ending == HOTLINE_GOES_ON && block->instructions < sizeof offsets &&
+           block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= MOST_CODE_BYTES &&
+           translate_next(&blocks->translation, machine, ip + block->code_bytes,
+                          code + block->code_bytes)) {
+        offsets[block->instructions] = block->code_bytes;
+        append(block, &blocks->translation);
+    }
+    if (!block->instructions)
+        return NULL;
+    const uint8_t *end =
+        mempcpy(mempcpy(block->ops + block->op_count, offsets, block->instructions), code,
+                block->code_bytes);
+    *bucket = blocks->used_words;
+    blocks->used_words += (uint32_t)((size_t)(end - (uint8_t *)block + 7) / sizeof *blocks->arena);
+    return is_current(blocks, machine, block) ? block : NULL;
+}
+
+struct hotline_block *hotline_blocks_find(struct hotline_blocks *blocks,
+                                          struct hotline_machine *machine, uint64_t ip)
+{
+    uint32_t *bucket =
+        &blocks->buckets[(ip * UINT64_C(0x9e3779b97f4a7c15) >> 40) % HOTLINE_BLOCK_BUCKETS];
+    for (uint32_t *link = bucket; *link; link = &block_at(blocks, *link)->next_in_bucket) {
+        struct hotline_block *block = block_at(blocks, *link);
+        if (block->ip != ip)
+            continue;
+        if (is_current(blocks, machine, block))
+            return block;
+        *link = block->next_in_bucket;
+        break;
+    }
+    return create(blocks, machine, ip, bucket);
+}
+
+struct hotline_block *hotline_blocks_link(struct hotline_blocks *blocks,
+                                          struct hotline_machine *machine,
+                                          struct hotline_block **link, uint64_t ip)
+{
+    if (!*link || (*link)->ip != ip || !is_current(blocks, machine, *link))
+        *link = hotline_blocks_find(blocks, machine, ip);
+    return *link;
+}

@@ -1,0 +1,204 @@
+#include "lookahead/interpreter.h"
+
+#include "base/map.h"
+
+#include <x86intrin.h>
+
+/* The processor had run ahead of the sample, by up to its reorder buffer, and those loads hit now
+ * whatever they cost. A run of misses shows that the burst has got past them sooner. */
+#define IN_FLIGHT_INSTRUCTIONS 512
+#define IN_FLIGHT_MISSES 8
+/* The clock is read after so many instructions or new lines. */
+#define CLOCK_INSTRUCTIONS 256
+#define CLOCK_LINES 8
+
+/* A burst in progress. */
+struct run {
+    struct hotline_interpreter *interpreter;
+    const struct hotline_burst_request *request;
+    uint64_t deadline;
+    uint32_t instructions;
+    uint32_t clock_instructions; /* when to look at the limits again */
+    uint32_t clock_lines;
+    bool is_warm; /* past what was in flight */
+    uint32_t warm_instructions;
+    uint32_t warm_lines;
+    hotline_time warm_time;
+};
+
+static inline hotline_time run_op(struct hotline_machine *machine, const struct hotline_op *op,
+                                  hotline_time issue)
+{
+    const hotline_time *ready = machine->ready;
+    const hotline_time first = HOTLINE_MAX(ready[op->sources[0]], ready[op->sources[1]]);
+    const hotline_time second = HOTLINE_MAX(ready[op->sources[2]], issue);
+    machine->values[HOTLINE_IMMEDIATE] = op->immediate;
+    const hotline_time time = op->run(machine, op, HOTLINE_MAX(first, second) + op->latency);
+    hotline_timing_finish(&machine->timing, time);
+    return time;
+}
+
+static void count_load(struct hotline_interpreter *interpreter, const struct hotline_block *block,
+                       const struct hotline_op *op)
+{
+    struct hotline_memory *memory = &interpreter->machine.memory;
+    if (op->run != hotline_step_load && op->run != hotline_step_load_vector &&
+        !memory->missed_address)
+        return;
+    struct hotline_burst_load *load = hotline_tally_load(
+        &interpreter->tally, block->ip + hotline_block_offsets(block)[op->instruction]);
+    load->loads++;
+    if (!memory->missed_address)
+        return;
+    if (hotline_hash(memory->missed_address ^ memory->pages.burst) % ++load->misses == 0)
+        load->address = memory->missed_address;
+    load->lost_cycles += memory->lost_time / HOTLINE_CYCLE;
+    memory->missed_address = 0;
+}
+
+/* Returns how many of its instructions ran, and the time of the last. */
+static inline uint32_t run_block(struct hotline_interpreter *interpreter,
+                                 const struct hotline_block *block, bool counts_loads,
+                                 hotline_time *time)
+{
+    struct hotline_machine *machine = &interpreter->machine;
+    const hotline_time issue = machine->timing.issue;
+    machine->target = 0;
+    for (const struct hotline_op *op = block->ops, *end = op + block->op_count; op < end; op++) {
+        if (!(*time = run_op(machine, op, issue)))
+            return op->instruction;
+        if (counts_loads)
+            count_load(interpreter, block, op);
+    }
+    return block->instructions;
+}
+
+static void warm_up(struct run *run)
+{
+    struct hotline_machine *machine = &run->interpreter->machine;
+    if (run->instructions < IN_FLIGHT_INSTRUCTIONS &&
+        machine->memory.misses_in_a_row < IN_FLIGHT_MISSES)
+        return;
+    run->is_warm = true;
+    run->warm_instructions = run->instructions;
+    run->warm_lines = machine->memory.line_count;
+    run->warm_time = hotline_timing_now(&machine->timing);
+    machine->memory.missed_address = 0;
+}
+
+/* The time limit waits until the warm part is as large as the part before it. */
+static bool is_long_enough(struct run *run)
+{
+    const struct hotline_burst_request *request = run->request;
+    const uint32_t lines = run->interpreter->machine.memory.line_count;
+    if (!run->is_warm)
+        warm_up(run);
+    if (run->instructions >= request->most_instructions)
+        return true;
+    run->clock_instructions =
+        HOTLINE_MIN(run->instructions + CLOCK_INSTRUCTIONS, request->most_instructions);
+    run->clock_lines = lines + CLOCK_LINES;
+    return run->is_warm && run->instructions >= request->least_instructions &&
+           (run->instructions >= 2 * run->warm_instructions || lines >= 2 * run->warm_lines) &&
+           __rdtsc() >= run->deadline;
+}
+
+static inline bool is_over(struct run *run, bool counts_loads)
+{
+    const struct hotline_burst *burst = &run->interpreter->tally.burst;
+    if (counts_loads ? burst->load_count > HOTLINE_BURST_MAX_LOADS - HOTLINE_BLOCK_MAX_INSTRUCTIONS
+                     : burst->stretch_count == HOTLINE_BURST_MAX_STRETCHES - 1)
+        return true;
+    return (run->instructions >= run->clock_instructions ||
+            run->interpreter->machine.memory.line_count >= run->clock_lines) &&
+           is_long_enough(run);
+}
+
+/* Compiled once for each value of `counts_loads`. */
+__attribute__((always_inline)) static inline void follow_path(struct run *run, bool counts_loads)
+{
+    struct hotline_interpreter *interpreter = run->interpreter;
+    struct hotline_machine *machine = &interpreter->machine;
+    struct hotline_blocks *blocks = &interpreter->blocks;
+    uint64_t ip = interpreter->ip, first = ip, last = 0;
+    for (struct hotline_block *block = hotline_blocks_find(blocks, machine, ip); block;) {
+        hotline_time time = 1;
+        const uint32_t ran = run_block(interpreter, block, counts_loads && run->is_warm, &time);
+        run->instructions += ran;
+        if (!time) {
+            last = ran ? ip + hotline_block_offsets(block)[ran - 1] : last;
+            ip += hotline_block_offsets(block)[ran];
+            break;
+        }
+        const uint64_t target = machine->target;
+        last = ip + block->last_offset;
+        ip = target ? target : ip + block->code_bytes;
+        if (target && !counts_loads) {
+            hotline_tally_stretch(&interpreter->tally, first, last, target);
+            first = target;
+            last = 0;
+        }
+        hotline_timing_advance(&machine->timing, ran, run->instructions);
+        if (block->ending == HOTLINE_ENDS_PREDICTED)
+            hotline_timing_branch(&machine->timing, &interpreter->predictor,
+                                  &block->usual_successor, ip, time);
+        if (is_over(run, counts_loads)) {
+            machine->stop = HOTLINE_STOP_LENGTH;
+            break;
+        }
+        struct hotline_block **link = &block->successors[target != 0];
+        block = *link;
+        if (!block || block->ip != ip || block->checked_burst != blocks->burst)
+            block = hotline_blocks_link(blocks, machine, link, ip);
+    }
+    if (last && !counts_loads)
+        hotline_tally_stretch(&interpreter->tally, first, last, 0);
+    interpreter->ip = ip;
+}
+
+static void sum_up(const struct run *run, struct hotline_burst *burst)
+{
+    const struct hotline_machine *machine = &run->interpreter->machine;
+    const hotline_time now = hotline_timing_now(&machine->timing);
+    const uint32_t warm_instructions =
+        run->is_warm ? run->instructions - run->warm_instructions : 0;
+    const hotline_time warm_duration = run->is_warm ? now - run->warm_time : 0;
+    burst->stop = machine->stop;
+    burst->instructions = run->instructions;
+    if (run->request->counts_loads) {
+        burst->counted_instructions = warm_instructions;
+        burst->counted_cycles = warm_duration / HOTLINE_CYCLE;
+        return;
+    }
+    /* The start ran faster than it really does, so it is given the pace of the rest. */
+    burst->counted_instructions = run->instructions;
+    burst->counted_cycles = (warm_instructions > run->warm_instructions / 2
+                                 ? warm_duration * run->instructions / warm_instructions
+                                 : now) /
+                            HOTLINE_CYCLE;
+}
+
+const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interpreter,
+                                              const ucontext_t *context,
+                                              const struct hotline_burst_request *request,
+                                              const struct hotline_calibration *calibration)
+{
+    struct hotline_machine *machine = &interpreter->machine;
+    struct hotline_burst *burst = &interpreter->tally.burst;
+    struct run run = {interpreter, request, .deadline = __rdtsc() + request->most_ticks};
+    memset(interpreter->tally.index, 0, sizeof interpreter->tally.index);
+    burst->stretch_count = burst->load_count = 0;
+    interpreter->ip = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+    machine->timing = (struct hotline_timing){.issue = 1};
+    machine->stop = HOTLINE_STOP_UNSUPPORTED;
+    hotline_memory_begin(&machine->memory, &machine->timing, calibration);
+    hotline_blocks_begin(&interpreter->blocks);
+    if (hotline_machine_load(machine, context)) {
+        if (request->counts_loads)
+            follow_path(&run, true);
+        else
+            follow_path(&run, false);
+    }
+    sum_up(&run, burst);
+    return burst;
+}

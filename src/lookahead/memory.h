@@ -1,0 +1,81 @@
+/* A burst's view of memory: private copies of the cache lines that it has touched. Each is read
+ * from the program once, and that read is timed. Stores go only to the copy. */
+#ifndef HOTLINE_LOOKAHEAD_MEMORY_H
+#define HOTLINE_LOOKAHEAD_MEMORY_H
+
+#include "lookahead/burst.h"
+#include "lookahead/guard.h"
+#include "lookahead/pages.h"
+#include "lookahead/timing.h"
+
+#define HOTLINE_MEMORY_LINES 2048
+#define HOTLINE_MEMORY_INDEX_ENTRIES (2 * HOTLINE_MEMORY_LINES)
+#define HOTLINE_WORD_BYTES 8
+
+struct hotline_line {
+    uint8_t bytes[HOTLINE_LINE_BYTES];
+    uint32_t ready[HOTLINE_LINE_BYTES / HOTLINE_WORD_BYTES]; /* also pads a read past the bytes */
+    uint64_t address;
+    uint64_t unknown; /* a bit a byte */
+    uint64_t absent;  /* those of them that could not be read and have not been stored to */
+    uint64_t code;    /* the bytes that were run */
+};
+
+struct hotline_memory {
+    struct hotline_timing *timing;
+    const struct hotline_calibration *calibration;
+    enum hotline_stop stop; /* why an access failed */
+    uint32_t line_count;
+    /* Set by a load that misses the last level, for the caller to clear. */
+    uint64_t missed_address;
+    hotline_time lost_time;
+    uint32_t misses_in_a_row; /* among the lines that loads brought in */
+    uint16_t index[HOTLINE_MEMORY_INDEX_ENTRIES];
+    struct hotline_line lines[HOTLINE_MEMORY_LINES]; /* the first is no line */
+    struct hotline_pages pages;
+};
+
+HOTLINE_SIGNAL_SAFE void hotline_memory_begin(struct hotline_memory *memory,
+                                              struct hotline_timing *timing,
+                                              const struct hotline_calibration *calibration);
+
+/* Both take any size, and the time at which the address and any data are ready. They return the
+ * time of the result, or 0 if the burst must stop. */
+HOTLINE_SIGNAL_SAFE hotline_time hotline_memory_read(struct hotline_memory *memory,
+                                                     uint64_t address, void *to, size_t size,
+                                                     hotline_time time);
+HOTLINE_SIGNAL_SAFE hotline_time hotline_memory_write(struct hotline_memory *memory,
+                                                      uint64_t address, const void *from,
+                                                      size_t size, hotline_time time);
+
+/* A load that follows then finds its line, and is no miss. */
+HOTLINE_SIGNAL_SAFE void hotline_memory_prefetch(struct hotline_memory *memory, uint64_t address,
+                                                 hotline_time time);
+
+/* Makes the bytes unknown. False if the burst must stop. */
+HOTLINE_SIGNAL_SAFE bool hotline_memory_spoil(struct hotline_memory *memory, uint64_t address,
+                                              size_t size);
+
+/* Copies code, as far as it is readable and known, and returns how many bytes that was. */
+HOTLINE_SIGNAL_SAFE size_t hotline_memory_fetch(struct hotline_memory *memory, uint64_t address,
+                                                uint8_t *to, size_t size);
+
+/* Whether these bytes are there. If so, a store into them will stop the burst. */
+HOTLINE_SIGNAL_SAFE bool hotline_memory_claim_code(struct hotline_memory *memory, uint64_t address,
+                                                   const uint8_t *code, size_t size);
+
+static inline size_t hotline_memory_home(uint64_t address)
+{
+    const uint64_t hash = address / HOTLINE_LINE_BYTES * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash >> 48) % HOTLINE_MEMORY_INDEX_ENTRIES;
+}
+
+/* The line, if the quick look finds it and all of the access lies in it. */
+static inline struct hotline_line *hotline_memory_peek(struct hotline_memory *memory,
+                                                       uint64_t address, size_t size)
+{
+    struct hotline_line *line = &memory->lines[memory->index[hotline_memory_home(address)]];
+    return address - line->address <= HOTLINE_LINE_BYTES - size ? line : NULL;
+}
+
+#endif

@@ -1,0 +1,214 @@
+#include "lookahead/memory.h"
+
+#include "lookahead/ticks.h"
+
+#include <string.h>
+
+/* Mapped on no processor, even with tag bits ignored. */
+#define NO_ADDRESS (UINT64_C(1) << 63)
+/* A load that takes longer was interrupted, or found the page in no table. */
+#define SLOWEST_MISSES 3
+
+enum purpose {
+    FOR_LOAD,
+    FOR_STORE,
+    FOR_CODE,
+};
+
+/* The part of an access that lies in one line. */
+struct piece {
+    struct hotline_line *line;
+    size_t offset;
+    size_t size;
+    uint64_t mask;
+};
+
+void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *timing,
+                          const struct hotline_calibration *calibration)
+{
+    memory->timing = timing;
+    memory->calibration = calibration;
+    memory->line_count = 1;
+    memory->missed_address = 0;
+    memory->misses_in_a_row = 0;
+    memory->lines[0].address = NO_ADDRESS;
+    memory->lines[0].unknown = memory->lines[0].code = UINT64_MAX;
+    memset(memory->index, 0, sizeof memory->index);
+    /* About once a second. */
+    const uint64_t era = hotline_ticks() / calibration->ticks_per_second + 1;
+    hotline_pages_begin(&memory->pages, era);
+}
+
+static hotline_time ticks_to_time(const struct hotline_calibration *calibration, uint64_t ticks)
+{
+    return ticks * HOTLINE_CYCLE * calibration->cycles_per_second / calibration->ticks_per_second;
+}
+
+/* Returns when the line would have arrived. Stores do not wait for theirs, but do keep memory busy.
+ */
+static hotline_time account_for_read(struct hotline_memory *memory, uint64_t address,
+                                     enum purpose purpose, uint64_t ticks, hotline_time time)
+{
+    const struct hotline_calibration *calibration = memory->calibration;
+    struct hotline_timing *timing = memory->timing;
+    const bool missed = ticks > calibration->threshold_ticks;
+    ticks = HOTLINE_MIN(ticks, SLOWEST_MISSES * calibration->miss_ticks);
+    const hotline_time latency =
+        ticks_to_time(calibration, ticks - HOTLINE_MIN(ticks, calibration->timing_ticks));
+    hotline_time start = time;
+    if (missed) {
+        start = HOTLINE_MAX(time, timing->next_miss);
+        timing->next_miss = start + ticks_to_time(calibration, calibration->miss_gap_ticks);
+    }
+    if (purpose == FOR_STORE) {
+        hotline_timing_finish(timing, timing->next_miss);
+        return time;
+    }
+    memory->misses_in_a_row = missed ? memory->misses_in_a_row + 1 : 0;
+    if (missed) {
+        const hotline_time otherwise = HOTLINE_MAX(timing->latest, time);
+        memory->missed_address = address;
+        memory->lost_time = HOTLINE_MAX(start + latency, otherwise) - otherwise;
+    }
+    return start + latency;
+}
+
+static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint64_t address,
+                 enum purpose purpose, hotline_time time)
+{
+    const enum hotline_page_state page = hotline_pages_check(&memory->pages, address);
+    /* Written first, so that the copy waits for the program's line alone. */
+    *line = (struct hotline_line){.address = address - address % HOTLINE_LINE_BYTES};
+    if (page != HOTLINE_PAGE_READABLE) {
+        line->unknown = line->absent = UINT64_MAX;
+        return page == HOTLINE_PAGE_ABSENT;
+    }
+    if (purpose == FOR_CODE)
+        return hotline_guard_copy(line->bytes, line->address);
+    const uint64_t before = hotline_ticks();
+    if (!hotline_guard_copy(line->bytes, line->address))
+        return false;
+    const hotline_time ready =
+        account_for_read(memory, address, purpose, hotline_ticks() - before, time);
+    for (size_t word = 0; word < HOTLINE_COUNT_OF(line->ready); word++)
+        line->ready[word] = (uint32_t)ready;
+    return true;
+}
+
+static struct hotline_line *open_line(struct hotline_memory *memory, uint64_t address,
+                                      enum purpose purpose, hotline_time time)
+{
+    size_t place = hotline_memory_home(address);
+    for (; memory->index[place]; place = (place + 1) % HOTLINE_MEMORY_INDEX_ENTRIES)
+        if (address - memory->lines[memory->index[place]].address < HOTLINE_LINE_BYTES)
+            return &memory->lines[memory->index[place]];
+    memory->stop = HOTLINE_STOP_LENGTH;
+    if (memory->line_count == HOTLINE_MEMORY_LINES)
+        return NULL;
+    memory->stop = HOTLINE_STOP_UNSAFE_MEMORY;
+    if (!fill(memory, &memory->lines[memory->line_count], address, purpose, time))
+        return NULL;
+    memory->index[place] = (uint16_t)memory->line_count;
+    return &memory->lines[memory->line_count++];
+}
+
+/* Its line is NULL if the burst must stop. */
+static struct piece first_piece(struct hotline_memory *memory, uint64_t address, size_t size,
+                                enum purpose purpose, hotline_time time)
+{
+    struct piece piece = {.line = open_line(memory, address, purpose, time),
+                          .offset = address % HOTLINE_LINE_BYTES};
+    piece.size = HOTLINE_MIN(size, HOTLINE_LINE_BYTES - piece.offset);
+    piece.mask = UINT64_MAX >> (HOTLINE_LINE_BYTES - piece.size) << piece.offset;
+    if (piece.line && piece.mask & (purpose == FOR_STORE ? piece.line->code : piece.line->absent)) {
+        memory->stop = purpose == FOR_STORE ? HOTLINE_STOP_UNSUPPORTED : HOTLINE_STOP_UNSAFE_MEMORY;
+        piece.line = NULL;
+    }
+    return piece;
+}
+
+hotline_time hotline_memory_read(struct hotline_memory *memory, uint64_t address, void *to,
+                                 size_t size, hotline_time time)
+{
+    hotline_time ready = time;
+    for (size_t done = 0; done < size;) {
+        const struct piece piece = first_piece(memory, address + done, size - done, FOR_LOAD, time);
+        if (!piece.line)
+            return 0;
+        memcpy((uint8_t *)to + done, piece.line->bytes + piece.offset, piece.size);
+        const hotline_time stored = piece.line->unknown & piece.mask
+                                        ? HOTLINE_NEVER
+                                        : piece.line->ready[piece.offset / HOTLINE_WORD_BYTES];
+        ready = HOTLINE_MAX(ready, stored);
+        done += piece.size;
+    }
+    return ready + HOTLINE_LOAD_TIME;
+}
+
+/* With no `from` the bytes become unknown. */
+static bool change(struct hotline_memory *memory, uint64_t address, const uint8_t *from,
+                   size_t size, hotline_time time)
+{
+    for (size_t done = 0; done < size;) {
+        const struct piece piece =
+            first_piece(memory, address + done, size - done, FOR_STORE, time);
+        if (!piece.line)
+            return false;
+        piece.line->absent &= ~piece.mask;
+        piece.line->unknown |= piece.mask;
+        if (from) {
+            piece.line->unknown &= ~piece.mask;
+            memcpy(piece.line->bytes + piece.offset, from + done, piece.size);
+            for (size_t at = piece.offset; at < piece.offset + piece.size; at += HOTLINE_WORD_BYTES)
+                piece.line->ready[at / HOTLINE_WORD_BYTES] = (uint32_t)time;
+        }
+        done += piece.size;
+    }
+    return true;
+}
+
+hotline_time hotline_memory_write(struct hotline_memory *memory, uint64_t address, const void *from,
+                                  size_t size, hotline_time time)
+{
+    const bool changed = hotline_is_known(time) ? change(memory, address, from, size, time)
+                                                : hotline_memory_spoil(memory, address, size);
+    return changed ? time : 0;
+}
+
+void hotline_memory_prefetch(struct hotline_memory *memory, uint64_t address, hotline_time time)
+{
+    open_line(memory, address, FOR_STORE, time);
+}
+
+bool hotline_memory_spoil(struct hotline_memory *memory, uint64_t address, size_t size)
+{
+    return change(memory, address, NULL, size, memory->timing->issue);
+}
+
+size_t hotline_memory_fetch(struct hotline_memory *memory, uint64_t address, uint8_t *to,
+                            size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        const struct piece piece = first_piece(memory, address + done, size - done, FOR_CODE, 0);
+        if (!piece.line || piece.line->unknown & piece.mask)
+            break;
+        memcpy(to + done, piece.line->bytes + piece.offset, piece.size);
+        done += piece.size;
+    }
+    return done;
+}
+
+bool hotline_memory_claim_code(struct hotline_memory *memory, uint64_t address, const uint8_t *code,
+                               size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const struct piece piece = first_piece(memory, address + done, size - done, FOR_CODE, 0);
+        if (!piece.line || piece.line->unknown & piece.mask ||
+            memcmp(code + done, piece.line->bytes + piece.offset, piece.size) != 0)
+            return false;
+        piece.line->code |= piece.mask;
+        done += piece.size;
+    }
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Tells which pages can be read with no effect. The guard catches a read that faults; this keeps
+ * away from those that would succeed and do something: reach a device, wake a userfaultfd's
+ * monitor, read a disk or grow a stack. */
+#ifndef HOTLINE_LOOKAHEAD_PAGES_H
+#define HOTLINE_LOOKAHEAD_PAGES_H
+
+#include "overflow/sigsafe.h"
+
+#include <stdint.h>
+
+#define HOTLINE_PAGE_BYTES 4096
+#define HOTLINE_PAGE_GROUPS 512
+
+enum hotline_page_state {
+    HOTLINE_PAGE_READABLE,
+    HOTLINE_PAGE_ABSENT, /* mapped, but not in memory */
+    HOTLINE_PAGE_FORBIDDEN,
+};
+
+/* 64 pages, a bit each: asking the kernel about one costs as much. */
+struct hotline_page_group {
+    uint64_t number;
+    uint64_t burst; /* in which `mapped` and `resident` were learnt */
+    uint64_t mapped;
+    uint64_t resident;
+    uint64_t ordinary; /* not a device's, as learnt in `era` */
+    uint64_t era;
+};
+
+/* All zero is empty. */
+struct hotline_pages {
+    uint64_t burst;
+    uint64_t era;
+    pid_t tid;
+    struct hotline_page_group groups[HOTLINE_PAGE_GROUPS];
+};
+
+/* Forgets which pages are in memory. With a new `era`, also which are ordinary. */
+HOTLINE_SIGNAL_SAFE void hotline_pages_begin(struct hotline_pages *pages, uint64_t era);
+
+/* Leaves errno alone, since the burst may read it, and does not touch the address's cache line. */
+HOTLINE_SIGNAL_SAFE enum hotline_page_state hotline_pages_check(struct hotline_pages *pages,
+                                                                uint64_t address);
+
+#endif

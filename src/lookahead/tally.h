@@ -1,0 +1,52 @@
+/* Counts a burst's stretches or loads into its result. */
+#ifndef HOTLINE_LOOKAHEAD_TALLY_H
+#define HOTLINE_LOOKAHEAD_TALLY_H
+
+#include "lookahead/burst.h"
+
+#define HOTLINE_TALLY_ENTRIES (2 * HOTLINE_BURST_MAX_STRETCHES)
+
+struct hotline_tally {
+    uint16_t index[HOTLINE_TALLY_ENTRIES]; /* from 1 */
+    struct hotline_burst burst;
+};
+
+static inline size_t hotline_tally_home(uint64_t key)
+{
+    return (key * UINT64_C(0x9e3779b97f4a7c15) >> 48) % HOTLINE_TALLY_ENTRIES;
+}
+
+/* There must be room for another. */
+static inline void hotline_tally_stretch(struct hotline_tally *tally, uint64_t first, uint64_t last,
+                                         uint64_t target)
+{
+    struct hotline_burst *burst = &tally->burst;
+    size_t place = hotline_tally_home(first ^ target << 16);
+    for (; tally->index[place]; place = (place + 1) % HOTLINE_TALLY_ENTRIES) {
+        struct hotline_burst_stretch *known = &burst->stretches[tally->index[place] - 1];
+        if (known->first == first && known->target == target &&
+            known->last_offset == last - first) {
+            known->repeats++;
+            return;
+        }
+    }
+    burst->stretches[burst->stretch_count++] =
+        (struct hotline_burst_stretch){first, target, (uint32_t)(last - first), 1};
+    tally->index[place] = (uint16_t)burst->stretch_count;
+}
+
+/* Likewise. */
+static inline struct hotline_burst_load *hotline_tally_load(struct hotline_tally *tally,
+                                                            uint64_t ip)
+{
+    struct hotline_burst *burst = &tally->burst;
+    size_t place = hotline_tally_home(ip);
+    for (; tally->index[place]; place = (place + 1) % HOTLINE_TALLY_ENTRIES)
+        if (burst->loads[tally->index[place] - 1].ip == ip)
+            return &burst->loads[tally->index[place] - 1];
+    tally->index[place] = (uint16_t)(burst->load_count + 1);
+    burst->loads[burst->load_count] = (struct hotline_burst_load){.ip = ip};
+    return &burst->loads[burst->load_count++];
+}
+
+#endif
