@@ -32,6 +32,7 @@ include tests/system/fortran.mk
 include tests/system/simulation.mk
 include tests/system/commands.mk
 include tests/system/inference.mk
+include tests/lookahead/local.mk
 include tests/emulated/local.mk
 include tests/training/local.mk
 include tests/bench/local.mk

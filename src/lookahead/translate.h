@@ -76,6 +76,10 @@ struct hotline_translation {
 /* Once a process. False if Zydis is not the version that this was built for. */
 bool hotline_translate_init(void);
 
+/* Some rules run the instruction itself, or its SSE form. A program may be about to try one that
+ * the processor lacks, to see whether it gets SIGILL. */
+HOTLINE_SIGNAL_SAFE bool hotline_processor_has(const ZydisDecodedInstruction *instruction);
+
 /* False if the bytes are no whole instruction. */
 HOTLINE_SIGNAL_SAFE bool hotline_translate(struct hotline_translation *translation, uint64_t ip,
                                            const uint8_t *code, size_t size);

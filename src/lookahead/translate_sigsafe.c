@@ -33,9 +33,7 @@ bool hotline_translate_init(void)
     return true;
 }
 
-/* Some rules run the instruction itself, or its SSE form. A program may be about to try one that
- * the processor lacks, to see whether it gets SIGILL. */
-static bool processor_has(const ZydisDecodedInstruction *instruction)
+bool hotline_processor_has(const ZydisDecodedInstruction *instruction)
 {
     switch (instruction->meta.isa_ext) {
     case ZYDIS_ISA_EXT_SSE3:
@@ -114,7 +112,7 @@ bool hotline_translate(struct hotline_translation *translation, uint64_t ip, con
     translation->next_ip = ip + instruction->length;
     remove_mask(translation);
     translation->rule = find_rule(instruction);
-    if (processor_has(instruction)) {
+    if (hotline_processor_has(instruction)) {
         if (translation->rule && attempt(translation, translation->rule->translate) &&
             translation->mask == HOTLINE_ZERO)
             return true;

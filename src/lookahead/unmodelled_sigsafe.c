@@ -1,6 +1,6 @@
 /* An instruction that has no rule: all that Zydis says it writes becomes unknown. If that may not
  * be all that it changes, the burst stops. */
-#include "lookahead/translate.h"
+#include "lookahead/vector.h"
 
 #define TYPICAL_CYCLES 4
 
@@ -109,15 +109,10 @@ void hotline_translate_unmodelled(struct hotline_translation *translation)
 {
     const ZydisDecodedInstruction *instruction = &translation->instruction;
     translation->declined = !only_computes(instruction);
-    bool may_raise_exceptions = false;
     /* Memory first, while the registers of its address are still known. */
     for (unsigned i = 0; i < instruction->operand_count; i++) {
-        const ZydisDecodedOperand *operand = &translation->operands[i];
-        may_raise_exceptions |= instruction->meta.isa_ext != ZYDIS_ISA_EXT_X87 &&
-                                operand->element_type >= ZYDIS_ELEMENT_TYPE_FLOAT16 &&
-                                operand->element_type <= ZYDIS_ELEMENT_TYPE_FLOAT64;
         if (!hotline_is_memory(translation, i) ||
-            !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+            !(translation->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
             continue;
         translation->declined |= hotline_operand_size(translation, i) - 1 >= UINT8_MAX;
         hotline_emit_access(translation, spoil_memory, i, HOTLINE_DISCARD, HOTLINE_ZERO);
@@ -128,7 +123,10 @@ void hotline_translate_unmodelled(struct hotline_translation *translation)
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             spoil_register(translation, operand->reg.value);
     }
-    if (may_raise_exceptions)
+    /* Zydis lists the flags of ADCX and ADOX as only read. */
+    if (instruction->meta.category == ZYDIS_CATEGORY_ADOX_ADCX)
+        spoil(translation, HOTLINE_FLAGS);
+    if (hotline_is_floating(translation))
         spoil(translation, HOTLINE_MXCSR);
     if (changes_x87_control(instruction->mnemonic))
         spoil(translation, HOTLINE_X87_CONTROL);

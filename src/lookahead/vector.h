@@ -56,6 +56,9 @@ static inline bool hotline_is_vector(const struct hotline_translation *translati
 /* The last visible operand that is no immediate. If one follows, the next operations get it. */
 HOTLINE_SIGNAL_SAFE unsigned hotline_last_operand(struct hotline_translation *translation);
 
+/* Whether it may raise exception flags in MXCSR. */
+HOTLINE_SIGNAL_SAFE bool hotline_is_floating(const struct hotline_translation *translation);
+
 /* Of the whole register, or of the memory. */
 HOTLINE_SIGNAL_SAFE unsigned hotline_vector_width(const struct hotline_translation *translation,
                                                   unsigned operand);

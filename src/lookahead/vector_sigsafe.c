@@ -73,6 +73,20 @@ unsigned hotline_last_operand(struct hotline_translation *translation)
     return last - 1;
 }
 
+bool hotline_is_floating(const struct hotline_translation *translation)
+{
+    const ZydisDecodedInstruction *instruction = &translation->instruction;
+    /* Zydis says that these have integer operands. */
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_ROUNDSS ||
+        instruction->mnemonic == ZYDIS_MNEMONIC_ROUNDSD)
+        return true;
+    for (unsigned i = 0; i < instruction->operand_count; i++)
+        if (translation->operands[i].element_type >= ZYDIS_ELEMENT_TYPE_FLOAT16 &&
+            translation->operands[i].element_type <= ZYDIS_ELEMENT_TYPE_FLOAT64)
+            return instruction->meta.isa_ext != ZYDIS_ISA_EXT_X87;
+    return false;
+}
+
 unsigned hotline_vector_width(const struct hotline_translation *translation, unsigned operand)
 {
     if (!hotline_is_vector(translation, operand))

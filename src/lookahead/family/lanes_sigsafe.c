@@ -73,20 +73,12 @@ static __m128i hotline_kernel_VPTERNLOG(__m128i a, __m128i b, __m128i c, uint64_
 #include "lookahead/family/lanes.def"
 STEP(VPTERNLOG)
 
-static bool is_floating(const ZydisDecodedOperand *operand)
-{
-    return operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT32 ||
-           operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64;
-}
-
 /* Those that AVX-512 can mask do not compute in floating point. */
 static struct hotline_op *emit(struct hotline_translation *translation,
                                struct hotline_sources sources, unsigned stride_bytes)
 {
-    const struct lane_work work = {
-        (uint8_t)translation->immediate, (uint8_t)stride_bytes,
-        !translation->rule->variant &&
-            (is_floating(&translation->operands[0]) || is_floating(&translation->operands[1]))};
+    const struct lane_work work = {(uint8_t)translation->immediate, (uint8_t)stride_bytes,
+                                   !translation->rule->variant && hotline_is_floating(translation)};
     translation->declined |= !hotline_is_vector(translation, 0);
     struct hotline_op *op =
         hotline_emit_vector_result(translation, sources, translation->rule->variant);
@@ -144,14 +136,22 @@ static void narrowing(struct hotline_translation *translation)
     unary(translation);
 }
 
-static void widening(struct hotline_translation *translation)
+/* Zydis has the wrong size for some of these sources, so the table gives the factor. */
+static void widen(struct hotline_translation *translation, unsigned factor)
 {
-    const unsigned lanes =
-        HOTLINE_MAX(hotline_vector_width(translation, 0) / HOTLINE_LANE_BYTES, 1);
     struct hotline_sources sources = last_one(translation);
     sources.slots[0] = HOTLINE_VECTOR_ZERO;
-    emit(translation, sources, hotline_operand_size(translation, 1) / lanes);
+    emit(translation, sources, HOTLINE_LANE_BYTES / factor);
 }
+
+#define WIDENING(factor)                                                \
+    static void times_##factor(struct hotline_translation *translation) \
+    {                                                                   \
+        widen(translation, factor);                                     \
+    }
+WIDENING(2)
+WIDENING(4)
+WIDENING(8)
 
 static void shift(struct hotline_translation *translation)
 {

@@ -81,6 +81,16 @@ static hotline_time zero_upper(struct hotline_machine *machine, const struct hot
     return time;
 }
 
+static hotline_time zero_all(struct hotline_machine *machine, const struct hotline_op *op,
+                             hotline_time time)
+{
+    for (size_t i = 0; i < CLASSIC_REGISTERS; i++) {
+        memset(machine->vectors[i].bytes, 0, HOTLINE_LANE_BYTES);
+        machine->ready[HOTLINE_VECTOR0 + i] = time;
+    }
+    return zero_upper(machine, op, time);
+}
+
 /* The variant is the size of the elements that a mask picks. */
 static void translate_move(struct hotline_translation *translation)
 {
@@ -159,7 +169,7 @@ static void translate_permute_qwords(struct hotline_translation *translation)
     translate_move(translation);
 }
 
-static void translate_zero_upper(struct hotline_translation *translation)
+static void translate_zeroing(struct hotline_translation *translation)
 {
     hotline_emit_rule(translation, HOTLINE_DISCARD, 8, HOTLINE_SOURCES(HOTLINE_ZERO));
 }
@@ -222,7 +232,8 @@ static const struct hotline_rule rules[] = {
     HOTLINE_RULE(VPERMPS, translate_two_sources, permute_dwords, 4, 4),
     HOTLINE_RULE(VPERMQ, translate_permute_qwords, permute_qwords, 4, 8),
     HOTLINE_RULE(VPERMPD, translate_permute_qwords, permute_qwords, 4, 8),
-    HOTLINE_RULE(VZEROUPPER, translate_zero_upper, zero_upper, 0, 0),
+    HOTLINE_RULE(VZEROUPPER, translate_zeroing, zero_upper, 0, 0),
+    HOTLINE_RULE(VZEROALL, translate_zeroing, zero_all, 0, 0),
 };
 
 HOTLINE_FAMILY(vector_move, rules);
