@@ -186,6 +186,8 @@ const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interp
     struct hotline_machine *machine = &interpreter->machine;
     struct hotline_burst *burst = &interpreter->tally.burst;
     struct run run = {interpreter, request, .deadline = __rdtsc() + request->most_ticks};
+    for (size_t at = 0; at < sizeof interpreter->predictor; at += HOTLINE_LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)&interpreter->predictor + at);
     memset(interpreter->tally.index, 0, sizeof interpreter->tally.index);
     burst->stretch_count = burst->load_count = 0;
     interpreter->ip = (uint64_t)context->uc_mcontext.gregs[REG_RIP];

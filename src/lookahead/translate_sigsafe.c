@@ -2,11 +2,27 @@
 #include "lookahead/translate.h"
 
 #include <cpuid.h>
+#include <elf.h>
+#include <sys/auxv.h>
 
 #define CPUID_EXTENDED_FEATURES 0x80000001
 
 static ZydisDecoder decoder;
 static const struct hotline_rule *rules[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+
+/* The kernel changes the vDSO's data under the program, so its code counts as a system call. */
+static uint64_t vdso_start, vdso_bytes;
+
+static void find_vdso(void)
+{
+    vdso_start = getauxval(AT_SYSINFO_EHDR);
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)vdso_start;
+    for (size_t i = 0; header && i < header->e_phnum; i++) {
+        const Elf64_Phdr *segment = (const Elf64_Phdr *)(vdso_start + header->e_phoff) + i;
+        if (segment->p_type == PT_LOAD)
+            vdso_bytes = HOTLINE_MAX(vdso_bytes, segment->p_offset + segment->p_memsz);
+    }
+}
 
 static bool has_lzcnt(void)
 {
@@ -21,6 +37,7 @@ bool hotline_translate_init(void)
     if (ZydisGetVersion() >> 32 != ZYDIS_VERSION >> 32)
         return false;
     __builtin_cpu_init();
+    find_vdso();
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     /* Older processors run these two as BSF and BSR. */
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_TZCNT, !!__builtin_cpu_supports("bmi"));
@@ -111,6 +128,8 @@ bool hotline_translate(struct hotline_translation *translation, uint64_t ip, con
         return false;
     translation->next_ip = ip + instruction->length;
     remove_mask(translation);
+    if (ip - vdso_start < vdso_bytes)
+        return attempt(translation, rules[ZYDIS_MNEMONIC_SYSCALL]->translate);
     translation->rule = find_rule(instruction);
     if (hotline_processor_has(instruction)) {
         if (translation->rule && attempt(translation, translation->rule->translate) &&
