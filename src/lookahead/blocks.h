@@ -6,6 +6,7 @@
 #include "lookahead/translate.h"
 
 #define HOTLINE_BLOCK_MAX_INSTRUCTIONS 32
+#define HOTLINE_BLOCK_USUAL_BYTES 256
 #define HOTLINE_BLOCK_BUCKETS 16384
 #define HOTLINE_BLOCK_ARENA_BYTES ((size_t)4 << 20)
 
@@ -46,6 +47,13 @@ HOTLINE_SIGNAL_SAFE struct hotline_block *hotline_blocks_link(struct hotline_blo
                                                               struct hotline_machine *machine,
                                                               struct hotline_block **link,
                                                               uint64_t ip);
+
+/* Blocks have mostly left the cache since the last burst. NULL does no harm. */
+static inline void hotline_block_prefetch(const struct hotline_block *block)
+{
+    for (uintptr_t at = 0; at < HOTLINE_BLOCK_USUAL_BYTES; at += HOTLINE_LINE_BYTES)
+        __builtin_prefetch((const void *)((uintptr_t)block + at));
+}
 
 static inline const uint8_t *hotline_block_offsets(const struct hotline_block *block)
 {

@@ -1,8 +1,7 @@
 #include "lookahead/blocks.h"
 
-#define MOST_CODE_BYTES 128
 #define LARGEST_BLOCK_BYTES                           \
-    (sizeof(struct hotline_block) + MOST_CODE_BYTES + \
+    (sizeof(struct hotline_block) + HOTLINE_MOST_CODE_BYTES + \
      HOTLINE_BLOCK_MAX_INSTRUCTIONS *                 \
          (1 + HOTLINE_OPS_PER_INSTRUCTION * sizeof(struct hotline_op)))
 
@@ -26,7 +25,7 @@ static bool is_current(const struct hotline_blocks *blocks, struct hotline_machi
                        struct hotline_block *block)
 {
     if (block->checked_burst != blocks->burst &&
-        !hotline_memory_claim_code(&machine->memory, block->ip,
+        !hotline_memory_holds_code(&machine->memory, block->ip,
                                    hotline_block_offsets(block) + block->instructions,
                                    block->code_bytes))
         return false;
@@ -72,10 +71,10 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
         return NULL;
     }
     struct hotline_block *block = block_at(blocks, blocks->used_words);
-    *block = (struct hotline_block){.ip = ip, .next_in_bucket = *bucket};
-    uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[MOST_CODE_BYTES];
+    *block = (struct hotline_block){.ip = ip, .next_in_bucket = *bucket, .checked_burst = blocks->burst};
+    uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[HOTLINE_MOST_CODE_BYTES];
     while (block->ending == HOTLINE_GOES_ON && block->instructions < sizeof offsets &&
-           block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= MOST_CODE_BYTES &&
+           block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= HOTLINE_MOST_CODE_BYTES &&
            translate_next(&blocks->translation, machine, ip + block->code_bytes,
                           code + block->code_bytes)) {
         offsets[block->instructions] = block->code_bytes;
@@ -88,7 +87,7 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
                 block->code_bytes);
     *bucket = blocks->used_words;
     blocks->used_words += (uint32_t)((size_t)(end - (uint8_t *)block + 7) / sizeof *blocks->arena);
-    return is_current(blocks, machine, block) ? block : NULL;
+    return block;
 }
 
 struct hotline_block *hotline_blocks_find(struct hotline_blocks *blocks,

@@ -123,6 +123,8 @@ __attribute__((always_inline)) static inline void follow_path(struct run *run, b
     uint64_t ip = interpreter->ip, first = ip, last = 0;
     for (struct hotline_block *block = hotline_blocks_find(blocks, machine, ip); block;) {
         hotline_time time = 1;
+        hotline_block_prefetch(block->successors[0]);
+        hotline_block_prefetch(block->successors[1]);
         const uint32_t ran = run_block(interpreter, block, counts_loads && run->is_warm, &time);
         run->instructions += ran;
         if (!time) {
@@ -186,8 +188,9 @@ const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interp
     struct hotline_machine *machine = &interpreter->machine;
     struct hotline_burst *burst = &interpreter->tally.burst;
     struct run run = {interpreter, request, .deadline = __rdtsc() + request->most_ticks};
+    /* It has left the cache since the last burst, and comes back much sooner in order. */
     for (size_t at = 0; at < sizeof interpreter->predictor; at += HOTLINE_LINE_BYTES)
-        __builtin_prefetch((const uint8_t *)&interpreter->predictor + at);
+        (void)((const volatile uint8_t *)&interpreter->predictor)[at];
     memset(interpreter->tally.index, 0, sizeof interpreter->tally.index);
     burst->stretch_count = burst->load_count = 0;
     interpreter->ip = (uint64_t)context->uc_mcontext.gregs[REG_RIP];

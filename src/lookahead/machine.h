@@ -211,7 +211,7 @@ static inline hotline_time hotline_store(struct hotline_machine *machine, uint64
 {
     struct hotline_line *line = hotline_memory_peek(&machine->memory, address, size);
     const size_t offset = address % HOTLINE_LINE_BYTES;
-    if (!line || line->unknown | line->code || !hotline_is_known(time)) {
+    if (!line || line->unknown | line->is_clean || !hotline_is_known(time)) {
         const uint64_t copy = value;
         return hotline_accessed(machine,
                                 hotline_memory_write(&machine->memory, address, &copy, size, time));

@@ -11,6 +11,9 @@
 #define HOTLINE_MEMORY_LINES 2048
 #define HOTLINE_MEMORY_INDEX_ENTRIES (2 * HOTLINE_MEMORY_LINES)
 #define HOTLINE_WORD_BYTES 8
+#define HOTLINE_MOST_CODE_BYTES 128 /* in one piece */
+#define HOTLINE_CODE_PAGE_ENTRIES 256
+#define HOTLINE_STORED_FILTER_WORDS 16
 
 struct hotline_line {
     uint8_t bytes[HOTLINE_LINE_BYTES];
@@ -18,7 +21,7 @@ struct hotline_line {
     uint64_t address;
     uint64_t unknown; /* a bit a byte */
     uint64_t absent;  /* those of them that could not be read and have not been stored to */
-    uint64_t code;    /* the bytes that were run */
+    bool is_clean;    /* not stored to */
 };
 
 struct hotline_memory {
@@ -30,8 +33,12 @@ struct hotline_memory {
     uint64_t missed_address;
     hotline_time lost_time;
     uint32_t misses_in_a_row; /* among the lines that loads brought in */
+    /* Code is read in place, so no page may be both run and stored to. */
+    uint32_t code_page_count;
+    uint64_t code_pages[HOTLINE_CODE_PAGE_ENTRIES];       /* a hash set of their numbers, from 1 */
+    uint64_t stored_filter[HOTLINE_STORED_FILTER_WORDS]; /* by the low bits of the numbers */
     uint16_t index[HOTLINE_MEMORY_INDEX_ENTRIES];
-    struct hotline_line lines[HOTLINE_MEMORY_LINES]; /* the first is no line */
+    _Alignas(HOTLINE_LINE_BYTES) struct hotline_line lines[HOTLINE_MEMORY_LINES]; /* 0 is no line */
     struct hotline_pages pages;
 };
 
@@ -56,12 +63,13 @@ HOTLINE_SIGNAL_SAFE void hotline_memory_prefetch(struct hotline_memory *memory, 
 HOTLINE_SIGNAL_SAFE bool hotline_memory_spoil(struct hotline_memory *memory, uint64_t address,
                                               size_t size);
 
-/* Copies code, as far as it is readable and known, and returns how many bytes that was. */
+/* Copies code, as far as it is readable, and returns how many bytes that was. From then on a store
+ * into those pages stops the burst. */
 HOTLINE_SIGNAL_SAFE size_t hotline_memory_fetch(struct hotline_memory *memory, uint64_t address,
                                                 uint8_t *to, size_t size);
 
-/* Whether these bytes are there. If so, a store into them will stop the burst. */
-HOTLINE_SIGNAL_SAFE bool hotline_memory_claim_code(struct hotline_memory *memory, uint64_t address,
+/* The same, but compares it with `code`. */
+HOTLINE_SIGNAL_SAFE bool hotline_memory_holds_code(struct hotline_memory *memory, uint64_t address,
                                                    const uint8_t *code, size_t size);
 
 static inline size_t hotline_memory_home(uint64_t address)

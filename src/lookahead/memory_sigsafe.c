@@ -8,11 +8,13 @@
 #define NO_ADDRESS (UINT64_C(1) << 63)
 /* A load that takes longer was interrupted, or found the page in no table. */
 #define SLOWEST_MISSES 3
+/* Our own lines have left the cache since the last burst. */
+#define LINES_AHEAD 4
+#define CODE_LINES_BYTES (HOTLINE_MOST_CODE_BYTES + HOTLINE_LINE_BYTES)
 
 enum purpose {
     FOR_LOAD,
     FOR_STORE,
-    FOR_CODE,
 };
 
 /* The part of an access that lies in one line. */
@@ -32,10 +34,13 @@ void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *
     memory->missed_address = 0;
     memory->misses_in_a_row = 0;
     memory->lines[0].address = NO_ADDRESS;
-    memory->lines[0].unknown = memory->lines[0].code = UINT64_MAX;
+    memory->lines[0].unknown = UINT64_MAX;
+    memory->code_page_count = 0;
+    memset(memory->code_pages, 0, sizeof memory->code_pages);
+    memset(memory->stored_filter, 0, sizeof memory->stored_filter);
     memset(memory->index, 0, sizeof memory->index);
     /* About once a second. */
-    const uint64_t era = hotline_ticks() / calibration->ticks_per_second + 1;
+    const uint64_t era = __builtin_ia32_rdtsc() / calibration->ticks_per_second + 1;
     hotline_pages_begin(&memory->pages, era);
 }
 
@@ -77,14 +82,15 @@ static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint6
                  enum purpose purpose, hotline_time time)
 {
     const enum hotline_page_state page = hotline_pages_check(&memory->pages, address);
-    /* Written first, so that the copy waits for the program's line alone. */
-    *line = (struct hotline_line){.address = address - address % HOTLINE_LINE_BYTES};
+    line->address = address - address % HOTLINE_LINE_BYTES;
+    line->is_clean = true;
+    line->unknown = line->absent = page == HOTLINE_PAGE_READABLE ? 0 : UINT64_MAX;
     if (page != HOTLINE_PAGE_READABLE) {
-        line->unknown = line->absent = UINT64_MAX;
+        memset(line->ready, 0, sizeof line->ready);
         return page == HOTLINE_PAGE_ABSENT;
     }
-    if (purpose == FOR_CODE)
-        return hotline_guard_copy(line->bytes, line->address);
+    /* Written first, so that the copy waits for the program's line alone. */
+    line->bytes[0] = 0;
     const uint64_t before = hotline_ticks();
     if (!hotline_guard_copy(line->bytes, line->address))
         return false;
@@ -92,6 +98,9 @@ static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint6
         account_for_read(memory, address, purpose, hotline_ticks() - before, time);
     for (size_t word = 0; word < HOTLINE_COUNT_OF(line->ready); word++)
         line->ready[word] = (uint32_t)ready;
+    const uint8_t *ahead = (const uint8_t *)line + LINES_AHEAD * sizeof *line;
+    __builtin_prefetch(ahead, true);
+    __builtin_prefetch(ahead + HOTLINE_LINE_BYTES, true);
     return true;
 }
 
@@ -112,6 +121,32 @@ static struct hotline_line *open_line(struct hotline_memory *memory, uint64_t ad
     return &memory->lines[memory->line_count++];
 }
 
+static uint64_t *code_page_entry(struct hotline_memory *memory, uint64_t page)
+{
+    size_t place = page % HOTLINE_CODE_PAGE_ENTRIES;
+    while (memory->code_pages[place] && memory->code_pages[place] != page + 1)
+        place = (place + 1) % HOTLINE_CODE_PAGE_ENTRIES;
+    return &memory->code_pages[place];
+}
+
+static bool note_store(struct hotline_memory *memory, struct hotline_line *line)
+{
+    const uint64_t page = line->address / HOTLINE_PAGE_BYTES;
+    memory->stored_filter[page / 64 % HOTLINE_STORED_FILTER_WORDS] |= UINT64_C(1) << page % 64;
+    line->is_clean = false;
+    return !*code_page_entry(memory, page);
+}
+
+static bool was_stored_to(const struct hotline_memory *memory, uint64_t page)
+{
+    if (!(memory->stored_filter[page / 64 % HOTLINE_STORED_FILTER_WORDS] >> page % 64 & 1))
+        return false;
+    for (size_t i = 1; i < memory->line_count; i++)
+        if (memory->lines[i].address / HOTLINE_PAGE_BYTES == page && !memory->lines[i].is_clean)
+            return true;
+    return false;
+}
+
 /* Its line is NULL if the burst must stop. */
 static struct piece first_piece(struct hotline_memory *memory, uint64_t address, size_t size,
                                 enum purpose purpose, hotline_time time)
@@ -120,7 +155,7 @@ static struct piece first_piece(struct hotline_memory *memory, uint64_t address,
                           .offset = address % HOTLINE_LINE_BYTES};
     piece.size = HOTLINE_MIN(size, HOTLINE_LINE_BYTES - piece.offset);
     piece.mask = UINT64_MAX >> (HOTLINE_LINE_BYTES - piece.size) << piece.offset;
-    if (piece.line && piece.mask & (purpose == FOR_STORE ? piece.line->code : piece.line->absent)) {
+    if (piece.line && (purpose == FOR_STORE ? piece.line->is_clean && !note_store(memory, piece.line) : (piece.mask & piece.line->absent) != 0)) {
         memory->stop = purpose == FOR_STORE ? HOTLINE_STOP_UNSUPPORTED : HOTLINE_STOP_UNSAFE_MEMORY;
         piece.line = NULL;
     }
@@ -185,30 +220,55 @@ bool hotline_memory_spoil(struct hotline_memory *memory, uint64_t address, size_
     return change(memory, address, NULL, size, memory->timing->issue);
 }
 
+static bool open_code_page(struct hotline_memory *memory, uint64_t address)
+{
+    const uint64_t page = address / HOTLINE_PAGE_BYTES;
+    uint64_t *entry = code_page_entry(memory, page);
+    if (*entry)
+        return true;
+    memory->stop = HOTLINE_STOP_LENGTH;
+    if (memory->code_page_count == HOTLINE_CODE_PAGE_ENTRIES * 3 / 4)
+        return false;
+    memory->stop = HOTLINE_STOP_UNSUPPORTED;
+    if (was_stored_to(memory, page))
+        return false;
+    memory->stop = HOTLINE_STOP_UNSAFE_MEMORY;
+    if (!hotline_pages_check_code(&memory->pages, address))
+        return false;
+    memory->code_page_count++;
+    *entry = page + 1;
+    return true;
+}
+
+/* Copies whole lines, and returns how many of the wanted bytes are in them. */
+static size_t copy_code(struct hotline_memory *memory, uint64_t address, size_t size,
+                        uint8_t lines[CODE_LINES_BYTES])
+{
+    const size_t offset = address % HOTLINE_LINE_BYTES;
+    for (size_t at = 0; at < offset + size; at += HOTLINE_LINE_BYTES) {
+        const uint64_t line = address - offset + at;
+        if (!open_code_page(memory, line))
+            return at ? at - offset : 0;
+        memory->stop = HOTLINE_STOP_UNSAFE_MEMORY;
+        if (!hotline_guard_copy(lines + at, line))
+            return at ? at - offset : 0;
+    }
+    return size;
+}
+
 size_t hotline_memory_fetch(struct hotline_memory *memory, uint64_t address, uint8_t *to,
                             size_t size)
 {
-    size_t done = 0;
-    while (done < size) {
-        const struct piece piece = first_piece(memory, address + done, size - done, FOR_CODE, 0);
-        if (!piece.line || piece.line->unknown & piece.mask)
-            break;
-        memcpy(to + done, piece.line->bytes + piece.offset, piece.size);
-        done += piece.size;
-    }
-    return done;
+    uint8_t lines[CODE_LINES_BYTES];
+    const size_t copied = copy_code(memory, address, size, lines);
+    memcpy(to, lines + address % HOTLINE_LINE_BYTES, copied);
+    return copied;
 }
 
-bool hotline_memory_claim_code(struct hotline_memory *memory, uint64_t address, const uint8_t *code,
+bool hotline_memory_holds_code(struct hotline_memory *memory, uint64_t address, const uint8_t *code,
                                size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        const struct piece piece = first_piece(memory, address + done, size - done, FOR_CODE, 0);
-        if (!piece.line || piece.line->unknown & piece.mask ||
-            memcmp(code + done, piece.line->bytes + piece.offset, piece.size) != 0)
-            return false;
-        piece.line->code |= piece.mask;
-        done += piece.size;
-    }
-    return true;
+    uint8_t lines[CODE_LINES_BYTES];
+    return copy_code(memory, address, size, lines) == size &&
+           memcmp(code, lines + address % HOTLINE_LINE_BYTES, size) == 0;
 }

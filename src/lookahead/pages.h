@@ -6,6 +6,7 @@
 
 #include "overflow/sigsafe.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define HOTLINE_PAGE_BYTES 4096
@@ -17,21 +18,23 @@ enum hotline_page_state {
     HOTLINE_PAGE_FORBIDDEN,
 };
 
-/* 64 pages, a bit each: asking the kernel about one costs as much. */
+/* 64 pages, a bit each: asking the kernel about one costs nearly as much. */
 struct hotline_page_group {
     uint64_t number;
     uint64_t burst; /* in which `mapped` and `resident` were learnt */
     uint64_t mapped;
     uint64_t resident;
     uint64_t ordinary; /* not a device's, as learnt in `era` */
+    uint64_t run;      /* found resident when code was about to run there, also in `era` */
     uint64_t era;
+    uint64_t wanted; /* ever, and so likely to be again */
 };
 
 /* All zero is empty. */
 struct hotline_pages {
     uint64_t burst;
     uint64_t era;
-    pid_t tid;
+    pid_t tid; /* 0 until this burst needs it */
     struct hotline_page_group groups[HOTLINE_PAGE_GROUPS];
 };
 
@@ -41,5 +44,9 @@ HOTLINE_SIGNAL_SAFE void hotline_pages_begin(struct hotline_pages *pages, uint64
 /* Leaves errno alone, since the burst may read it, and does not touch the address's cache line. */
 HOTLINE_SIGNAL_SAFE enum hotline_page_state hotline_pages_check(struct hotline_pages *pages,
                                                                 uint64_t address);
+
+/* Cheaper, for code that the program is about to run: no device holds that, and a page that held
+ * code a moment ago is not asked about again. */
+HOTLINE_SIGNAL_SAFE bool hotline_pages_check_code(struct hotline_pages *pages, uint64_t address);
 
 #endif

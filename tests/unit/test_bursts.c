@@ -238,14 +238,14 @@ END_TEST
 START_TEST(code_that_the_burst_changes_never_runs_stale)
 {
     start();
-    uint8_t *code = map_pages(1, MAP_POPULATE);
+    uint8_t *code = map_pages(2, MAP_POPULATE);
     static const uint8_t opening[] = {0x40, 0x88, 0x37, 0xff,
                                       0xe2}; /* movb %sil, (%rdi); jmp *%rdx */
-    uint8_t *far = code + 256, *next = code + 128 + 3;
+    uint8_t *far = code + PAGE, *next = code + 128 + 3;
     memcpy(code, opening, sizeof opening);
     write_constant(far, 1);
     assert_gives(run(far, NULL, 0), 1);
-    assert_gives(run_with(code, far + 1, 2, (uintptr_t)far), 2);
+    ASSERT_STOPS(run_with(code, far + 1, 2, (uintptr_t)far), UNSUPPORTED);
     assert_gives(run(far, NULL, 0), 1);
 
     memcpy(code + 128, opening, 3);
