@@ -1,8 +1,8 @@
 #include "lookahead/blocks.h"
 
-#define LARGEST_BLOCK_BYTES                           \
+#define LARGEST_BLOCK_BYTES                                   \
     (sizeof(struct hotline_block) + HOTLINE_MOST_CODE_BYTES + \
-     HOTLINE_BLOCK_MAX_INSTRUCTIONS *                 \
+     HOTLINE_BLOCK_MAX_INSTRUCTIONS *                         \
          (1 + HOTLINE_OPS_PER_INSTRUCTION * sizeof(struct hotline_op)))
 
 void hotline_blocks_begin(struct hotline_blocks *blocks)
@@ -37,7 +37,8 @@ static void append(struct hotline_block *block, const struct hotline_translation
 {
     for (size_t i = 0; i < translation->op_count; i++) {
         block->ops[block->op_count] = translation->ops[i];
-        block->ops[block->op_count++].instruction = block->instructions;
+        block->ops[block->op_count++].instruction =
+            block->instructions % HOTLINE_BLOCK_MAX_INSTRUCTIONS;
     }
     block->instructions++;
     block->last_offset = block->code_bytes;
@@ -71,7 +72,8 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
         return NULL;
     }
     struct hotline_block *block = block_at(blocks, blocks->used_words);
-    *block = (struct hotline_block){.ip = ip, .next_in_bucket = *bucket, .checked_burst = blocks->burst};
+    *block =
+        (struct hotline_block){.ip = ip, .next_in_bucket = *bucket, .checked_burst = blocks->burst};
     uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[HOTLINE_MOST_CODE_BYTES];
     while (block->ending == HOTLINE_GOES_ON && block->instructions < sizeof offsets &&
            block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= HOTLINE_MOST_CODE_BYTES &&

@@ -42,8 +42,7 @@ static void count_load(struct hotline_interpreter *interpreter, const struct hot
                        const struct hotline_op *op)
 {
     struct hotline_memory *memory = &interpreter->machine.memory;
-    if (op->run != hotline_step_load && op->run != hotline_step_load_vector &&
-        !memory->missed_address)
+    if (!op->is_load && !memory->missed_address)
         return;
     struct hotline_burst_load *load = hotline_tally_load(
         &interpreter->tally, block->ip + hotline_block_offsets(block)[op->instruction]);
@@ -57,13 +56,14 @@ static void count_load(struct hotline_interpreter *interpreter, const struct hot
 }
 
 /* Returns how many of its instructions ran, and the time of the last. */
-static inline uint32_t run_block(struct hotline_interpreter *interpreter,
-                                 const struct hotline_block *block, bool counts_loads,
-                                 hotline_time *time)
+__attribute__((always_inline)) static inline uint32_t
+run_block(struct hotline_interpreter *interpreter, const struct hotline_block *block,
+          bool counts_loads, hotline_time *time)
 {
     struct hotline_machine *machine = &interpreter->machine;
     const hotline_time issue = machine->timing.issue;
     machine->target = 0;
+    machine->block_end = block->ip + block->code_bytes;
     for (const struct hotline_op *op = block->ops, *end = op + block->op_count; op < end; op++) {
         if (!(*time = run_op(machine, op, issue)))
             return op->instruction;
@@ -134,7 +134,7 @@ __attribute__((always_inline)) static inline void follow_path(struct run *run, b
         }
         const uint64_t target = machine->target;
         last = ip + block->last_offset;
-        ip = target ? target : ip + block->code_bytes;
+        ip = target ? target : machine->block_end;
         if (target && !counts_loads) {
             hotline_tally_stretch(&interpreter->tally, first, last, target);
             first = target;

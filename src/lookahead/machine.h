@@ -56,7 +56,8 @@ union hotline_vector {
 struct hotline_machine {
     uint64_t values[HOTLINE_VECTOR0];
     hotline_time ready[HOTLINE_SLOTS];
-    uint64_t target; /* set by a branch that is taken */
+    uint64_t block_end; /* where the running block goes if no branch is taken */
+    uint64_t target;    /* set by a branch that is taken */
     enum hotline_stop stop;
     struct hotline_timing timing;
     /* An SSE instruction keeps a register's upper part. That is not modelled, as little code reads
@@ -78,11 +79,45 @@ struct hotline_op {
     uint64_t immediate;
     enum hotline_slot_id sources[3];
     enum hotline_slot_id result;
-    uint8_t size;        /* in bytes */
-    uint8_t variant;     /* means what the step makes of it */
-    uint8_t latency;     /* in the unit of hotline_time */
-    uint8_t instruction; /* which of its block's it belongs to */
+    uint8_t size;            /* in bytes */
+    uint8_t variant;         /* means what the step makes of it */
+    uint8_t latency;         /* in the unit of hotline_time */
+    uint8_t instruction : 7; /* which of its block's it belongs to */
+    bool is_load : 1;
 };
+
+/* Defines the step `name` as `body`, which also takes the size, compiled once for each size. On its
+ * first run an operation is given the right one. */
+#define HOTLINE_STEP_OF_SIZE(name, body, bytes)                                          \
+    __attribute__((flatten)) static hotline_time name##_##bytes(                         \
+        struct hotline_machine *machine, const struct hotline_op *op, hotline_time time) \
+    {                                                                                    \
+        return body(machine, op, time, bytes);                                           \
+    }
+#define HOTLINE_SIZED_STEP(linkage, name, body)                                             \
+    HOTLINE_STEP_OF_SIZE(name, body, 1)                                                     \
+    HOTLINE_STEP_OF_SIZE(name, body, 2)                                                     \
+    HOTLINE_STEP_OF_SIZE(name, body, 4)                                                     \
+    HOTLINE_STEP_OF_SIZE(name, body, 8)                                                     \
+    linkage hotline_time name(struct hotline_machine *machine, const struct hotline_op *op, \
+                              hotline_time time)                                            \
+    {                                                                                       \
+        static hotline_step *const steps[] = {name##_1, name##_2, name##_4, name##_8};      \
+        ((struct hotline_op *)op)->run = steps[__builtin_ctz(op->size)];                    \
+        return op->run(machine, op, time);                                                  \
+    }
+
+/* The same for a step that takes its size from the operation. */
+#define HOTLINE_SPECIALIZE(step)                                                         \
+    static inline hotline_time step##_as(struct hotline_machine *machine,                \
+                                         const struct hotline_op *op, hotline_time time, \
+                                         uint8_t size)                                   \
+    {                                                                                    \
+        struct hotline_op fixed = *op;                                                   \
+        fixed.size = size;                                                               \
+        return step(machine, &fixed, time);                                              \
+    }                                                                                    \
+    HOTLINE_SIZED_STEP(static, sized_##step, step##_as)
 
 /* Takes every register from an interrupted context. False if the thread is in a mode that is not
  * modelled. Also gives the real floating-point unit the program's settings. */
@@ -193,33 +228,39 @@ static inline hotline_time hotline_accessed(struct hotline_machine *machine, hot
     return time ? time : hotline_stop(machine, machine->memory.stop);
 }
 
-/* Up to 8 bytes, from a known address. The bits above them are left as they come. */
+/* The slow halves of the two below. */
+HOTLINE_SIGNAL_SAFE hotline_time hotline_load_slowly(struct hotline_machine *machine,
+                                                     enum hotline_slot_id result, hotline_time time,
+                                                     uint64_t address, unsigned size);
+HOTLINE_SIGNAL_SAFE hotline_time hotline_store_slowly(struct hotline_machine *machine,
+                                                      uint64_t value, hotline_time time,
+                                                      uint64_t address, unsigned size);
+
+/* Up to 8 bytes, followed by zeros. `time` is the address's. */
 static inline hotline_time hotline_load(struct hotline_machine *machine, uint64_t address,
-                                        unsigned size, uint64_t *value, hotline_time time)
+                                        unsigned size, enum hotline_slot_id result,
+                                        hotline_time time)
 {
-    const struct hotline_line *line = hotline_memory_peek(&machine->memory, address, size);
-    const size_t offset = address % HOTLINE_LINE_BYTES;
-    if (!line || line->unknown >> offset & ((1U << size) - 1))
-        return hotline_accessed(machine,
-                                hotline_memory_read(&machine->memory, address, value, size, time));
-    memcpy(value, (const uint8_t *)line + offset, sizeof *value);
-    return HOTLINE_MAX(time, line->ready[offset / HOTLINE_WORD_BYTES]) + HOTLINE_LOAD_TIME;
+    const struct hotline_line *line = hotline_memory_line(&machine->memory, address);
+    const uint64_t offset = address - line->address;
+    if (offset > HOTLINE_LINE_BYTES - size || line->unknown || !hotline_is_known(time))
+        return hotline_load_slowly(machine, result, time, address, size);
+    uint64_t value = 0;
+    memcpy(&value, line->bytes + offset, size);
+    time = HOTLINE_MAX(time, line->ready[offset / HOTLINE_WORD_BYTES]) + HOTLINE_LOAD_TIME;
+    return hotline_put_in(machine, result, sizeof value, value, time);
 }
 
+/* To a known address. */
 static inline hotline_time hotline_store(struct hotline_machine *machine, uint64_t address,
                                          unsigned size, uint64_t value, hotline_time time)
 {
-    struct hotline_line *line = hotline_memory_peek(&machine->memory, address, size);
-    const size_t offset = address % HOTLINE_LINE_BYTES;
-    if (!line || line->unknown | line->is_clean || !hotline_is_known(time)) {
-        const uint64_t copy = value;
-        return hotline_accessed(machine,
-                                hotline_memory_write(&machine->memory, address, &copy, size, time));
-    }
-    uint64_t word;
-    memcpy(&word, (uint8_t *)line + offset, sizeof word);
-    word ^= (word ^ value) & hotline_mask_of(size);
-    memcpy((uint8_t *)line + offset, &word, sizeof word);
+    struct hotline_line *line = hotline_memory_line(&machine->memory, address);
+    const uint64_t offset = address - line->address;
+    if (offset > HOTLINE_LINE_BYTES - size || line->unknown || line->is_clean ||
+        !hotline_is_known(time))
+        return hotline_store_slowly(machine, value, time, address, size);
+    memcpy(line->bytes + offset, &value, size);
     line->ready[offset / HOTLINE_WORD_BYTES] = (uint32_t)time;
     return time;
 }

@@ -17,7 +17,7 @@
 
 struct hotline_line {
     uint8_t bytes[HOTLINE_LINE_BYTES];
-    uint32_t ready[HOTLINE_LINE_BYTES / HOTLINE_WORD_BYTES]; /* also pads a read past the bytes */
+    uint32_t ready[HOTLINE_LINE_BYTES / HOTLINE_WORD_BYTES];
     uint64_t address;
     uint64_t unknown; /* a bit a byte */
     uint64_t absent;  /* those of them that could not be read and have not been stored to */
@@ -35,7 +35,7 @@ struct hotline_memory {
     uint32_t misses_in_a_row; /* among the lines that loads brought in */
     /* Code is read in place, so no page may be both run and stored to. */
     uint32_t code_page_count;
-    uint64_t code_pages[HOTLINE_CODE_PAGE_ENTRIES];       /* a hash set of their numbers, from 1 */
+    uint64_t code_pages[HOTLINE_CODE_PAGE_ENTRIES];      /* a hash set of their numbers, from 1 */
     uint64_t stored_filter[HOTLINE_STORED_FILTER_WORDS]; /* by the low bits of the numbers */
     uint16_t index[HOTLINE_MEMORY_INDEX_ENTRIES];
     _Alignas(HOTLINE_LINE_BYTES) struct hotline_line lines[HOTLINE_MEMORY_LINES]; /* 0 is no line */
@@ -74,16 +74,18 @@ HOTLINE_SIGNAL_SAFE bool hotline_memory_holds_code(struct hotline_memory *memory
 
 static inline size_t hotline_memory_home(uint64_t address)
 {
-    const uint64_t hash = address / HOTLINE_LINE_BYTES * UINT64_C(0x9e3779b97f4a7c15);
-    return (hash >> 48) % HOTLINE_MEMORY_INDEX_ENTRIES;
+    const uint32_t hash = (uint32_t)(address / HOTLINE_LINE_BYTES) * 0x9e3779b1U;
+    return hash / (UINT32_MAX / HOTLINE_MEMORY_INDEX_ENTRIES + 1);
 }
 
-/* The line, if the quick look finds it and all of the access lies in it. */
-static inline struct hotline_line *hotline_memory_peek(struct hotline_memory *memory,
-                                                       uint64_t address, size_t size)
+/* The quick look, which may find another line. */
+static inline struct hotline_line *hotline_memory_line(struct hotline_memory *memory,
+                                                       uint64_t address)
 {
     struct hotline_line *line = &memory->lines[memory->index[hotline_memory_home(address)]];
-    return address - line->address <= HOTLINE_LINE_BYTES - size ? line : NULL;
+    /* Or GCC would work the address out again for each member. */
+    __asm__("" : "+r"(line));
+    return line;
 }
 
 #endif

@@ -155,7 +155,9 @@ static struct piece first_piece(struct hotline_memory *memory, uint64_t address,
                           .offset = address % HOTLINE_LINE_BYTES};
     piece.size = HOTLINE_MIN(size, HOTLINE_LINE_BYTES - piece.offset);
     piece.mask = UINT64_MAX >> (HOTLINE_LINE_BYTES - piece.size) << piece.offset;
-    if (piece.line && (purpose == FOR_STORE ? piece.line->is_clean && !note_store(memory, piece.line) : (piece.mask & piece.line->absent) != 0)) {
+    if (piece.line &&
+        (purpose == FOR_STORE ? piece.line->is_clean && !note_store(memory, piece.line)
+                              : (piece.mask & piece.line->absent) != 0)) {
         memory->stop = purpose == FOR_STORE ? HOTLINE_STOP_UNSUPPORTED : HOTLINE_STOP_UNSAFE_MEMORY;
         piece.line = NULL;
     }

@@ -1,29 +1,49 @@
 /* Brings integer operands into slots, and results back to where they belong. */
 #include "lookahead/translate.h"
 
-hotline_time hotline_step_move(struct hotline_machine *machine, const struct hotline_op *op,
-                               hotline_time time)
-{
-    return hotline_put(machine, op, hotline_whole(machine, op, 0), time);
-}
-
-hotline_time hotline_step_load(struct hotline_machine *machine, const struct hotline_op *op,
-                               hotline_time time)
+__attribute__((noinline)) hotline_time hotline_load_slowly(struct hotline_machine *machine,
+                                                           enum hotline_slot_id result,
+                                                           hotline_time time, uint64_t address,
+                                                           unsigned size)
 {
     uint64_t value = 0;
     if (hotline_is_known(time))
-        time = hotline_load(machine, hotline_address(machine, op), op->size, &value, time);
-    return time ? hotline_put(machine, op, value, time) : 0;
+        time = hotline_memory_read(&machine->memory, address, &value, size, time);
+    return time ? hotline_put_in(machine, result, sizeof value, value, time)
+                : hotline_accessed(machine, 0);
 }
 
-hotline_time hotline_step_store(struct hotline_machine *machine, const struct hotline_op *op,
-                                hotline_time time)
+__attribute__((noinline)) hotline_time hotline_store_slowly(struct hotline_machine *machine,
+                                                            uint64_t value, hotline_time time,
+                                                            uint64_t address, unsigned size)
+{
+    return hotline_accessed(machine,
+                            hotline_memory_write(&machine->memory, address, &value, size, time));
+}
+
+static inline hotline_time move(struct hotline_machine *machine, const struct hotline_op *op,
+                                hotline_time time, unsigned size)
+{
+    return hotline_put_in(machine, op->result, size, hotline_whole(machine, op, 0), time);
+}
+HOTLINE_SIZED_STEP(extern, hotline_step_move, move)
+
+static inline hotline_time load(struct hotline_machine *machine, const struct hotline_op *op,
+                                hotline_time time, unsigned size)
+{
+    return hotline_load(machine, hotline_address(machine, op), size, op->result, time);
+}
+HOTLINE_SIZED_STEP(extern, hotline_step_load, load)
+
+static inline hotline_time store(struct hotline_machine *machine, const struct hotline_op *op,
+                                 hotline_time time, unsigned size)
 {
     if (!hotline_is_known(time) && !hotline_address_is_known(machine, op))
         return hotline_stop(machine, HOTLINE_STOP_UNKNOWN_STORE);
-    return hotline_store(machine, hotline_address(machine, op), op->size,
-                         hotline_whole(machine, op, 2), time);
+    return hotline_store(machine, hotline_address(machine, op), size, hotline_whole(machine, op, 2),
+                         time);
 }
+HOTLINE_SIZED_STEP(extern, hotline_step_store, store)
 
 static hotline_time stop(struct hotline_machine *machine, const struct hotline_op *op,
                          hotline_time time)
@@ -160,13 +180,15 @@ struct hotline_op *hotline_emit_access(struct hotline_translation *translation, 
         hotline_emit(translation, run, result, hotline_operand_size(translation, is_real * operand),
                      HOTLINE_SOURCES(base, index, stored));
     op->immediate = (uint64_t)memory->disp.value + (is_relative ? translation->next_ip : 0);
+    op->is_load = run == hotline_step_load || run == hotline_step_load_vector;
     op->variant = memory->scale ? (uint8_t)__builtin_ctz(memory->scale) : 0;
     return op;
 }
 
 static bool fits_slot(const struct hotline_translation *translation, unsigned operand)
 {
-    return hotline_operand_size(translation, operand) - 1 < sizeof(uint64_t);
+    const unsigned size = hotline_operand_size(translation, operand);
+    return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
 enum hotline_slot_id hotline_source(struct hotline_translation *translation, unsigned operand)

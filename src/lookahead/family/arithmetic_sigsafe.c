@@ -40,17 +40,40 @@ static inline hotline_time subtract_with(struct hotline_machine *machine,
     return conclude(machine, op, difference, carries(difference, b, a), time);
 }
 
-static hotline_time add(struct hotline_machine *machine, const struct hotline_op *op,
-                        hotline_time time)
-{
-    return add_with(machine, op, 0, time);
-}
-
-static hotline_time subtract(struct hotline_machine *machine, const struct hotline_op *op,
-                             hotline_time time)
-{
-    return subtract_with(machine, op, 0, time);
-}
+/* The commonest instructions run natively, which is the quickest way to their flags. */
+#define RUN_NATIVELY(text)                                                              \
+    __asm__(text                                                                        \
+            : "+r"(a), "=@ccc"(carry), "=@ccz"(zero), "=@ccs"(sign), "=@cco"(overflow), \
+              "=@ccp"(parity)                                                           \
+            : "r"(b))
+#define NATIVE(name, mnemonic)                                                           \
+    static inline hotline_time name##_as(struct hotline_machine *machine,                \
+                                         const struct hotline_op *op, hotline_time time, \
+                                         unsigned size)                                  \
+    {                                                                                    \
+        uint64_t a = hotline_whole(machine, op, 0);                                      \
+        const uint64_t b = hotline_whole(machine, op, 1);                                \
+        uint8_t carry, zero, sign, overflow, parity;                                     \
+        if (size == 1)                                                                   \
+            RUN_NATIVELY(mnemonic " %b6, %b0");                                          \
+        else if (size == 2)                                                              \
+            RUN_NATIVELY(mnemonic " %w6, %w0");                                          \
+        else if (size == 4)                                                              \
+            RUN_NATIVELY(mnemonic " %k6, %k0");                                          \
+        else                                                                             \
+            RUN_NATIVELY(mnemonic " %q6, %q0");                                          \
+        hotline_put_flags(machine,                                                       \
+                          (uint8_t)(carry + zero * HOTLINE_ZF + sign * HOTLINE_SF +      \
+                                    overflow * HOTLINE_OF + parity * HOTLINE_PF),        \
+                          time);                                                         \
+        return hotline_put_in(machine, op->result, size, a, time);                       \
+    }                                                                                    \
+    HOTLINE_SIZED_STEP(static, name, name##_as)
+NATIVE(add, "add")
+NATIVE(subtract, "sub")
+NATIVE(both, "and")
+NATIVE(either, "or")
+NATIVE(differ, "xor")
 
 static hotline_time add_carry(struct hotline_machine *machine, const struct hotline_op *op,
                               hotline_time time)
@@ -77,16 +100,7 @@ static hotline_time count(struct hotline_machine *machine, const struct hotline_
     return conclude(machine, op, a + b, flags, time);
 }
 
-#define LOGIC(name, operator)                                                                \
-    static hotline_time name(struct hotline_machine *machine, const struct hotline_op *op,   \
-                             hotline_time time)                                              \
-    {                                                                                        \
-        const uint64_t a = hotline_whole(machine, op, 0), b = hotline_whole(machine, op, 1); \
-        return conclude(machine, op, (a operator b) << top_shift(op), 0, time);              \
-    }
-LOGIC(both, &)
-LOGIC(either, |)
-LOGIC(differ, ^)
+HOTLINE_SPECIALIZE(count)
 
 static hotline_time invert(struct hotline_machine *machine, const struct hotline_op *op,
                            hotline_time time)
@@ -191,8 +205,8 @@ static const struct hotline_rule rules[] = {
     HOTLINE_RULE(SBB, translate_with_borrow, subtract_borrow, 1, 0),
     HOTLINE_RULE(CMP, hotline_only_flags, subtract, 1, 0),
     HOTLINE_RULE(NEG, translate_negate, subtract, 1, 0),
-    HOTLINE_RULE(INC, translate_count, count, 1, 1),
-    HOTLINE_RULE(DEC, translate_count, count, 1, (uint8_t)-1),
+    HOTLINE_RULE(INC, translate_count, sized_count, 1, 1),
+    HOTLINE_RULE(DEC, translate_count, sized_count, 1, (uint8_t)-1),
     HOTLINE_RULE(AND, hotline_update_first, both, 1, 0),
     HOTLINE_RULE(TEST, hotline_only_flags, both, 1, 0),
     HOTLINE_RULE(OR, hotline_update_first, either, 1, 0),

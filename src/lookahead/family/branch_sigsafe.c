@@ -31,14 +31,13 @@ static hotline_time jump_if_zero(struct hotline_machine *machine, const struct h
     return go(machine, hotline_get(machine, op, 0) ? 0 : op->immediate, time);
 }
 
-/* Its immediate is the return address. */
 static hotline_time call(struct hotline_machine *machine, const struct hotline_op *op,
                          hotline_time time)
 {
     if (!hotline_is_known(machine->ready[HOTLINE_RSP]))
         return hotline_stop(machine, HOTLINE_STOP_UNKNOWN_STORE);
     if (!jump(machine, op, time) || !hotline_store(machine, machine->values[HOTLINE_RSP] -= 8, 8,
-                                                   op->immediate, machine->timing.issue))
+                                                   machine->block_end, machine->timing.issue))
         return 0;
     return time;
 }
@@ -46,12 +45,10 @@ static hotline_time call(struct hotline_machine *machine, const struct hotline_o
 static hotline_time go_back(struct hotline_machine *machine, const struct hotline_op *op,
                             hotline_time time)
 {
-    uint64_t target = 0;
-    if (hotline_is_known(time) &&
-        !(time = hotline_load(machine, machine->values[HOTLINE_RSP], 8, &target, time)))
+    if (!(time = hotline_load(machine, machine->values[HOTLINE_RSP], 8, HOTLINE_TEMPORARY, time)))
         return 0;
     machine->values[HOTLINE_RSP] += 8 + op->immediate;
-    machine->values[HOTLINE_IMMEDIATE] = target;
+    machine->values[HOTLINE_IMMEDIATE] = machine->values[HOTLINE_TEMPORARY];
     return jump(machine, op, time);
 }
 
@@ -102,18 +99,6 @@ static void translate_jump_if_zero(struct hotline_translation *translation)
                       HOTLINE_SOURCES(HOTLINE_RCX));
 }
 
-static void translate_call(struct hotline_translation *translation)
-{
-    begin(translation, is_direct(translation) ? HOTLINE_ENDS_FORESEEN : HOTLINE_ENDS_PREDICTED);
-    enum hotline_slot_id target = destination(translation);
-    if (target == HOTLINE_IMMEDIATE) {
-        target = hotline_temporary(translation);
-        hotline_emit(translation, hotline_step_move, target, 8, HOTLINE_SOURCES(HOTLINE_IMMEDIATE));
-    }
-    translation->immediate = translation->next_ip;
-    hotline_emit_rule(translation, HOTLINE_DISCARD, 8, HOTLINE_SOURCES(target));
-}
-
 static void translate_return(struct hotline_translation *translation)
 {
     begin(translation, HOTLINE_ENDS_FORESEEN);
@@ -132,7 +117,7 @@ static void translate_system_call(struct hotline_translation *translation)
 
 static const struct hotline_rule rules[] = {
     HOTLINE_RULE(JMP, translate_jump, jump, 1, 0),
-    HOTLINE_RULE(CALL, translate_call, call, 1, 0),
+    HOTLINE_RULE(CALL, translate_jump, call, 1, 0),
     HOTLINE_RULE(RET, translate_return, go_back, 1, 0),
     HOTLINE_RULE(JECXZ, translate_jump_if_zero, jump_if_zero, 1, 4),
     HOTLINE_RULE(JRCXZ, translate_jump_if_zero, jump_if_zero, 1, 8),

@@ -50,6 +50,11 @@ static hotline_time set_if(struct hotline_machine *machine, const struct hotline
     return hotline_put(machine, op, holds, time);
 }
 
+HOTLINE_SPECIALIZE(zero_extend)
+HOTLINE_SPECIALIZE(sign_extend)
+HOTLINE_SPECIALIZE(load_address)
+HOTLINE_SPECIALIZE(move_if)
+
 static hotline_time push(struct hotline_machine *machine, const struct hotline_op *op,
                          hotline_time time)
 {
@@ -62,11 +67,9 @@ static hotline_time push(struct hotline_machine *machine, const struct hotline_o
 static hotline_time pop(struct hotline_machine *machine, const struct hotline_op *op,
                         hotline_time time)
 {
-    uint64_t value = 0;
-    if (hotline_is_known(time))
-        time = hotline_load(machine, machine->values[HOTLINE_RSP], 8, &value, time);
+    const uint64_t address = machine->values[HOTLINE_RSP];
     machine->values[HOTLINE_RSP] += 8;
-    return time ? hotline_put(machine, op, value, time) : 0;
+    return hotline_load(machine, address, 8, op->result, time);
 }
 
 static hotline_time prefetch(struct hotline_machine *machine, const struct hotline_op *op,
@@ -97,6 +100,13 @@ static void translate_extend(struct hotline_translation *translation)
         ->variant = (uint8_t)hotline_operand_size(translation, 1);
 }
 
+static void translate_zero_extend(struct hotline_translation *translation)
+{
+    const bool is_load =
+        hotline_is_memory(translation, 1) && hotline_operand_size(translation, 0) >= 4;
+    (is_load ? translate_move : translate_extend)(translation);
+}
+
 static void translate_extend_accumulator(struct hotline_translation *translation)
 {
     hotline_emit_rule(translation, HOTLINE_RAX, 2U * translation->rule->variant,
@@ -117,7 +127,8 @@ static void translate_swap_bytes(struct hotline_translation *translation)
 
 static void translate_load_address(struct hotline_translation *translation)
 {
-    hotline_emit_access(translation, load_address, 1, hotline_target(translation, 0), HOTLINE_ZERO)
+    hotline_emit_access(translation, sized_load_address, 1, hotline_target(translation, 0),
+                        HOTLINE_ZERO)
         ->latency = HOTLINE_CYCLE;
 }
 
@@ -175,20 +186,20 @@ static void translate_nothing(struct hotline_translation *translation)
     (void)translation;
 }
 
-#define CONDITIONAL_RULES(name)                                                 \
-    HOTLINE_RULE(CMOV##name, translate_move_if, move_if, 1, HOTLINE_IF_##name), \
+#define CONDITIONAL_RULES(name)                                                       \
+    HOTLINE_RULE(CMOV##name, translate_move_if, sized_move_if, 1, HOTLINE_IF_##name), \
         HOTLINE_RULE(SET##name, translate_set_if, set_if, 1, HOTLINE_IF_##name),
 #define NO_EFFECT(name) HOTLINE_RULE(name, translate_nothing, NULL, 0, 0)
 
 static const struct hotline_rule rules[] = {
     HOTLINE_RULE(MOV, translate_move, hotline_step_move, 0, 0),
     HOTLINE_RULE(MOVNTI, translate_move, hotline_step_move, 0, 0),
-    HOTLINE_RULE(MOVZX, translate_extend, zero_extend, 0, 0),
-    HOTLINE_RULE(MOVSX, translate_extend, sign_extend, 1, 0),
-    HOTLINE_RULE(MOVSXD, translate_extend, sign_extend, 1, 0),
-    HOTLINE_RULE(CBW, translate_extend_accumulator, sign_extend, 1, 1),
-    HOTLINE_RULE(CWDE, translate_extend_accumulator, sign_extend, 1, 2),
-    HOTLINE_RULE(CDQE, translate_extend_accumulator, sign_extend, 1, 4),
+    HOTLINE_RULE(MOVZX, translate_zero_extend, sized_zero_extend, 0, 0),
+    HOTLINE_RULE(MOVSX, translate_extend, sized_sign_extend, 1, 0),
+    HOTLINE_RULE(MOVSXD, translate_extend, sized_sign_extend, 1, 0),
+    HOTLINE_RULE(CBW, translate_extend_accumulator, sized_sign_extend, 1, 1),
+    HOTLINE_RULE(CWDE, translate_extend_accumulator, sized_sign_extend, 1, 2),
+    HOTLINE_RULE(CDQE, translate_extend_accumulator, sized_sign_extend, 1, 4),
     HOTLINE_RULE(CWD, translate_copy_sign, copy_sign, 1, 2),
     HOTLINE_RULE(CDQ, translate_copy_sign, copy_sign, 1, 4),
     HOTLINE_RULE(CQO, translate_copy_sign, copy_sign, 1, 8),

@@ -110,6 +110,10 @@ static hotline_time rotate_right(struct hotline_machine *machine, const struct h
     return conclude(machine, op, count, result, kept | top_bit(op, result), time);
 }
 
+HOTLINE_SPECIALIZE(shift_left)
+HOTLINE_SPECIALIZE(shift_right)
+HOTLINE_SPECIALIZE(shift_signed)
+
 /* With 16 bits, a count above that is undefined. */
 static void translate_double(struct hotline_translation *translation)
 {
@@ -118,16 +122,16 @@ static void translate_double(struct hotline_translation *translation)
 }
 
 static const struct hotline_rule rules[] = {
-    HOTLINE_RULE(SHL, hotline_update_first, shift_left, 1, SETS_FLAGS),
-    HOTLINE_RULE(SHR, hotline_update_first, shift_right, 1, SETS_FLAGS),
-    HOTLINE_RULE(SAR, hotline_update_first, shift_signed, 1, SETS_FLAGS),
+    HOTLINE_RULE(SHL, hotline_update_first, sized_shift_left, 1, SETS_FLAGS),
+    HOTLINE_RULE(SHR, hotline_update_first, sized_shift_right, 1, SETS_FLAGS),
+    HOTLINE_RULE(SAR, hotline_update_first, sized_shift_signed, 1, SETS_FLAGS),
     HOTLINE_RULE(ROL, hotline_update_first, rotate_left, 1, SETS_FLAGS),
     HOTLINE_RULE(ROR, hotline_update_first, rotate_right, 1, SETS_FLAGS),
     HOTLINE_RULE(SHLD, translate_double, shift_left_double, 3, SETS_FLAGS),
     HOTLINE_RULE(SHRD, translate_double, shift_right_double, 3, SETS_FLAGS),
-    HOTLINE_RULE(SHLX, hotline_set_first, shift_left, 1, QUIET),
-    HOTLINE_RULE(SHRX, hotline_set_first, shift_right, 1, QUIET),
-    HOTLINE_RULE(SARX, hotline_set_first, shift_signed, 1, QUIET),
+    HOTLINE_RULE(SHLX, hotline_set_first, sized_shift_left, 1, QUIET),
+    HOTLINE_RULE(SHRX, hotline_set_first, sized_shift_right, 1, QUIET),
+    HOTLINE_RULE(SARX, hotline_set_first, sized_shift_signed, 1, QUIET),
     HOTLINE_RULE(RORX, hotline_set_first, rotate_right, 1, QUIET),
 };
 
