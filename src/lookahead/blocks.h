@@ -8,6 +8,7 @@
 #define HOTLINE_BLOCK_MAX_INSTRUCTIONS 32
 #define HOTLINE_BLOCK_USUAL_BYTES 256
 #define HOTLINE_BLOCK_BUCKETS 16384
+#define HOTLINE_BLOCK_HOLDERS 32768
 #define HOTLINE_BLOCK_ARENA_BYTES ((size_t)4 << 20)
 
 /* After the operations come each instruction's offset, and the machine code. */
@@ -32,6 +33,7 @@ struct hotline_blocks {
     bool is_full;
     struct hotline_translation translation;
     uint32_t buckets[HOTLINE_BLOCK_BUCKETS];
+    uint32_t holders[HOTLINE_BLOCK_HOLDERS]; /* by address, a block that may have the instruction */
     uint64_t arena[HOTLINE_BLOCK_ARENA_BYTES / sizeof(uint64_t)];
 };
 

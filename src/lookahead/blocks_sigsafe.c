@@ -1,5 +1,6 @@
 #include "lookahead/blocks.h"
 
+#define BYTES_PER_HOLDER 2
 #define LARGEST_BLOCK_BYTES                                   \
     (sizeof(struct hotline_block) + HOTLINE_MOST_CODE_BYTES + \
      HOTLINE_BLOCK_MAX_INSTRUCTIONS *                         \
@@ -9,8 +10,10 @@ void hotline_blocks_begin(struct hotline_blocks *blocks)
 {
     if (++blocks->burst && blocks->used_words && !blocks->is_full)
         return;
-    if (blocks->used_words)
+    if (blocks->used_words) {
         memset(blocks->buckets, 0, sizeof blocks->buckets);
+        memset(blocks->holders, 0, sizeof blocks->holders);
+    }
     blocks->burst = 1;
     blocks->used_words = 1; /* 0 is no block */
     blocks->is_full = false;
@@ -33,30 +36,68 @@ static bool is_current(const struct hotline_blocks *blocks, struct hotline_machi
     return true;
 }
 
-static void append(struct hotline_block *block, const struct hotline_translation *translation)
+static void append(struct hotline_block *block, const struct hotline_op *ops, size_t op_count,
+                   uint8_t length, enum hotline_ending ending)
 {
-    for (size_t i = 0; i < translation->op_count; i++) {
-        block->ops[block->op_count] = translation->ops[i];
+    for (size_t i = 0; i < op_count; i++) {
+        block->ops[block->op_count] = ops[i];
         block->ops[block->op_count++].instruction =
             block->instructions % HOTLINE_BLOCK_MAX_INSTRUCTIONS;
     }
     block->instructions++;
     block->last_offset = block->code_bytes;
-    block->code_bytes += translation->instruction.length;
-    block->ending = translation->ending;
+    block->code_bytes += length;
+    block->ending = ending;
+}
+
+static uint32_t *holder_of(struct hotline_blocks *blocks, uint64_t ip)
+{
+    return &blocks->holders[ip / BYTES_PER_HOLDER % HOTLINE_BLOCK_HOLDERS];
+}
+
+/* Most bursts start within a known block. Copying from it is much cheaper than Zydis, whose tables
+ * have left the cache by then. */
+static bool copy_next(struct hotline_blocks *blocks, struct hotline_machine *machine,
+                      struct hotline_block *block, uint8_t *code)
+{
+    const uint64_t ip = block->ip + block->code_bytes;
+    if (!*holder_of(blocks, ip))
+        return false;
+    struct hotline_block *holder = block_at(blocks, *holder_of(blocks, ip));
+    const uint8_t *offsets = hotline_block_offsets(holder);
+    unsigned index = 0;
+    while (index < holder->instructions && holder->ip + offsets[index] != ip)
+        index++;
+    if (index == holder->instructions || !is_current(blocks, machine, holder))
+        return false;
+    size_t first = 0, count = 0;
+    for (size_t i = 0; i < holder->op_count; i++) {
+        first += holder->ops[i].instruction < index;
+        count += holder->ops[i].instruction == index;
+    }
+    const bool is_last = index + 1 == holder->instructions;
+    const uint8_t end = is_last ? holder->code_bytes : offsets[index + 1];
+    const uint8_t length = end - offsets[index];
+    memcpy(code, offsets + holder->instructions + offsets[index], length);
+    append(block, holder->ops + first, count, length, is_last ? holder->ending : HOTLINE_GOES_ON);
+    return true;
 }
 
 /* Reads on into another page only when an instruction needs it. */
 static bool translate_next(struct hotline_translation *translation, struct hotline_machine *machine,
-                           uint64_t ip, uint8_t *code)
+                           struct hotline_block *block, uint8_t *code)
 {
+    const uint64_t ip = block->ip + block->code_bytes;
     const size_t in_page =
         HOTLINE_MIN(ZYDIS_MAX_INSTRUCTION_LENGTH, HOTLINE_PAGE_BYTES - ip % HOTLINE_PAGE_BYTES);
     for (size_t wanted = in_page;; wanted = ZYDIS_MAX_INSTRUCTION_LENGTH) {
         machine->memory.stop = HOTLINE_STOP_UNSUPPORTED;
         const size_t fetched = hotline_memory_fetch(&machine->memory, ip, code, wanted);
-        if (fetched && hotline_translate(translation, ip, code, fetched))
+        if (fetched && hotline_translate(translation, ip, code, fetched)) {
+            append(block, translation->ops, translation->op_count, translation->instruction.length,
+                   translation->ending);
             return true;
+        }
         machine->stop = fetched == wanted ? HOTLINE_STOP_UNSUPPORTED : machine->memory.stop;
         if (wanted == ZYDIS_MAX_INSTRUCTION_LENGTH)
             return false;
@@ -76,11 +117,12 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
         (struct hotline_block){.ip = ip, .next_in_bucket = *bucket, .checked_burst = blocks->burst};
     uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[HOTLINE_MOST_CODE_BYTES];
     while (block->ending == HOTLINE_GOES_ON && block->instructions < sizeof offsets &&
-           block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= HOTLINE_MOST_CODE_BYTES &&
-           translate_next(&blocks->translation, machine, ip + block->code_bytes,
-                          code + block->code_bytes)) {
+           block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= HOTLINE_MOST_CODE_BYTES) {
         offsets[block->instructions] = block->code_bytes;
-        append(block, &blocks->translation);
+        uint8_t *next = code + block->code_bytes;
+        if (!copy_next(blocks, machine, block, next) &&
+            !translate_next(&blocks->translation, machine, block, next))
+            break;
     }
     if (!block->instructions)
         return NULL;
@@ -88,6 +130,8 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
         mempcpy(mempcpy(block->ops + block->op_count, offsets, block->instructions), code,
                 block->code_bytes);
     *bucket = blocks->used_words;
+    for (size_t i = 0; i < block->instructions; i++)
+        *holder_of(blocks, ip + offsets[i]) = blocks->used_words;
     blocks->used_words += (uint32_t)((size_t)(end - (uint8_t *)block + 7) / sizeof *blocks->arena);
     return block;
 }

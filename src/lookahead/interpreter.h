@@ -8,8 +8,8 @@
 /* All zero is new. Afterwards `machine` holds the registers as they are at `ip`, unless the burst
  * stopped within an instruction. */
 struct hotline_interpreter {
-    uint64_t ip;
     struct hotline_machine machine;
+    uint64_t ip;
     struct hotline_tally tally;
     struct hotline_predictor predictor;
     struct hotline_blocks blocks;

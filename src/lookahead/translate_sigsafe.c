@@ -76,7 +76,7 @@ bool hotline_processor_has(const ZydisDecodedInstruction *instruction)
 static const struct hotline_rule *find_rule(const ZydisDecodedInstruction *instruction)
 {
     const ZydisDecodedInstructionAvx *avx = &instruction->avx;
-    if (avx->rounding.mode || avx->has_sae || (avx->broadcast.mode && !avx->broadcast.is_static) ||
+    if (avx->rounding.mode || avx->has_sae ||
         instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX)
         return NULL;
     /* MOVSD and CMPSD name SSE instructions too. */

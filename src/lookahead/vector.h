@@ -78,6 +78,6 @@ hotline_emit_vector_result(struct hotline_translation *translation, struct hotli
 /* For VPCMPEQ and VPCMPGT, whose rule's variant is the size of an element. */
 HOTLINE_SIGNAL_SAFE hotline_translator hotline_translate_compare_to_mask;
 
-HOTLINE_SIGNAL_SAFE hotline_step hotline_step_move_vector;
+HOTLINE_SIGNAL_SAFE hotline_step hotline_step_move_vector, hotline_step_broadcast;
 
 #endif

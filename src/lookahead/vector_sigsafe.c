@@ -21,6 +21,18 @@ hotline_time hotline_step_load_vector(struct hotline_machine *machine, const str
     return time ? hotline_put_vector(machine, op, &value, time) : hotline_accessed(machine, 0);
 }
 
+/* Its variant is the size of an element. */
+hotline_time hotline_step_broadcast(struct hotline_machine *machine, const struct hotline_op *op,
+                                    hotline_time time)
+{
+    const unsigned size = hotline_vector_variant(op);
+    const union hotline_vector *source = hotline_vector(machine, op, 0, size, &time);
+    union hotline_vector value = {0};
+    for (unsigned i = 0; i < op->size; i++)
+        value.bytes[i] = source->bytes[i & (size - 1)];
+    return hotline_put_vector(machine, op, &value, time);
+}
+
 static hotline_time store(struct hotline_machine *machine, const struct hotline_op *op,
                           hotline_time time)
 {
@@ -108,6 +120,11 @@ enum hotline_slot_id hotline_vector_source(struct hotline_translation *translati
     else
         hotline_emit(translation, from_scalar, slot, size,
                      HOTLINE_SOURCES(hotline_source(translation, operand)));
+    const ZydisDecodedInstructionAvx *avx = &translation->instruction.avx;
+    if (hotline_is_memory(translation, operand) && avx->broadcast.mode && !avx->broadcast.is_static)
+        hotline_emit(translation, hotline_step_broadcast, slot, HOTLINE_VECTOR_BYTES,
+                     HOTLINE_SOURCES(slot))
+            ->variant = (uint8_t)size;
     return slot;
 }
 

@@ -3,7 +3,7 @@
 
 #define CLASSIC_REGISTERS 16
 
-/* The variant of these three is a part's size, and their immediate says which part. */
+/* The variant of these two is a part's size, and their immediate says which part. */
 static hotline_time extract(struct hotline_machine *machine, const struct hotline_op *op,
                             hotline_time time)
 {
@@ -20,17 +20,6 @@ static hotline_time insert(struct hotline_machine *machine, const struct hotline
     union hotline_vector value = {0};
     memcpy(value.bytes, hotline_vector(machine, op, 0, op->size, &time), op->size);
     memcpy(value.bytes + op->immediate * size, hotline_vector(machine, op, 1, size, &time), size);
-    return hotline_put_vector(machine, op, &value, time);
-}
-
-static hotline_time broadcast(struct hotline_machine *machine, const struct hotline_op *op,
-                              hotline_time time)
-{
-    const unsigned size = hotline_vector_variant(op);
-    const union hotline_vector *source = hotline_vector(machine, op, 0, size, &time);
-    union hotline_vector value = {0};
-    for (unsigned i = 0; i < op->size; i++)
-        value.bytes[i] = source->bytes[i & (size - 1)];
     return hotline_put_vector(machine, op, &value, time);
 }
 
@@ -184,7 +173,7 @@ static void translate_zeroing(struct hotline_translation *translation)
 #define ELEMENTS(suffix, size)                                              \
     HOTLINE_SSE_RULE(PEXTR##suffix, translate_extract, extract, 3, size),   \
         HOTLINE_SSE_RULE(PINSR##suffix, translate_insert, insert, 2, size), \
-        HOTLINE_RULE(VPBROADCAST##suffix, translate_broadcast, broadcast, 2, size)
+        HOTLINE_RULE(VPBROADCAST##suffix, translate_broadcast, hotline_step_broadcast, 2, size)
 
 static const struct hotline_rule rules[] = {
     SSE_MOVE(MOVAPS, 4),
@@ -222,10 +211,10 @@ static const struct hotline_rule rules[] = {
     LANES(64X2, 16),
     LANES(32X8, 32),
     LANES(64X4, 32),
-    HOTLINE_RULE(VBROADCASTSS, translate_broadcast, broadcast, 2, 4),
-    HOTLINE_RULE(VBROADCASTSD, translate_broadcast, broadcast, 2, 8),
-    HOTLINE_RULE(VBROADCASTF128, translate_broadcast, broadcast, 2, 16),
-    HOTLINE_RULE(VBROADCASTI128, translate_broadcast, broadcast, 2, 16),
+    HOTLINE_RULE(VBROADCASTSS, translate_broadcast, hotline_step_broadcast, 2, 4),
+    HOTLINE_RULE(VBROADCASTSD, translate_broadcast, hotline_step_broadcast, 2, 8),
+    HOTLINE_RULE(VBROADCASTF128, translate_broadcast, hotline_step_broadcast, 2, 16),
+    HOTLINE_RULE(VBROADCASTI128, translate_broadcast, hotline_step_broadcast, 2, 16),
     HOTLINE_RULE(VPERM2F128, translate_two_sources, select_lanes, 3, 0),
     HOTLINE_RULE(VPERM2I128, translate_two_sources, select_lanes, 3, 0),
     HOTLINE_RULE(VPERMD, translate_two_sources, permute_dwords, 4, 4),
