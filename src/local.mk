@@ -34,6 +34,7 @@ liboverflow_la_SOURCES = \
 	src/overflow/ring_sigsafe.c src/overflow/ring.h \
 	src/overflow/sigsafe.h \
 	src/overflow/trigger_sigsafe.c src/overflow/trigger.h \
+	src/agent/burst_plan.h src/lookahead/burst.h \
 	src/agent/channel_sigsafe.c src/agent/channel.h \
 	src/agent/injection_sigsafe.c src/agent/injection.h \
 	src/agent/program_sigsafe.c
@@ -42,6 +43,7 @@ liboverflow_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 pkglib_LTLIBRARIES += libhotline-agent.la
 libhotline_agent_la_SOURCES = \
 	src/agent/agent_sigsafe.c src/agent/agent.h \
+	src/agent/bursts.c src/agent/bursts_sigsafe.c src/agent/bursts.h \
 	src/agent/fork_gate_sigsafe.c src/agent/fork_gate.h \
 	src/agent/libc.c src/agent/libc.h \
 	src/agent/lifecycle.c \
@@ -53,6 +55,7 @@ libhotline_agent_la_SOURCES = \
 	src/agent/wrap_action_sigsafe.c \
 	src/agent/wrap_exec_sigsafe.c \
 	src/agent/wrap_mask_sigsafe.c \
+	src/agent/wrap_prctl_sigsafe.c \
 	src/agent/wrap_shell.c \
 	src/base/quote.c
 # Fortified headers would define some of the functions that the agent replaces.
@@ -65,6 +68,7 @@ noinst_LTLIBRARIES += librecord.la
 librecord_la_SOURCES = \
 	src/record/address_space.c src/record/address_space.h \
 	src/record/agent_source.c \
+	src/record/bursts.c src/record/bursts.h \
 	src/record/cache_plan.c \
 	src/record/child.c src/record/child.h \
 	src/record/collector.c src/record/collector.h \
@@ -76,6 +80,7 @@ librecord_la_SOURCES = \
 	src/record/jit_map.c src/record/jit_map.h \
 	src/record/kernel_source.c \
 	src/record/loads.c src/record/loads.h \
+	src/record/lookahead_plan.c \
 	src/record/modules.c src/record/modules.h \
 	src/record/observation.h \
 	src/record/output.c src/record/output.h \
@@ -84,6 +89,7 @@ librecord_la_SOURCES = \
 	src/record/precision.c \
 	src/record/procfs.c src/record/procfs.h \
 	src/record/recording.c src/record/recording.h \
+	src/record/rehearsal.c src/record/rehearsal.h src/lookahead/calibration.h \
 	src/record/relay.c src/record/relay.h \
 	src/record/slices.c src/record/slices.h \
 	src/record/source.c src/record/source.h \
@@ -101,6 +107,7 @@ hotline_SOURCES = \
 EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
 
 hotline_measure_SOURCES = \
+	src/cli/burst_summary.c src/cli/burst_summary.h \
 	src/cli/cache.c src/cli/cache.h \
 	src/cli/counting.c src/cli/counting_print.c src/cli/counting.h \
 	src/cli/debug_info.c src/cli/debug_info.h \
@@ -124,6 +131,7 @@ hotline_measure_LDADD = libsimulate.la libunwinder.la librecord.la libcommon.la 
 
 include src/event/local.mk
 if LOOKAHEAD
+librecord_la_SOURCES += src/lookahead/calibration.c
 include src/lookahead/local.mk
 endif
 include src/simulate/local.mk

@@ -5,6 +5,8 @@
 
 /* With fewer, one standard error is over a third of the figure. */
 #define FEWEST_SAMPLES 10
+/* Twice a Poisson count's, since bursts differ in their misses by about as much as the mean. */
+#define PROBE_VARIANCE 2
 
 bool hotline_event_counts_misses(const struct hotline_profile_event *event)
 {
@@ -36,4 +38,9 @@ struct hotline_miss_rate hotline_miss_rate(const struct hotline_profile_event *e
         return (struct hotline_miss_rate){0};
     const double percent = hotline_percent(misses.value, accesses.value);
     return (struct hotline_miss_rate){true, percent, percent * sqrt(variance)};
+}
+
+double hotline_probe_error_percent(uint64_t samples)
+{
+    return 100 * sqrt(PROBE_VARIANCE / (double)MAX(samples, 1));
 }

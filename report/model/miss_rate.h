@@ -17,4 +17,7 @@ struct hotline_miss_rate hotline_miss_rate(const struct hotline_profile_event *e
                                            struct hotline_tally misses,
                                            struct hotline_tally accesses);
 
+/* One standard error of a probe's estimate from so many samples, as a share of the estimate. */
+double hotline_probe_error_percent(uint64_t samples);
+
 #endif

@@ -63,7 +63,7 @@ static enum hotline_precision precision_of(const struct hotline_event_record *re
 {
     const bool interrupts =
         record->method == HOTLINE_METHOD_HARDWARE ||
-        (record->unit == HOTLINE_UNIT_NS && record->method != HOTLINE_METHOD_SIMULATED);
+        (record->unit == HOTLINE_UNIT_NS && record->method <= HOTLINE_METHOD_TIMER);
     return interrupts && record->precision == HOTLINE_PRECISION_EXACT ? HOTLINE_PRECISION_SKIDS
                                                                       : record->precision;
 }

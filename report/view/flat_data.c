@@ -48,6 +48,9 @@ static json_t *set_row_event(json_t *object, const struct hotline_flat *flat, si
                              const struct hotline_row *row)
 {
     set_tally(object, flat, event, row->tallies[event]);
+    if (flat->events[event].event->record.method == HOTLINE_METHOD_PROBE)
+        set_real_if(object, "error_percent", row->tallies[event].samples,
+                    hotline_probe_error_percent(row->tallies[event].samples));
     if (flat->events[event].has_inclusive) {
         const struct hotline_tally tally = row->inclusive[event];
         set_integer(object, "inclusive_samples", tally.samples);

@@ -69,6 +69,17 @@ static void add_samples(struct page *page)
                               hotline_count_text(row_at(page, i)->tallies[0].samples, text));
 }
 
+static void add_errors(struct page *page)
+{
+    add_numeric_column(page, "Error", DROP_RATE);
+    for (size_t i = 0; i < page->flat->shown_count; i++) {
+        const uint64_t samples = row_at(page, i)->tallies[0].samples;
+        g_autofree char *text = g_strdup_printf("%s%.0f%%", page->terminal.unicode ? "±" : "+-",
+                                                hotline_probe_error_percent(samples));
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT, samples ? text : "-");
+    }
+}
+
 static void add_latencies(struct page *page)
 {
     add_numeric_column(page, "Latency (cycles)", DROP_LATENCY);
@@ -139,6 +150,8 @@ void hotline_page_add_numbers(struct page *page)
     const bool inclusive = leads_with_inclusive(page);
     add_values(page, 0, inclusive, KEEP);
     add_shares(page, 0, inclusive, KEEP);
+    if (flat->events[0].event->record.method == HOTLINE_METHOD_PROBE)
+        add_errors(page);
     /* A miss rate stands beside the value that it is of. */
     const bool rate_leads = inclusive == is_tree(page);
     if (flat->events[0].accesses && rate_leads)

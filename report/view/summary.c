@@ -56,7 +56,9 @@ static void append_method(GString *text, const struct hotline_profile_event *eve
     else if (record->period)
         g_string_append_printf(text, ", period %s",
                                hotline_value_text(event, record->period, number));
-    g_string_append_printf(text, ", %s", hotline_precision_name(event));
+    g_string_append_printf(text, ", %s",
+                           record->method == HOTLINE_METHOD_PROBE ? "an estimate"
+                                                                  : hotline_precision_name(event));
     if (event->least_running_percent < 100)
         g_string_append_printf(text, ", scaled from %s%s of the time",
                                event->file_count > 1 ? "as little as " : "",

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_AGENT_AGENT_H
 #define HOTLINE_AGENT_AGENT_H
 
+#include "agent/bursts.h"
 #include "agent/channel.h"
 #include "agent/injection.h"
 
@@ -15,13 +16,21 @@ struct hotline_agent {
     uint32_t event_count;
     uint32_t stack_bytes;
     struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
+    struct hotline_burst_plan bursts;
+};
+
+/* The messages that are too large to put together on a signal stack. */
+union hotline_message_draft {
+    struct hotline_stack_message stack;
+    struct hotline_burst_message burst;
 };
 
 struct hotline_agent_thread {
     struct hotline_slot *slot;
     struct hotline_trigger triggers[HOTLINE_MAX_EVENTS];
-    uintptr_t stack_top; /* above all the frames on the stack that it began with */
-    struct hotline_stack_message *stack_message; /* NULL unless stacks are recorded */
+    uintptr_t stack_top;                /* above all the frames on the stack that it began with */
+    union hotline_message_draft *draft; /* NULL unless there are stacks or bursts */
+    struct hotline_burst_budget budget;
 };
 
 extern struct hotline_agent hotline_agent;

@@ -42,10 +42,30 @@ static void send_sample(struct hotline_agent_thread *thread, uint32_t event,
         hotline_agent.channel.header->enabled_ns[event] += sample->enabled_ns;
         hotline_agent.channel.header->running_ns[event] += sample->running_ns;
     }
-    if (context && thread->stack_message && hotline_send_with_stack(thread, &message, context))
+    if (context && hotline_agent.stack_bytes && hotline_send_with_stack(thread, &message, context))
         return;
     if (!hotline_channel_send(&hotline_agent.channel, thread->slot, &message.header))
         hotline_agent.channel.header->lost_samples[event]++;
+}
+
+/* `start` is NULL unless a burst could begin at the sample. */
+static bool is_the_programs(struct hotline_agent_thread *thread, uint32_t event,
+                            struct hotline_perf_sample *sample, const ucontext_t *start)
+{
+    return !hotline_agent.bursts.use || event != hotline_agent.bursts.clock_event ||
+           hotline_bursts_take_sample(&thread->budget, sample, start);
+}
+
+/* A tick that fell in the kernel or had to wait says nothing about the code that follows it. */
+static void send_tick(struct hotline_agent_thread *thread, uint32_t event,
+                      struct hotline_perf_sample *sample, const ucontext_t *context)
+{
+    const bool is_prompt = thread->triggers[event].kind == HOTLINE_TRIGGER_TIMER &&
+                           !hotline_delayed_tick_ip && !HOTLINE_CONTEXT_FOLLOWS_SYSCALL(context);
+    if (hotline_delayed_tick_ip)
+        sample->ip = hotline_delayed_tick_ip;
+    if (is_the_programs(thread, event, sample, is_prompt ? context : NULL))
+        send_sample(thread, event, sample, context);
 }
 
 /* Only the newest can be the one that raised the signal. A fault is told apart from the handler's
@@ -61,7 +81,8 @@ static void send_counter_samples(struct hotline_agent_thread *thread, uint32_t e
         more = hotline_trigger_next(trigger, &next);
         const bool is_current =
             context && (is_fault ? sample.ip == HOTLINE_CONTEXT_IP(context) : !more);
-        send_sample(thread, event, &sample, is_current ? context : NULL);
+        if (is_the_programs(thread, event, &sample, is_current ? context : NULL))
+            send_sample(thread, event, &sample, is_current ? context : NULL);
     }
 }
 
@@ -73,11 +94,8 @@ void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
         struct hotline_trigger *trigger = &thread->triggers[event];
         const enum hotline_trigger_kind kind = trigger->kind;
         struct hotline_perf_sample sample;
-        if (info && hotline_trigger_tick(trigger, info, context, &sample)) {
-            if (hotline_delayed_tick_ip)
-                sample.ip = hotline_delayed_tick_ip;
-            send_sample(thread, event, &sample, context);
-        }
+        if (info && hotline_trigger_tick(trigger, info, context, &sample))
+            send_tick(thread, event, &sample, context);
         send_counter_samples(thread, event, context);
         if (trigger->kind != kind)
             hotline_agent_fall_short(trigger->kind ? HOTLINE_SHORTFALL_THREAD_ON_TIMER

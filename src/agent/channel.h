@@ -6,6 +6,7 @@
 #ifndef HOTLINE_AGENT_CHANNEL_H
 #define HOTLINE_AGENT_CHANNEL_H
 
+#include "agent/burst_plan.h"
 #include "base/build_id.h"
 #include "event/event.h"
 #include "overflow/machine.h"
@@ -17,7 +18,7 @@
 #define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
-#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4502)
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4503)
 #define HOTLINE_CHANNEL_SLOTS 4096
 /* The lowest free slot is taken, so most programs only ever use these larger rings. */
 #define HOTLINE_CHANNEL_LARGE_SLOTS 32
@@ -44,6 +45,7 @@ enum hotline_shortfall {
     HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED,
     HOTLINE_SHORTFALL_THREAD_ON_TIMER,
     HOTLINE_SHORTFALL_THREAD_PAUSED,
+    HOTLINE_SHORTFALL_NO_BURSTS,
     HOTLINE_SHORTFALL_LIMIT,
 };
 
@@ -55,6 +57,7 @@ struct hotline_channel_header {
     uint32_t event_count;
     uint32_t stack_bytes; /* 0 unless stacks are recorded */
     struct hotline_trigger_plan plans[HOTLINE_MAX_EVENTS];
+    struct hotline_burst_plan bursts;
 
     _Atomic uint32_t closed;       /* nobody listens any more */
     _Atomic uint32_t doorbell;     /* a futex; 1 asks the recorder to drain now */
@@ -63,6 +66,7 @@ struct hotline_channel_header {
     _Atomic uint64_t throttles[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t enabled_ns[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t running_ns[HOTLINE_MAX_EVENTS];
+    _Atomic uint64_t burst_totals[HOTLINE_BURST_TOTALS];
     _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
     char first_not_entered[256];
     struct hotline_slot slots[HOTLINE_CHANNEL_SLOTS];
@@ -82,6 +86,7 @@ enum hotline_message_kind {
     HOTLINE_MESSAGE_NAME, /* also the first word from a new thread */
     HOTLINE_MESSAGE_MAP,
     HOTLINE_MESSAGE_UNMAP,
+    HOTLINE_MESSAGE_BURST,
 };
 
 struct hotline_sample_message {
@@ -99,6 +104,20 @@ struct hotline_stack_message {
     struct hotline_sample_message sample;
     uint64_t registers[HOTLINE_REGISTER_COUNT];
     uint8_t bytes[HOTLINE_MAX_STACK_BYTES];
+};
+
+/* Sent only as far as the items were filled. The plan says which kind they are. */
+struct hotline_burst_message {
+    struct hotline_message header;
+    uint64_t time_ns;
+    uint64_t ip; /* where it began */
+    uint64_t stack_pointer;
+    uint64_t weight_ns; /* the program's time that it stands for */
+    uint64_t cycles;    /* that the program would take for what it counted */
+    union {
+        struct hotline_burst_stretch stretches[HOTLINE_BURST_MAX_STRETCHES];
+        struct hotline_burst_load loads[HOTLINE_BURST_MAX_LOADS];
+    };
 };
 
 struct hotline_task_message {

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <threads.h>
 #include <unistd.h>
@@ -17,9 +18,9 @@
 /* clang-format off */
 #define HOTLINE_LIBC_FUNCTIONS(X) \
     X(dlclose) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(fork) X(popen) \
-    X(posix_spawn) X(posix_spawnp) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask) \
-    X(sigaction) X(sigaltstack) X(signal) X(sigsuspend) X(sigtimedwait) X(system) X(sysv_signal) \
-    X(thrd_create)
+    X(posix_spawn) X(posix_spawnp) X(ppoll) X(prctl) X(pselect) X(pthread_create) \
+    X(pthread_sigmask) X(sigaction) X(sigaltstack) X(signal) X(sigsuspend) X(sigtimedwait) \
+    X(system) X(sysv_signal) X(thrd_create)
 /* clang-format on */
 
 struct hotline_libc {

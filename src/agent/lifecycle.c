@@ -13,6 +13,7 @@
 
 static HOTLINE_THREAD_LOCAL bool blocked_before_fork;
 static HOTLINE_THREAD_LOCAL uint64_t fork_ns;
+static HOTLINE_THREAD_LOCAL const struct hotline_lookahead *paused_for_fork;
 
 /* Once the recorder is gone its segment's ID may belong to someone else, hence the checks. */
 static bool attach(const char *ticket)
@@ -35,6 +36,7 @@ static bool attach(const char *ticket)
     hotline_agent.channel = (struct hotline_channel){header, header->geometry, recorder};
     hotline_agent.event_count = header->event_count;
     hotline_agent.stack_bytes = header->stack_bytes;
+    hotline_agent.bursts = header->bursts;
     memcpy(hotline_agent.plans, header->plans, header->event_count * sizeof *header->plans);
     return true;
 }
@@ -65,6 +67,7 @@ static void before_fork(void)
 {
     blocked_before_fork = hotline_signals_block(true);
     hotline_fork_gate_close();
+    paused_for_fork = hotline_bursts_pause();
     fork_ns = hotline_now_ns();
 }
 
@@ -75,6 +78,7 @@ static void after_fork(void)
 
 static void in_parent(void)
 {
+    hotline_bursts_resume(paused_for_fork);
     hotline_fork_gate_open_in_parent();
     after_fork();
 }
@@ -83,13 +87,15 @@ static void in_child(void)
 {
     const int saved_errno = errno;
     hotline_parking_clear();
+    if (paused_for_fork)
+        paused_for_fork->forked();
     begin_process(HOTLINE_MESSAGE_FORK, fork_ns);
     hotline_fork_gate_open_in_child();
     after_fork();
     errno = saved_errno;
 }
 
-__attribute__((constructor)) static void start(void)
+static void start(void)
 {
     static bool tried;
     /* Without an environment the C library has not been initialised yet. */
@@ -108,6 +114,12 @@ __attribute__((constructor)) static void start(void)
         hotline_signals_block(false);
     }
     errno = saved_errno;
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+    start();
+    hotline_bursts_load();
 }
 
 __attribute__((destructor)) static void finish(void)

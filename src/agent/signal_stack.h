@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <ucontext.h>
 
 /* Generous, as it also serves the program's SA_ONSTACK handlers. Untouched pages cost nothing. */
 #define HOTLINE_SIGNAL_STACK_BYTES ((size_t)256 << 10)
@@ -16,5 +17,8 @@ void hotline_signal_stack_remove(void);
 /* Whether the program has given this thread a signal stack with room for a handler of its own and
  * ours on top. */
 bool hotline_signal_stack_is_roomy(void);
+
+/* In the handler: whether it is on a signal stack with room for a burst of look-ahead. */
+bool hotline_signal_stack_fits_burst(const ucontext_t *context);
 
 #endif

@@ -1,12 +1,13 @@
 #include "agent/signal_stack.h"
 
+#include "agent/agent.h"
 #include "agent/libc.h"
-#include "overflow/sigsafe.h"
 
 #include <stdbool.h>
 #include <sys/auxv.h>
 
 #define HANDLER_FRAME_BYTES 2048
+#define BURST_FRAME_BYTES 12288
 #define ROOMY_STACK_BYTES ((size_t)64 << 10)
 /* For kernels that do not say; enough for a frame with AVX-512 state. */
 #define DEFAULT_KERNEL_FRAME_BYTES 4096
@@ -15,12 +16,29 @@ static HOTLINE_THREAD_LOCAL void *our_memory;
 /* What the program is told while our stack is in force. */
 static HOTLINE_THREAD_LOCAL stack_t pretended;
 
+static size_t kernel_frame_bytes(void)
+{
+    const size_t stated = getauxval(AT_MINSIGSTKSZ);
+    return stated ? stated : DEFAULT_KERNEL_FRAME_BYTES;
+}
+
+/* A burst that meets unmapped memory takes a second signal. */
+static size_t burst_bytes(void)
+{
+    return BURST_FRAME_BYTES + kernel_frame_bytes();
+}
+
 static bool fits_handler(const stack_t *stack)
 {
-    const size_t kernel_bytes = getauxval(AT_MINSIGSTKSZ);
     return !(stack->ss_flags & SS_DISABLE) &&
-           stack->ss_size >=
-               (kernel_bytes ? kernel_bytes : DEFAULT_KERNEL_FRAME_BYTES) + HANDLER_FRAME_BYTES;
+           stack->ss_size >= kernel_frame_bytes() + HANDLER_FRAME_BYTES +
+                                 (hotline_agent.bursts.use ? burst_bytes() : 0);
+}
+
+bool hotline_signal_stack_fits_burst(const ucontext_t *context)
+{
+    const size_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    return room < context->uc_stack.ss_size && room >= burst_bytes();
 }
 
 static void replace_unless_fit(void)

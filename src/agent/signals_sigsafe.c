@@ -57,6 +57,8 @@ static void handle_signal(int signal_number, siginfo_t *info, void *interrupted)
     const int saved_errno = errno;
     if (hotline_trigger_sent(info)) {
         hotline_agent_collect(info, context);
+        errno = saved_errno;
+        hotline_bursts_run_if_due(context);
         const struct sigaction *action = &actions[current_action];
         if (hotline_wants_samples(action))
             action->sa_sigaction(signal_number, info, context);

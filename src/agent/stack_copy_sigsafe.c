@@ -10,7 +10,7 @@
 static size_t copy_stack(const struct hotline_agent_thread *thread, uintptr_t stack_pointer)
 {
     const size_t wanted = HOTLINE_MIN(thread->stack_top - stack_pointer, hotline_agent.stack_bytes);
-    const struct iovec to = {thread->stack_message->bytes, wanted};
+    const struct iovec to = {thread->draft->stack.bytes, wanted};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds the address. */
     const struct iovec from = {(void *)stack_pointer, wanted};
     const long copied = syscall(SYS_process_vm_readv, thread->triggers[0].tid, &to, 1, &from, 1, 0);
@@ -20,7 +20,7 @@ static size_t copy_stack(const struct hotline_agent_thread *thread, uintptr_t st
 bool hotline_send_with_stack(const struct hotline_agent_thread *thread,
                              const struct hotline_sample_message *sample, const ucontext_t *context)
 {
-    struct hotline_stack_message *message = thread->stack_message;
+    struct hotline_stack_message *message = &thread->draft->stack;
     const size_t size = offsetof(struct hotline_stack_message, bytes) +
                         copy_stack(thread, HOTLINE_CONTEXT_SP(context));
     const struct hotline_ring ring = hotline_channel_ring(&hotline_agent.channel, thread->slot);

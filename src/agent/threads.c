@@ -26,7 +26,7 @@ struct home {
     struct start start;
     bool inherits_block;
     sem_t ready;
-    struct hotline_stack_message stack_message[]; /* one, if stacks are recorded */
+    union hotline_message_draft draft[]; /* one, if it is needed */
 };
 
 static pthread_key_t exit_key;
@@ -36,10 +36,15 @@ static size_t home_offset(void)
     return (size_t)getpagesize() + HOTLINE_SIGNAL_STACK_BYTES;
 }
 
+static bool needs_draft(void)
+{
+    return hotline_agent.stack_bytes || hotline_agent.bursts.use;
+}
+
 static size_t mapping_bytes(void)
 {
     return home_offset() + sizeof(struct home) +
-           (hotline_agent.stack_bytes ? sizeof(struct hotline_stack_message) : 0);
+           (needs_draft() ? sizeof(union hotline_message_draft) : 0);
 }
 
 static void home_destroy(struct home *home)
@@ -88,8 +93,8 @@ static void move_in(struct home *home)
 {
     hotline_signal_stack_install((char *)home - HOTLINE_SIGNAL_STACK_BYTES);
     pthread_setspecific(exit_key, home);
+    home->thread.draft = needs_draft() ? home->draft : NULL;
     if (hotline_agent.stack_bytes) {
-        home->thread.stack_message = home->stack_message;
         /* The kernel puts these bytes above the first stack, and glibc a thread's descriptor above
          * each of the others. */
         home->thread.stack_top =

@@ -28,6 +28,12 @@ static bool needs_flip(const struct sigaction *action)
     return masked && !hotline_is_handler(&own);
 }
 
+/* During a burst these two have look-ahead's handler, which the program must not see or replace. */
+static const struct hotline_lookahead *pause_bursts_for(int number)
+{
+    return number == SIGSEGV || number == SIGBUS ? hotline_bursts_pause() : NULL;
+}
+
 static int exchange_other_action(int number, const struct sigaction *action, struct sigaction *old)
 {
     const bool was_flipped = mask_flipped[number];
@@ -38,7 +44,10 @@ static int exchange_other_action(int number, const struct sigaction *action, str
         changed = *action;
         flip(&changed.sa_mask);
     }
-    if (hotline_libc()->sigaction(number, flipped ? &changed : action, old))
+    const struct hotline_lookahead *paused = pause_bursts_for(number);
+    const int failure = hotline_libc()->sigaction(number, flipped ? &changed : action, old);
+    hotline_bursts_resume(paused);
+    if (failure)
         return -1;
     if (owner)
         mask_flipped[number] = flipped;
@@ -76,7 +85,9 @@ static sighandler_t set_handler(sighandler_t (*original)(int, sighandler_t), int
 {
     if (hotline_agent.loaded && number == HOTLINE_AGENT_SIGNAL && handler != SIG_ERR)
         return exchange_handler(number, handler, flags);
+    const struct hotline_lookahead *paused = pause_bursts_for(number);
     const sighandler_t old = original(number, handler);
+    hotline_bursts_resume(paused);
     if (old != SIG_ERR && mask_flipped[number] && hotline_agent_owns_process())
         mask_flipped[number] = false;
     return old;

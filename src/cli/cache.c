@@ -6,6 +6,7 @@
 #include "simulate/simulation.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -15,12 +16,14 @@
 bool hotline_parse_cache_method(const char *text, enum hotline_cache_method *method,
                                 struct hotline_error *error)
 {
-    static const char *const names[] = {[HOTLINE_CACHE_BY_BEST] = "auto", "hardware", "sim"};
+    static const char *const names[] = {
+        [HOTLINE_CACHE_BY_BEST] = "auto", "hardware", "probe", "sim"};
     for (*method = HOTLINE_CACHE_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
         if (!text || strcasecmp(text, names[*method]) == 0)
             return true;
     return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                        "unknown method '%s' for --cache: choose auto, hardware or sim", text);
+                        "unknown method '%s' for --cache: choose auto, hardware, probe or sim",
+                        text);
 }
 
 /* Whole lines, ever more rarely, because the program shares the terminal. */
@@ -54,6 +57,26 @@ static bool simulate(struct hotline_recording *recording, bool quiet, struct hot
     return hotline_recording_run(recording, error) && hotline_simulation_check(recording, error);
 }
 
+static bool probe(struct hotline_recording *recording, enum hotline_cache_method method, bool quiet,
+                  struct hotline_error *error)
+{
+    struct hotline_error obstacle;
+    if (hotline_plan_lookahead(&recording->plan, HOTLINE_BURSTS_FOR_LOADS, recording->command[0],
+                               &obstacle)) {
+        if (!quiet && method == HOTLINE_CACHE_BY_BEST)
+            hotline_say("probing instead: timing the loads that the program is about to make");
+        return hotline_recording_run(recording, error);
+    }
+    if (obstacle.status == HOTLINE_ERROR_INVALID)
+        return hotline_fail(error, obstacle.status, "%s", obstacle.detail);
+    hotline_fail(error, obstacle.status, "cannot probe for misses: %s", obstacle.detail);
+    if (method == HOTLINE_CACHE_BY_PROBE)
+        return false;
+    if (!quiet)
+        hotline_say("%s", error->detail);
+    return simulate(recording, quiet, error);
+}
+
 bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cache_method method,
                           bool quiet, struct hotline_error *error)
 {
@@ -61,6 +84,8 @@ bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cach
     recording->exit_status = HOTLINE_EXIT_FAILED;
     if (method == HOTLINE_CACHE_BY_SIMULATION)
         return simulate(recording, quiet, error);
+    if (method == HOTLINE_CACHE_BY_PROBE)
+        return probe(recording, method, quiet, error);
     if (hotline_plan_cache(&recording->plan, error)) {
         if (!quiet && method == HOTLINE_CACHE_BY_BEST)
             hotline_say("sampling cache misses with this processor's hardware counters");
@@ -68,11 +93,13 @@ bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cach
     }
     if (error->status == HOTLINE_ERROR_INVALID)
         return false;
-    if (!quiet || method == HOTLINE_CACHE_BY_HARDWARE)
+    if (method == HOTLINE_CACHE_BY_HARDWARE)
         hotline_say("%s", error->detail);
+    else if (!quiet) /* its advice is about to be followed */
+        hotline_say("%.*s", (int)strcspn(error->detail, ";"), error->detail);
     return method == HOTLINE_CACHE_BY_BEST
-               ? simulate(recording, quiet, error)
-               : hotline_fail(
-                     error, error->status,
-                     "hardware cannot sample cache misses here; --cache=sim simulates them");
+               ? probe(recording, method, quiet, error)
+               : hotline_fail(error, error->status,
+                              "hardware cannot sample cache misses here; --cache=probe and "
+                              "--cache=sim do without it");
 }

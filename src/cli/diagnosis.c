@@ -25,7 +25,7 @@ static void judge_working_counters(const struct hotline_machine *machine,
                         "use 'hotline stat', and record task-clock.");
     } else if (!trials->counts_cache_misses) {
         FIND(finding, LIMITED, "Cycles can be sampled, but no event for cache misses opens.");
-        ADVISE(finding, "Use a bare-metal machine or a newer kernel; " HOTLINE_SIMULATION_HINT ".");
+        ADVISE(finding, "Use a bare-metal machine or a newer kernel; " HOTLINE_CACHE_HINT ".");
     } else {
         FIND(finding, OK, "Cycles and cache misses open. Samples of cycles %s.",
              trials->precision ? "can be precise" : "skid: no precise mode is granted");
@@ -44,7 +44,7 @@ static void judge_counters(const struct hotline_machine *machine, struct hotline
                               : "There is no PMU, as is usual in a VM");
         ADVISE(finding, "Give the VM a virtual PMU (QEMU with KVM: '-cpu host,pmu=on'; VMware: "
                         "'vpmc.enable = \"TRUE\"'), or use a bare-metal machine. "
-                        "Without one, " HOTLINE_SIMULATION_HINT ".");
+                        "Without one, " HOTLINE_CACHE_HINT ".");
     } else if (machine->pmus[0]) {
         FIND(finding, UNKNOWN, "There is a PMU (%s), but perf_event_open is denied.",
              machine->pmus);

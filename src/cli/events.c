@@ -53,7 +53,7 @@ static void print_offer(const struct hotline_offer *offer)
 static void print_limits(void)
 {
     if (hotline_lacks_counters())
-        puts("This machine has no hardware counters; " HOTLINE_SIMULATION_HINT ".");
+        puts("This machine has no hardware counters; " HOTLINE_CACHE_HINT ".");
     struct hotline_event event;
     struct hotline_error error;
     if (!hotline_event_parse(HOTLINE_DEFAULT_EVENT, &event, &error) ||

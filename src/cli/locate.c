@@ -1,5 +1,7 @@
 #include "cli/locate.h"
 
+#include "lookahead/burst.h"
+
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +27,13 @@ const char *hotline_locate_agent(char path[PATH_MAX])
 {
     static const char *const nearby[] = {LT_OBJDIR AGENT, HOTLINE_BIN_TO_PKGLIB "/" AGENT, NULL};
     return locate(nearby, HOTLINE_PKGLIBDIR "/" AGENT, path);
+}
+
+const char *hotline_locate_lookahead(char path[PATH_MAX])
+{
+    static const char *const nearby[] = {LT_OBJDIR HOTLINE_LOOKAHEAD_LIBRARY,
+                                         HOTLINE_BIN_TO_PKGLIB "/" HOTLINE_LOOKAHEAD_LIBRARY, NULL};
+    return locate(nearby, HOTLINE_PKGLIBDIR "/" HOTLINE_LOOKAHEAD_LIBRARY, path);
 }
 
 const char *hotline_locate_measuring_tool(char path[PATH_MAX])

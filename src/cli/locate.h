@@ -7,6 +7,7 @@
 
 /* All return `path`. */
 const char *hotline_locate_agent(char path[PATH_MAX]);
+const char *hotline_locate_lookahead(char path[PATH_MAX]);
 const char *hotline_locate_measuring_tool(char path[PATH_MAX]);
 const char *hotline_locate_report_tool(char path[PATH_MAX]);
 

@@ -14,11 +14,14 @@
 #include <strings.h>
 
 #define LEAST_STACK_BYTES 256
+#define LEAST_OVERHEAD_PERCENT 0.02
+#define MOST_OVERHEAD_PERCENT 100.0
 
 enum long_option {
     OPTION_SOURCE = CHAR_MAX + 1,
     OPTION_CACHE,
     OPTION_FDO,
+    OPTION_OVERHEAD,
     OPTION_CALL_GRAPH,
     OPTION_STACK_SIZE,
     OPTION_NO_BINARY_CACHE,
@@ -43,12 +46,16 @@ static const char help[] =
     "                      perf_event_open is denied\n"
     "                      auto (default): kernel if it is allowed, else agent\n"
     "      --cache[=HOW]   find cache misses. hardware: sample the processor's counters\n"
+    "                      probe: time the loads that the program is about to make\n"
     "                      sim: simulate with Valgrind, which is exact but slow\n"
-    "                      auto (default): hardware if there is any, else sim\n"
+    "                      auto (default): the first of these that works here\n"
     "      --fdo[=HOW]     gather what 'hotline fdo' needs to guide a compiler\n"
     "                      hardware: the processor's branch records\n"
+    "                      lookahead: branch records from running ahead of the program\n"
     "                      samples: retired instructions, or else CPU time at 10 kHz\n"
     "                      auto (default): the first of these that works here\n"
+    "      --overhead PERCENT  how much look-ahead may slow the program (default 0.74\n"
+    "                      for --fdo and 3 for --cache); more suits a short run\n"
     "      --no-binary-cache  keep no copies of the sampled binaries\n"
     "  -q, --quiet         print no summary\n"
     "  -h, --help          print this help\n"
@@ -84,12 +91,14 @@ static bool parse_source(const char *text, enum hotline_source_kind *source,
 static bool parse_fdo_method(const char *text, enum hotline_fdo_method *method,
                              struct hotline_error *error)
 {
-    static const char *const names[] = {[HOTLINE_FDO_BY_BEST] = "auto", "hardware", "samples"};
+    static const char *const names[] = {
+        [HOTLINE_FDO_BY_BEST] = "auto", "hardware", "lookahead", "samples"};
     for (*method = HOTLINE_FDO_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
         if (!text || strcasecmp(text, names[*method]) == 0)
             return true;
-    return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                        "unknown method '%s' for --fdo: choose auto, hardware or samples", text);
+    return hotline_fail(
+        error, HOTLINE_ERROR_INVALID,
+        "unknown method '%s' for --fdo: choose auto, hardware, lookahead or samples", text);
 }
 
 static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
@@ -103,6 +112,22 @@ static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
     return !plan->period || !plan->frequency_hz ||
            hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "give -F or -c, not both; NAME:period=N gives one event its own rate");
+}
+
+static bool parse_overhead(const char *text, struct hotline_plan *plan, struct hotline_error *error)
+{
+    char *rest;
+    const double percent = strtod(text, &rest);
+    rest += strspn(rest, " ");
+    rest += *rest == '%';
+    if (rest[strspn(rest, " \r\n")] ||
+        !(percent >= LEAST_OVERHEAD_PERCENT && percent <= MOST_OVERHEAD_PERCENT))
+        return hotline_fail(
+            error, HOTLINE_ERROR_INVALID,
+            "--overhead needs a percentage from %g to %g, such as 2.5, and not '%s'",
+            LEAST_OVERHEAD_PERCENT, MOST_OVERHEAD_PERCENT, text);
+    plan->overhead_ppm = (uint32_t)(percent * HOTLINE_PPM / 100);
+    return true;
 }
 
 static bool parse_stack_size(const char *text, struct hotline_plan *plan,
@@ -162,6 +187,8 @@ static bool take_option(int option, struct options *options, struct hotline_erro
         return hotline_parse_cache_method(optarg, &options->cache, error);
     case OPTION_FDO:
         return parse_fdo_method(optarg, &recording->plan.fdo, error);
+    case OPTION_OVERHEAD:
+        return parse_overhead(optarg, &recording->plan, error);
     case OPTION_NO_BINARY_CACHE:
         recording->keep_binaries = false;
         return true;
@@ -187,6 +214,7 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {"source", required_argument, NULL, OPTION_SOURCE},
         {"cache", optional_argument, NULL, OPTION_CACHE},
         {"fdo", optional_argument, NULL, OPTION_FDO},
+        {"overhead", required_argument, NULL, OPTION_OVERHEAD},
         {"no-binary-cache", no_argument, NULL, OPTION_NO_BINARY_CACHE},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
@@ -204,6 +232,10 @@ static bool parse_options(int argc, char **argv, struct options *options,
     if (options->cache && options->recording.plan.fdo)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "--cache and --fdo need a recording each");
+    if (options->recording.plan.overhead_ppm && !options->cache && !options->recording.plan.fdo)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--overhead is look-ahead's budget, so it needs --fdo or --cache; -F "
+                            "sets the cost of other recordings");
     options->recording.command = argv + optind;
     return optind < argc || options->wants_help ||
            hotline_fail(error, HOTLINE_ERROR_INVALID,
@@ -226,7 +258,8 @@ int hotline_record_main(int argc, char **argv)
         return HOTLINE_COMMAND_OK;
     }
     struct hotline_plan *plan = &options.recording.plan;
-    if ((plan->fdo && !hotline_plan_fdo(plan, &error)) ||
+    hotline_locate_lookahead(plan->bursts.library);
+    if ((plan->fdo && !hotline_plan_fdo(plan, options.recording.command[0], &error)) ||
         (plan->stack_bytes &&
          !(plan->unwinder = hotline_walker_create(plan->stack_bytes, &error)))) {
         hotline_say("%s", error.detail);

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/quote.h"
+#include "cli/burst_summary.h"
 #include "cli/say.h"
 #include "record/unwinder.h"
 
@@ -25,6 +26,8 @@ static void explain_unsampled(const struct hotline_plan *plan, const struct hotl
     hotline_say("  unsampled time is time in the kernel (-e %s:uk samples it)%s", event->name,
                 plan->source == HOTLINE_SOURCE_KERNEL
                     ? " and in threads shorter than a period (--source agent samples those)"
+                : plan->bursts.use
+                    ? ", in look-ahead itself and in programs as they start"
                     : " and in programs as they start or that the agent cannot enter");
 }
 
@@ -69,11 +72,15 @@ static void print_event(const struct hotline_plan *plan, const struct hotline_ev
         explain_unsampled(plan, event);
 }
 
-static void print_simulated(const struct hotline_event *event,
-                            const struct hotline_totals_record *totals)
+static void print_unsampled_event(const struct hotline_event *event,
+                                  const struct hotline_totals_record *totals)
 {
     char value[HOTLINE_QUANTITY_TEXT_BYTES];
-    hotline_say("%15s %s (simulated)", hotline_count_text(totals->value, value), event->name);
+    hotline_say("%15s %s (%s)",
+                (event->unit == HOTLINE_UNIT_NS ? hotline_duration_text
+                                                : hotline_count_text)(totals->value, value),
+                event->name,
+                event->method == HOTLINE_METHOD_PROBE ? "estimated by probe" : "simulated");
 }
 
 static void print_stacks(const struct hotline_plan *plan)
@@ -106,16 +113,19 @@ static void print_traces(const struct hotline_recording *recording)
     else if (recording->plan.fdo == HOTLINE_FDO_BY_HARDWARE)
         hotline_say("no sample brought branch records, which some VMs accept and then withhold; "
                     "--fdo=samples does without them");
-    else if (recording->plan.fdo == HOTLINE_FDO_BY_SAMPLES)
+    else if (recording->plan.fdo)
         hotline_say("no branch records: 'hotline fdo' will infer its counts from the samples");
+    if (recording->plan.lookahead_obstacle.status)
+        hotline_say("  no look-ahead: %s", recording->plan.lookahead_obstacle.detail);
 }
 
 /* The next command, up to the profile's name. The caller frees it. */
 static char *next_command(const struct hotline_recording *recording)
 {
     if (!recording->plan.fdo)
-        return strdup(recording->plan.unwinder ? "hotline report --tree"
-                                               : "hotline report --by line");
+        return strdup(recording->plan.unwinder && !recording->plan.bursts.use
+                          ? "hotline report --tree"
+                          : "hotline report --by line");
     const char *program = strchr(recording->command[0], '/') ? recording->command[0] : "BINARY";
     return hotline_quote_words((const char *const[]){"hotline", "fdo", "--binary", program,
                                                      "--format", "llvm", "-o", "app.prof", NULL});
@@ -146,12 +156,13 @@ void hotline_print_summary(const struct hotline_recording *recording)
     for (uint32_t i = 0; i < plan->events.count; i++) {
         const struct hotline_totals_record *totals =
             hotline_collector_totals(recording->profile.collector, i);
-        if (plan->source == HOTLINE_SOURCE_SIMULATOR)
-            print_simulated(&plan->events.items[i], totals);
+        if (plan->source == HOTLINE_SOURCE_SIMULATOR || plan->uses[i].is_derived)
+            print_unsampled_event(&plan->events.items[i], totals);
         else
             print_event(plan, &plan->events.items[i], totals);
     }
     print_stacks(plan);
+    hotline_print_bursts(plan, recording->source->burst_totals);
     print_traces(recording);
     const char *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)

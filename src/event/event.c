@@ -11,12 +11,11 @@ static bool fail_derived(const char *text, const struct hotline_formula *formula
                          struct hotline_error *error)
 {
     if (formula->terms[0].event.method == HOTLINE_METHOD_HARDWARE && hotline_lacks_counters())
-        return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                            "%s is derived from several events, and this machine has no hardware "
-                            "counter for them; %s",
-                            text,
-                            hotline_name_suggests_cache(text) ? HOTLINE_SIMULATION_HINT
-                                                              : HOTLINE_SOFTWARE_HINT);
+        return hotline_fail(
+            error, HOTLINE_ERROR_INVALID,
+            "%s is derived from several events, and this machine has no hardware "
+            "counter for them; %s",
+            text, hotline_name_suggests_cache(text) ? HOTLINE_CACHE_HINT : HOTLINE_SOFTWARE_HINT);
     char terms[sizeof error->detail];
     return hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "%s is derived, so it can be counted but not sampled; choose among "

@@ -69,7 +69,7 @@ static bool fail_absent(const struct hotline_event *event, int os_errno,
         cause = "this machine does not sample it that precisely";
         alternative = "ask for fewer p's, or none";
     } else if (hotline_name_suggests_cache(event->name)) {
-        alternative = HOTLINE_SIMULATION_HINT;
+        alternative = HOTLINE_CACHE_HINT;
     }
     return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "cannot open %s: %s; %s", event->name,
                         cause, alternative);

@@ -130,7 +130,7 @@ bool hotline_event_fail_unknown(const char *name, struct hotline_error *error)
     if (hotline_name_suggests_cache(name) && hotline_lacks_counters())
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                             "unknown event '%s', and this machine has no hardware counters; %s",
-                            name, HOTLINE_SIMULATION_HINT);
+                            name, HOTLINE_CACHE_HINT);
     if (near[0])
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "unknown event '%s'; did you mean %s?",
                             name, near);

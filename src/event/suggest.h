@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #define HOTLINE_SOFTWARE_HINT "task-clock and page-faults work everywhere"
-#define HOTLINE_SIMULATION_HINT "'hotline record --cache=sim' simulates the caches instead"
+#define HOTLINE_CACHE_HINT "'hotline record --cache=probe' or '--cache=sim' needs no counter"
 
 /* Goes by the name alone, so it is good for advice and nothing else. */
 bool hotline_name_suggests_cache(const char *name);

@@ -87,6 +87,5 @@ bool hotline_processor_formula(const struct hotline_processor *processor,
                         "%s is not defined for %s, as no event is known to count it; name a "
                         "native event, or define it with HOTLINE_PRESETS=%s=EVENT%s",
                         preset->name, processor->name, preset->name,
-                        hotline_name_suggests_cache(preset->name) ? "; " HOTLINE_SIMULATION_HINT
-                                                                  : "");
+                        hotline_name_suggests_cache(preset->name) ? "; " HOTLINE_CACHE_HINT : "");
 }

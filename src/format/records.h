@@ -81,6 +81,7 @@ enum hotline_data_kind {
 /* What saw the branches. */
 enum hotline_tracer {
     HOTLINE_TRACER_HARDWARE, /* Intel's LBR or AMD's LbrExtV2 */
+    HOTLINE_TRACER_LOOKAHEAD,
 };
 
 enum hotline_module_kind {

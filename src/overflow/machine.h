@@ -13,6 +13,9 @@
 #define HOTLINE_HAS_PRECISE_EVENTS true
 #define HOTLINE_CONTEXT_IP(context) ((uint64_t)(context)->uc_mcontext.gregs[REG_RIP])
 #define HOTLINE_CONTEXT_SP(context) ((uint64_t)(context)->uc_mcontext.gregs[REG_RSP])
+/* SYSCALL leaves its return address in RCX. */
+#define HOTLINE_CONTEXT_FOLLOWS_SYSCALL(context) \
+    ((context)->uc_mcontext.gregs[REG_RCX] == (context)->uc_mcontext.gregs[REG_RIP])
 /* RAX to RIP, and R8 to R15. */
 #define HOTLINE_PERF_STACK_REGS UINT64_C(0xff01ff)
 #define HOTLINE_REGISTER_COUNT 17
@@ -23,6 +26,8 @@
 #define HOTLINE_HAS_PRECISE_EVENTS false
 #define HOTLINE_CONTEXT_IP(context) ((uint64_t)(context)->uc_mcontext.pc)
 #define HOTLINE_CONTEXT_SP(context) ((uint64_t)(context)->uc_mcontext.sp)
+/* The context does not tell. */
+#define HOTLINE_CONTEXT_FOLLOWS_SYSCALL(context) false
 #define HOTLINE_PERF_STACK_REGS ((UINT64_C(1) << HOTLINE_REGISTER_COUNT) - 1)
 #define HOTLINE_REGISTER_COUNT 33
 #else

@@ -33,6 +33,7 @@ struct hotline_trigger_plan {
     /* A clock's counter must leave the kernel out, or system calls would fail with EINTR. With
      * this, a timer beside it samples the kernel ticks that found the thread there. */
     bool adds_kernel_time;
+    bool is_idle; /* the event is worked out from another, so nothing is started */
 };
 
 enum hotline_trigger_kind {

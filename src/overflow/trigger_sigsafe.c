@@ -128,7 +128,7 @@ bool hotline_trigger_start(struct hotline_trigger *trigger, const struct hotline
                            pid_t tid, int signal_number)
 {
     *trigger = (struct hotline_trigger){.plan = plan, .tid = tid, .signal_number = signal_number};
-    return (!plan->use_timer && start_counter(trigger, plan->is_clock)) ||
+    return plan->is_idle || (!plan->use_timer && start_counter(trigger, plan->is_clock)) ||
            (plan->is_clock && start_timer(trigger));
 }
 

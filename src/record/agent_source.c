@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/open.h"
+#include "record/bursts.h"
 #include "record/inbox.h"
 
 #include <fcntl.h>
@@ -28,6 +29,12 @@ static const struct hotline_channel_geometry steady_geometry = {128 << 10, 16 <<
 static const struct hotline_channel_geometry bursty_geometry = {1 << 20, 32 << 10};
 static const struct hotline_channel_geometry stack_geometry = {2 << 20, 128 << 10};
 
+/* Of the children that have been waited for. */
+struct usage {
+    uint64_t cpu_ns;
+    uint64_t preemptions;
+};
+
 struct agent_source {
     struct hotline_source base;
     const struct hotline_plan *plan;
@@ -35,7 +42,7 @@ struct agent_source {
     char *preload;
     int library_fd;
     int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
-    uint64_t earlier_cpu_ns; /* of the children of a shell that became the recorder by exec */
+    struct usage earlier; /* of the rehearsal, and a shell that became the recorder by exec */
     /* Data addresses need every mapping, and the agent sees only the loader's. */
     struct hotline_source *changes;
     struct hotline_inbox inbox;
@@ -49,13 +56,7 @@ static struct agent_source *self(struct hotline_source *source)
 static bool check_program(const struct hotline_plan *plan, const char *program,
                           struct hotline_error *error)
 {
-    static const char *const reasons[] = {
-        [HOTLINE_PROGRAM_STATIC] = "it is statically linked",
-        [HOTLINE_PROGRAM_FOREIGN] = "it is built for another processor or C library",
-        [HOTLINE_PROGRAM_PRIVILEGED] = "it is setuid, setgid or has file capabilities",
-        [HOTLINE_PROGRAM_UNREADABLE] = "it is not readable",
-    };
-    const char *reason = reasons[hotline_program_inspect(program, true)];
+    const char *reason = hotline_agent_obstacle(program);
     if (!reason)
         return true;
     return hotline_fail(
@@ -81,11 +82,12 @@ static void describe_events(const struct hotline_plan *plan, struct hotline_chan
 {
     header->event_count = plan->events.count;
     header->stack_bytes = plan->stack_bytes;
+    header->bursts = plan->bursts;
     for (uint32_t i = 0; i < plan->events.count; i++) {
         const struct hotline_event *event = &plan->events.items[i];
         header->plans[i] = (struct hotline_trigger_plan){
             plan->attrs[i], hotline_event_is_clock(event), event->method == HOTLINE_METHOD_TIMER,
-            event->scope == HOTLINE_SCOPE_USER_AND_KERNEL};
+            event->scope == HOTLINE_SCOPE_USER_AND_KERNEL, plan->uses[i].is_derived};
         struct perf_event_attr *attr = &header->plans[i].attr;
         if (header->plans[i].is_clock || event->method == HOTLINE_METHOD_HARDWARE)
             attr->sample_type |= PERF_SAMPLE_READ;
@@ -116,6 +118,7 @@ static bool create_channel(struct agent_source *source, struct hotline_error *er
     describe_events(source->plan, header);
     source->inbox.channel = (struct hotline_channel){header, geometry, getpid()};
     source->inbox.event_count = source->plan->events.count;
+    source->inbox.bursts = &source->plan->bursts;
     snprintf(source->injection.ticket, sizeof source->injection.ticket,
              HOTLINE_TICKET_PREFIX "%d,%d", segment, getpid());
     return true;
@@ -133,19 +136,21 @@ static bool build_environment(struct agent_source *source, struct hotline_error 
     return true;
 }
 
-static uint64_t reaped_cpu_ns(void)
+static struct usage reaped_usage(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_CHILDREN, &usage);
-    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * HOTLINE_NS_PER_SECOND +
-           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+    return (struct usage){(uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) *
+                                  HOTLINE_NS_PER_SECOND +
+                              (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000,
+                          (uint64_t)usage.ru_nivcsw};
 }
 
 /* A second hardware event would compete with the agent's for a counter, so those have no total. */
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
     struct agent_source *source = self(base);
-    source->earlier_cpu_ns = reaped_cpu_ns();
+    source->earlier = reaped_usage();
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
         const struct hotline_event *event = &source->plan->events.items[i];
         struct perf_event_attr attr = event->attr;
@@ -153,7 +158,8 @@ static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error 
         if (event->method == HOTLINE_METHOD_SOFTWARE)
             source->count_fds[i] = hotline_perf_open(&attr, pid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);
     }
-    if (!hotline_plan_has_data(source->plan))
+    /* Where the kernel may not be asked, the collector finds data in /proc. */
+    if (!hotline_plan_has_data(source->plan) || source->plan->use_timers)
         return true;
     source->inbox.ignores_changes = true;
     source->changes = hotline_kernel_source_create(source->plan, error);
@@ -191,6 +197,9 @@ static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_co
             "threads that got no counter and were sampled by a CPU timer, kernel time included",
         [HOTLINE_SHORTFALL_THREAD_PAUSED] =
             "times that sampling paused in a thread to hold a SIGURG back for the program",
+        [HOTLINE_SHORTFALL_NO_BURSTS] =
+            "processes that went without look-ahead, as they sandboxed themselves or could not "
+            "load it",
     };
     const struct hotline_channel_header *header = inbox->channel.header;
     for (size_t i = 0; i < HOTLINE_SHORTFALL_LIMIT; i++)
@@ -240,7 +249,7 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
         if (source->count_fds[i] >= 0 && read(source->count_fds[i], &counted, sizeof counted) < 0)
             counted = 0;
         if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER) {
-            counted = reaped_cpu_ns() - source->earlier_cpu_ns;
+            counted = reaped_usage().cpu_ns - source->earlier.cpu_ns;
             note_sparse_ticks(source, i, counted, collector);
         }
         hotline_collector_account(collector, i, counted, header->lost_samples[i]);
@@ -250,8 +259,13 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
     }
     if (source->changes)
         source->changes->operations->account(source->changes, collector, finished);
-    if (finished)
-        note_shortfalls(&source->inbox, collector);
+    if (!finished)
+        return;
+    for (size_t i = 0; i < HOTLINE_BURST_TOTALS; i++)
+        base->burst_totals[i] = header->burst_totals[i];
+    hotline_bursts_note(source->plan, base->burst_totals,
+                        reaped_usage().preemptions - source->earlier.preemptions, collector);
+    note_shortfalls(&source->inbox, collector);
 }
 
 static void stop(struct hotline_source *base)

@@ -231,8 +231,13 @@ static void count_sample(struct hotline_collector *collector, const struct hotli
 {
     struct hotline_totals_record *totals = &collector->totals[sample->event];
     struct hotline_place place;
-    if (!hotline_tasks_locate(&collector->tasks, sample, &place) ||
-        !count_code(collector, sample, &place)) {
+    const bool is_placed = hotline_tasks_locate(&collector->tasks, sample, &place);
+    if (is_placed && sample->trace.count)
+        hotline_trace_count(&collector->tasks, place.process, sample, elapsed_ns(collector, sample),
+                            &collector->slices, &collector->traced);
+    if (sample->is_only_trace)
+        return;
+    if (!is_placed || !count_code(collector, sample, &place)) {
         totals->lost_samples++;
         return;
     }
@@ -240,11 +245,8 @@ static void count_sample(struct hotline_collector *collector, const struct hotli
     totals->value += sample->weight;
     if (collector->uses[sample->event].has_data)
         count_data(collector, sample, &place);
-    if (collector->unwinder)
+    if (collector->unwinder && !collector->uses[sample->event].is_derived)
         count_stack(collector, sample, &place);
-    if (sample->trace.count)
-        hotline_trace_count(&collector->tasks, place.process, sample, elapsed_ns(collector, sample),
-                            &collector->slices, &collector->traced);
 }
 
 static int compare(uint64_t a, uint64_t b)

@@ -24,6 +24,7 @@ struct hotline_event_use {
     bool has_data;
     bool has_branches;    /* its samples bring the processor's branch records */
     bool shares_previous; /* it is not opened, but gets the samples of the event before it */
+    bool is_derived;      /* it is not opened, but worked out from bursts of look-ahead */
 };
 
 #endif

@@ -60,21 +60,39 @@ static bool add_samples(struct hotline_plan *plan, struct hotline_error *error)
     return true;
 }
 
-bool hotline_plan_fdo(struct hotline_plan *plan, struct hotline_error *error)
+/* Sets the plan's method if look-ahead can be had. */
+static bool try_lookahead(struct hotline_plan *plan, const char *program,
+                          struct hotline_error *error)
+{
+    struct hotline_error *obstacle = &plan->lookahead_obstacle;
+    if (hotline_plan_lookahead(plan, HOTLINE_BURSTS_FOR_BRANCHES, program, obstacle))
+        plan->fdo = HOTLINE_FDO_BY_LOOKAHEAD;
+    else if (obstacle->status == HOTLINE_ERROR_INVALID)
+        return hotline_fail(error, obstacle->status, "%s", obstacle->detail);
+    else if (plan->fdo == HOTLINE_FDO_BY_LOOKAHEAD)
+        return hotline_fail(error, obstacle->status, "no look-ahead: %s", obstacle->detail);
+    return true;
+}
+
+bool hotline_plan_fdo(struct hotline_plan *plan, const char *program, struct hotline_error *error)
 {
     const struct hotline_event_list asked = plan->events;
     plan->events.count = 0;
-    if (plan->fdo != HOTLINE_FDO_BY_SAMPLES && add_branch_records(plan)) {
+    if (plan->fdo <= HOTLINE_FDO_BY_HARDWARE && add_branch_records(plan)) {
         plan->fdo = HOTLINE_FDO_BY_HARDWARE;
-    } else if (plan->fdo == HOTLINE_FDO_BY_HARDWARE) {
+        return hotline_plan_add_asked(plan, &asked, "--fdo", error);
+    }
+    if (plan->fdo == HOTLINE_FDO_BY_HARDWARE)
         return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "%s; plain --fdo does without them",
                             plan->source == HOTLINE_SOURCE_AGENT
                                 ? "the processor's branch records need '--source kernel'"
                                 : "this machine grants no hardware branch records");
-    } else {
-        plan->fdo = HOTLINE_FDO_BY_SAMPLES;
-        if (!add_samples(plan, error))
-            return false;
-    }
-    return hotline_plan_add_asked(plan, &asked, "--fdo", error);
+    plan->events = asked;
+    if (plan->fdo != HOTLINE_FDO_BY_SAMPLES && !try_lookahead(plan, program, error))
+        return false;
+    if (plan->fdo == HOTLINE_FDO_BY_LOOKAHEAD)
+        return true;
+    plan->fdo = HOTLINE_FDO_BY_SAMPLES;
+    plan->events.count = 0;
+    return add_samples(plan, error) && hotline_plan_add_asked(plan, &asked, "--fdo", error);
 }

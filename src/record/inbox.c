@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "record/bursts.h"
 #include "record/procfs.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ union message {
     struct hotline_message header;
     struct hotline_sample_message sample;
     struct hotline_stack_message stack;
+    struct hotline_burst_message burst;
     struct hotline_task_message task;
     struct hotline_mapping_message mapping;
 };
@@ -105,6 +107,8 @@ static bool accept_message(struct hotline_inbox *inbox, const union message *mes
     switch (message->header.kind) {
     case HOTLINE_MESSAGE_SAMPLE:
         return accept_sample(inbox, &message->stack, &change, collector);
+    case HOTLINE_MESSAGE_BURST:
+        return hotline_burst_accept(inbox->bursts, &message->burst, &change, collector);
     case HOTLINE_MESSAGE_EXEC:
     case HOTLINE_MESSAGE_FORK:
     case HOTLINE_MESSAGE_NAME:

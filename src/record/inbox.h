@@ -11,10 +11,11 @@ struct hotline_slot_memory {
     uint64_t named_ns;
 };
 
-/* Zero it, and set the channel and the event count. */
+/* Zero it, and set the first three. */
 struct hotline_inbox {
     struct hotline_channel channel;
     uint32_t event_count;
+    const struct hotline_burst_plan *bursts;
     bool ignores_changes; /* the kernel reports them instead */
     bool heard_from_agent;
     bool saw_corruption;

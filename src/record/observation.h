@@ -10,6 +10,7 @@ struct hotline_stretch {
     uint64_t first;
     uint64_t last;
     uint64_t target; /* 0 if it is not known */
+    uint32_t runs;   /* in the same trace */
 };
 
 /* The path that a thread took around a sample. All zero if there is none. */
@@ -31,6 +32,7 @@ struct hotline_sample {
     struct hotline_memory_access access;
     struct hotline_stack_copy stack;
     struct hotline_trace trace;
+    bool is_only_trace; /* it counts as no sample of its event */
 };
 
 struct hotline_mapping {

@@ -142,7 +142,7 @@ static struct hotline_trace trace_of(const struct hotline_perf_sample *sample,
     const size_t count = HOTLINE_MIN(sample->branch_count - 1, MOST_STRETCHES);
     for (size_t i = 0; i < count; i++)
         stretches[i] =
-            (struct hotline_stretch){branches[i + 1].to, branches[i].from, branches[i].to};
+            (struct hotline_stretch){branches[i + 1].to, branches[i].from, branches[i].to, 1};
     return (struct hotline_trace){stretches, count, HOTLINE_MAX(sample->weight / count, 1),
                                   HOTLINE_TRACER_HARDWARE};
 }

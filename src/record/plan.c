@@ -1,5 +1,6 @@
 #include "record/plan.h"
 
+#include "agent/injection.h"
 #include "base/clock.h"
 #include "base/map.h"
 #include "event/hybrid.h"
@@ -72,23 +73,41 @@ static bool depends_on_core(const struct hotline_event *event)
     return parts.count > 1 || !parts.covers_every_cpu;
 }
 
+bool hotline_plan_suits_agent(const struct hotline_event *event, struct hotline_error *error)
+{
+    if (!timer_can_sample(event) && event->scope != HOTLINE_SCOPE_USER)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "%s needs '--source kernel': the agent's signals would interrupt "
+                            "the program's system calls",
+                            event->name);
+    return !depends_on_core(event) ||
+           hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                        "%s needs '--source kernel' on a processor with several kinds of core",
+                        event->name);
+}
+
+const char *hotline_agent_obstacle(const char *program)
+{
+    static const char *const reasons[] = {
+        [HOTLINE_PROGRAM_STATIC] = "it is statically linked",
+        [HOTLINE_PROGRAM_FOREIGN] = "it is built for another processor or C library",
+        [HOTLINE_PROGRAM_PRIVILEGED] = "it is setuid, setgid or has file capabilities",
+        [HOTLINE_PROGRAM_UNREADABLE] = "it is not readable",
+    };
+    return reasons[hotline_program_inspect(program, true)];
+}
+
 static bool choose_source(struct hotline_plan *plan, struct hotline_error *error)
 {
     for (uint32_t i = 0; i < plan->events.count; i++) {
         struct hotline_event *event = &plan->events.items[i];
+        if (plan->uses[i].is_derived)
+            continue;
+        if (plan->source == HOTLINE_SOURCE_AGENT && !hotline_plan_suits_agent(event, error))
+            return false;
         /* The agent takes the time in the kernel from a timer. */
         if (plan->source == HOTLINE_SOURCE_AGENT && timer_can_sample(event))
             event->attr.exclude_kernel = 1;
-        else if (plan->source == HOTLINE_SOURCE_AGENT && event->scope != HOTLINE_SCOPE_USER)
-            return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
-                                "%s needs '--source kernel': the agent's signals would interrupt "
-                                "the program's system calls",
-                                event->name);
-        if (plan->source == HOTLINE_SOURCE_AGENT && depends_on_core(event))
-            return hotline_fail(
-                error, HOTLINE_ERROR_UNSUPPORTED,
-                "%s needs '--source kernel' on a processor with several kinds of core",
-                event->name);
         /* These have been probed, and may not open for mere counting. */
         if (plan->uses[i].filter || plan->uses[i].has_branches || hotline_event_probe(event, error))
             continue;
@@ -211,6 +230,8 @@ bool hotline_plan_settle(struct hotline_plan *plan, struct hotline_error *error)
         return false;
     for (uint32_t i = 0; i < plan->events.count; i++) {
         struct hotline_event *event = &plan->events.items[i];
+        if (plan->uses[i].is_derived)
+            continue;
         choose_rate(plan, event);
         if (!check_rate(plan, event, error))
             return false;

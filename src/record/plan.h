@@ -2,8 +2,10 @@
 #ifndef HOTLINE_RECORD_PLAN_H
 #define HOTLINE_RECORD_PLAN_H
 
+#include "agent/burst_plan.h"
 #include "event/event.h"
 #include "record/event_use.h"
+#include "record/rehearsal.h"
 
 #define HOTLINE_DEFAULT_FREQUENCY_HZ 1000
 #define HOTLINE_DEFAULT_STACK_BYTES (32 << 10)
@@ -20,7 +22,16 @@ enum hotline_fdo_method {
     HOTLINE_FDO_NONE,
     HOTLINE_FDO_BY_BEST,
     HOTLINE_FDO_BY_HARDWARE, /* the processor's branch records */
-    HOTLINE_FDO_BY_SAMPLES,  /* of retired instructions, or else of CPU time */
+    HOTLINE_FDO_BY_LOOKAHEAD,
+    HOTLINE_FDO_BY_SAMPLES, /* of retired instructions, or else of CPU time */
+};
+
+/* The first events of a plan whose bursts time loads. */
+enum hotline_probe_event {
+    HOTLINE_PROBE_MISSES,
+    HOTLINE_PROBE_TIME_LOST,
+    HOTLINE_PROBE_LOADS,
+    HOTLINE_PROBE_EVENTS,
 };
 
 struct hotline_plan {
@@ -32,6 +43,12 @@ struct hotline_plan {
     uint64_t frequency_hz;
     struct hotline_unwinder *unwinder; /* NULL unless stacks are recorded */
     uint32_t stack_bytes;              /* how much of the stack a sample then copies */
+    uint32_t overhead_ppm;             /* look-ahead's budget; 0 for the default */
+
+    /* Set by hotline_plan_lookahead, apart from the library's path. */
+    struct hotline_burst_plan bursts;
+    struct hotline_calibration_errors calibration_errors;
+    struct hotline_error lookahead_obstacle; /* why --fdo had to do without it */
 
     /* Set by hotline_plan_settle. */
     struct perf_event_attr attrs[HOTLINE_MAX_EVENTS]; /* the events with their rates */
@@ -46,7 +63,18 @@ bool hotline_plan_cache(struct hotline_plan *plan, struct hotline_error *error);
 
 /* Before settling: chooses the events for `fdo`, and resolves BY_BEST. Events that the user named
  * are kept, after them. */
-bool hotline_plan_fdo(struct hotline_plan *plan, struct hotline_error *error);
+bool hotline_plan_fdo(struct hotline_plan *plan, const char *program, struct hotline_error *error);
+
+/* Before settling: calibrates, and puts the events for these bursts ahead of the plan's own.
+ * `program` is NULL for a process that is already running. If look-ahead cannot be had, it fails
+ * with the cause and leaves the events and the source as they were. */
+bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use use,
+                            const char *program, struct hotline_error *error);
+
+bool hotline_plan_suits_agent(const struct hotline_event *event, struct hotline_error *error);
+
+/* Why the agent cannot enter the program, or NULL if it can. */
+const char *hotline_agent_obstacle(const char *program);
 
 /* Appends the events of the list that the plan lacks. `option` is what put the others there. */
 bool hotline_plan_add_asked(struct hotline_plan *plan, const struct hotline_event_list *asked,

@@ -35,6 +35,7 @@ struct hotline_source {
     const struct hotline_source_operations *operations;
     char **environment;   /* for the program */
     char *const *command; /* runs the program, if the source needs another command for that */
+    uint64_t burst_totals[HOTLINE_BURST_TOTALS]; /* once it has finished */
 };
 
 /* Drains the source into the collector, and writes the time slice if it is over. */

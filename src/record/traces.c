@@ -42,9 +42,11 @@ void hotline_trace_count(struct hotline_tasks *tasks, struct hotline_process *pr
             first.module && first.module == last.module && first.offset <= last.offset;
         struct hotline_slice_tally *tally =
             is_straight ? hotline_slices_find(slices, &record, elapsed_ns) : NULL;
-        if (tally && hotline_histogram_add(&tally->histogram, target.offset, trace->weight))
-            totals->stretches++;
+        const uint64_t runs = stretch->runs;
+        const struct hotline_bucket seen = {target.offset, runs, runs * trace->weight};
+        if (tally && hotline_histogram_merge(&tally->histogram, &seen))
+            totals->stretches += runs;
         else
-            totals->dropped_stretches++;
+            totals->dropped_stretches += runs;
     }
 }

@@ -6,6 +6,8 @@ SYSTEM_TESTS += \
 	tests/system/test_record_endings.py \
 	tests/system/test_record_events.py \
 	tests/system/test_record_hardware.py \
+	tests/system/test_record_lookahead.py \
+	tests/system/test_record_probe.py \
 	tests/system/test_record_stacks.py \
 	tests/system/test_record_errors.py
-EXTRA_DIST += tests/system/recording.py tests/workloads/record
+EXTRA_DIST += tests/system/recording.py tests/workloads/record tests/workloads/bursts

@@ -49,8 +49,10 @@ def tools():
     folder = Path(tempfile.mkdtemp(prefix="hotline-tools-"))
     atexit.register(shutil.rmtree, folder)
     (folder / ".libs").mkdir()
-    for name in "hotline", "hotline-measure", ".libs/libhotline-agent.so":
+    for name in "hotline", "hotline-measure":
         shutil.copy(harness.BUILD_DIR / name, folder / name)
+    for library in harness.BUILD_DIR.glob(".libs/libhotline-*.so"):
+        shutil.copy(library, folder / ".libs")
     for name in "deny_perf_events", "probe_perf_events":
         source = harness.WORKLOADS / "record" / f"{name}.c"
         subprocess.run(["gcc", "-D_GNU_SOURCE", source, "-o", folder / name], check=True)

@@ -34,7 +34,7 @@ WRAPPERS = set(
     popen system dlclose pthread_create thrd_create
     __sysv_signal bsd_signal sigaction sigaltstack sigignore signal sigset sysv_signal
     pthread_sigmask sigprocmask sigsuspend sigtimedwait sigwait sigwaitinfo
-    epoll_pwait ppoll pselect
+    epoll_pwait ppoll prctl pselect
     """.split()
 )
 HOOKS = {"__gmon_start__", "__asan_default_options"}

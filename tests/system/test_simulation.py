@@ -171,14 +171,16 @@ class Simulation(harness.Case):
             self.assertIn(message, result.stderr)
         self.assertEqual(list(self.dir.glob("hotline.data*")), [])
 
-    def test_auto_simulates_only_without_hardware(self):
-        hardware = self.hotline("record", "--cache=hardware", "true", status=None)
-        said = self.hotline("record", "--cache", "true").stderr
+    def test_auto_simulates_what_neither_hardware_nor_the_probe_can_see(self):
+        program = self.compile("record/brief.c", "-static")
+        hardware = self.hotline("record", "--cache=hardware", program, status=None)
+        said = self.hotline("record", "--cache", program).stderr
         method = self.report()["event"]["method"]
         if hardware.returncode == 0:
             self.assertEqual((method, "hardware counters" in said), ("hardware", True))
         else:
             self.assertIn("--cache=sim", hardware.stderr)
+            self.assertIn("cannot probe for misses: the agent cannot enter", said)
             self.assertEqual((method, "times slower" in said), ("simulated", True))
 
 

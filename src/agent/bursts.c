@@ -1,0 +1,31 @@
+/* Loads the interpreter. */
+#include "agent/bursts.h"
+
+#include "agent/agent.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+static const struct hotline_lookahead *load(const struct hotline_burst_plan *plan)
+{
+    const int confinement = hotline_confinement();
+    if (confinement && confinement != plan->confinement)
+        return NULL;
+    void *handle = dlopen(plan->library, RTLD_NOW | RTLD_LOCAL);
+    const struct hotline_lookahead *library = handle ? dlsym(handle, "hotline_lookahead") : NULL;
+    if (!library)
+        dlerror(); /* or the program would be handed our failure */
+    return library && library->start(&plan->calibration) ? library : NULL;
+}
+
+void hotline_bursts_load(void)
+{
+    if (!hotline_agent.bursts.use || !hotline_agent_is_recording())
+        return;
+    const int saved_errno = errno;
+    const struct hotline_lookahead *library = load(&hotline_agent.bursts);
+    hotline_bursts_library = library;
+    if (!library)
+        hotline_agent_fall_short(HOTLINE_SHORTFALL_NO_BURSTS);
+    errno = saved_errno;
+}

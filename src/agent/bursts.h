@@ -1,0 +1,38 @@
+/* Follows clock samples with bursts of look-ahead, within each thread's budget. */
+#ifndef HOTLINE_AGENT_BURSTS_H
+#define HOTLINE_AGENT_BURSTS_H
+
+#include "agent/channel.h"
+
+/* One thread's. All zero is new. */
+struct hotline_burst_budget {
+    int64_t credit_ns;  /* what bursts may still cost */
+    int64_t own_ns;     /* their time that has yet to be taken off a sample's weight */
+    uint64_t weight_ns; /* the program's time that the next one will stand for */
+    uint64_t ended_ns;  /* when the last one ended */
+    bool is_due;
+};
+
+/* NULL until the interpreter is loaded, and in recordings without bursts. */
+extern const struct hotline_lookahead *_Atomic hotline_bursts_library;
+
+/* Outside the loader's own start-up, as it calls dlopen. */
+void hotline_bursts_load(void);
+
+/* Takes the bursts' own time out of a sample of their clock. False if the sample fell in one.
+ * `context` is NULL unless a burst could start where this sample found the program. */
+HOTLINE_SIGNAL_SAFE bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
+                                                    struct hotline_perf_sample *sample,
+                                                    const ucontext_t *context);
+
+/* At the end of the handler, with the program's errno back in place: the burst may read it. */
+HOTLINE_SIGNAL_SAFE void hotline_bursts_run_if_due(const ucontext_t *context);
+
+/* Around what must not overlap with a burst in any thread. Pass the result of the first on. */
+HOTLINE_SIGNAL_SAFE const struct hotline_lookahead *hotline_bursts_pause(void);
+HOTLINE_SIGNAL_SAFE void hotline_bursts_resume(const struct hotline_lookahead *paused);
+
+/* For good, in this process and its forks. */
+HOTLINE_SIGNAL_SAFE void hotline_bursts_give_up(void);
+
+#endif

@@ -1,0 +1,152 @@
+#include "agent/bursts.h"
+
+#include "agent/agent.h"
+#include "agent/signal_stack.h"
+#include "base/array.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Shorter bursts say too little about the branches around a sample. */
+#define LEAST_BRANCH_INSTRUCTIONS 1000
+#define MOST_INSTRUCTIONS 100000
+/* In usual bursts: the most that a thread can save up, and the least that is worth starting on. */
+#define MOST_CREDIT 3
+#define LEAST_CREDIT_DIVISOR 2
+
+const struct hotline_lookahead *_Atomic hotline_bursts_library;
+static _Atomic bool has_given_up;
+
+static void add_total(enum hotline_burst_total total, uint64_t amount)
+{
+    hotline_agent.channel.header->burst_totals[total] += amount;
+}
+
+static uint64_t thread_cpu_ns(void)
+{
+    return hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
+                                struct hotline_perf_sample *sample, const ucontext_t *context)
+{
+    const struct hotline_burst_plan *plan = &hotline_agent.bursts;
+    add_total(HOTLINE_TOTAL_SIGNALS, 1);
+    budget->credit_ns -= plan->pays_for_signals ? plan->signal_ns : 0;
+    budget->own_ns -= (int64_t)sample->weight;
+    if (sample->time_ns <= budget->ended_ns || budget->own_ns >= 0)
+        return false;
+    sample->weight = (uint64_t)-budget->own_ns;
+    budget->own_ns = 0;
+    add_total(HOTLINE_TOTAL_SAMPLED_NS, sample->weight);
+    const int64_t earned_ns = (int64_t)(sample->weight * plan->overhead_ppm / HOTLINE_PPM);
+    /* Samples that come more rarely than planned, as a timer's may, get longer bursts. */
+    const int64_t most_ns = HOTLINE_MAX((int64_t)MOST_CREDIT * plan->burst_ns, earned_ns);
+    budget->credit_ns = HOTLINE_MIN(budget->credit_ns + earned_ns, most_ns);
+    if (context) {
+        budget->weight_ns += sample->weight;
+        budget->is_due = budget->credit_ns >= plan->burst_ns / LEAST_CREDIT_DIVISOR;
+    }
+    return true;
+}
+
+static struct hotline_burst_request request_for(const struct hotline_burst_budget *budget)
+{
+    const struct hotline_burst_plan *plan = &hotline_agent.bursts;
+    const bool counts_loads = plan->use == HOTLINE_BURSTS_FOR_LOADS;
+    return (struct hotline_burst_request){
+        .least_instructions = counts_loads ? 0 : LEAST_BRANCH_INSTRUCTIONS,
+        .most_instructions = MOST_INSTRUCTIONS,
+        .most_ticks = (uint64_t)budget->credit_ns * plan->calibration.ticks_per_second /
+                      HOTLINE_NS_PER_SECOND,
+        .counts_loads = counts_loads};
+}
+
+/* Returns whether the recorder got any counts. */
+static bool send_burst(const struct hotline_agent_thread *thread, const struct hotline_burst *burst,
+                       const ucontext_t *context)
+{
+    add_total((enum hotline_burst_total)burst->stop, 1);
+    add_total(HOTLINE_TOTAL_LONG_BURSTS, burst->instructions >= HOTLINE_LONG_BURST_INSTRUCTIONS);
+    add_total(HOTLINE_TOTAL_INSTRUCTIONS, burst->instructions);
+    if (!burst->counted_instructions)
+        return false;
+    struct hotline_burst_message *message = &thread->draft->burst;
+    const size_t item_bytes =
+        burst->stretch_count * sizeof *burst->stretches + burst->load_count * sizeof *burst->loads;
+    message->header = (struct hotline_message){
+        (uint32_t)(offsetof(struct hotline_burst_message, stretches) + item_bytes),
+        HOTLINE_MESSAGE_BURST};
+    message->time_ns = hotline_now_ns();
+    message->ip = HOTLINE_CONTEXT_IP(context);
+    message->stack_pointer = HOTLINE_CONTEXT_SP(context);
+    message->weight_ns = thread->budget.weight_ns;
+    message->cycles = burst->counted_cycles;
+    memcpy(message->stretches, burst->stretches, item_bytes);
+    const bool sent = hotline_channel_send(&hotline_agent.channel, thread->slot, &message->header);
+    add_total(HOTLINE_TOTAL_LOST_BURSTS, !sent);
+    return sent;
+}
+
+static bool run_burst(const struct hotline_agent_thread *thread, const ucontext_t *context,
+                      int program_errno)
+{
+    const struct hotline_lookahead *library = hotline_bursts_library;
+    struct hotline_interpreter *interpreter =
+        library && !has_given_up && hotline_signal_stack_fits_burst(context) ? library->claim()
+                                                                             : NULL;
+    if (!interpreter) {
+        add_total((enum hotline_burst_total)HOTLINE_STOP_DECLINED, 1);
+        return false;
+    }
+    const struct hotline_burst_request request = request_for(&thread->budget);
+    errno = program_errno;
+    const bool sent = send_burst(thread, library->run(interpreter, context, &request), context);
+    library->release(interpreter);
+    return sent;
+}
+
+void hotline_bursts_run_if_due(const ucontext_t *context)
+{
+    struct hotline_agent_thread *thread = hotline_this_thread;
+    if (!thread || !thread->budget.is_due)
+        return;
+    struct hotline_burst_budget *budget = &thread->budget;
+    const int saved_errno = errno;
+    const uint64_t before_ns = thread_cpu_ns();
+    if (!run_burst(thread, context, saved_errno))
+        add_total(HOTLINE_TOTAL_BLIND_NS, budget->weight_ns);
+    budget->ended_ns = hotline_now_ns();
+    const uint64_t cost_ns = thread_cpu_ns() - before_ns;
+    add_total(HOTLINE_TOTAL_BURST_NS, cost_ns);
+    budget->credit_ns -= (int64_t)cost_ns;
+    budget->own_ns += (int64_t)cost_ns;
+    budget->weight_ns = 0;
+    budget->is_due = false;
+    errno = saved_errno;
+}
+
+const struct hotline_lookahead *hotline_bursts_pause(void)
+{
+    const struct hotline_lookahead *library = hotline_bursts_library;
+    if (library)
+        library->pause();
+    return library;
+}
+
+void hotline_bursts_resume(const struct hotline_lookahead *paused)
+{
+    if (paused)
+        paused->resume();
+}
+
+/* The pause is never ended, so that a burst that has just been decided on cannot begin. */
+void hotline_bursts_give_up(void)
+{
+    if (!hotline_agent.bursts.use || !hotline_agent_owns_process() ||
+        atomic_exchange(&has_given_up, true))
+        return;
+    hotline_bursts_pause();
+    hotline_agent_fall_short(HOTLINE_SHORTFALL_NO_BURSTS);
+}

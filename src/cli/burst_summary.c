@@ -1,0 +1,61 @@
+#include "cli/burst_summary.h"
+
+#include "base/quantity.h"
+#include "cli/say.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* With fewer, the shares are rough. */
+#define ENOUGH_BURSTS 200
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+static void print_early_ends(const uint64_t totals[HOTLINE_BURST_TOTALS])
+{
+    static const char *const reasons[HOTLINE_BURST_TOTALS] = {
+        [HOTLINE_STOP_SYSTEM_CALL] = "at a system call",
+        [HOTLINE_STOP_UNKNOWN_BRANCH] = "at a branch on an unknown value",
+        [HOTLINE_STOP_UNKNOWN_STORE] = "at a store to an unknown address",
+        [HOTLINE_STOP_UNSAFE_MEMORY] = "at memory that was not safe to read",
+        [HOTLINE_STOP_UNSUPPORTED] = "at an instruction that cannot be followed",
+        [HOTLINE_STOP_DECLINED] = "before they began",
+        [HOTLINE_TOTAL_LOST_BURSTS] = "in a full ring",
+    };
+    char line[512] = "", count[HOTLINE_QUANTITY_TEXT_BYTES];
+    for (size_t i = 0; i < HOTLINE_BURST_TOTALS; i++)
+        if (reasons[i] && totals[i])
+            snprintf(line + strlen(line), sizeof line - strlen(line), "%s%s %s", *line ? ", " : "",
+                     hotline_count_text(totals[i], count), reasons[i]);
+    if (*line)
+        hotline_say("  ended early: %s", line);
+}
+
+void hotline_print_bursts(const struct hotline_plan *plan,
+                          const uint64_t totals[HOTLINE_BURST_TOTALS])
+{
+    if (!plan->bursts.use)
+        return;
+    uint64_t bursts = 0;
+    for (size_t i = 0; i < HOTLINE_STOP_LIMIT; i++)
+        bursts += totals[i];
+    const uint64_t burst_ns = totals[HOTLINE_TOTAL_BURST_NS];
+    const uint64_t signal_ns = totals[HOTLINE_TOTAL_SIGNALS] * plan->bursts.signal_ns;
+    char count[HOTLINE_QUANTITY_TEXT_BYTES], instructions[HOTLINE_QUANTITY_TEXT_BYTES];
+    if (bursts)
+        hotline_say("look-ahead: %s instructions at %.1f ns in %s burst%s, %.1f%% of which reached "
+                    "%d; overhead %.2f%%",
+                    hotline_count_text(totals[HOTLINE_TOTAL_INSTRUCTIONS], instructions),
+                    ratio(burst_ns, totals[HOTLINE_TOTAL_INSTRUCTIONS]),
+                    hotline_count_text(bursts, count), bursts == 1 ? "" : "s",
+                    100 * ratio(totals[HOTLINE_TOTAL_LONG_BURSTS], bursts),
+                    HOTLINE_LONG_BURST_INSTRUCTIONS,
+                    100 * ratio(burst_ns + signal_ns, totals[HOTLINE_TOTAL_SAMPLED_NS]));
+    print_early_ends(totals);
+    if (bursts < ENOUGH_BURSTS)
+        hotline_say("%s too few bursts for steady figures: run longer, or raise --overhead",
+                    bursts ? "  that is" : "look-ahead had");
+}

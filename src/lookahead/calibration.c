@@ -1,0 +1,173 @@
+#include "lookahead/calibration.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/map.h"
+#include "lookahead/ticks.h"
+
+#include <emmintrin.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LINE_BYTES 64
+#define TRIALS 1000
+#define ROUNDS 5
+#define CHAIN_ADDS 20000
+#define OVERLAPPED_MISSES 200
+/* The area is so many times the second level, which leaves half of it in the last one alone. */
+#define AREA_FACTOR 2
+#define LEAST_AREA_BYTES ((size_t)1 << 20)
+#define MOST_AREA_BYTES ((size_t)8 << 20)
+
+struct area {
+    uint8_t *bytes;
+    size_t lines;
+};
+
+struct timings {
+    uint32_t ticks[TRIALS]; /* sorted */
+};
+
+enum residence {
+    IN_FIRST_LEVEL,
+    WHERE_IT_IS,
+    IN_MEMORY,
+};
+
+/* In an order that no prefetcher follows. */
+static const uint8_t *line_at(const struct area *area, uint64_t number)
+{
+    return area->bytes + hotline_hash(number) % area->lines * LINE_BYTES;
+}
+
+static void touch(const uint8_t *line)
+{
+    (void)*(const volatile uint8_t *)line;
+}
+
+static uint32_t time_load(const uint8_t *line, enum residence residence)
+{
+    if (residence == IN_FIRST_LEVEL)
+        touch(line);
+    if (residence == IN_MEMORY)
+        _mm_clflush(line);
+    _mm_mfence();
+    const uint64_t before = hotline_ticks();
+    touch(line);
+    return (uint32_t)(hotline_ticks() - before);
+}
+
+static int rising(const void *left, const void *right)
+{
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void time_loads(const struct area *area, enum residence residence, struct timings *timings)
+{
+    for (uint64_t i = 0; i < TRIALS; i++)
+        timings->ticks[i] = time_load(line_at(area, (uint64_t)residence * TRIALS + i), residence);
+    qsort(timings->ticks, TRIALS, sizeof *timings->ticks, rising);
+}
+
+static uint32_t percentile(const struct timings *timings, size_t percent)
+{
+    return timings->ticks[TRIALS * percent / 100];
+}
+
+static double share_above(const struct timings *timings, uint32_t ticks)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < TRIALS; i++)
+        count += timings->ticks[i] > ticks;
+    return (double)count / TRIALS;
+}
+
+/* Others on the machine push lines out of the last level, so the quietest round counts. */
+static void time_hits(const struct area *area, struct timings *best)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        struct timings hits;
+        for (size_t i = 0; i < area->lines; i++)
+            touch(area->bytes + i * LINE_BYTES);
+        time_loads(area, WHERE_IT_IS, &hits);
+        if (!round || percentile(&hits, 90) < percentile(best, 90))
+            *best = hits;
+    }
+}
+
+static uint64_t time_overlapped_misses(const struct area *area)
+{
+    const uint8_t *lines[OVERLAPPED_MISSES];
+    for (size_t i = 0; i < OVERLAPPED_MISSES; i++)
+        _mm_clflush(lines[i] = line_at(area, i));
+    _mm_mfence();
+    const uint64_t before = hotline_ticks();
+    for (size_t i = 0; i < OVERLAPPED_MISSES; i++)
+        touch(lines[i]);
+    return hotline_ticks() - before;
+}
+
+/* Each waits for the one before, and takes one cycle on every processor. */
+static uint64_t time_chain_of_adds(void)
+{
+    uint64_t sum = 1, turns = CHAIN_ADDS / 20;
+    const uint64_t before = hotline_ticks();
+    __asm__ volatile("1: .rept 20; add %0, %0; .endr; dec %1; jnz 1b" : "+r"(sum), "+r"(turns));
+    return hotline_ticks() - before;
+}
+
+static void measure_memory(const struct area *area, struct hotline_calibration *calibration,
+                           struct hotline_calibration_errors *errors)
+{
+    struct timings near, hits, misses;
+    time_hits(area, &hits);
+    time_loads(area, IN_FIRST_LEVEL, &near);
+    time_loads(area, IN_MEMORY, &misses);
+    calibration->timing_ticks = percentile(&near, 50);
+    calibration->miss_ticks = percentile(&misses, 50);
+    /* Nearer to the misses, which have a hard floor, as a hit may also wait for its translation. */
+    calibration->threshold_ticks = (percentile(&hits, 75) + 2 * percentile(&misses, 5)) / 3;
+    errors->slow_hits = share_above(&hits, calibration->threshold_ticks);
+    errors->fast_misses = 1 - share_above(&misses, calibration->threshold_ticks);
+    uint64_t least_ticks = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint64_t ticks = time_overlapped_misses(area);
+        least_ticks = HOTLINE_MIN(least_ticks, ticks);
+    }
+    calibration->miss_gap_ticks = (uint32_t)(least_ticks / OVERLAPPED_MISSES);
+}
+
+static size_t area_bytes(void)
+{
+    const long second_level = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    const size_t wanted = second_level > 0 ? AREA_FACTOR * (size_t)second_level : 0;
+    return HOTLINE_MIN(HOTLINE_MAX(wanted, LEAST_AREA_BYTES), MOST_AREA_BYTES);
+}
+
+bool hotline_calibrate(struct hotline_calibration *calibration,
+                       struct hotline_calibration_errors *errors, struct hotline_error *error)
+{
+    const uint64_t start_ns = hotline_now_ns(), start_ticks = hotline_ticks();
+    const size_t size = area_bytes();
+    const struct area area = {malloc(size), size / LINE_BYTES};
+    if (!area.bytes)
+        return hotline_fail_memory(error);
+    memset(area.bytes, 1, size);
+    measure_memory(&area, calibration, errors);
+    free(area.bytes);
+
+    uint64_t chain_ticks = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint64_t ticks = time_chain_of_adds();
+        chain_ticks = HOTLINE_MIN(chain_ticks, ticks);
+    }
+    const uint64_t ticks = hotline_ticks() - start_ticks, ns = hotline_now_ns() - start_ns;
+    if (!ns || !ticks || chain_ticks <= calibration->timing_ticks)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "the processor's time-stamp counter is too coarse");
+    calibration->ticks_per_second = (uint64_t)((double)ticks / (double)ns * HOTLINE_NS_PER_SECOND);
+    calibration->cycles_per_second =
+        calibration->ticks_per_second * CHAIN_ADDS / (chain_ticks - calibration->timing_ticks);
+    return true;
+}

@@ -1,0 +1,159 @@
+"""record --fdo with look-ahead, and what look-ahead of either kind must leave undisturbed."""
+
+import platform
+import re
+import signal
+import unittest
+
+import harness
+import recording
+from recording import AGENT, OWN_FAILURE, TIMER, in_modes
+
+BRANCHES, PROBE = "--fdo=lookahead", "--cache=probe"
+KNOWN_BRANCHES = harness.WORKLOADS / "bursts" / "known_branches.c"
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
+class Case(recording.Case):
+    def look_ahead(self, *command, how=BRANCHES, overhead="20", flags=(), **options):
+        """Records, and returns the figures of the summary with its text."""
+        flags = [how, "--overhead", overhead, *flags]
+        said = self.record(*command, flags=flags, **options).stderr
+        figures = re.search(r"([\d,]+) instructions .* in ([\d,]+) burst.*overhead ([\d.]+)%", said)
+        self.assertTrue(figures, said)
+        names = "instructions", "bursts", "overhead"
+        return dict(zip(names, (float(n.replace(",", "")) for n in figures.groups())), said=said)
+
+
+class Undisturbed(Case):
+    """Each workload checks itself. One kind of burst runs on a counter and the other on a timer."""
+
+    def check(self, source, *arguments, build=(), **options):
+        program = self.compile(source, *build, compiler="g++" if ".cc" in source else "gcc")
+        for self.mode, how in (AGENT, BRANCHES), (TIMER, PROBE):
+            with self.subTest(how):
+                seen = self.look_ahead(program, *arguments, how=how, overhead="30", **options)
+                self.assertGreater(seen["instructions"], 0)
+
+    def test_signals(self):
+        for name, *arguments in [
+            ["block_signals.c"], ["own_handlers.c"], ["no_eintr.c"], ["reset_signals.c", "libc"],
+            ["busy_handler.c"],
+        ]:  # fmt: skip
+            with self.subTest(name):
+                self.check(f"record/{name}", *arguments)
+
+    def test_threads_processes_and_descriptors(self):
+        for name in (
+            "many_threads.c", "fork_only.c", "fork_exec.c", "exec_empty_environment.c",
+            "reuse_descriptors.c",
+        ):  # fmt: skip
+            with self.subTest(name):
+                self.check(f"record/{name}")
+
+    def test_stacks(self):
+        for name in "tiny_stack.c", "deep_recursion.c", "stack_overflow.c":
+            with self.subTest(name):
+                self.check(f"record/{name}", build=["-Wl,-z,now"])
+
+    def test_code_that_comes_and_goes(self):
+        self.check("record/jit.c")
+        self.check("record/library_reuse.c", self.library("liba"), self.library("libb"))
+        self.check("record/unwind_storm.cc", self.library("liba"))
+
+    def test_sudden_end(self):
+        self.check("record/sudden_end.c", "kill", status=128 + signal.SIGKILL)
+
+    def test_unmapping_in_other_threads_under_the_programs_own_fault_handler(self):
+        self.check("bursts/unmapping.c")
+
+    def test_a_sandbox_ends_the_bursts_and_not_the_program(self):
+        sandbox = self.compile("bursts/sandbox.c")
+        for command in [sandbox], [sandbox, self.workload("brief.c")]:
+            said = self.look_ahead(*command)["said"]
+            self.assertIn("went without look-ahead", said)
+            self.assertIn("look-ahead saw nothing of", said)
+
+
+class BranchRecords(Case):
+    def setUp(self):
+        super().setUp()
+        self.program = self.compile(KNOWN_BRANCHES, "-O1", "-fno-if-conversion")
+
+    def remark_on(self, function, marker):
+        text = self.hotline("annotate", self.profile, "--all", "--function", function).stdout
+        return next(line for line in text.splitlines() if marker in line)
+
+    @in_modes(AGENT, TIMER)
+    def test_odds_trips_and_targets(self):
+        """A burst spans hundreds of each pattern, and errs by at most one of them at either end."""
+        self.look_ahead(self.program, overhead="50")
+        self.assertRegex(self.remark_on("quick_step", "ONE IN FIVE"), r"branch (79:21|8[01]:\d\d)")
+        self.assertIn("loop of 12 trips", self.remark_on("slow_step", "TWELVE TRIPS"))
+        code = self.hotline("annotate", self.profile, "--asm", "--function", "slow_step").stdout
+        self.assertRegex(code, r"up to \w+, taken 92%, loop of 12 trips")
+        self.hotline("fdo", self.profile, "--binary", self.program, "--format", "llvm", "-o", "out")
+        targets = dict(re.findall(r" (usual|rare):(\d+)", (self.dir / "out").read_text()))
+        self.assertAlmostEqual(int(targets["usual"]) / int(targets["rare"]), 3, delta=0.15)
+
+    @in_modes(AGENT)
+    def test_slow_code_is_not_counted_more_often(self):
+        """Both steps run 4 million times, and the slow one starts about ten times as many bursts.
+        The bounds are those that the manual gives for the model of speed."""
+        self.look_ahead(self.program, overhead="50")
+        self.hotline("fdo", self.profile, "--binary", self.program, "--format", "llvm", "-o", "out")
+        entries = dict(re.findall(r"(?m)^(\w+):\d+:(\d+)$", (self.dir / "out").read_text()))
+        self.assertLess(1 / 3, int(entries["slow_step"]) / int(entries["quick_step"]))
+        self.assertLess(int(entries["slow_step"]) / int(entries["quick_step"]), 3)
+
+
+class Budget(Case):
+    @in_modes(AGENT, TIMER)
+    def test_own_time_is_within_the_budget_and_not_in_the_profile(self):
+        seen = self.look_ahead(self.workload("own_handlers.c"), overhead="50 %")
+        # The last burst may overdraw the budget, and a stolen core stretches it: 20 ms of 400.
+        self.assertLess(seen["overhead"], 55)
+        self.assertGreater(seen["overhead"], 5)
+        modules = self.values("module")
+        self.assertFalse([name for name in modules if "lookahead" in name or "Zydis" in name])
+        # The workload's 400 ms include the bursts.
+        self.assert_near(sum(modules.values()), 400 / (1 + seen["overhead"] / 100), modules)
+
+    def test_a_rate_of_the_users_own_is_kept(self):
+        seen = self.look_ahead(self.workload("brief.c"), overhead="1", flags=["-F", "5k"])
+        self.assertEqual(self.report(self.profile)["event"]["frequency_hz"], 5000)
+        self.assertGreater(seen["instructions"], 0)
+
+    def test_bad_budgets(self):
+        for value in "0", "-1", "101", "nan", "fast", "1,5", "":
+            result = self.hotline("record", "--fdo", "--overhead", value, "true", status=OWN_FAILURE)
+            self.assertIn("--overhead needs a percentage", result.stderr)
+        result = self.hotline("record", "--overhead", "2", "true", status=OWN_FAILURE)
+        self.assertIn("needs --fdo or --cache", result.stderr)
+
+
+class Choice(Case):
+    def test_it_is_the_default_without_hardware(self):
+        has_hardware = not self.hotline("record", "--fdo=hardware", "true", status=None).returncode
+        said = self.record(self.workload("brief.c"), flags=["--fdo"]).stderr
+        self.assertEqual("look-ahead:" in said, not has_hardware, said)
+
+    def test_obstacles_are_named(self):
+        static, sandbox = self.workload("brief.c", "-static"), self.compile("bursts/sandbox.c")
+        for launcher, words, reason in [
+            ([], [static], "statically linked"),
+            ([], ["--source", "kernel", "true"], "runs in the agent"),
+            ([sandbox], ["true"], "seccomp filter"),
+        ]:
+            for how in BRANCHES, PROBE:
+                command = [*launcher, harness.HOTLINE, "record", how, *words]
+                self.assertIn(reason, self.run_command(*command, status=OWN_FAILURE).stderr)
+
+    @in_modes(recording.KERNEL)
+    def test_samples_take_over_for_a_static_program(self):
+        said = self.hotline("record", "--fdo", self.workload("brief.c", "-static")).stderr
+        self.assertRegex(said, "branch records in|no look-ahead: .*statically linked")
+
+
+if __name__ == "__main__":
+    harness.main()
