@@ -14,6 +14,7 @@
 static const char help[] =
     "Usage: hotline annotate [FILE...] [OPTION...]\n"
     "Shows the source of the hottest functions, with each line's share of every event.\n"
+    "After 'record --fdo' it also shows how branches go and how often loops turn.\n"
     "Several files are added together. FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
     "\n"
     "      --asm            show the instructions, under their source lines\n"
@@ -94,8 +95,9 @@ static int annotate(const struct hotline_options *options, void *context)
     by_task.filter.patterns[HOTLINE_FILTER_FILE] = NULL;
     by_task.filter.patterns[HOTLINE_FILTER_MODULE] = NULL;
     g_autoptr(GPtrArray) events = NULL;
-    struct hotline_profile *profile =
-        hotline_options_load(options, hotline_calls_detail(&query), &events);
+    struct hotline_detail detail = hotline_calls_detail(&query);
+    detail.branches = true;
+    struct hotline_profile *profile = hotline_options_load(options, detail, &events);
     if (!profile)
         return EXIT_FAILURE;
     drop_surplus_events(events, query.event_names);

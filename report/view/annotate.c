@@ -45,6 +45,8 @@ static void open_function(struct hotline_sheet *sheet, const struct hotline_list
     if (sheet->locator.symbolizer && !function->is_inlined)
         sheet->code =
             hotline_code_create_for_function(sheet->locator.symbolizer, function->address);
+    if (sheet->code)
+        hotline_sheet_open_branches(sheet);
 }
 
 static void print_function(struct hotline_sheet *sheet, const struct hotline_listing *listing)
@@ -73,6 +75,7 @@ static void print_function(struct hotline_sheet *sheet, const struct hotline_lis
         hotline_sheet_print_code(sheet);
     else if (wants_code || !no_source)
         hotline_sheet_print_source(sheet);
+    hotline_sheet_close_branches(sheet);
     g_clear_pointer(&sheet->code, hotline_code_destroy);
 }
 

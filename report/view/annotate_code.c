@@ -92,10 +92,12 @@ static void print_instruction(const struct hotline_sheet *sheet,
     g_autofree char *address = g_strdup_printf("%" PRIx64, instruction->elf_vaddr);
     g_autofree char *assembly = sheet->code->isa->format(instruction);
     g_autofree char *text = g_strdup_printf("%c   %s", is_target ? '>' : ' ', assembly);
-    g_autofree char *remark = describe_target(sheet, instruction);
+    g_autofree char *target = describe_target(sheet, instruction);
+    g_autoptr(GString) remark = g_string_new(target);
+    hotline_sheet_remark_on_instruction(sheet, instruction->elf_vaddr, remark);
     hotline_sheet_print_row(
-        sheet,
-        (struct hotline_sheet_row){.heat = heat, .place = address, .text = text, .remark = remark});
+        sheet, (struct hotline_sheet_row){
+                   .heat = heat, .place = address, .text = text, .remark = remark->str});
 }
 
 void hotline_sheet_print_code(const struct hotline_sheet *sheet)

@@ -102,7 +102,9 @@ static void print_text_and_remark(const struct hotline_sheet *sheet, size_t used
     const size_t width = sheet->terminal.width;
     size_t room = width ? MAX(width, used + LEAST_TEXT_WIDTH) - used : SIZE_MAX;
     const size_t claimed =
-        row->remark ? MIN(strlen(REMARK_LEAD) + hotline_text_width(row->remark), room / 2) : 0;
+        row->remark && *row->remark
+            ? MIN(strlen(REMARK_LEAD) + hotline_text_width(row->remark), room / 2)
+            : 0;
     room -= print_fitted(sheet, room - claimed, ink, "  ", row->text);
     print_fitted(sheet, room, HOTLINE_INK_FAINT, REMARK_LEAD, row->remark);
 }

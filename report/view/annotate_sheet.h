@@ -16,6 +16,9 @@ struct hotline_sheet {
     const struct hotline_listing *listing;
     struct hotline_locator locator;
     struct hotline_code *code; /* NULL if there is none to be had */
+    /* What the branch records say. These two are NULL without the code. */
+    GArray *habits;
+    GHashTable *line_habits;
 };
 
 /* Any part may be NULL. The texts need not be printable. */
@@ -43,6 +46,20 @@ void hotline_sheet_add_heat(const struct hotline_sheet *sheet, struct hotline_he
 /* Marks for showing the items within `context` of a warm one, and gaps too short to fold. */
 void hotline_sheet_widen(const struct hotline_sheet *sheet, bool *shown, size_t count,
                          size_t context);
+
+/* Needs the code. */
+void hotline_sheet_open_branches(struct hotline_sheet *sheet);
+void hotline_sheet_close_branches(struct hotline_sheet *sheet);
+
+/* Names a line in code that was inlined at the line with `outer_key`, which is empty for the
+ * function's own code. The caller frees it. */
+char *hotline_sheet_line_key(const char *outer_key, const char *file, uint32_t line);
+
+/* These append the bias of a branch and the trips of a loop, if there are any to tell. */
+void hotline_sheet_remark_on_instruction(const struct hotline_sheet *sheet, uint64_t elf_vaddr,
+                                         GString *remark);
+void hotline_sheet_remark_on_line(const struct hotline_sheet *sheet, const char *key,
+                                  GString *remark);
 
 void hotline_sheet_print_source(const struct hotline_sheet *sheet);
 /* Needs the code. */

@@ -13,6 +13,7 @@
 struct stretch {
     const struct hotline_listing *listing;
     unsigned depth;
+    const char *outer_key; /* of the line that it was inlined at */
     const char *file;
     uint32_t first, last;
     const struct hotline_source *source;
@@ -20,7 +21,7 @@ struct stretch {
 };
 
 static void print_listing(const struct hotline_sheet *sheet, const struct hotline_listing *listing,
-                          unsigned depth);
+                          unsigned depth, const char *outer_key);
 
 static const struct hotline_spot *spot_at(const struct stretch *stretch, uint32_t line)
 {
@@ -29,12 +30,12 @@ static const struct hotline_spot *spot_at(const struct stretch *stretch, uint32_
 }
 
 static void print_inlined(const struct hotline_sheet *sheet, const struct hotline_spot *spot,
-                          unsigned depth)
+                          unsigned depth, const char *key)
 {
     for (guint i = 0; spot && spot->inlined && i < spot->inlined->len; i++) {
         const struct hotline_listing *inlined = spot->inlined->pdata[i];
         if (hotline_sheet_is_warm(sheet, inlined->heat))
-            print_listing(sheet, inlined, depth + 1);
+            print_listing(sheet, inlined, depth + 1, key);
     }
 }
 
@@ -44,12 +45,16 @@ static void print_line(const struct hotline_sheet *sheet, const struct stretch *
     const struct hotline_spot *spot = spot_at(stretch, line);
     g_autofree char *number = g_strdup_printf("%u", line);
     g_autofree char *text = hotline_source_text(stretch->source, line);
+    g_autofree char *key = hotline_sheet_line_key(stretch->outer_key, stretch->file, line);
+    g_autoptr(GString) remark = g_string_new("");
+    hotline_sheet_remark_on_line(sheet, key, remark);
     hotline_sheet_print_row(
         sheet, (struct hotline_sheet_row){.heat = spot ? spot->heat : NULL,
                                           .depth = stretch->depth,
                                           .place = number,
-                                          .text = text && *text ? text + stretch->margin : NULL});
-    print_inlined(sheet, spot, stretch->depth);
+                                          .text = text && *text ? text + stretch->margin : NULL,
+                                          .remark = remark->str});
+    print_inlined(sheet, spot, stretch->depth, key);
 }
 
 static size_t common_margin(const struct stretch *stretch, const bool *shown)
@@ -136,16 +141,17 @@ static void print_file(const struct hotline_sheet *sheet, struct stretch *stretc
 }
 
 static void print_listing(const struct hotline_sheet *sheet, const struct hotline_listing *listing,
-                          unsigned depth)
+                          unsigned depth, const char *outer_key)
 {
-    struct stretch stretch = {listing, depth, .file = NULL};
+    struct stretch stretch = {listing, depth, outer_key, .file = NULL};
     for (GTreeNode *node = g_tree_node_first(listing->lines); node; node = g_tree_node_next(node)) {
         const struct hotline_spot *spot = g_tree_node_key(node);
         if (!spot->file || spot->number > MOST_LINES) {
             hotline_sheet_print_row(sheet,
                                     (struct hotline_sheet_row){spot->heat, depth, "?", "(no line)",
                                                                HOTLINE_INK_FAINT, NULL});
-            print_inlined(sheet, spot, depth);
+            g_autofree char *key = hotline_sheet_line_key(outer_key, "", 0);
+            print_inlined(sheet, spot, depth, key);
             continue;
         }
         if (spot->file != stretch.file) {
@@ -162,5 +168,5 @@ static void print_listing(const struct hotline_sheet *sheet, const struct hotlin
 
 void hotline_sheet_print_source(const struct hotline_sheet *sheet)
 {
-    print_listing(sheet, sheet->listing, 0);
+    print_listing(sheet, sheet->listing, 0, "");
 }
