@@ -96,7 +96,7 @@ enum hotline_slot_id hotline_slot_of(ZydisRegister name)
     };
     for (size_t i = 0; i < HOTLINE_COUNT_OF(runs); i++)
         if (name >= runs[i].first && name <= runs[i].last)
-            return (enum hotline_slot_id)(runs[i].slot + name - runs[i].first);
+            return (enum hotline_slot_id)(runs[i].slot + (unsigned)(name - runs[i].first));
     return HOTLINE_DISCARD;
 }
 

@@ -42,7 +42,7 @@ static bool is_ordinary(struct hotline_pages *pages, uint64_t address)
     uint8_t byte;
     const struct iovec to = {&byte, 1}, from = {(void *)(address ^ HOTLINE_PAGE_BYTES / 2), 1};
     const int saved_errno = errno;
-    const bool was_read = syscall(SYS_process_vm_readv, pages->tid, &to, 1, &from, 1, 0) == 1;
+    const bool was_read = syscall(SYS_process_vm_readv, pages->tid, &to, 1UL, &from, 1UL, 0UL) == 1;
     errno = saved_errno;
     return was_read;
 }

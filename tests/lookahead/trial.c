@@ -127,16 +127,18 @@ static void hide_memory(void)
 static void hide_register(ZydisRegister name)
 {
     const enum hotline_slot_id slot = hotline_slot_of(name);
-    const uint8_t vector = (uint8_t)(slot - HOTLINE_VECTOR0), low = vector & 7;
+    const uint8_t vector = (uint8_t)(slot - HOTLINE_VECTOR0);
+    const uint8_t rex = vector < 8 ? 0x40 : 0x44, operands = (uint8_t)(0xc0 | vector << 3);
     if (slot < HOTLINE_ZERO) /* movq %mm0, %r */
         PREPEND(0x48 | slot >> 3, 0x0f, 0x7e, 0xc0 | (slot & 7));
     else if (slot == HOTLINE_DISCARD) /* sahf */
         PREPEND(0x9e);
     else if (slot < HOTLINE_VECTOR0) /* vpmovb2m %zmm0, %k */
         PREPEND(0x62, 0xf2, 0x7e, 0x48, 0x29, (uint8_t)(0xc0 | (slot - HOTLINE_K0) << 3));
-    else if (vector < 16) /* movq2dq %mm0, %xmm, or movups %xmm0, %xmm for the upper part alone */
-        one_in(2) ? PREPEND(0xf3, 0x40 | vector >> 3 << 2, 0x0f, 0xd6, (uint8_t)(0xc0 | low << 3))
-                  : PREPEND(0x40 | vector >> 3 << 2, 0x0f, 0x10, (uint8_t)(0xc0 | low << 3));
+    else if (vector < 16 && one_in(2)) /* movq2dq %mm0, %xmm */
+        PREPEND(0xf3, rex, 0x0f, 0xd6, operands);
+    else if (vector < 16) /* movups %xmm0, %xmm, which hides the upper part alone */
+        PREPEND(rex, 0x0f, 0x10, operands);
 }
 
 static void hide_input(void)

@@ -1,4 +1,4 @@
-/* Bursts at memory that is not safe to read, and at code that changes. */
+/* Bursts at their limits, at memory that is not safe to read, and at code that changes. */
 #include "runner.h"
 
 #include "../lookahead/registers.h"
@@ -32,7 +32,10 @@ ROUTINE(divide, "xorl %edx, %edx; divq %rdi");
 ROUTINE(call, "call *%rdx");
 ROUTINE(spin, "1: jmp 1b");
 
-static __thread uint64_t stack[1024];
+static uint64_t stack[1024];
+static struct hotline_burst_request request = {.least_instructions = 5000,
+                                               .most_instructions = 5000};
+static struct hotline_burst last_burst;
 
 struct result {
     enum hotline_stop stop;
@@ -57,8 +60,8 @@ static struct result run_with(const void *code, const void *rdi, uint64_t rsi, u
     struct result result = {.stop = HOTLINE_STOP_DECLINED};
     struct hotline_interpreter *interpreter = hotline_lookahead.claim();
     if (interpreter) {
-        const struct hotline_burst *burst = hotline_lookahead.run(
-            interpreter, &context, &(struct hotline_burst_request){5000, 5000, 0, false});
+        const struct hotline_burst *burst = hotline_lookahead.run(interpreter, &context, &request);
+        last_burst = *burst;
         result = (struct result){burst->stop, burst->instructions,
                                  interpreter->machine.values[HOTLINE_RAX]};
         hotline_lookahead.release(interpreter);
@@ -103,6 +106,65 @@ START_TEST(stores_are_seen_by_the_burst_alone)
     assert_gives(run(load, pages + PAGE, 0), 0);
     ck_assert_mem_eq(pages, zeros, sizeof zeros);
     ck_assert_mem_eq(stack, zeros, sizeof stack);
+}
+END_TEST
+
+static void assert_counts_loads(uint32_t threshold_ticks, bool do_all_miss)
+{
+    struct hotline_calibration calibration = typical_processor;
+    calibration.threshold_ticks = threshold_ticks;
+    ck_assert(hotline_lookahead.start(&calibration));
+    const uint8_t *pages = map_pages(8, MAP_POPULATE);
+    request.counts_loads = true;
+    assert_gives(run(sum_lines, pages, 8 * PAGE / 64), 0);
+    ck_assert_uint_eq(last_burst.load_count, 1);
+    const struct hotline_burst_load *only = last_burst.loads;
+    ck_assert_uint_eq(only->ip, (uintptr_t)sum_lines + 2);
+    ck_assert_uint_gt(only->loads, 0);
+    ck_assert_uint_eq(only->loads * 4, last_burst.counted_instructions);
+    ck_assert_uint_eq(only->misses, do_all_miss ? only->loads : 0);
+    ck_assert(!do_all_miss || only->address - (uintptr_t)pages < 8 * PAGE);
+}
+
+START_TEST(loads_slower_than_the_threshold_are_misses)
+{
+    assert_counts_loads(0, true);
+    assert_counts_loads(UINT32_MAX, false);
+}
+END_TEST
+
+START_TEST(a_burst_ends_when_it_has_no_room)
+{
+    start();
+    request.least_instructions = request.most_instructions = UINT32_MAX;
+    const size_t lines = 2 * HOTLINE_MEMORY_LINES, jumps = 2 * HOTLINE_BURST_MAX_STRETCHES;
+    uint8_t *pages = map_pages(lines * 64 / PAGE, MAP_POPULATE);
+    ASSERT_STOPS(run(sum_lines, pages, lines), LENGTH);
+    for (size_t i = 0; i < jumps; i++)
+        pages[2 * i] = 0xeb; /* jumps to the next */
+    ASSERT_STOPS(run(pages, NULL, 0), LENGTH);
+    ck_assert_uint_le(last_burst.stretch_count, HOTLINE_BURST_MAX_STRETCHES);
+}
+END_TEST
+
+START_TEST(a_full_cache_of_blocks_starts_afresh)
+{
+    start();
+    static const uint8_t increment[] = {0xff, 0xc0}; /* incl %eax */
+    const size_t count = 2 * HOTLINE_BLOCK_ARENA_BYTES / sizeof(struct hotline_op);
+    uint8_t *code = map_pages(count * sizeof increment / PAGE + 1, MAP_POPULATE), *end = code;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, increment, sizeof increment);
+    memcpy(end, (const uint8_t[]){0x0f, 0x05}, 2); /* syscall */
+    unsigned cut_short = 0;
+    for (const uint8_t *next = code; next < end;) {
+        const struct result result = run(next, NULL, 0);
+        ck_assert_uint_eq(result.rax, result.instructions);
+        cut_short += result.stop == HOTLINE_STOP_LENGTH && result.instructions < 5000;
+        ck_assert_uint_le(cut_short, 3);
+        next += result.instructions * sizeof increment;
+    }
+    ck_assert_uint_gt(cut_short, 0);
 }
 END_TEST
 
@@ -360,7 +422,8 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF(
-        "bursts", stores_are_seen_by_the_burst_alone, nothing_is_guessed,
+        "bursts", stores_are_seen_by_the_burst_alone, loads_slower_than_the_threshold_are_misses,
+        a_burst_ends_when_it_has_no_room, a_full_cache_of_blocks_starts_afresh, nothing_is_guessed,
         the_kernels_clock_data_is_not_read, guard_pages_and_holes_stop_it,
         the_end_of_a_file_stops_it, untouched_pages_stay_so, a_userfaultfd_sees_no_event,
         changed_code_is_translated_again, code_that_the_burst_changes_never_runs_stale,

@@ -16,6 +16,7 @@
 #define INTEGER_TRIALS 24
 #define VECTOR_TRIALS 8
 #define UNMODELLED_TRIALS 2
+#define MOST_EXTRA_ROUNDS 20
 #define RARE_TRIALS 400
 
 static struct {
@@ -54,6 +55,13 @@ static void try_code(const uint8_t *code, uint8_t *trials)
     }
 }
 
+/* Older processors run these two as BSF and BSR. */
+static bool is_decoded_otherwise(ZydisMnemonic mnemonic)
+{
+    return (mnemonic == ZYDIS_MNEMONIC_TZCNT || mnemonic == ZYDIS_MNEMONIC_LZCNT) &&
+           !__builtin_cpu_supports("bmi");
+}
+
 static void run_round(const struct hotline_rule *const *rules)
 {
     static uint8_t trials[FORM_COUNTERS];
@@ -71,6 +79,7 @@ static void run_round(const struct hotline_rule *const *rules)
         const unsigned wanted = !rules[instruction.mnemonic]                     ? UNMODELLED_TRIALS
                                 : instruction.meta.isa_ext == ZYDIS_ISA_EXT_BASE ? INTEGER_TRIALS
                                                                                  : VECTOR_TRIALS;
+        results[instruction.mnemonic].illegal += is_decoded_otherwise(instruction.mnemonic);
         /* Some encodings come up too seldom to be tried only once. */
         for (unsigned repeat = 0; repeat < VECTOR_TRIALS / 2 && *count < wanted; repeat++)
             try_code(code, count);
@@ -104,27 +113,27 @@ static void try_rare_encodings(void)
         try_code(codes[i % HOTLINE_COUNT_OF(codes)], &(uint8_t){0});
 }
 
-static unsigned count_uncovered(const struct hotline_rule *const *rules)
+/* NULL if there is none. SYSCALL's only stops the burst. */
+static const char *uncovered_rule(const struct hotline_rule *const *rules)
 {
-    unsigned uncovered = 0, covered = 0, absent = 0;
-    for (ZydisMnemonic mnemonic = 0; mnemonic <= ZYDIS_MNEMONIC_MAX_VALUE; mnemonic++) {
-        /* That one only stops the burst. */
-        if (!rules[mnemonic] || mnemonic == ZYDIS_MNEMONIC_SYSCALL)
-            continue;
-        if (results[mnemonic].agreed) {
-            covered++;
-        } else if (results[mnemonic].illegal) {
-            absent++;
-        } else {
-            fprintf(stderr, "%s was never compared\n", ZydisMnemonicGetString(mnemonic));
-            uncovered++;
-        }
+    for (ZydisMnemonic name = 0; name <= ZYDIS_MNEMONIC_MAX_VALUE; name++)
+        if (rules[name] && name != ZYDIS_MNEMONIC_SYSCALL && !results[name].agreed &&
+            !results[name].illegal)
+            return ZydisMnemonicGetString(name);
+    return NULL;
+}
+
+static void print_totals(const struct hotline_rule *const *rules)
+{
+    unsigned covered = 0, absent = 0;
+    for (size_t name = 0; name < HOTLINE_COUNT_OF(results); name++) {
+        covered += results[name].agreed > 0;
+        absent += rules[name] && !results[name].agreed && results[name].illegal;
     }
     printf("%u trials agreed, %u of them unmodelled; %u rules covered, %u skipped because this "
            "processor lacks them\n",
            outcomes[TRIAL_AGREED], unmodelled_agreed, covered, absent);
     fflush(stdout);
-    return uncovered;
 }
 
 START_TEST(all_that_is_known_is_right_and_every_rule_is_tried)
@@ -133,12 +142,16 @@ START_TEST(all_that_is_known_is_right_and_every_rule_is_tried)
     const char *rounds = getenv("HOTLINE_TEST_ROUNDS");
     list_rules(rules);
     ck_assert(trial_init());
-    for (uint64_t round = 0; round < (rounds ? strtoull(rounds, NULL, 10) : 1); round++) {
+    try_rare_encodings();
+    const uint64_t least = rounds ? strtoull(rounds, NULL, 10) : 1;
+    /* Now and then a round meets no encoding of some rule. */
+    for (uint64_t round = 0;
+         round < least || (round < least + MOST_EXTRA_ROUNDS && uncovered_rule(rules)); round++) {
         random_seed(hotline_hash(round + 1));
         run_round(rules);
     }
-    try_rare_encodings();
-    ck_assert_uint_eq(count_uncovered(rules), 0);
+    print_totals(rules);
+    ck_assert_msg(!uncovered_rule(rules), "%s was never compared", uncovered_rule(rules));
     ck_assert_uint_eq(outcomes[TRIAL_DIFFERED], 0);
     ck_assert_uint_gt(unmodelled_agreed, 0);
 }
