@@ -53,7 +53,7 @@ def gains(
 ) -> Iterator[Figure]:
     print(
         f"\n{subjects[0].compiler.name}: speed-up over -O2 in %, as the median of {rounds} "
-        "paired user times ± half their interquartile range"
+        "paired CPU times ± half their interquartile range"
     )
     gain.print_row("", [variant.label for variant in variants])
     yield from gain.summarize_gains([gain.measure_gain(s, variants, rounds) for s in subjects])

@@ -60,7 +60,7 @@ def time_builds(builds: Mapping[Variant, Path], rounds: int) -> dict[Variant, li
         for variant, binary in builds.items():
             if (checksum := runs[variant.name].output.strip()) != expected:
                 raise CannotMeasure(f"{binary} printed '{checksum}', and -O2 '{expected}'")
-            seconds[variant].append(runs[variant.name].user_seconds)
+            seconds[variant].append(runs[variant.name].cpu_seconds)
     return seconds
 
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from measure import CannotMeasure, Command
 
-TURN_SECONDS = 0.025
+TURN_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
 class Run:
-    user_seconds: float
+    cpu_seconds: float
     output: str
 
 
@@ -40,7 +40,8 @@ class Runner:
         self._process.returncode = os.waitstatus_to_exitcode(status)
         if self._process.returncode != 0:
             raise CannotMeasure(f"{self._process.args!r} ended with {self._process.returncode}")
-        return Run(usage.ru_utime, self._process.communicate()[0])
+        # Only the sum is exact: the kernel divides it between the two by timer ticks.
+        return Run(usage.ru_utime + usage.ru_stime, self._process.communicate()[0])
 
     def close(self) -> None:
         with self._process:

@@ -69,7 +69,7 @@ static inline int drive(int argc, char **argv, void (*run_round)(enum shape), un
         enum shape shape;
         unsigned rounds;
     } inputs[] = {
-        {"training", SHAPE_TRAINING, timed_rounds * 5},
+        {"training", SHAPE_TRAINING, timed_rounds * 15},
         {"short", SHAPE_TRAINING, timed_rounds / 4},
         {"timed", SHAPE_TIMED, timed_rounds},
     };
