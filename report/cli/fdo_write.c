@@ -155,10 +155,15 @@ static void say_use(const struct job *job)
     g_autofree char *optimized = shell_path(job->target.binary, ".bolt");
     switch (job->target.format) {
     case HOTLINE_FDO_LLVM:
-        hotline_say("rebuild with: -g -fdebug-info-for-profiling -fprofile-sample-use=%s", path);
+        hotline_say("rebuild with: -g -fdebug-info-for-profiling -fprofile-sample-use=%s "
+                    "-mllvm -sample-profile-use-profi",
+                    path);
         break;
     case HOTLINE_FDO_GCC:
-        hotline_say("rebuild with: -g -fauto-profile=%s", path);
+        /* Without the parameter, GCC repeats only two levels of the recorded inlining. Release 12
+         * divides by zero when it vectorizes a loop with an arm whose count is 0. */
+        hotline_say("rebuild with: -g -fauto-profile=%s --param=max-early-inliner-iterations=10%s",
+                    path, job->target.gcc_release <= 12 ? " -fno-tree-loop-if-convert" : "");
         break;
     case HOTLINE_FDO_BOLT:
         hotline_say("optimize with: llvm-bolt %s -o %s -data=%s -reorder-blocks=ext-tsp%s "

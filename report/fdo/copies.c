@@ -1,5 +1,10 @@
 #include "fdo/copies.h"
 
+#include <stdlib.h>
+
+/* A piece of a line that runs less often than this, for each run of its test, is uneven. */
+#define EVEN_SHARE 0.7
+
 struct arc {
     guint to;
     double count;
@@ -10,12 +15,14 @@ struct node {
     guint next_arc; /* while ordering */
     guint rank;     /* from 1, in reverse postorder; 0 if no flow reaches it */
     bool is_visited;
+    bool bounds_loop; /* an arc that goes round a loop starts or ends here */
     double count;
     double passed;   /* during one count: the flow into it that has already run the line */
     uint32_t factor; /* during one count: 0 unless it holds the line */
 };
 
 struct hotline_copies {
+    const GArray *blocks;
     struct node *nodes;
     GArray *arcs;
     guint *by_rank;
@@ -72,10 +79,23 @@ static void rank_from(struct hotline_copies *copies, guint entry, guint rank)
     }
 }
 
+static void find_loops(struct hotline_copies *copies)
+{
+    for (guint i = 0; i < copies->blocks->len; i++) {
+        struct node *from = &copies->nodes[i];
+        for (guint j = from->first_arc; j < from->end_arc; j++) {
+            struct node *to = &copies->nodes[g_array_index(copies->arcs, struct arc, j).to];
+            if (to->rank <= from->rank)
+                from->bounds_loop = to->bounds_loop = true;
+        }
+    }
+}
+
 struct hotline_copies *hotline_copies_create(const struct hotline_counted_function *function)
 {
     const GArray *blocks = function->blocks;
     struct hotline_copies *copies = g_new0(struct hotline_copies, 1);
+    copies->blocks = blocks;
     copies->nodes = g_new0(struct node, blocks->len);
     copies->by_rank = g_new0(guint, blocks->len + 1);
     copies->arcs = g_array_new(FALSE, FALSE, sizeof(struct arc));
@@ -86,6 +106,7 @@ struct hotline_copies *hotline_copies_create(const struct hotline_counted_functi
         add_arcs(copies, function);
     if (copies->arcs->len)
         rank_from(copies, block_at(blocks, function->entry), blocks->len);
+    find_loops(copies);
     return copies;
 }
 
@@ -135,4 +156,44 @@ double hotline_copies_count(struct hotline_copies *copies, const struct hotline_
         node->factor = 0;
     }
     return runs;
+}
+
+static int compare_copies(const void *left, const void *right)
+{
+    const struct hotline_copy *a = left, *b = right;
+    return (a->block > b->block) - (a->block < b->block);
+}
+
+/* Whether a way out of the block leads to a much rarer one of the line's. */
+static bool skips_piece(const struct hotline_copies *copies, guint from,
+                        const struct hotline_copy *blocks, size_t count)
+{
+    const struct hotline_counted_block *all = (const void *)copies->blocks->data;
+    const uint64_t successors[] = {all[from].end, all[from].branch_target};
+    for (size_t i = 0; i < G_N_ELEMENTS(successors); i++) {
+        const struct hotline_copy to = {.block = block_at(copies->blocks, successors[i])};
+        if (all[to.block].instructions[0] == successors[i] &&
+            copies->nodes[to.block].count < EVEN_SHARE * copies->nodes[from].count &&
+            bsearch(&to, blocks, count, sizeof to, compare_copies))
+            return true;
+    }
+    return false;
+}
+
+bool hotline_copies_are_uneven(const struct hotline_copies *copies,
+                               const struct hotline_copy *blocks, size_t count)
+{
+    double busiest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct node *node = &copies->nodes[blocks[i].block];
+        if (blocks[i].branches && node->bounds_loop)
+            return false;
+        if (blocks[i].branches)
+            busiest = MAX(busiest, node->count);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (blocks[i].branches && copies->nodes[blocks[i].block].count > busiest / 2 &&
+            skips_piece(copies, blocks[i].block, blocks, count))
+            return true;
+    return false;
 }

@@ -7,8 +7,10 @@
 #include "fdo/counts.h"
 
 struct hotline_copy {
-    guint block;     /* its index in the function */
-    uint32_t factor; /* runs of the line for each run of the block */
+    guint block;        /* its index in the function */
+    uint32_t factor;    /* runs of the line for each run of the block */
+    guint instructions; /* how many of the block's are the line's */
+    bool branches;      /* the block ends in a conditional branch of the line */
 };
 
 struct hotline_copies;
@@ -21,5 +23,10 @@ void hotline_copies_destroy(struct hotline_copies *copies);
  * round a loop. That is 0 if the function has no edges to tell. */
 double hotline_copies_count(struct hotline_copies *copies, const struct hotline_copy *blocks,
                             size_t count);
+
+/* Whether a branch of the line often skips the rest of it, as in `if (rare) return;` or in a macro.
+ * The test of a loop does not count. The blocks must be in rising order. */
+bool hotline_copies_are_uneven(const struct hotline_copies *copies,
+                               const struct hotline_copy *blocks, size_t count);
 
 #endif

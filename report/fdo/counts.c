@@ -72,8 +72,11 @@ static void add_raw(struct hotline_counts *counts, struct hotline_symbolizer *sy
             function->entry_count = count;
         }
         function->observations += observations;
-        const struct hotline_counted_block block = {g_memdup2(&address, sizeof address), 1,
-                                                    address + 1, count};
+        const struct hotline_counted_block block = {.instructions =
+                                                        g_memdup2(&address, sizeof address),
+                                                    .instruction_count = 1,
+                                                    .end = address + 1,
+                                                    .count = count};
         g_array_append_val(function->blocks, block);
     }
 }
@@ -165,15 +168,22 @@ static void add_blocks(struct hotline_counted_function *function,
                        const struct hotline_estimate *estimate, double unit)
 {
     const struct hotline_graph *graph = estimate->graph;
+    const double faint_flow = hotline_estimate_faint_flow(estimate);
     for (uint32_t i = 0; i < graph->block_count && graph->blocks[i].instruction_count; i++) {
         const struct hotline_block *block = &graph->blocks[i];
         const struct hotline_instruction *last = hotline_block_last(block);
         uint64_t *addresses = g_new(uint64_t, block->instruction_count);
         for (uint32_t j = 0; j < block->instruction_count; j++)
             addresses[j] = block->instructions[j].elf_vaddr;
-        const struct hotline_counted_block counted = {addresses, block->instruction_count,
-                                                      last->elf_vaddr + last->bytes.size,
-                                                      whole(estimate->flows[i] * unit)};
+        const struct hotline_counted_block counted = {
+            .instructions = addresses,
+            .instruction_count = block->instruction_count,
+            .end = last->elf_vaddr + last->bytes.size,
+            .count = whole(estimate->flows[i] * unit),
+            .branch_target = last->flow == HOTLINE_FLOW_CONDITIONAL ? last->target : 0,
+            .is_guess =
+                estimate->flows[i] < faint_flow && !hotline_estimate_was_seen(estimate, block),
+        };
         g_array_append_val(function->blocks, counted);
     }
 }

@@ -17,6 +17,9 @@
 #define OUTLIER_DISCOUNT 0.15
 /* For samples that no model was trained on. */
 #define UNTRAINED_STEADINESS 2
+/* A flow is faint below this many samples for an instruction, and this share of the busiest. */
+#define FAINT_SAMPLES 0.3
+#define FAINT_SHARE 0.02
 #define SAMPLED_TOLERANCE 0.02
 #define EXACT_TOLERANCE 1e-3
 
@@ -390,4 +393,23 @@ void hotline_estimate_settle(struct hotline_estimate *estimate)
          i++)
         if (estimate->flows[i] < 2 * PRIOR_OBSERVATIONS)
             estimate->flows[i] = 0;
+}
+
+bool hotline_estimate_was_seen(const struct hotline_estimate *estimate,
+                               const struct hotline_block *block)
+{
+    for (uint32_t i = 0; i < block->instruction_count; i++)
+        if (hotline_estimate_seen_in(estimate, block)[i] > 0)
+            return true;
+    return false;
+}
+
+double hotline_estimate_faint_flow(const struct hotline_estimate *estimate)
+{
+    if (!hotline_evidence_is_sampled(estimate->evidence))
+        return 0;
+    double busiest = 0;
+    for (uint32_t i = 0; i < estimate->graph->block_count; i++)
+        busiest = MAX(busiest, estimate->flows[i]);
+    return MIN(FAINT_SAMPLES, FAINT_SHARE * busiest);
 }

@@ -78,4 +78,10 @@ static inline void hotline_arc_cost_add(struct hotline_arc_cost *sum,
     sum->exposure += addend.exposure;
 }
 
+bool hotline_estimate_was_seen(const struct hotline_estimate *estimate,
+                               const struct hotline_block *block);
+
+/* The flow below which a block without samples may as well not have run. */
+double hotline_estimate_faint_flow(const struct hotline_estimate *estimate);
+
 #endif

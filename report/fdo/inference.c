@@ -90,14 +90,6 @@ static void sort_sightings(struct sorter *sorter, const struct hotline_sightings
     }
 }
 
-static bool was_sampled(const struct hotline_estimate *estimate, const struct hotline_block *block)
-{
-    for (uint32_t i = 0; i < block->instruction_count; i++)
-        if (hotline_estimate_seen_in(estimate, block)[i] > 0)
-            return true;
-    return false;
-}
-
 /* What a sampled block calls has run, even if it was too quick to be sampled itself. */
 static void add_callees(struct sorter *sorter, const struct hotline_estimate *estimate)
 {
@@ -105,7 +97,7 @@ static void add_callees(struct sorter *sorter, const struct hotline_estimate *es
     for (guint i = 0; i < calls->len; i++) {
         const struct hotline_call *call = &g_array_index(calls, struct hotline_call, i);
         if (call->arc < estimate->graph->block_count &&
-            was_sampled(estimate, &estimate->graph->blocks[call->arc]))
+            hotline_estimate_was_seen(estimate, &estimate->graph->blocks[call->arc]))
             find_pile(sorter, call->instruction->target, ADD_UNLESS_COLD);
     }
 }

@@ -3,6 +3,7 @@
 #define HOTLINE_FDO_SOURCE_BODY_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A location is the line's distance from the function's first, above the discriminator. */
@@ -17,6 +18,7 @@ struct hotline_call_target {
 
 struct hotline_counted_line {
     uint32_t location;
+    bool misleads; /* the count is wrong for some of the blocks that GCC would give it to */
     double count;
     GTree *targets; /* by name; NULL if it calls nothing */
 };

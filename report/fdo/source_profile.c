@@ -8,8 +8,13 @@
 
 /* LLVM cuts branch weights off at 32 bits, after adding up a few counts. */
 #define LARGEST_COUNT 0x1p30
-/* LLVM adds 1 to each weight, and GCC takes a count of 1 for cold, so estimates stay well above. */
+/* LLVM adds 1 to each weight, so estimates stay well above that. */
 #define LARGEST_ESTIMATE_AT_LEAST 0x1p24
+/* GCC 12 takes any count above 1 for hot. With its own counters, it draws the line at a
+ * ten-thousandth of the largest, and this scale puts it about there. */
+#define LARGEST_ESTIMATE_FOR_GCC_12 30000
+/* So far into a function that GCC will have no statement there. */
+#define HIDDEN_LOCATION (UINT32_C(0x7fff) << HOTLINE_LOCATION_BITS)
 
 /* GCC splits the rest of a function off its first tests, and inlines those. It does not when it
  * reads a profile, and then looks for the rest's lines wherever the tests were. */
@@ -54,6 +59,12 @@ static uint32_t take_field(uint32_t *bits)
     const bool is_long = field & 0x40;
     *bits >>= is_long ? 14 : 7;
     return (field >> 1 & 0x1f) | (is_long ? field >> 2 & 0xfe0 : 0);
+}
+
+/* Up to release 12, GCC keeps one count for all the blocks of a line. */
+static bool counts_whole_lines(struct hotline_dialect dialect)
+{
+    return dialect.compiler == HOTLINE_COMPILER_GCC && !dialect.has_discriminators;
 }
 
 static struct discriminator decode(const struct builder *builder, uint32_t bits)
@@ -170,10 +181,11 @@ static struct place find_place(struct builder *builder, uint64_t elf_vaddr,
     return place;
 }
 
-static void note_copy(GHashTable *by_line, struct place place, guint block)
+/* NULL if the place has no line. */
+static struct hotline_copy *note_copy(GHashTable *by_line, struct place place, guint block)
 {
     if (!place.line)
-        return;
+        return NULL;
     GArray *copies = g_hash_table_lookup(by_line, place.line);
     if (!copies) {
         copies = g_array_new(FALSE, FALSE, sizeof(struct hotline_copy));
@@ -183,6 +195,7 @@ static void note_copy(GHashTable *by_line, struct place place, guint block)
         g_array_append_val(copies, ((struct hotline_copy){.block = block}));
     struct hotline_copy *copy = &g_array_index(copies, struct hotline_copy, copies->len - 1);
     copy->factor = MAX(copy->factor, place.factor);
+    return copy;
 }
 
 /* GCC takes a block for cold if it finds none of its lines and cannot work the count out. Many
@@ -200,12 +213,20 @@ static void place_blocks(struct builder *builder, const GArray *blocks)
     for (guint i = 0; i < blocks->len; i++) {
         const struct hotline_counted_block *block =
             &g_array_index(blocks, struct hotline_counted_block, i);
+        /* Clang inlines again whatever has a count, until the hot caller is too big to inline.
+         * GCC can crash on a hot loop that only cold blocks lead to. */
+        const bool is_cold = block->is_guess && builder->dialect.compiler == HOTLINE_COMPILER_CLANG;
         for (size_t k = 0; k < block->instruction_count; k++) {
             const uint64_t start = block->instructions[k];
             const uint64_t end =
                 k + 1 < block->instruction_count ? block->instructions[k + 1] : block->end;
-            const double bytes_run = (double)block->count * (double)(end - start);
-            note_copy(builder->copies, find_place(builder, start, NULL, bytes_run), i);
+            const double bytes_run = is_cold ? 0 : (double)block->count * (double)(end - start);
+            const struct place place = find_place(builder, start, NULL, bytes_run);
+            struct hotline_copy *copy = is_cold ? NULL : note_copy(builder->copies, place, i);
+            if (copy) {
+                copy->instructions++;
+                copy->branches = block->branch_target && end == block->end;
+            }
             if (builder->dialect.compiler == HOTLINE_COMPILER_GCC)
                 place_markers(builder, start, i);
         }
@@ -224,20 +245,45 @@ static double count_copies(const GArray *blocks, struct hotline_copies *flow, co
     return count;
 }
 
+/* A few instructions amid others, with no marker: what is left of an arm that became a conditional
+ * move, or was hoisted. */
+static bool is_stray(const GArray *blocks, const GArray *copies)
+{
+    const struct hotline_copy *copy = &g_array_index(copies, struct hotline_copy, 0);
+    return copies->len == 1 && !copy->branches &&
+           2 * copy->instructions <
+               g_array_index(blocks, struct hotline_counted_block, copy->block).instruction_count;
+}
+
 static void count_lines(struct builder *builder, const struct hotline_counted_function *function)
 {
-    struct hotline_copies *flow =
-        builder->dialect.adds_copies ? hotline_copies_create(function) : NULL;
+    const GArray *blocks = function->blocks;
+    struct hotline_copies *flow = hotline_copies_create(function);
+    struct hotline_copies *adding = builder->dialect.adds_copies ? flow : NULL;
+    /* With -g1 there are next to none. */
+    const bool has_markers =
+        2 * g_hash_table_size(builder->markers) > g_hash_table_size(builder->copies);
     GHashTableIter each;
-    void *line, *copies;
+    void *key, *value;
     for (g_hash_table_iter_init(&each, builder->markers);
-         g_hash_table_iter_next(&each, &line, &copies);)
-        if (!g_hash_table_contains(builder->copies, line))
-            g_hash_table_insert(builder->copies, line, g_array_ref(copies));
+         g_hash_table_iter_next(&each, &key, &value);)
+        if (!g_hash_table_contains(builder->copies, key))
+            g_hash_table_insert(builder->copies, key, g_array_ref(value));
     for (g_hash_table_iter_init(&each, builder->copies);
-         g_hash_table_iter_next(&each, &line, &copies);)
-        ((struct hotline_counted_line *)line)->count +=
-            count_copies(function->blocks, flow, copies);
+         g_hash_table_iter_next(&each, &key, &value);) {
+        struct hotline_counted_line *line = key;
+        const GArray *copies = value, *markers = g_hash_table_lookup(builder->markers, line);
+        double count = count_copies(blocks, adding, copies);
+        if (counts_whole_lines(builder->dialect) && function->edges->len) {
+            /* Code may be hoisted into a busier block, but its marker stays behind. */
+            if (markers)
+                count = fmin(count, count_copies(blocks, adding, markers));
+            line->misleads |=
+                hotline_copies_are_uneven(flow, (const void *)copies->data, copies->len) ||
+                (has_markers && !markers && is_stray(blocks, copies));
+        }
+        line->count += count;
+    }
     g_hash_table_remove_all(builder->copies);
     g_hash_table_remove_all(builder->markers);
     hotline_copies_destroy(flow);
@@ -256,7 +302,7 @@ static void add_calls(struct builder *builder, const GArray *edges)
                                        (double)edge->count};
         if (call.part && name == place.body->name && call.part->body != builder->body)
             g_array_append_val(builder->part_calls, call);
-        else if (name && place.line)
+        else if (name && place.line && place.line->count > 0)
             hotline_counted_line_add_target(place.line, name, call.count);
     }
 }
@@ -388,8 +434,34 @@ static void rename_variants(struct hotline_source_body *body)
     }
 }
 
-static double choose_scale(double largest, enum hotline_evidence evidence)
+/* Given the same count for a test and its arm, GCC takes the branch for certain. Given none, it
+ * works the odds out from other lines, or keeps its guess. The count moves out of sight but stays
+ * in the body, whose total decides whether it is inlined in time. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void hide_misleading_lines(struct hotline_source_body *body)
 {
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    double largest = 0;
+    HOTLINE_TREE_EACH (node, body->lines) {
+        struct hotline_counted_line *line = g_tree_node_value(node);
+        if (line->misleads && line->count > 0) {
+            g_ptr_array_add(lines, line);
+            largest = fmax(largest, line->count);
+        }
+    }
+    for (guint i = 0; i < lines->len; i++)
+        g_tree_remove(body->lines, lines->pdata[i]);
+    if (lines->len)
+        hotline_source_body_line(body, HIDDEN_LOCATION)->count = largest;
+    HOTLINE_TREE_EACH (node, body->inlined)
+        hide_misleading_lines(g_tree_node_value(node));
+}
+
+static double choose_scale(double largest, enum hotline_evidence evidence,
+                           struct hotline_dialect dialect)
+{
+    if (counts_whole_lines(dialect) && evidence != HOTLINE_EVIDENCE_SIMULATION && largest > 0)
+        return LARGEST_ESTIMATE_FOR_GCC_12 / largest;
     if (largest > LARGEST_COUNT)
         return LARGEST_COUNT / largest;
     if (evidence == HOTLINE_EVIDENCE_SIMULATION || largest == 0)
@@ -437,10 +509,11 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
     add_functions(&builder, counts);
     rejoin_parts(&builder, counts);
     if (dialect.compiler == HOTLINE_COMPILER_GCC) {
+        hide_misleading_lines(profile->root);
         HOTLINE_TREE_EACH (node, profile->root->inlined)
             rename_variants(g_tree_node_value(node));
     }
-    profile->scale = choose_scale(largest_count(profile->root), counts->evidence);
+    profile->scale = choose_scale(largest_count(profile->root), counts->evidence, dialect);
     g_hash_table_unref(builder.names);
     g_hash_table_unref(builder.parts);
     g_array_unref(builder.part_calls);

@@ -50,6 +50,20 @@ class Clang(FdoCase):
         line = offset("/* each round */", "unrolled: start")
         self.assertEqual(functions["unrolled"].count(line), 8000)
 
+    def test_a_block_without_samples_in_a_busy_function_is_cold(self):
+        binary = self.compile(BRANCHES, FOR_PROFILING, compiler="clang")
+        code = dict(self.instructions(binary, "one_line"))
+        places = self.run_command("addr2line", "-e", binary, *map(hex, code)).stdout.splitlines()
+        arm = f":{harness.line_of(BRANCHES, '/* a rare arm */')}"
+        profile = self.start_profile(binary)
+        samples = {at: 100 for at, place in zip(code, places) if arm not in place}
+        profile.samples(samples, weight=100_000)
+        profile.save(self.dir / "data")
+        self.convert(binary, "data", "llvm")
+        body = read_llvm(self.written())["one_line"]
+        self.assertEqual(body.count(offset("/* a rare arm */", "one_line: start")), 0)
+        self.assertGreater(body.count(offset("/* before the line */", "one_line: start")), 0)
+
     def assert_same_lines(self, ours, theirs):
         self.assertEqual(
             {at: count for at, count in ours.lines.items() if count},
@@ -128,6 +142,26 @@ class Gcc(FdoCase):
         line = offset("/* only a marker */", "/* walk */")
         self.assertEqual(self.profile().functions["walk"].count(line), 1000)
 
+    def test_a_line_with_a_rare_arm_is_hidden_from_gcc_12(self):
+        line = offset("/* test and arm */", "one_line: start")
+        body = self.profile("--gcc-version", "12").functions["one_line"]
+        self.assertNotIn((line, 0), body.lines)
+        self.assertEqual(body.count(offset("/* before the line */", "one_line: start")), 1000)
+        body = self.profile("--gcc-version", "13").functions["one_line"]
+        self.assertEqual(body.count(line), 1000)
+
+    def test_gcc_survives_an_arm_that_never_ran(self):
+        binary, recording = self.simulate(BRANCHES, "gcc", *GCC_FLAGS)
+        result = self.convert(binary, recording, "gcc")
+        self.run_command("gcc", "-O2", *advised(result), BRANCHES, "-o", "faster")
+        self.run_command("./faster")
+
+    def test_estimates_are_scaled_for_gcc_12_to_tell_hot_from_cold(self):
+        binary = self.compile(BRANCHES, compiler="gcc")
+        self.convert(binary, self.sample(binary, "data", unrolled=50), "gcc", "--gcc-version", "12")
+        lines = GccFile(self.dir / "out").functions["unrolled"].lines
+        self.assertEqual(max(lines.values()), 30000)
+
     def test_a_split_function_is_joined_where_it_was_inlined(self):
         binary, _ = self.simulate(BRANCHES, "gcc", *GCC_FLAGS)
         self.assertIn("guarded.part.0", self.run_command("nm", binary).stdout)
@@ -145,7 +179,7 @@ class Gcc(FdoCase):
             lines = [at for body in files[name].functions.values() for at in body.lines]
             self.assertEqual(any(discriminator for _, discriminator in lines), has_discriminators)
         total, largest, most_entries, _, functions = files["3"].summary
-        self.assertEqual((largest, most_entries), (8000, 900))
+        self.assertEqual((largest, most_entries), (8000, 1000))
         self.assertEqual(functions, len(files["3"].functions))
         self.assertEqual(files["3"].cutoffs[0][:2], (10000, 8000))
         self.assertGreater(total, largest)

@@ -20,7 +20,7 @@ class Compiler(ABC):
 
     @abstractmethod
     def sample_flags(self, profile: Path) -> list[str]:
-        """Those that build from a profile in `profile_format`."""
+        """Those that build from a profile in `profile_format`, as hotline fdo advises."""
 
     @abstractmethod
     def counting_flags(self, counts: Path) -> list[str]:
@@ -50,7 +50,11 @@ class Gcc(Compiler):
         return find_program(f"{name}-12", name)
 
     def sample_flags(self, profile: Path) -> list[str]:
-        return [f"-fauto-profile={profile}"]
+        return [
+            f"-fauto-profile={profile}",
+            "--param=max-early-inliner-iterations=10",
+            "-fno-tree-loop-if-convert",
+        ]
 
     def counting_flags(self, counts: Path) -> list[str]:
         # The path of the counts is part of a static function's identity, so both builds need it.
@@ -77,7 +81,7 @@ class Clang(Compiler):
         return find_program(f"{name}-19", name)
 
     def sample_flags(self, profile: Path) -> list[str]:
-        return [f"-fprofile-sample-use={profile}"]
+        return [f"-fprofile-sample-use={profile}", "-mllvm", "-sample-profile-use-profi"]
 
     def counting_flags(self, counts: Path) -> list[str]:
         return ["-fprofile-generate"]

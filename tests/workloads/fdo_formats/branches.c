@@ -3,6 +3,8 @@
 #define ROUNDS 1000
 #endif
 
+#define ADD_ONCE_IN_FIFTY(i) ((i) % 50 == 0 ? sink += 9 : 0)
+
 static volatile int sink;
 static volatile int rounds = ROUNDS;
 
@@ -70,6 +72,25 @@ __attribute__((noinline)) void guard_caller(void) /* guard_caller */
         guarded(i); /* half inlined */
 }
 
+__attribute__((noinline)) void one_line(int i) /* one_line: start */
+{
+    sink = i;             /* before the line */
+    ADD_ONCE_IN_FIFTY(i); /* test and arm */
+    if (sink == 77)
+        sink ^= sink / (i + 3) + sink % (i + 5) + sink * sink; /* a rare arm */
+    sink = 0;
+}
+
+/* GCC can vectorize this loop only after it has turned the branch into a selection. */
+__attribute__((noinline)) int dead_arm(const int *values, int count)
+{
+    int sum = 0;
+    for (int i = 0; i < count; i++)
+        if (__builtin_expect(values[i] > 1000, 0))
+            sum += values[i] * values[i] * 7 + (values[i] >> 3) - (values[i] ^ 99) / 5;
+    return sum;
+}
+
 int main(void)
 {
     walk();
@@ -77,5 +98,8 @@ int main(void)
     unswitched(rounds, rounds > 0);
     unswitched(rounds, rounds < 0);
     guard_caller();
-    return 0;
+    for (int i = 0; i < rounds; i++)
+        one_line(i);
+    static int zeros[200];
+    return dead_arm(zeros, rounds < 200 ? rounds : 200);
 }
