@@ -29,6 +29,7 @@ dist_doc_DATA = \
 	docs/html.md \
 	docs/inference.md \
 	docs/library.md \
+	docs/lookahead.md \
 	docs/papi.md \
 	docs/papi-sampling.md \
 	docs/performance.md \

@@ -37,7 +37,7 @@ enum residence {
 /* In an order that no prefetcher follows. */
 static const uint8_t *line_at(const struct area *area, uint64_t number)
 {
-    return area->bytes + hotline_hash(number) % area->lines * LINE_BYTES;
+    return area->bytes + ((uint32_t)hotline_hash(number) * area->lines >> 32) * LINE_BYTES;
 }
 
 static void touch(const uint8_t *line)

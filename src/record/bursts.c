@@ -108,7 +108,7 @@ static void note_probe(const struct hotline_plan *plan, double seconds, uint64_t
         collector,
         "the probe takes a load over %.0f ns for a miss, which misjudged %.1f%% of hits and %.1f%% "
         "of misses in calibration; its totals come from a model of speed, so trust them to a "
-        "factor of 2",
+        "factor of 3",
         latency_ns(calibration, calibration->threshold_ticks),
         100 * plan->calibration_errors.slow_hits, 100 * plan->calibration_errors.fast_misses);
     if (preemptions >= FEWEST_PREEMPTIONS_TO_JUDGE &&

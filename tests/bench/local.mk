@@ -2,8 +2,8 @@ EXTRA_DIST += \
 	tests/bench/bench.py tests/bench/measure.py \
 	tests/bench/areas/report.py tests/bench/areas/sampling.py \
 	tests/bench/areas/startup.py tests/bench/areas/symbolize.py \
-	tests/bench/areas/simulation.py \
-	tests/bench/areas/stacks.py tests/bench/run_script.c \
+	tests/bench/areas/probe.py tests/bench/areas/simulation.py \
+	tests/bench/areas/stacks.py tests/bench/duktape.py tests/bench/run_script.c \
 	tests/bench/areas/papi.py tests/bench/papi_costs.c \
 	tests/bench/json_round_trip.cc tests/bench/word_count.cc tests/bench/sample_gap.c
 

@@ -1,6 +1,6 @@
-/* Usage: run_script SECONDS
- * Runs JavaScript in Duktape for that much CPU time, and prints the time that it took in
- * nanoseconds. */
+/* Usage: run_script SECONDS [SCRIPT]
+ * Runs JavaScript in Duktape, once and then for that much CPU time, and prints the time that it
+ * took in nanoseconds. */
 #include <duktape.h>
 #include <err.h>
 #include <stdio.h>
@@ -25,12 +25,13 @@ static double cpu_ns(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
-        errx(2, "usage: run_script SECONDS");
+    if (argc != 2 && argc != 3)
+        errx(2, "usage: run_script SECONDS [SCRIPT]");
     const double end_ns = strtod(argv[1], NULL) * 1e9;
     duk_context *context = duk_create_heap_default();
-    while (cpu_ns() < end_ns)
-        duk_eval_string_noresult(context, script);
+    do
+        duk_eval_string_noresult(context, argc == 3 ? argv[2] : script);
+    while (cpu_ns() < end_ns);
     duk_destroy_heap(context);
     printf("%.0f\n", cpu_ns());
     return EXIT_SUCCESS;

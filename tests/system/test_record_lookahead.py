@@ -126,7 +126,8 @@ class Budget(Case):
 
     def test_bad_budgets(self):
         for value in "0", "-1", "101", "nan", "fast", "1,5", "":
-            result = self.hotline("record", "--fdo", "--overhead", value, "true", status=OWN_FAILURE)
+            words = "record", "--fdo", "--overhead", value, "true"
+            result = self.hotline(*words, status=OWN_FAILURE)
             self.assertIn("--overhead needs a percentage", result.stderr)
         result = self.hotline("record", "--overhead", "2", "true", status=OWN_FAILURE)
         self.assertIn("needs --fdo or --cache", result.stderr)

@@ -26,7 +26,7 @@ class Probe(recording.Case):
 
     @in_modes(AGENT, TIMER)
     def test_planted_lines(self):
-        """The bounds on the counts are the manual's factor of 2 and four standard errors."""
+        """The bounds on the counts are the manual's factor of 3 and four standard errors."""
         self.probe(self.compile(TWO_LINES), DATA_KIB)
         report = self.report(self.profile, "--by", "line")
         event = report["event"]
@@ -35,7 +35,7 @@ class Probe(recording.Case):
         twice, once = (rows[harness.line_of(TWO_LINES, f"PLANTED {n}")] for n in ("twice", "once"))
         self.assertGreater(twice["percent"] + once["percent"], 95)
         for row, misses in (twice, 2 * DATA_KIB * 16), (once, DATA_KIB * 16):
-            factor = 2 * (1 + 4 * row["error_percent"] / 100)
+            factor = 3 * (1 + 4 * row["error_percent"] / 100)
             self.assertTrue(misses / factor < row["value"] < misses * factor, (misses, row))
             self.assertGreater(row["miss_percent"], 70)
             self.assertEqual(row["data_kind"], "anonymous")

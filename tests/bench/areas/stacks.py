@@ -5,28 +5,15 @@ import resource
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import (
-    BENCH_DIR, INSTALL_HINT, PERF_OUTPUT, Bench, CannotMeasure, Command, Figure, find_program,
-    medians,
-)  # fmt: skip
+from duktape import build_script_runner
+from measure import PERF_OUTPUT, Bench, Command, Figure, find_program, medians
 
-DUKTAPE = Path("/usr/share/duktape")
 SECONDS = "5"
 PERIOD_NS = 1_000_000
 GAP_PERIOD_NS = "200000"  # shorter, so that samples far outnumber other interruptions
 ROUNDS = 3
 # The environment lies at the top of the stack, so this makes every copy a full one.
 DEEP_STACK = ("env", "PADDING=" + "x" * 65536)
-
-
-def build_workload(bench: Bench) -> Path:
-    if not DUKTAPE.is_dir():
-        raise CannotMeasure(f"duktape-dev is missing: {INSTALL_HINT}")
-    program = bench.scratch / "run_script"
-    sources = [BENCH_DIR / "run_script.c", DUKTAPE / "duktape.c"]
-    flags = ["-O2", "-g", "-fomit-frame-pointer", f"-I{DUKTAPE}"]
-    bench.run([find_program("gcc"), *flags, *sources, "-lm", "-o", program])
-    return program
 
 
 def children_cpu_ns() -> float:
@@ -85,5 +72,5 @@ def run(bench: Bench) -> Iterator[Figure]:
         "agent": [*hotline, "agent"],
         "kernel source": [*hotline, "kernel"],  # last, so its profile is the one compared
     }
-    yield from compare_costs(bench, recorders, build_workload(bench))
+    yield from compare_costs(bench, recorders, build_script_runner(bench))
     yield from compare_profiles(bench, perf)
