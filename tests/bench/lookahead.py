@@ -20,7 +20,7 @@ from measure import Bench, CannotMeasure, Command, Figure, find_program
 
 LEAST_BURSTS = 100_000
 REACH_INSTRUCTIONS = 500
-BURST_LENGTHS = (1, 2000, 10_000)
+BURST_LENGTHS = (1, 2000, 10_000, 50_000)
 PYTHON_SCRIPT = """
 import decimal, json, re, zlib
 for n in range(1500):
@@ -73,11 +73,11 @@ def check_paths(stepper: Path, commands: dict[str, Command]) -> bool:
             own.update(json.loads(last))
             for difference in differences:
                 print(f"  {name}: {difference}")
-        print_figure(Figure(name, own["bursts"], "bursts"))
+        print_figure(Figure(name, own["bursts"], ""))
         totals.update(own)
-    print_figure(Figure("in all", totals["bursts"], "bursts", at_least=LEAST_BURSTS))
-    print_figure(Figure("wrong paths", totals["wrong_paths"], "bursts", at_most=0))
-    print_figure(Figure("wrong registers at the end", totals["wrong_values"], "bursts", at_most=0))
+    print_figure(Figure("in all", totals["bursts"], "", at_least=LEAST_BURSTS))
+    print_figure(Figure("wrong paths", totals["wrong_paths"], "", at_most=0))
+    print_figure(Figure("wrong registers at the end", totals["wrong_values"], "", at_most=0))
     return not totals["wrong_paths"] + totals["wrong_values"]
 
 

@@ -8,11 +8,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define TRAP_FLAG 0x100
 #define BURST_INSTRUCTIONS 2000
-#define STEPS_PER_BURST 17
-#define PREDICTIONS 256 /* more than can be open at once */
+#define STEPS_PER_BURST 29
+#define PREDICTIONS 128 /* more than can be open at once */
 
 struct prediction {
     uint32_t steps_left;
@@ -20,11 +21,11 @@ struct prediction {
     uint64_t start, end;
     uint64_t first;   /* of the stretch that the program is in */
     uint64_t balance; /* the hashes of the predicted stretches, less those of the real ones */
-    struct registers registers;
 };
 
 static ZydisDecoder decoder;
 static struct prediction predictions[PREDICTIONS];
+static struct registers last_registers[PREDICTIONS]; /* apart, as every step reads the rest */
 static uint64_t window_steps, gap_us;
 static uint64_t steps, steps_in_window, started, open_count, previous_ip;
 static uint64_t checked, checked_instructions, wrong_paths, wrong_values;
@@ -43,7 +44,7 @@ static void predict(const ucontext_t *context, uint64_t ip)
         return;
     const struct hotline_burst *burst = hotline_lookahead.run(interpreter, context, &request);
     struct prediction *prediction = &predictions[started++ % PREDICTIONS];
-    registers_of_machine(&interpreter->machine, &prediction->registers);
+    registers_of_machine(&interpreter->machine, &last_registers[prediction - predictions]);
     prediction->steps_left = burst->instructions;
     prediction->has_registers =
         burst->instructions >= BURST_INSTRUCTIONS || burst->stop == HOTLINE_STOP_SYSTEM_CALL;
@@ -61,6 +62,16 @@ static void predict(const ucontext_t *context, uint64_t ip)
     hotline_lookahead.release(interpreter);
 }
 
+/* dprintf would allocate, and the program may be inside malloc. */
+static void print_difference(const struct prediction *prediction, const char *difference)
+{
+    char text[256];
+    snprintf(text, sizeof text, "burst from %#" PRIx64 " to %#" PRIx64 ": %s\n", prediction->start,
+             prediction->end, difference);
+    if (write(STDERR_FILENO, text, strlen(text)) < 0)
+        abort();
+}
+
 static void conclude(const struct prediction *prediction, const ucontext_t *context, uint64_t ip)
 {
     const char *difference = NULL;
@@ -68,12 +79,11 @@ static void conclude(const struct prediction *prediction, const ucontext_t *cont
         difference = "the path differs";
         wrong_paths++;
     } else if (prediction->has_registers) {
-        difference = registers_difference(&prediction->registers, context);
+        difference = registers_difference(&last_registers[prediction - predictions], context);
         wrong_values += difference != NULL;
     }
     if (difference)
-        dprintf(STDERR_FILENO, "burst from %#" PRIx64 " to %#" PRIx64 ": %s\n", prediction->start,
-                prediction->end, difference);
+        print_difference(prediction, difference);
     checked++;
     open_count--;
 }
