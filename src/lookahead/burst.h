@@ -32,7 +32,7 @@ struct hotline_calibration {
     uint64_t cycles_per_second;
     uint32_t timing_ticks;    /* a timed load that hits the first level */
     uint32_t threshold_ticks; /* a slower one has missed the last level */
-    uint32_t miss_ticks;      /* the median of those */
+    uint32_t miss_ticks;      /* one of those, when memory is not busy */
     uint32_t miss_gap_ticks;  /* between misses that do not depend on each other */
 };
 

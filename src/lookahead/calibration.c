@@ -14,6 +14,9 @@
 #define ROUNDS 5
 #define CHAIN_ADDS 20000
 #define OVERLAPPED_MISSES 200
+#define MISS_BATCHES 31
+/* A bare run of loads can overlap more misses than this, but a real loop does not for long. */
+#define MOST_OVERLAP 20
 /* The area is so many times the second level, which leaves half of it in the last one alone. */
 #define AREA_FACTOR 2
 #define LEAST_AREA_BYTES ((size_t)1 << 20)
@@ -96,16 +99,16 @@ static void time_hits(const struct area *area, struct timings *best)
     }
 }
 
-static uint64_t time_overlapped_misses(const struct area *area)
+static uint32_t time_overlapped_misses(const struct area *area, size_t round)
 {
     const uint8_t *lines[OVERLAPPED_MISSES];
     for (size_t i = 0; i < OVERLAPPED_MISSES; i++)
-        _mm_clflush(lines[i] = line_at(area, i));
+        _mm_clflush(lines[i] = line_at(area, round * OVERLAPPED_MISSES + i));
     _mm_mfence();
     const uint64_t before = hotline_ticks();
     for (size_t i = 0; i < OVERLAPPED_MISSES; i++)
         touch(lines[i]);
-    return hotline_ticks() - before;
+    return (uint32_t)(hotline_ticks() - before);
 }
 
 /* Each waits for the one before, and takes one cycle on every processor. */
@@ -125,17 +128,17 @@ static void measure_memory(const struct area *area, struct hotline_calibration *
     time_loads(area, IN_FIRST_LEVEL, &near);
     time_loads(area, IN_MEMORY, &misses);
     calibration->timing_ticks = percentile(&near, 50);
-    calibration->miss_ticks = percentile(&misses, 50);
+    calibration->miss_ticks = percentile(&misses, 25);
     /* Nearer to the misses, which have a hard floor, as a hit may also wait for its translation. */
     calibration->threshold_ticks = (percentile(&hits, 75) + 2 * percentile(&misses, 5)) / 3;
     errors->slow_hits = share_above(&hits, calibration->threshold_ticks);
     errors->fast_misses = 1 - share_above(&misses, calibration->threshold_ticks);
-    uint64_t least_ticks = UINT64_MAX;
-    for (int round = 0; round < ROUNDS; round++) {
-        const uint64_t ticks = time_overlapped_misses(area);
-        least_ticks = HOTLINE_MIN(least_ticks, ticks);
-    }
-    calibration->miss_gap_ticks = (uint32_t)(least_ticks / OVERLAPPED_MISSES);
+    uint32_t batches[MISS_BATCHES];
+    for (size_t round = 0; round < MISS_BATCHES; round++)
+        batches[round] = time_overlapped_misses(area, round);
+    qsort(batches, MISS_BATCHES, sizeof *batches, rising);
+    calibration->miss_gap_ticks = HOTLINE_MAX(batches[MISS_BATCHES / 2] / OVERLAPPED_MISSES,
+                                              calibration->miss_ticks / MOST_OVERLAP);
 }
 
 static size_t area_bytes(void)

@@ -8,6 +8,8 @@
 #define NO_ADDRESS (UINT64_C(1) << 63)
 /* A load that takes longer was interrupted, or found the page in no table. */
 #define SLOWEST_MISSES 3
+/* In a virtual machine a walk can miss several times. */
+#define SLOWEST_WALK_MISSES 6
 /* Our own lines have left the cache since the last burst. */
 #define LINES_AHEAD 4
 #define CODE_LINES_BYTES (HOTLINE_MOST_CODE_BYTES + HOTLINE_LINE_BYTES)
@@ -15,6 +17,11 @@
 enum purpose {
     FOR_LOAD,
     FOR_STORE,
+};
+
+struct read_ticks {
+    uint64_t walk;
+    uint64_t load;
 };
 
 /* The part of an access that lies in one line. */
@@ -49,21 +56,32 @@ static hotline_time ticks_to_time(const struct hotline_calibration *calibration,
     return ticks * HOTLINE_CYCLE * calibration->cycles_per_second / calibration->ticks_per_second;
 }
 
+/* What a timed instruction took beyond the timing itself, up to so many misses. */
+static hotline_time latency_of(const struct hotline_calibration *calibration, uint64_t ticks,
+                               uint64_t most_misses)
+{
+    ticks = HOTLINE_MIN(ticks, most_misses * calibration->miss_ticks);
+    return ticks_to_time(calibration, ticks - HOTLINE_MIN(ticks, calibration->timing_ticks));
+}
+
 /* Returns when the line would have arrived. Stores do not wait for theirs, but do keep memory busy.
  */
 static hotline_time account_for_read(struct hotline_memory *memory, uint64_t address,
-                                     enum purpose purpose, uint64_t ticks, hotline_time time)
+                                     enum purpose purpose, struct read_ticks ticks,
+                                     hotline_time time)
 {
     const struct hotline_calibration *calibration = memory->calibration;
     struct hotline_timing *timing = memory->timing;
-    const bool missed = ticks > calibration->threshold_ticks;
-    ticks = HOTLINE_MIN(ticks, SLOWEST_MISSES * calibration->miss_ticks);
-    const hotline_time latency =
-        ticks_to_time(calibration, ticks - HOTLINE_MIN(ticks, calibration->timing_ticks));
+    const bool missed = ticks.load > calibration->threshold_ticks;
+    const hotline_time walk = latency_of(calibration, ticks.walk, SLOWEST_WALK_MISSES);
+    const hotline_time latency = walk + latency_of(calibration, ticks.load, SLOWEST_MISSES);
     hotline_time start = time;
-    if (missed) {
+    if (missed || walk) {
+        /* A walk is made of loads too, and overlaps with others as well as they do. */
         start = HOTLINE_MAX(time, timing->next_miss);
-        timing->next_miss = start + ticks_to_time(calibration, calibration->miss_gap_ticks);
+        timing->next_miss =
+            start + walk * calibration->miss_gap_ticks / HOTLINE_MAX(calibration->miss_ticks, 1) +
+            (missed ? ticks_to_time(calibration, calibration->miss_gap_ticks) : 0);
     }
     if (purpose == FOR_STORE) {
         hotline_timing_finish(timing, timing->next_miss);
@@ -81,6 +99,7 @@ static hotline_time account_for_read(struct hotline_memory *memory, uint64_t add
 static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint64_t address,
                  enum purpose purpose, hotline_time time)
 {
+    struct read_ticks ticks = {.walk = hotline_pages_time_walk(&memory->pages, address)};
     const enum hotline_page_state page = hotline_pages_check(&memory->pages, address);
     line->address = address - address % HOTLINE_LINE_BYTES;
     line->is_clean = true;
@@ -94,8 +113,8 @@ static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint6
     const uint64_t before = hotline_ticks();
     if (!hotline_guard_copy(line->bytes, line->address))
         return false;
-    const hotline_time ready =
-        account_for_read(memory, address, purpose, hotline_ticks() - before, time);
+    ticks.load = hotline_ticks() - before;
+    const hotline_time ready = account_for_read(memory, address, purpose, ticks, time);
     for (size_t word = 0; word < HOTLINE_COUNT_OF(line->ready); word++)
         line->ready[word] = (uint32_t)ready;
     const uint8_t *ahead = (const uint8_t *)line + LINES_AHEAD * sizeof *line;

@@ -21,7 +21,8 @@ enum hotline_page_state {
 /* 64 pages, a bit each: asking the kernel about one costs nearly as much. */
 struct hotline_page_group {
     uint64_t number;
-    uint64_t burst; /* in which `mapped` and `resident` were learnt */
+    uint64_t burst; /* in which the next three were learnt */
+    uint64_t translated;
     uint64_t mapped;
     uint64_t resident;
     uint64_t ordinary; /* not a device's, as learnt in `era` */
@@ -44,6 +45,10 @@ HOTLINE_SIGNAL_SAFE void hotline_pages_begin(struct hotline_pages *pages, uint64
 /* Leaves errno alone, since the burst may read it, and does not touch the address's cache line. */
 HOTLINE_SIGNAL_SAFE enum hotline_page_state hotline_pages_check(struct hotline_pages *pages,
                                                                 uint64_t address);
+
+/* Before that, which warms the page tables: the ticks that translating the address takes, with
+ * those of the timing itself. 0 if this burst has been to the page already. */
+HOTLINE_SIGNAL_SAFE uint64_t hotline_pages_time_walk(struct hotline_pages *pages, uint64_t address);
 
 /* Cheaper, for code that the program is about to run: no device holds that, and a page that held
  * code a moment ago is not asked about again. */

@@ -1,6 +1,7 @@
 #include "lookahead/pages.h"
 
 #include "base/array.h"
+#include "lookahead/ticks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,6 +34,13 @@ static void learn_residence(struct hotline_page_group *group, unsigned first, un
     }
 }
 
+/* Out of reach of the prefetchers that fetch neighbouring lines. */
+static void *far_side_of_page(uint64_t address)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds the address. */
+    return (void *)(address ^ HOTLINE_PAGE_BYTES / 2);
+}
+
 /* mincore calls every page of a file resident if we may not write to that file, which could be a
  * device. The kernel refuses to read a device's memory for us. */
 static bool is_ordinary(struct hotline_pages *pages, uint64_t address)
@@ -40,7 +48,7 @@ static bool is_ordinary(struct hotline_pages *pages, uint64_t address)
     if (!pages->tid)
         pages->tid = gettid();
     uint8_t byte;
-    const struct iovec to = {&byte, 1}, from = {(void *)(address ^ HOTLINE_PAGE_BYTES / 2), 1};
+    const struct iovec to = {&byte, 1}, from = {far_side_of_page(address), 1};
     const int saved_errno = errno;
     const bool was_read = syscall(SYS_process_vm_readv, pages->tid, &to, 1UL, &from, 1UL, 0UL) == 1;
     errno = saved_errno;
@@ -56,7 +64,7 @@ static struct hotline_page_group *find_group(struct hotline_pages *pages, uint64
     if (group->era != pages->era)
         group->ordinary = group->run = 0;
     if (group->burst != pages->burst)
-        group->mapped = group->resident = 0;
+        group->translated = group->mapped = group->resident = 0;
     group->era = pages->era;
     group->burst = pages->burst;
     return group;
@@ -83,6 +91,19 @@ static bool is_resident(struct hotline_page_group *group, uint64_t bit)
         learn_residence(group, page, last);
     }
     return group->resident & bit;
+}
+
+/* A prefetch waits for the translation and not for the line. It never faults, and processors drop
+ * it for a device's memory. */
+uint64_t hotline_pages_time_walk(struct hotline_pages *pages, uint64_t address)
+{
+    struct hotline_page_group *group = find_group(pages, address);
+    if (group->translated & bit_of(address))
+        return 0;
+    group->translated |= bit_of(address);
+    const uint64_t before = hotline_ticks();
+    __builtin_prefetch(far_side_of_page(address));
+    return hotline_ticks() - before;
 }
 
 enum hotline_page_state hotline_pages_check(struct hotline_pages *pages, uint64_t address)
