@@ -161,9 +161,11 @@ static void say_use(const struct job *job)
         break;
     case HOTLINE_FDO_GCC:
         /* Without the parameter, GCC repeats only two levels of the recorded inlining. Release 12
-         * divides by zero when it vectorizes a loop with an arm whose count is 0. */
-        hotline_say("rebuild with: -g -fauto-profile=%s --param=max-early-inliner-iterations=10%s",
-                    path, job->target.gcc_release <= 12 ? " -fno-tree-loop-if-convert" : "");
+         * divides by zero when it vectorizes a loop with an arm whose count is 0, and its one
+         * count for a line says too little about trip counts to unroll by. */
+        hotline_say(
+            "rebuild with: -g -fauto-profile=%s --param=max-early-inliner-iterations=10%s", path,
+            job->target.gcc_release <= 12 ? " -fno-tree-loop-if-convert -fno-unroll-loops" : "");
         break;
     case HOTLINE_FDO_BOLT:
         hotline_say("optimize with: llvm-bolt %s -o %s -data=%s -reorder-blocks=ext-tsp%s "

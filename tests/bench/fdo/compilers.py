@@ -54,6 +54,7 @@ class Gcc(Compiler):
             f"-fauto-profile={profile}",
             "--param=max-early-inliner-iterations=10",
             "-fno-tree-loop-if-convert",
+            "-fno-unroll-loops",
         ]
 
     def counting_flags(self, counts: Path) -> list[str]:
