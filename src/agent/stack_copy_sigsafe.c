@@ -13,7 +13,8 @@ static size_t copy_stack(const struct hotline_agent_thread *thread, uintptr_t st
     const struct iovec to = {thread->draft->stack.bytes, wanted};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds the address. */
     const struct iovec from = {(void *)stack_pointer, wanted};
-    const long copied = syscall(SYS_process_vm_readv, thread->triggers[0].tid, &to, 1, &from, 1, 0);
+    const long copied =
+        syscall(SYS_process_vm_readv, thread->triggers[0].tid, &to, 1UL, &from, 1UL, 0UL);
     return copied > 0 ? (size_t)copied : 0;
 }
 
