@@ -10,7 +10,7 @@
 
 /* Shorter bursts say too little about the branches around a sample. */
 #define LEAST_BRANCH_INSTRUCTIONS 1000
-#define MOST_INSTRUCTIONS 100000
+#define MOST_INSTRUCTIONS 200000
 /* In usual bursts: the most that a thread can save up, and the least that is worth starting on. */
 #define MOST_CREDIT 3
 #define LEAST_CREDIT_DIVISOR 2

@@ -7,7 +7,8 @@
 #include <string.h>
 
 /* With fewer, the shares are rough. */
-#define ENOUGH_BURSTS 200
+#define ENOUGH_BRANCH_BURSTS 50
+#define ENOUGH_LOAD_BURSTS 200
 
 static double ratio(uint64_t part, uint64_t whole)
 {
@@ -55,7 +56,8 @@ void hotline_print_bursts(const struct hotline_plan *plan,
                     HOTLINE_LONG_BURST_INSTRUCTIONS,
                     100 * ratio(burst_ns + signal_ns, totals[HOTLINE_TOTAL_SAMPLED_NS]));
     print_early_ends(totals);
-    if (bursts < ENOUGH_BURSTS)
+    if (bursts <
+        (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS ? ENOUGH_LOAD_BURSTS : ENOUGH_BRANCH_BURSTS))
         hotline_say("%s too few bursts for steady figures: run longer, or raise --overhead",
                     bursts ? "  that is" : "look-ahead had");
 }

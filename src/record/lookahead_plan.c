@@ -12,10 +12,13 @@
 #define LOADS_OVERHEAD_PPM 30000
 /* Signals are a little dearer among a program's work than in the rehearsal's loop. */
 #define SPENT_PERCENT 96
-/* Most of the budget should go into bursts, but there must also be enough of them. */
-#define BURST_TO_SIGNAL 3
-#define SHORTEST_BURST_NS 50000
-#define LONGEST_BURST_NS 200000
+/* A burst's first instructions are dear, as they find every cache cold. For branches, few long
+ * bursts gave better profiles than many short ones at the same cost. */
+#define BRANCH_BURST_NS 800000
+/* The probe's error follows the number of its bursts, so these only have to outweigh the signal. */
+#define LOAD_BURST_TO_SIGNAL 3
+#define SHORTEST_LOAD_BURST_NS 100000
+#define LONGEST_LOAD_BURST_NS 200000
 #define HIGHEST_RATE_HZ 4000
 /* Beyond this share of loads on the wrong side of the threshold, the probe would mislead. */
 #define WORST_ERROR 0.25
@@ -74,17 +77,24 @@ static void add_probe_events(struct hotline_plan *plan)
     }
 }
 
+static uint32_t usual_burst_ns(const struct hotline_burst_plan *bursts)
+{
+    const uint64_t wanted_ns = (uint64_t)LOAD_BURST_TO_SIGNAL * bursts->signal_ns;
+    if (bursts->use == HOTLINE_BURSTS_FOR_BRANCHES)
+        return BRANCH_BURST_NS;
+    return (uint32_t)HOTLINE_MIN(HOTLINE_MAX(wanted_ns, SHORTEST_LOAD_BURST_NS),
+                                 LONGEST_LOAD_BURST_NS);
+}
+
 /* At this rate a signal and a burst of the usual length use up the budget. */
 static void share_budget(struct hotline_plan *plan, struct hotline_event *clock)
 {
     struct hotline_burst_plan *bursts = &plan->bursts;
-    const uint64_t wanted_ns = (uint64_t)BURST_TO_SIGNAL * bursts->signal_ns;
     const uint64_t asked_ppm = plan->overhead_ppm                        ? plan->overhead_ppm
                                : bursts->use == HOTLINE_BURSTS_FOR_LOADS ? LOADS_OVERHEAD_PPM
                                                                          : BRANCHES_OVERHEAD_PPM;
     bursts->overhead_ppm = (uint32_t)(asked_ppm * SPENT_PERCENT / 100);
-    bursts->burst_ns =
-        (uint32_t)HOTLINE_MIN(HOTLINE_MAX(wanted_ns, SHORTEST_BURST_NS), LONGEST_BURST_NS);
+    bursts->burst_ns = usual_burst_ns(bursts);
     bursts->pays_for_signals = !plan->period && !plan->frequency_hz;
     /* The clock runs on during the burst. */
     const uint64_t spent_ns_per_second =
