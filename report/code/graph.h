@@ -25,9 +25,9 @@ struct hotline_block {
     uint32_t instruction_count;
     uint32_t first_edge; /* of those that leave it */
     uint32_t edge_count;
-    bool is_cold;  /* in a cold part */
-    bool is_stray; /* entered in a way that no edge shows, as a landing pad is */
-    bool leaves;   /* it may end in a return or a tail call */
+    bool is_cold;   /* in a cold part */
+    bool is_stray;  /* entered in a way that no edge shows, as a landing pad is */
+    bool leaves;    /* it may end in a return or a tail call */
     bool is_doomed; /* all its paths end in a trap or in a call that does not return */
 };
 
@@ -59,7 +59,8 @@ uint32_t hotline_graph_block_at(const struct hotline_graph *graph, uint64_t elf_
 const struct hotline_edge *hotline_graph_find_edge(const struct hotline_graph *graph,
                                                    struct hotline_edge wanted);
 
-/* Marks all that can be reached from the blocks already marked, or backwards all that reach them. */
+/* Marks all that can be reached from the blocks already marked, or backwards all that reach them.
+ */
 void hotline_graph_spread(const struct hotline_graph *graph, bool backwards, bool *marks);
 
 /* NULL for a junction. */

@@ -29,7 +29,7 @@ struct step {
     const struct hotline_instruction *instruction; /* NULL if unknown */
     const struct step *producer;                   /* of the operand that is ready last */
     double finish;                                 /* in cycles */
-    double slack;  /* how much earlier that is than all before it; below 0 if they must wait */
+    double slack;     /* how much earlier that is than all before it; below 0 if they must wait */
     bool shares_base; /* it loads through registers that an earlier load used */
     bool is_first_load;
 };
@@ -213,8 +213,9 @@ struct hotline_features hotline_bias_describe_edge(const struct hotline_graph *g
             forward ? HOTLINE_FEATURE_DISTANCE_FORWARD : HOTLINE_FEATURE_DISTANCE_BACKWARD,
             log1p(fabs((double)edge->to - edge->from)));
         add(&features, HOTLINE_FEATURE_OUT_OF_LINE,
-            edge->to && !hotline_graph_find_edge(graph, (struct hotline_edge){
-                                                            edge->to - 1, edge->to, HOTLINE_EDGE_FALL}));
+            edge->to &&
+                !hotline_graph_find_edge(
+                    graph, (struct hotline_edge){edge->to - 1, edge->to, HOTLINE_EDGE_FALL}));
     }
     add(&features, HOTLINE_FEATURE_TO_CALL, calls(to));
     add(&features, HOTLINE_FEATURE_TO_RETURN, to->leaves);
@@ -228,7 +229,8 @@ struct hotline_attraction hotline_bias_predict(const struct hotline_coefficient 
     double rate = 0, steadiness = 0;
     for (uint32_t i = 0; i < features->count; i++) {
         rate += coefficients[features->items[i].feature].rate * features->items[i].value;
-        steadiness += coefficients[features->items[i].feature].steadiness * features->items[i].value;
+        steadiness +=
+            coefficients[features->items[i].feature].steadiness * features->items[i].value;
     }
     return (struct hotline_attraction){exp(rate), exp(steadiness)};
 }

@@ -239,7 +239,10 @@ struct hotline_counts *hotline_counts_infer(struct hotline_symbolizer *symbolize
     if (!hotline_sightings_init(&sightings, symbolizer, inputs, input_count, error))
         return NULL;
     struct hotline_counts *counts = g_new(struct hotline_counts, 1);
-    *counts = (struct hotline_counts){sightings.evidence, step, 0,
+    *counts = (struct hotline_counts){sightings.evidence,
+                                      step,
+                                      0,
+                                      sightings.bursts,
                                       g_ptr_array_new_with_free_func(free_function),
                                       g_ptr_array_new_with_free_func(g_free)};
     if (step != HOTLINE_STEP_RAW && !hotline_code_isa(symbolizer)) {

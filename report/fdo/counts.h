@@ -59,6 +59,7 @@ struct hotline_counts {
     enum hotline_evidence evidence;
     enum hotline_inference_step step; /* the last that could be taken */
     uint64_t observations;
+    uint64_t bursts;      /* about how many, if look-ahead made the branch records; else 0 */
     GPtrArray *functions; /* by entry; only those that were seen to run or to be called */
     GPtrArray *notes;     /* strings that the user must be told */
 };

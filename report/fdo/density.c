@@ -7,6 +7,9 @@
 #define GOOD_DENSITY 10
 #define FAIR_DENSITY 1
 #define BUSY_PERCENT 90
+/* A burst has thousands of records, but all from one moment of the run. */
+#define GOOD_BURSTS 50
+#define FAIR_BURSTS 10
 
 struct function_density {
     double per_block; /* observations for each block that ran */
@@ -49,6 +52,12 @@ char *hotline_density_verdict(const struct hotline_counts *counts)
 {
     if (counts->evidence == HOTLINE_EVIDENCE_SIMULATION)
         return g_strdup("density: exact, as every instruction was counted");
+    if (counts->bursts && counts->bursts < GOOD_BURSTS)
+        return g_strdup_printf("density: %s; only %" PRIu64
+                               " samples in this binary could start a burst of look-ahead, and it "
+                               "takes %d; record for longer, raise --overhead, or merge more runs",
+                               counts->bursts < FAIR_BURSTS ? "thin" : "fair", counts->bursts,
+                               GOOD_BURSTS);
     const double density = busy_density(counts);
     const char *grade = density >= GOOD_DENSITY   ? "good"
                         : density >= FAIR_DENSITY ? "fair"

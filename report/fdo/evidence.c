@@ -3,6 +3,8 @@
 #include "model/branches.h"
 #include "symbol/elf_file.h"
 
+#define LEAST_AMOUNT 0.05
+
 /* In the order of enum hotline_evidence, with time and cycles apart as their units differ. */
 enum source {
     SOURCE_SIMULATION,
@@ -70,7 +72,8 @@ static void add_samples(const struct hotline_elf *binary, const struct hotline_f
             const struct hotline_bucket *bucket = &series->histogram.slots[j];
             struct hotline_sighting sighting = {.observations = bucket->samples,
                                                 .amount = input->weight * (double)bucket->value};
-            if (!(sighting.amount > 0) || !hotline_elf_vaddr(binary, bucket->index, &sighting.first))
+            if (!(sighting.amount > 0) ||
+                !hotline_elf_vaddr(binary, bucket->index, &sighting.first))
                 continue;
             sighting.last = sighting.first;
             g_array_append_val(sightings, sighting);
@@ -110,6 +113,36 @@ static double normalise(GArray *sightings, uint64_t *observations)
     return unit;
 }
 
+/* The weights of bursts differ a thousandfold, and one sighting in the lightest must still outweigh
+ * the priors of inference. */
+static void refine_unit(struct hotline_sightings *sightings)
+{
+    double finer = 1;
+    for (guint i = 0; i < sightings->all->len; i++) {
+        const struct hotline_sighting *one =
+            &g_array_index(sightings->all, struct hotline_sighting, i);
+        finer = MAX(finer, LEAST_AMOUNT / one->amount);
+    }
+    for (guint i = 0; i < sightings->all->len; i++)
+        g_array_index(sightings->all, struct hotline_sighting, i).amount *= finer;
+    sightings->unit /= finer;
+}
+
+static uint64_t count_bursts(const struct hotline_profile_module *module)
+{
+    uint64_t samples = 0;
+    if (!module->branches->len ||
+        g_array_index(module->branches, struct hotline_branch, 0).tracer !=
+            HOTLINE_TRACER_LOOKAHEAD)
+        return 0;
+    for (guint i = 0; i < module->series->len; i++) {
+        const struct hotline_series *series = module->series->pdata[i];
+        for (size_t j = 0; series->event->has_branches && j < series->histogram.count; j++)
+            samples += series->histogram.slots[j].samples;
+    }
+    return MAX(samples, 1);
+}
+
 bool hotline_sightings_init(struct hotline_sightings *sightings,
                             const struct hotline_symbolizer *symbolizer,
                             const struct hotline_fdo_input *inputs, size_t input_count,
@@ -135,11 +168,14 @@ bool hotline_sightings_init(struct hotline_sightings *sightings,
             add_branches(binary, &inputs[i], sightings->all);
         else
             add_samples(binary, &inputs[i], source, sightings->all);
+        sightings->bursts += count_bursts(inputs[i].module);
         add_samples(binary, &inputs[i], SOURCE_MISPREDICTIONS, sightings->mispredictions);
     }
     uint64_t mispredictions;
     normalise(sightings->mispredictions, &mispredictions);
     sightings->unit = normalise(sightings->all, &sightings->observations);
+    if (sightings->bursts)
+        refine_unit(sightings);
     if (sightings->observations)
         return true;
     hotline_sightings_fini(sightings);

@@ -10,14 +10,15 @@ struct hotline_sighting {
     uint64_t last;
     uint64_t target; /* where `last` went; 0 for samples, and if that is outside the binary */
     uint64_t observations;
-    double amount; /* in observations of the mean weight */
+    double amount; /* for samples, in observations of the mean weight */
 };
 
 struct hotline_sightings {
     enum hotline_evidence evidence;
     uint64_t observations;
-    double unit; /* the mean weight */
-    GArray *all; /* in no order; a place may repeat */
+    uint64_t bursts;        /* the samples in the binary, if look-ahead made the records; else 0 */
+    double unit;            /* the weight of an amount of 1 */
+    GArray *all;            /* in no order; a place may repeat */
     GArray *mispredictions; /* samples of these, if they were recorded too */
 };
 

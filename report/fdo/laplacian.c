@@ -106,9 +106,8 @@ static bool plan_steps(struct planner *planner)
     return true;
 }
 
-struct hotline_laplacian *hotline_laplacian_create(uint32_t node_count,
-                                                   const struct hotline_link *links,
-                                                   size_t link_count)
+struct hotline_laplacian *
+hotline_laplacian_create(uint32_t node_count, const struct hotline_link *links, size_t link_count)
 {
     struct hotline_laplacian *plan = g_new(struct hotline_laplacian, 1);
     *plan = (struct hotline_laplacian){

@@ -15,8 +15,8 @@
 struct unit {
     struct hotline_die root;
     struct hotline_range_tables tables;
-    struct hotline_scopes *scopes;    /* NULL if the unit is unreadable */
-    struct hotline_line_table *lines; /* NULL if it has none */
+    struct hotline_scopes *scopes;           /* NULL if the unit is unreadable */
+    struct hotline_line_table *lines;        /* NULL if it has none */
     struct hotline_line_table *marked_lines; /* NULL until markers are asked for */
     struct hotline_split_unit split;
     const char *producer;
@@ -353,9 +353,11 @@ void hotline_debug_info_markers(struct hotline_debug_info *info, uint64_t elf_va
             unit->tables.code_start);
     const struct hotline_line_row *rows;
     const size_t count = hotline_line_table_markers(unit->marked_lines, elf_vaddr, &rows);
-    struct hotline_scope_entry *scope = count ? hotline_scopes_find(unit->scopes, elf_vaddr, true) : NULL;
+    struct hotline_scope_entry *scope =
+        count ? hotline_scopes_find(unit->scopes, elf_vaddr, true) : NULL;
     for (size_t i = 0; i < count; i++) {
-        struct hotline_marker marker = {.line = rows[i].line, .discriminator = rows[i].discriminator};
+        struct hotline_marker marker = {.line = rows[i].line,
+                                        .discriminator = rows[i].discriminator};
         if (find_owner(scope, &rows[i], &marker.frame))
             g_array_append_val(markers, marker);
     }

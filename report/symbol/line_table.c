@@ -153,7 +153,8 @@ static void emit_row(struct decoder *decoder)
 {
     const struct hotline_line_table *table = decoder->table;
     const guint count = table->rows->len;
-    if (!table->keeps_markers && count > decoder->first_row && row_at(table, count - 1)->elf_vaddr == decoder->row.elf_vaddr)
+    if (!table->keeps_markers && count > decoder->first_row &&
+        row_at(table, count - 1)->elf_vaddr == decoder->row.elf_vaddr)
         *row_at(table, count - 1) = decoder->row;
     else
         g_array_append_val(table->rows, decoder->row);
@@ -240,7 +241,9 @@ static void run_program(struct decoder *decoder, struct hotline_cursor program)
     }
 }
 
-static struct hotline_line_table *create(const struct hotline_dwarf_sections *sections, uint64_t offset, const char *unit_folder, uint64_t code_start, bool keeps_markers)
+static struct hotline_line_table *create(const struct hotline_dwarf_sections *sections,
+                                         uint64_t offset, const char *unit_folder,
+                                         uint64_t code_start, bool keeps_markers)
 {
     struct hotline_line_table *table = g_new0(struct hotline_line_table, 1);
     table->keeps_markers = keeps_markers;
@@ -267,7 +270,9 @@ struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_
     return create(sections, offset, unit_folder, code_start, false);
 }
 
-struct hotline_line_table *hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections, uint64_t offset, uint64_t code_start)
+struct hotline_line_table *
+hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections,
+                                       uint64_t offset, uint64_t code_start)
 {
     return create(sections, offset, NULL, code_start, true);
 }
@@ -305,7 +310,8 @@ size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64
                                   const struct hotline_line_row **markers)
 {
     const struct hotline_line_row *last = hotline_line_table_find(table, elf_vaddr);
-    for (*markers = last; last && *markers > row_at(table, 0) && (*markers)[-1].elf_vaddr == elf_vaddr;)
+    for (*markers = last;
+         last && *markers > row_at(table, 0) && (*markers)[-1].elf_vaddr == elf_vaddr;)
         --*markers;
     return last ? (size_t)(last - *markers) : 0;
 }

@@ -24,7 +24,9 @@ struct hotline_line_table *hotline_line_table_create(const struct hotline_dwarf_
                                                      uint64_t offset, const char *unit_folder,
                                                      uint64_t code_start);
 /* Also keeps the rows that another for the same address follows, which takes more memory. */
-struct hotline_line_table *hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections, uint64_t offset, uint64_t code_start);
+struct hotline_line_table *
+hotline_line_table_create_with_markers(const struct hotline_dwarf_sections *sections,
+                                       uint64_t offset, uint64_t code_start);
 void hotline_line_table_destroy(struct hotline_line_table *table);
 
 /* NULL if no sequence holds the address. */

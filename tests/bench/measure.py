@@ -73,6 +73,10 @@ class Bench:
             raise CannotMeasure(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
         return result.stdout
 
+    def said(self, command: Command) -> str:
+        """Returns the output together with standard error."""
+        return self.run(["sh", "-c", '"$@" 2>&1', "sh", *command])
+
     def compile(self, compiler: str, source: str) -> Path:
         program = self.scratch / Path(source).stem
         flags = ["-O2", "-g", "-D_GNU_SOURCE"]

@@ -87,7 +87,7 @@ class BranchRecords(Case):
     @in_modes(AGENT, TIMER)
     def test_odds_trips_and_targets(self):
         """A burst spans hundreds of each pattern, and errs by at most one of them at either end."""
-        self.look_ahead(self.program, overhead="50")
+        self.look_ahead(self.program, 100, overhead="50")
         self.assertRegex(self.remark_on("quick_step", "ONE IN FIVE"), r"branch (79:21|8[01]:\d\d)")
         self.assertIn("loop of 12 trips", self.remark_on("slow_step", "TWELVE TRIPS"))
         code = self.hotline("annotate", self.profile, "--asm", "--function", "slow_step").stdout
@@ -98,13 +98,18 @@ class BranchRecords(Case):
 
     @in_modes(AGENT)
     def test_slow_code_is_not_counted_more_often(self):
-        """Both steps run 4 million times, and the slow one starts about ten times as many bursts.
-        The bounds are those that the manual gives for the model of speed."""
-        self.look_ahead(self.program, overhead="50")
+        """Both steps run equally often, and the slow one starts about ten times as many bursts.
+        The bounds are the manual's factor of 3, and 4 standard errors of the quick one's 60."""
+        self.look_ahead(self.program, 400, overhead="50")
         self.hotline("fdo", self.profile, "--binary", self.program, "--format", "llvm", "-o", "out")
         entries = dict(re.findall(r"(?m)^(\w+):\d+:(\d+)$", (self.dir / "out").read_text()))
-        self.assertLess(1 / 3, int(entries["slow_step"]) / int(entries["quick_step"]))
-        self.assertLess(int(entries["slow_step"]) / int(entries["quick_step"]), 3)
+        ratio = int(entries["slow_step"]) / int(entries["quick_step"])
+        self.assertTrue(1 / 4.5 < ratio < 4.5, ratio)
+
+    def test_a_few_bursts_are_not_called_dense(self):
+        self.look_ahead(self.program, 100, overhead="2")
+        options = "--binary", self.program, "--format", "gcc", "-o", "out"
+        self.assertRegex(self.hotline("fdo", self.profile, *options).stderr, "(thin|fair); only")
 
 
 class Budget(Case):

@@ -14,7 +14,8 @@ static struct hotline_counts *infer(const char *binary, const char *path,
     struct hotline_error error;
     const struct hotline_detail detail = {.addresses = true, .branches = true};
     struct hotline_profile *profile = hotline_profile_load(&path, 1, detail, &error);
-    struct hotline_symbolizer *symbolizer = profile ? hotline_symbolizer_create(binary, &error) : NULL;
+    struct hotline_symbolizer *symbolizer =
+        profile ? hotline_symbolizer_create(binary, &error) : NULL;
     if (!symbolizer)
         errx(1, "%s", error.detail);
     struct hotline_fdo_input input = {NULL, 1};

@@ -36,8 +36,7 @@ Line = tuple[str, int]
 
 def record(bench: Bench, how: str, command: Command) -> str:
     """Returns what the recorder said."""
-    words = [bench.hotline, "record", f"--cache={how}", "--", *command]
-    return bench.run(["sh", "-c", '"$@" 2>&1', "sh", *words])
+    return bench.said([bench.hotline, "record", f"--cache={how}", "--", *command])
 
 
 def misses_by_line(bench: Bench) -> Counter[Line]:

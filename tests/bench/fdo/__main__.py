@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench import print_figure
-from fdo import gain, inference
+from fdo import bursts, gain, inference
 from fdo.compilers import COMPILERS
 from fdo.programs import DUKTAPE, PROGRAMS
 from fdo.subject import Subject
@@ -19,10 +19,11 @@ from fdo.variants import BASELINE, INSTRUMENTED, VARIANTS, Variant
 from measure import Bench, CannotMeasure, Figure
 
 OVERLAP = "overlap"
+BURSTS = "bursts"
 CHOICES = {
     "compilers": [compiler.name for compiler in COMPILERS],
     "programs": [program.name for program in PROGRAMS],
-    "measures": [*(variant.name for variant in VARIANTS), OVERLAP],
+    "measures": [*(variant.name for variant in VARIANTS), OVERLAP, BURSTS],
 }
 
 
@@ -56,7 +57,8 @@ def gains(
         "paired CPU times ± half their interquartile range"
     )
     gain.print_row("", [variant.label for variant in variants])
-    yield from gain.summarize_gains([gain.measure_gain(s, variants, rounds) for s in subjects])
+    rows = [gain.measure_gain(subject, variants, rounds) for subject in subjects]
+    yield from gain.summarize_gains(subjects[0].compiler.name, rows)
 
 
 def overlaps(subjects: Sequence[Subject]) -> Iterator[Figure]:
@@ -99,6 +101,8 @@ def main() -> int:
             measured.append(print_section(gains(subjects, variants, arguments.rounds)))
         if OVERLAP in chosen:
             measured.append(print_section(overlaps(subjects)))
+        if BURSTS in chosen:
+            measured.append(print_section(bursts.measure_bursts(subjects)))
         if arguments.verbose:
             print_work(subjects)
     return 0 if all(measured) else 1

@@ -81,7 +81,7 @@ def measure_gain(subject: Subject, variants: Sequence[Variant], rounds: int) -> 
     return speedups
 
 
-def summarize_gains(rows: Sequence[Speedups]) -> Iterator[Figure]:
+def summarize_gains(compiler: str, rows: Sequence[Speedups]) -> Iterator[Figure]:
     """Prints the table's last rows, and yields the shares that have a target."""
     means = {variant: geometric_mean([row[variant] for row in rows]) for variant in rows[0]}
     print_row("geometric mean", ["", *means.values()])
@@ -91,6 +91,6 @@ def summarize_gains(rows: Sequence[Speedups]) -> Iterator[Figure]:
     shares = {each: (mean.ratio - 1) / (whole.ratio - 1) * 100 for each, mean in means.items()}
     print_row("share of gain", ["", *(f"{share:.0f} %" for share in shares.values())])
     for variant, share in shares.items():
-        if variant.least_share_percent is not None:
+        if variant.least_share_percent and variant.target_compiler in (None, compiler):
             label = f"{variant.label}: share of the instrumented gain"
             yield Figure(label, share, "%", at_least=variant.least_share_percent)

@@ -11,13 +11,17 @@ from measure import Figure
 STEPS = ("raw", "blocks", "bias", "flow")
 
 
-def measure_overlap(subject: Subject) -> dict[str, float]:
-    """Prints the subject's row."""
+def overlap_by_step(subject: Subject, how: str) -> dict[str, float]:
     command = subject.fdo_command(
-        subject.training("samples"), "--compare", subject.simulation(), "--format", "json"
+        subject.training(how), "--compare", subject.simulation(), "--format", "json"
     )
     steps = json.loads(subject.bench.run(command))["steps"]
-    overlaps = {step["step"]: float(step["per_function"]) for step in steps}
+    return {step["step"]: float(step["per_function"]) for step in steps}
+
+
+def measure_overlap(subject: Subject) -> dict[str, float]:
+    """Prints the subject's row."""
+    overlaps = overlap_by_step(subject, "samples")
     print_row(subject.program.name, [f"{overlaps[step]:.3f}" for step in STEPS])
     return overlaps
 

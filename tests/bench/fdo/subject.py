@@ -1,5 +1,6 @@
 """One program under one compiler: its builds, recordings and profiles, made on demand."""
 
+import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,12 @@ from pathlib import Path
 from fdo.compilers import Compiler
 from fdo.programs import Program
 from fdo.store import Store, digest
-from measure import Bench, Command
+from measure import Bench, Command, find_program
+
+KEEP_RELOCATIONS = "-Wl,-q"  # for BOLT; the code is the same
+BOLT_OPTIONS = (
+    "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold",
+)  # fmt: skip
 
 
 class Subject:
@@ -22,7 +28,7 @@ class Subject:
     def _compile(self) -> Command:
         driver = self.compiler.driver(self.program.is_cxx)
         flags = (*self.program.flags, *self.program.flags_by_compiler.get(self.compiler.name, ()))
-        return [driver, *self.compiler.flags, *flags, self.program.source]
+        return [driver, *self.compiler.flags, *flags, KEEP_RELOCATIONS, self.program.source]
 
     @cached_property
     def _source_digest(self) -> str:
@@ -43,18 +49,20 @@ class Subject:
 
     def record(self, name: str, binary: Path, option: str, input_name: str) -> Path:
         """Outlives changes to Hotline, so that tuning compares like with like."""
-        hotline = self.bench.hotline
-        return self.store.get(
-            f"{name}.data",
-            [binary, option, input_name],
-            lambda output: self.bench.run(
-                [hotline, "record", option, "-o", output, "--", binary, input_name]
-            ),
-            self.afresh,
-        )
+
+        def make(output: Path) -> None:
+            command: Command = [self.bench.hotline, "record", option, "-o", output]
+            self.summary_path(name).write_text(self.bench.said([*command, binary, input_name]))
+
+        return self.store.get(f"{name}.data", [binary, option, input_name], make, self.afresh)
+
+    def summary_path(self, name: str) -> Path:
+        """Holds what the recorder said when it last made the recording of that name."""
+        return self.store.directory / f"{name}.summary"
 
     def training(self, how: str) -> Path:
-        return self.record(how, self.baseline(), f"--fdo={how}", "training")
+        input_name = "long" if how == "lookahead" else "training"
+        return self.record(how, self.baseline(), f"--fdo={how}", input_name)
 
     def simulation(self) -> Path:
         return self.record("exact", self.baseline(), "--cache=sim", "short")
@@ -76,11 +84,10 @@ class Subject:
 
     def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
         """Converts every time: that is quick, and it is what changes."""
-        converted = self.store.directory / f"{name}.converted"
-        self.bench.run(self.conversion(recording, converted, *options))
-        content = converted.read_bytes()
-        converted.unlink()
-        return self.build_from_profile(name, content)
+        with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
+            converted = Path(folder) / name
+            self.bench.run(self.conversion(recording, converted, *options))
+            return self.build_from_profile(name, converted.read_bytes())
 
     def build_from_instrumented_run(self, name: str) -> Path:
         counts = self.store.directory / f"{self.program.name}{self.compiler.counts_suffix}"
@@ -91,3 +98,14 @@ class Subject:
             lambda output: self.compiler.collect_counts(self.bench, [counting, "training"], output),
         )
         return self.build(name, self.compiler.counts_flags(counts), [counts])
+
+    def rearrange(self, name: str, binary: Path, recording: Path) -> Path:
+        """With BOLT, from a recording of that binary."""
+        bolt = find_program("/usr/lib/llvm-19/bin/llvm-bolt", "llvm-bolt")
+        counts = self.store.directory / f"{name}.fdata"
+        options: Command = ["--binary", binary, "--format", "bolt", "-o", counts]
+        self.bench.run([self.bench.hotline, "fdo", recording, *options])
+        command: Command = [bolt, binary, f"-data={counts}", *BOLT_OPTIONS]
+        return self.store.get(
+            name, [binary, counts], lambda output: self.bench.run([*command, "-o", output])
+        )

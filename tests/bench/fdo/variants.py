@@ -13,6 +13,7 @@ class Variant:
     label: str
     build: Callable[[Subject, str], Path]  # is given the name, for the files that it makes
     least_share_percent: float | None = None  # of the instrumented gain
+    target_compiler: str | None = None  # the only one that this holds for
 
 
 def baseline(subject: Subject, _name: str) -> Path:
@@ -29,6 +30,18 @@ def recorded(how: str, *options: str) -> Callable[[Subject, str], Path]:
     return lambda subject, name: subject.build_from_recording(name, subject.training(how), *options)
 
 
+def bolted(subject: Subject, name: str) -> Path:
+    return subject.rearrange(name, subject.baseline(), subject.training("lookahead"))
+
+
+def rebuilt_and_bolted(subject: Subject, name: str) -> Path:
+    rebuilt = LOOKAHEAD.build(subject, LOOKAHEAD.name)
+    return subject.rearrange(
+        name, rebuilt, subject.record("rebuilt", rebuilt, "--fdo=lookahead", "long")
+    )
+
+
+LOOKAHEAD = Variant("lookahead", "look-ahead", recorded("lookahead"), 90, "clang")
 BASELINE = Variant("O2", "-O2", baseline)
 INSTRUMENTED = Variant("instrumented", "instrumented PGO", Subject.build_from_instrumented_run)
 VARIANTS = (
@@ -36,6 +49,9 @@ VARIANTS = (
     Variant("noise", "-O2 again", baseline),
     Variant("control", "empty profile", empty_profile),
     Variant("raw", "raw samples", recorded("samples", "--until", "raw")),
-    Variant("hotline", "Hotline", recorded("samples"), least_share_percent=60),
+    Variant("hotline", "inferred", recorded("samples"), least_share_percent=60),
+    LOOKAHEAD,
+    Variant("bolt", "BOLT on -O2", bolted),
+    Variant("both", "look-ahead, BOLT", rebuilt_and_bolted),
     INSTRUMENTED,
 )

@@ -1,8 +1,8 @@
-/* Branches whose odds are known, in two phases that run equally often at very different speeds. */
+/* Usage: known_branches ROUNDS
+ * Branches whose odds are known, in two phases that run equally often at very different speeds. */
 #include "../record/workload.h"
 
 #define TRIPS 12
-#define ROUNDS 40
 #define CALLS_PER_PHASE 100000
 
 static volatile unsigned long sink;
@@ -34,10 +34,11 @@ DISTINCT static unsigned long slow_step(unsigned long value, unsigned trips)
     return value;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    CHECK(argc == 2);
     unsigned long value = 1;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (long rounds = strtol(argv[1], NULL, 10); rounds > 0; rounds--) {
         for (unsigned long i = 0; i < CALLS_PER_PHASE; i++)
             quick_step(i);
         for (unsigned long i = 0; i < CALLS_PER_PHASE; i++)

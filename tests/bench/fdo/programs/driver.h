@@ -1,9 +1,10 @@
-/* What the drivers share, in C that is also C++. Usage: PROGRAM training|short|timed
+/* What the drivers share, in C that is also C++. Usage: PROGRAM training|long|short|timed
  *
  * A driver works in rounds, each on input that it makes afresh, and prints a checksum of the
  * results. The timed input has another shape than the training input, as a user's would. The
  * short one has the training's shape with other data, so that its exact counts are in the
- * proportions that samples of the training run should give. */
+ * proportions that samples of the training run should give. The long one has it too, for look-ahead
+ * to train on within its small budget. */
 #ifndef HOTLINE_BENCH_DRIVER_H
 #define HOTLINE_BENCH_DRIVER_H
 
@@ -70,6 +71,7 @@ static inline int drive(int argc, char **argv, void (*run_round)(enum shape), un
         unsigned rounds;
     } inputs[] = {
         {"training", SHAPE_TRAINING, timed_rounds * 15},
+        {"long", SHAPE_TRAINING, timed_rounds * 60},
         {"short", SHAPE_TRAINING, timed_rounds / 4},
         {"timed", SHAPE_TIMED, timed_rounds},
     };
@@ -82,7 +84,7 @@ static inline int drive(int argc, char **argv, void (*run_round)(enum shape), un
         printf("%016" PRIx64 "\n", checksum);
         return EXIT_SUCCESS;
     }
-    errx(2, "name one input: training, short or timed");
+    errx(2, "name one input: training, long, short or timed");
 }
 
 #endif
