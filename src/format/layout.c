@@ -12,7 +12,7 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
     [HOTLINE_RECORD_RUN] = {
         FIELD(STRING, run.command), FIELD(STRING, run.source), FIELD(STRING, run.host),
         FIELD(STRING, run.machine), FIELD(STRING, run.kernel_release),
-        FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns)},
+        FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns), FIELD(U32, run.rank)},
     [HOTLINE_RECORD_EVENT] = {
         FIELD(U32, event.id), FIELD(STRING, event.name), FIELD(U32, event.unit),
         FIELD(U32, event.method), FIELD(U32, event.scope), FIELD(U64, event.period),

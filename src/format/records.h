@@ -110,6 +110,7 @@ struct hotline_run_record {
     const char *kernel_release;
     const char *hotline_version;
     uint64_t start_unix_ns; /* all other times count from here */
+    uint32_t rank;          /* the MPI rank plus 1, or 0 if there is none */
 };
 
 /* The event with the lowest ID is the recording's main one. */

@@ -52,9 +52,13 @@ static void write_preamble(const struct hotline_collector *collector,
     struct utsname system = {0};
     uname(&system);
     const struct hotline_record run = {HOTLINE_RECORD_RUN,
-                                       .run = {options->command, options->source, system.nodename,
-                                               system.machine, system.release, PACKAGE_VERSION,
-                                               hotline_clock_ns(CLOCK_REALTIME)}};
+                                       .run = {.command = options->command,
+                                               .source = options->source,
+                                               .host = system.nodename,
+                                               .machine = system.machine,
+                                               .kernel_release = system.release,
+                                               .hotline_version = PACKAGE_VERSION,
+                                               .start_unix_ns = hotline_clock_ns(CLOCK_REALTIME)}};
     hotline_writer_put(writer, &run);
     for (uint32_t id = 0; id < options->events->count; id++) {
         const struct hotline_event *event = &options->events->items[id];
