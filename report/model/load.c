@@ -360,6 +360,7 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
         break;
     case HOTLINE_RECORD_BRANCHES:
         return take_branches(loader, &record->branches);
+    case HOTLINE_RECORD_INPUT:
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }

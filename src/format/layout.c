@@ -3,28 +3,30 @@
 #include <endian.h>
 #include <zlib.h>
 
-#define MOST_FIELDS 16
+#define MOST_FIELDS 20
 
 /* clang-format off */
 #define FIELD(kind, member) {HOTLINE_FIELD_##kind, offsetof(struct hotline_record, member)}
+#define RUN_FIELDS(run) \
+    FIELD(STRING, run.command), FIELD(STRING, run.source), FIELD(STRING, run.host), \
+    FIELD(STRING, run.machine), FIELD(STRING, run.kernel_release), \
+    FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns), FIELD(U32, run.rank)
 
 static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS] = {
-    [HOTLINE_RECORD_RUN] = {
-        FIELD(STRING, run.command), FIELD(STRING, run.source), FIELD(STRING, run.host),
-        FIELD(STRING, run.machine), FIELD(STRING, run.kernel_release),
-        FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns), FIELD(U32, run.rank)},
+    [HOTLINE_RECORD_RUN] = {RUN_FIELDS(run)},
     [HOTLINE_RECORD_EVENT] = {
         FIELD(U32, event.id), FIELD(STRING, event.name), FIELD(U32, event.unit),
         FIELD(U32, event.method), FIELD(U32, event.scope), FIELD(U64, event.period),
         FIELD(U64, event.frequency_hz), FIELD(U32, event.precision), FIELD(U32, event.culprit),
-        FIELD(STRING, event.title), FIELD(STRING, event.accesses)},
+        FIELD(STRING, event.title), FIELD(STRING, event.accesses), FIELD(U32, event.input)},
     [HOTLINE_RECORD_MODULE] = {
         FIELD(U32, module.id), FIELD(U32, module.kind), FIELD(STRING, module.path),
         FIELD(BUILD_ID, module.build_id), FIELD(U64, module.size_bytes),
         FIELD(U64, module.mtime_ns), FIELD(BYTES, module.image)},
     [HOTLINE_RECORD_THREAD] = {
         FIELD(U32, thread.id), FIELD(U32, thread.process), FIELD(U32, thread.pid),
-        FIELD(U32, thread.tid), FIELD(STRING, thread.process_name), FIELD(STRING, thread.name)},
+        FIELD(U32, thread.tid), FIELD(STRING, thread.process_name), FIELD(STRING, thread.name),
+        FIELD(U32, thread.input)},
     [HOTLINE_RECORD_SYMBOL] = {
         FIELD(U32, symbol.module), FIELD(U64, symbol.start), FIELD(U64, symbol.size_bytes),
         FIELD(STRING, symbol.name)},
@@ -55,6 +57,10 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
         FIELD(U64, branches.first), FIELD(U64, branches.last), FIELD(U32, branches.target_module),
         FIELD(U64, branches.start_ns), FIELD(U64, branches.end_ns),
         FIELD(BUCKETS, branches.buckets)},
+    [HOTLINE_RECORD_INPUT] = {
+        FIELD(U32, input.id), FIELD(STRING, input.path), FIELD(U64, input.damaged_bytes),
+        FIELD(U32, input.has_end), FIELD(U64, input.end.duration_ns),
+        FIELD(U32, input.end.exit_status), RUN_FIELDS(input.run)},
 };
 /* clang-format on */
 

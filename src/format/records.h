@@ -25,6 +25,7 @@ enum hotline_record_type {
     HOTLINE_RECORD_FRAME,
     HOTLINE_RECORD_STACKS,
     HOTLINE_RECORD_BRANCHES,
+    HOTLINE_RECORD_INPUT,
     HOTLINE_RECORD_TYPE_LIMIT,
 };
 
@@ -126,6 +127,7 @@ struct hotline_event_record {
     enum hotline_culprit culprit;
     const char *title;    /* a plain heading such as "L1 load misses"; may be empty */
     const char *accesses; /* the name of the event to divide by for a miss rate; may be empty */
+    uint32_t input;       /* in a merged file, where it came from; otherwise 0 */
 };
 
 struct hotline_module_record {
@@ -147,6 +149,7 @@ struct hotline_thread_record {
     uint32_t tid;
     const char *process_name;
     const char *name;
+    uint32_t input; /* in a merged file, where it came from; otherwise 0 */
 };
 
 /* A function in an anonymous module, from a JIT's perf map. The later record wins an overlap. */
@@ -243,6 +246,17 @@ struct hotline_end_record {
     uint32_t exit_status; /* 128 + N after signal N */
 };
 
+/* One of the recorded files that a merged file was made of. A later record with the same ID
+ * replaces it. */
+struct hotline_input_record {
+    uint32_t id; /* from 1 */
+    const char *path;
+    uint64_t damaged_bytes;
+    uint32_t has_end;
+    struct hotline_end_record end;
+    struct hotline_run_record run;
+};
+
 struct hotline_record {
     enum hotline_record_type type;
     union {
@@ -259,6 +273,7 @@ struct hotline_record {
         struct hotline_frame_record frame;
         struct hotline_stacks_record stacks;
         struct hotline_branches_record branches;
+        struct hotline_input_record input;
     };
 };
 
