@@ -1,6 +1,7 @@
 dist_man_MANS += \
 	docs/man/hotline.1 \
 	docs/man/hotline-annotate.1 \
+	docs/man/hotline-bundle.1 \
 	docs/man/hotline-diff.1 \
 	docs/man/hotline-doctor.1 \
 	docs/man/hotline-events.1 \

@@ -43,6 +43,7 @@ libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS) $(ZYDIS_LIBS) -l
 bin_PROGRAMS += hotline-report
 hotline_report_SOURCES = \
 	report/cli/main.c \
+	report/cli/bundle.c report/cli/bundle.h \
 	report/cli/export.c report/cli/export.h \
 	report/cli/message.c report/cli/message.h \
 	report/cli/options.c report/cli/options.h \

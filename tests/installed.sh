@@ -6,7 +6,7 @@ set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export XDG_CACHE_HOME="$scratch/cache"
+export XDG_CACHE_HOME="$scratch/cache" DEBUGINFOD_URLS=
 
 cc -O2 -g "$2" -o primes
 for source in auto agent; do

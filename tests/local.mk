@@ -1,6 +1,6 @@
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
-AM_TESTS_ENVIRONMENT = export HOTLINE_BUILD_DIR='$(abs_builddir)' \
+AM_TESTS_ENVIRONMENT = export DEBUGINFOD_URLS= HOTLINE_BUILD_DIR='$(abs_builddir)' \
 	HOTLINE_SOURCE_DIR='$(abs_srcdir)' XDG_CACHE_HOME='$(abs_builddir)/tests/cache';
 
 # Every unit test defines test_suite() and links with this runner.

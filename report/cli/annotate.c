@@ -23,7 +23,8 @@ static const char help[] =
     "                       --function names)\n"
     "  -e, --event EVENT    sort by this event; a list with commas shows only those\n"
     "      --skid MODE      credit late samples to their cause: auto, on or "
-    "off\n" HOTLINE_SOURCE_SEARCH_HELP "  -i, --input FILE     another way to name a file\n"
+    "off\n" HOTLINE_SOURCE_SEARCH_HELP HOTLINE_SYSROOT_HELP
+    "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
     "\n" HOTLINE_FILTER_HELP "\n"
     "Examples:\n"

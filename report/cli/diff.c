@@ -25,7 +25,8 @@ static const char help[] =
     "      --top N          show N rows, or 'all' (default: 25 as text, otherwise all)\n"
     "      --format FORMAT  text (the default), csv or json\n"
     "      --skid MODE      credit late samples to their cause: auto, on or "
-    "off\n" HOTLINE_SOURCE_SEARCH_HELP "  -h, --help           show this text\n"
+    "off\n" HOTLINE_SOURCE_SEARCH_HELP HOTLINE_SYSROOT_HELP
+    "  -h, --help           show this text\n"
     "\n" HOTLINE_FILTER_HELP "\n"
     "Examples:\n"
     "  hotline diff old.data new.data                   the functions that changed\n"

@@ -5,6 +5,7 @@
 #include "cli/message.h"
 #include "cli/options.h"
 #include "fdo/gcc_release.h"
+#include "symbol/bundle.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static const char help[] =
     "                         default for gcc) or by the busiest (max, for llvm)\n"
     "      --until STEP       stop inference after raw, blocks, bias or flow\n"
     "      --compare EXACT    print each step's overlap with a --cache=sim recording\n"
+    "      --sysroot DIR      look for BINARY and its debug files under DIR first\n"
     "  -i, --input FILE       another way to name a file\n"
     "  -h, --help             show this text\n"
     "\n"
@@ -70,6 +72,7 @@ struct job {
     const char *exact_path;
     enum hotline_inference_step until;
     GArray *inputs;
+    bool uses_default_input;
 };
 
 static bool take_format(struct job *job, const char *argument)
@@ -185,19 +188,26 @@ static bool is_usable(const struct job *job, const struct hotline_options *optio
     return false;
 }
 
-static bool load(struct job *job, const GPtrArray *paths, struct hotline_recordings *recordings)
+/* Bundles are attached before anything is loaded, as --binary may name a file in one. */
+static void list_inputs(struct job *job, const GPtrArray *paths)
 {
     for (guint i = 0; i < paths->len; i++)
         g_array_append_val(job->inputs, ((struct weighted_input){paths->pdata[i], 1}));
-    const bool is_default = job->inputs->len == 0;
-    if (is_default)
+    job->uses_default_input = job->inputs->len == 0;
+    if (job->uses_default_input)
         g_array_append_val(job->inputs, ((struct weighted_input){HOTLINE_DEFAULT_PROFILE, 1}));
+    for (guint i = 0; i < job->inputs->len; i++)
+        hotline_bundle_attach(g_array_index(job->inputs, struct weighted_input, i).path);
+}
+
+static bool load(const struct job *job, struct hotline_recordings *recordings)
+{
     for (guint i = 0; i < job->inputs->len; i++) {
         const struct weighted_input *input = &g_array_index(job->inputs, struct weighted_input, i);
         struct hotline_error error = {0};
         if (!hotline_recordings_add(recordings, input->path, input->weight, &error)) {
             hotline_say("%s%s", error.detail,
-                        is_default && error.os_errno == ENOENT
+                        job->uses_default_input && error.os_errno == ENOENT
                             ? "; name a profile, or make one with 'hotline record --fdo -- COMMAND'"
                             : "");
             return false;
@@ -230,6 +240,7 @@ static int run(const struct hotline_options *options, void *context)
     job->target.path = options->output;
     if (!is_usable(job, options))
         return HOTLINE_EXIT_USAGE;
+    list_inputs(job, options->paths);
     struct hotline_error error = {0};
     if (job->gcc)
         job->target.gcc_release = hotline_gcc_release_of_program(job->gcc, &error);
@@ -241,7 +252,7 @@ static int run(const struct hotline_options *options, void *context)
     }
     struct hotline_recordings recordings;
     hotline_recordings_init(&recordings, symbolizer);
-    const bool done = load(job, options->paths, &recordings) && convert(job, &recordings);
+    const bool done = load(job, &recordings) && convert(job, &recordings);
     hotline_recordings_fini(&recordings);
     hotline_symbolizer_destroy(symbolizer);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -19,7 +19,7 @@ static const char help[] =
     "  -e, --event EVENT    open on this event; a list with commas keeps only those\n"
     "      --skid MODE      credit late samples to their cause: auto, on or off\n"
     "      --no-source      leave source text out of the page\n" HOTLINE_SOURCE_SEARCH_HELP
-    "  -i, --input FILE     another way to name a file\n"
+        HOTLINE_SYSROOT_HELP "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
     "\n"
     "Examples:\n"

@@ -1,5 +1,6 @@
 /* hotline-report: the offline commands, which `hotline` hands over. */
 #include "cli/annotate.h"
+#include "cli/bundle.h"
 #include "cli/diff.h"
 #include "cli/export.h"
 #include "cli/fdo.h"
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct command {
     const char *name;
@@ -29,6 +31,7 @@ static const struct command commands[] = {
     {"annotate", hotline_annotate_main, "show hot source lines and instructions in place"},
     {"diff", hotline_diff_main, "show what changed between two profiles"},
     {"fdo", hotline_fdo_main, "write a profile for Clang, GCC or BOLT to optimize with"},
+    {"bundle", hotline_bundle_main, "pack a profile with its binaries, to read elsewhere"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},
 };
 
@@ -64,6 +67,9 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers are read and written alike everywhere. */
     setlocale(LC_CTYPE, "");
+    /* Or a long download would look like a hang. */
+    if (isatty(STDERR_FILENO))
+        g_setenv("DEBUGINFOD_PROGRESS", "1", FALSE);
     const int status = dispatch(argc, argv);
     const bool flushed = fflush(stdout) == 0;
     if (status == EXIT_SUCCESS && (!flushed || ferror(stdout))) {

@@ -14,6 +14,7 @@ enum option_code {
     OPTION_MIN_PERCENT,
     OPTION_FORMAT,
     OPTION_SKID,
+    OPTION_SYSROOT,
     OPTION_SOURCE_MAP,
     OPTION_SOURCE_DIR,
     OPTION_FILTER, /* plus the kind of filter */
@@ -27,6 +28,7 @@ static const struct shared_option {
     {"help", 'h', 0},
     {"input", 'i', 0},
     {"event", 'e', 0},
+    {"sysroot", OPTION_SYSROOT, 0},
     {"output", 'o', HOTLINE_TAKES_OUTPUT},
     {"top", OPTION_TOP, HOTLINE_TAKES_TOP},
     {"min-percent", OPTION_MIN_PERCENT, HOTLINE_TAKES_MIN_PERCENT},
@@ -112,6 +114,15 @@ static bool take_search(struct hotline_source_search *search, int code, const ch
     return taken;
 }
 
+bool hotline_take_sysroot(const char *argument)
+{
+    struct hotline_error error = {0};
+    const bool taken = hotline_sysroot_set(argument, &error);
+    if (!taken)
+        hotline_say("%s", error.detail);
+    return taken;
+}
+
 static bool take_shared(struct hotline_options *options, int code, const char *argument)
 {
     g_autofree char *word = g_strstrip(g_strdup(argument));
@@ -131,6 +142,8 @@ static bool take_shared(struct hotline_options *options, int code, const char *a
         if (!*argument)
             hotline_say("-o takes the name of a file, or - for standard output");
         return *argument;
+    case OPTION_SYSROOT:
+        return hotline_take_sysroot(argument);
     case OPTION_TOP:
         return parse_top(word, &options->query.most_rows);
     case OPTION_MIN_PERCENT:

@@ -3,6 +3,7 @@
 #define HOTLINE_CLI_OPTIONS_H
 
 #include "model/query.h"
+#include "symbol/sysroot.h"
 #include "view/source_search.h"
 
 #include <getopt.h>
@@ -16,7 +17,7 @@
     "      --thread NAME    or a thread ID\n"                                     \
     "      --process NAME   or a process ID\n"
 
-/* Every command takes files, -i, -e and -h. It chooses among the rest. */
+/* Every command takes files, -i, -e, -h and --sysroot. It chooses among the rest. */
 enum hotline_shared_option {
     HOTLINE_TAKES_FILTERS = 1 << 0, /* all but --data */
     HOTLINE_TAKES_DATA = 1 << 1,
@@ -65,6 +66,8 @@ int hotline_options_run(const struct hotline_command_line *command, int argc, ch
 /* Loads the files, or the default one, and chooses the events, which the caller frees too. */
 struct hotline_profile *hotline_options_load(const struct hotline_options *options,
                                              struct hotline_detail detail, GPtrArray **events);
+
+bool hotline_take_sysroot(const char *argument);
 
 /* These ignore case and surrounding blanks. `option` is for the message, such as "--by". */
 bool hotline_parse_word(const char *option, const char *argument, const char *const *words,

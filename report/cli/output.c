@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "format/reader.h"
+#include "symbol/bundle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,7 +55,8 @@ static bool replace(const char *path, int mode, hotline_output_writer *writer, v
     return replaced;
 }
 
-bool hotline_output_write(const char *path, hotline_output_writer *writer, void *context)
+static bool write_output(const char *path, bool spares_profile, hotline_output_writer *writer,
+                         void *context)
 {
     if (strcmp(path, "-") == 0)
         return writer(stdout, context);
@@ -63,11 +65,21 @@ bool hotline_output_write(const char *path, hotline_output_writer *writer, void 
         return replace(path, DEFFILEMODE, writer, context);
     if (!S_ISREG(status.st_mode))
         return write_and_close(fopen(path, "we"), path, writer, context);
-    if (is_profile(path)) {
+    if (spares_profile && is_profile(path)) {
         hotline_say("%s is a profile, and is not overwritten; give -o another name", path);
         return false;
     }
     if (access(path, W_OK) != 0)
         return fail(path);
     return replace(path, (int)(status.st_mode & ACCESSPERMS), writer, context);
+}
+
+bool hotline_output_write(const char *path, hotline_output_writer *writer, void *context)
+{
+    return write_output(path, true, writer, context);
+}
+
+bool hotline_output_write_bundle(const char *path, hotline_output_writer *writer, void *context)
+{
+    return write_output(path, !hotline_is_bundle(path), writer, context);
 }

@@ -12,4 +12,7 @@ typedef bool hotline_output_writer(FILE *stream, void *context);
  * written; a Hotline profile never is. Says why if it fails. */
 bool hotline_output_write(const char *path, hotline_output_writer *writer, void *context);
 
+/* The same, but an earlier bundle is replaced. */
+bool hotline_output_write_bundle(const char *path, hotline_output_writer *writer, void *context);
+
 #endif

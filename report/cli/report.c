@@ -25,7 +25,7 @@ static const char help[] =
     " as text, otherwise all)\n"
     "      --min-percent P  leave out rows with a share below P\n"
     "      --format FORMAT  text (the default), csv or json\n" HOTLINE_SOURCE_SEARCH_HELP
-    "  -i, --input FILE     another way to name a file\n"
+        HOTLINE_SYSROOT_HELP "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
     "\n"
     "      --own-code       charge libraries and system headers to your calling line\n"

@@ -1,6 +1,7 @@
 #include "cli/symbolize.h"
 
 #include "cli/message.h"
+#include "cli/options.h"
 #include "symbol/symbolizer.h"
 #include "view/text.h"
 
@@ -14,13 +15,13 @@
 #include <sys/stat.h>
 
 static const char help[] =
-    "Usage: hotline symbolize BINARY [--format text|json]\n"
+    "Usage: hotline symbolize BINARY [--format text|json] [--sysroot DIR]\n"
     "\n"
     "Reads hex ELF addresses, as nm and objdump print them, from standard input and prints\n"
     "the function, file and line of each, with inlined calls innermost first.\n"
     "\n"
-    "      --format FORMAT  text (the default), or json: one array a line for each address\n"
-    "  -h, --help           show this help\n"
+    "      --format FORMAT  text (the default), or json: one array a line for each "
+    "address\n" HOTLINE_SYSROOT_HELP "  -h, --help           show this help\n"
     "\n"
     "Example:\n"
     "  echo 0x1149 | hotline symbolize ./demo\n";
@@ -175,6 +176,7 @@ int hotline_symbolize_main(int argc, char **argv)
 {
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
+        {"sysroot", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -184,6 +186,11 @@ int hotline_symbolize_main(int argc, char **argv)
         if (option == 'h') {
             fputs(help, stdout);
             return EXIT_SUCCESS;
+        }
+        if (option == 's') {
+            if (!hotline_take_sysroot(optarg))
+                return HOTLINE_EXIT_USAGE;
+            continue;
         }
         if (option != 'f')
             return usage_error(option == ':' ? "a value must follow" : "unknown option",

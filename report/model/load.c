@@ -7,6 +7,7 @@
 #include "model/access.h"
 #include "model/branches.h"
 #include "model/stacks.h"
+#include "symbol/bundle.h"
 
 #include <string.h>
 
@@ -430,6 +431,7 @@ static bool load_file(struct loader *loader, const char *path)
     struct hotline_reader *reader = hotline_reader_create(path, loader->error);
     if (!reader)
         return false;
+    hotline_bundle_attach(path);
     struct hotline_profile_run *run = g_new0(struct hotline_profile_run, 1);
     run->path = keep(loader, path);
     g_ptr_array_add(loader->profile->runs, run);

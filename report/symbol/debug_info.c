@@ -79,7 +79,8 @@ static void open_supplement(struct hotline_debug_info *info, struct hotline_elf 
 }
 
 struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
-                                                     const char *binary_path, GStringChunk *strings)
+                                                     const struct hotline_module_record *module,
+                                                     GStringChunk *strings)
 {
     struct hotline_debug_info *info = g_new0(struct hotline_debug_info, 1);
     info->strings = strings;
@@ -94,9 +95,8 @@ struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
         hotline_debug_info_destroy(info);
         return NULL;
     }
-    g_autofree char *package_path = g_strconcat(binary_path, ".dwp", NULL);
-    info->package = hotline_elf_create(package_path, NULL);
-    info->binary_folder = g_path_get_dirname(binary_path);
+    info->package = hotline_locate_package(module);
+    info->binary_folder = g_path_get_dirname(module->path);
     return info;
 }
 
@@ -390,6 +390,43 @@ bool hotline_debug_info_is_fortran(struct hotline_debug_info *info, uint64_t elf
 {
     const struct unit *unit = unit_at(info, elf_vaddr);
     return unit && unit->is_fortran;
+}
+
+/* Unlike read_unit, this keeps nothing, as a program can have thousands of units. */
+static void visit_split_unit(struct hotline_debug_info *info, size_t index,
+                             hotline_file_visitor *visit, void *context)
+{
+    struct hotline_unit_header header;
+    struct unit unit = {.root = hotline_dwarf_unit_root(info->dwarf, index, &header)};
+    if (unit.root.handle) {
+        unit.tables = hotline_range_tables_of(unit.root, &header, info->code_start);
+        open_split_unit(info, &unit, unit.root, hotline_die_string(unit.root, DW_AT_comp_dir));
+    }
+    if (unit.split.file) {
+        g_autofree char *key = hotline_bundle_unit_key(header.dwo_id);
+        visit(key, unit.split.file, context);
+    }
+    hotline_split_unit_fini(&unit.split);
+    hotline_die_fini(&unit.root);
+    if (!info->units->pdata[index])
+        hotline_dwarf_close_unit(info->dwarf, index);
+}
+
+void hotline_debug_info_visit_files(struct hotline_debug_info *info,
+                                    const struct hotline_module_record *module,
+                                    hotline_file_visitor *visit, void *context)
+{
+    if (info->supplement_file) {
+        const struct hotline_build_id id = hotline_supplement_id(info->supplement_file);
+        g_autofree char *key = hotline_bundle_id_key(HOTLINE_ROLE_SUPPLEMENT, &id);
+        visit(key, info->supplement_file, context);
+    }
+    if (info->package) {
+        g_autofree char *key = hotline_bundle_module_key(HOTLINE_ROLE_PACKAGE, module);
+        visit(key, info->package, context);
+    }
+    for (size_t i = 0; i < info->units->len; i++)
+        visit_split_unit(info, i, visit, context);
 }
 
 const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info)

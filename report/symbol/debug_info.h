@@ -3,7 +3,7 @@
 #ifndef HOTLINE_SYMBOL_DEBUG_INFO_H
 #define HOTLINE_SYMBOL_DEBUG_INFO_H
 
-#include "symbol/elf_file.h"
+#include "symbol/bundle.h"
 #include "symbol/symbolizer.h"
 
 #include <glib.h>
@@ -11,9 +11,10 @@
 struct hotline_debug_info;
 
 /* Borrows `elf`, and keeps the strings of frames in `strings`. Split DWARF is also looked for
- * beside `binary_path`. NULL if the file describes no code. */
-struct hotline_debug_info *
-hotline_debug_info_create(struct hotline_elf *elf, const char *binary_path, GStringChunk *strings);
+ * beside the module. NULL if the file describes no code. */
+struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
+                                                     const struct hotline_module_record *module,
+                                                     GStringChunk *strings);
 void hotline_debug_info_destroy(struct hotline_debug_info *info);
 
 /* Appends a struct hotline_frame for each level of inlining, innermost first, or none. The
@@ -34,6 +35,11 @@ struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_i
 const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr);
 
 bool hotline_debug_info_is_fortran(struct hotline_debug_info *info, uint64_t elf_vaddr);
+
+/* Visits the dwz, .dwp and .dwo files that any address might need. */
+void hotline_debug_info_visit_files(struct hotline_debug_info *info,
+                                    const struct hotline_module_record *module,
+                                    hotline_file_visitor *visit, void *context);
 
 /* The path of a .dwo or dwz file that was needed so far and not found, or NULL. */
 const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info);

@@ -48,7 +48,7 @@ static struct hotline_elf *adopt(const char *path, Elf *handle, char *image,
 
 /* Merely opening a device can have effects, hence the look beforehand. The flags cover a path
  * that is swapped in between. */
-static int open_regular(const char *path, struct stat *status, struct hotline_error *error)
+int hotline_open_regular(const char *path, struct stat *status, struct hotline_error *error)
 {
     if (stat(path, status) == 0 && !S_ISREG(status->st_mode)) {
         hotline_fail(error, HOTLINE_ERROR_FORMAT, "%s is not a regular file", path);
@@ -66,7 +66,7 @@ static int open_regular(const char *path, struct stat *status, struct hotline_er
 struct hotline_elf *hotline_elf_create(const char *path, struct hotline_error *error)
 {
     struct stat status;
-    const int fd = open_regular(path, &status, error);
+    const int fd = hotline_open_regular(path, &status, error);
     if (fd < 0)
         return NULL;
     elf_version(EV_CURRENT);
@@ -83,9 +83,14 @@ struct hotline_elf *hotline_elf_create(const char *path, struct hotline_error *e
 struct hotline_elf *hotline_elf_create_from_image(const char *label, struct hotline_bytes image,
                                                   struct hotline_error *error)
 {
-    char *copy = g_memdup2(image.data, image.size);
+    return hotline_elf_create_owning(label, g_memdup2(image.data, image.size), image.size, error);
+}
+
+struct hotline_elf *hotline_elf_create_owning(const char *label, char *image, size_t size_bytes,
+                                              struct hotline_error *error)
+{
     elf_version(EV_CURRENT);
-    return adopt(label, elf_memory(copy, image.size), copy, error);
+    return adopt(label, elf_memory(image, size_bytes), image, error);
 }
 
 void hotline_elf_destroy(struct hotline_elf *elf)
@@ -211,7 +216,7 @@ struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uin
     return (struct hotline_bytes){0};
 }
 
-static bool has_lost_its_code(const struct hotline_elf *elf)
+bool hotline_elf_has_lost_its_code(const struct hotline_elf *elf)
 {
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
@@ -244,7 +249,7 @@ static bool original_vaddr(const struct hotline_elf *elf, uint64_t file_offset, 
 
 bool hotline_elf_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr)
 {
-    if (has_lost_its_code(elf))
+    if (hotline_elf_has_lost_its_code(elf))
         return original_vaddr(elf, file_offset, elf_vaddr);
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {

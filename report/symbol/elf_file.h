@@ -8,6 +8,7 @@
 #include "symbol/unpack.h"
 
 #include <gelf.h>
+#include <sys/stat.h>
 
 struct hotline_section {
     const char *name;
@@ -28,10 +29,16 @@ struct hotline_elf {
     char *image; /* our copy, if there is no file */
 };
 
-/* Refuses anything but a regular file, without opening it. Holds no descriptor afterwards. */
+/* Refuses anything but a regular file, without opening it. Returns a descriptor, or -1. */
+int hotline_open_regular(const char *path, struct stat *status, struct hotline_error *error);
+
+/* Refuses the same, and holds no descriptor afterwards. */
 struct hotline_elf *hotline_elf_create(const char *path, struct hotline_error *error);
 struct hotline_elf *hotline_elf_create_from_image(const char *label, struct hotline_bytes image,
                                                   struct hotline_error *error);
+/* Takes over `image`, which is from g_malloc, even on failure. */
+struct hotline_elf *hotline_elf_create_owning(const char *label, char *image, size_t size_bytes,
+                                              struct hotline_error *error);
 void hotline_elf_destroy(struct hotline_elf *elf);
 
 /* NULL unless the section has contents. ".debug_x" also finds the older ".zdebug_x". */
@@ -49,6 +56,9 @@ bool hotline_elf_section_is_compressed(const struct hotline_section *section);
 /* What is loaded from this address to the end of its segment. */
 struct hotline_bytes hotline_elf_loaded_bytes(const struct hotline_elf *elf, uint64_t elf_vaddr);
 bool hotline_elf_vaddr(const struct hotline_elf *elf, uint64_t file_offset, uint64_t *elf_vaddr);
+
+/* True of a debug file, which has a binary's symbols and segments but not their contents. */
+bool hotline_elf_has_lost_its_code(const struct hotline_elf *elf);
 
 /* The lowest address of any code. Linkers leave the debug information of functions that they
  * discarded at or near address 0, below this. */

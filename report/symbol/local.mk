@@ -2,8 +2,10 @@ noinst_LTLIBRARIES += libsymbol.la
 libsymbol_la_SOURCES = \
 	report/symbol/advice.c report/symbol/advice.h \
 	report/symbol/aranges.c report/symbol/aranges.h \
+	report/symbol/bundle.c report/symbol/bundle.h \
 	report/symbol/code_ranges.c report/symbol/code_ranges.h \
 	report/symbol/debug_info.c report/symbol/debug_info.h \
+	report/symbol/debuginfod.c report/symbol/debuginfod.h \
 	report/symbol/demangle.c report/symbol/demangle.h \
 	report/symbol/die.c report/symbol/die.h \
 	report/symbol/dwarf_sections.c report/symbol/dwarf_sections.h \
@@ -18,6 +20,7 @@ libsymbol_la_SOURCES = \
 	report/symbol/split_unit.c report/symbol/split_unit.h \
 	report/symbol/symbolizer.c report/symbol/symbolizer.h \
 	report/symbol/symbols.c report/symbol/symbols.h \
+	report/symbol/sysroot.c report/symbol/sysroot.h \
 	report/symbol/unpack.c report/symbol/unpack.h
 libsymbol_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
 	$(ZLIB_CFLAGS) $(DEFLATE_CFLAGS)

@@ -2,6 +2,9 @@
 
 #include "base/binary_cache.h"
 #include "base/cursor.h"
+#include "symbol/bundle.h"
+#include "symbol/debuginfod.h"
+#include "symbol/sysroot.h"
 
 #include <glib.h>
 #include <zlib.h>
@@ -28,18 +31,48 @@ static struct hotline_elf *open_with_id(const char *path, const struct hotline_b
     return keep_if(elf, elf && hotline_build_id_equal(&elf->build_id, id));
 }
 
+static GPtrArray *places_of(const char *path)
+{
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    hotline_sysroot_add_places(places, path);
+    return places;
+}
+
+static void add_place(GPtrArray *places, const char *root, const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(root, folder, name, NULL);
+    hotline_sysroot_add_places(places, path);
+}
+
 static struct hotline_elf *find_by_id(const struct hotline_build_id *id)
 {
     char text[HOTLINE_BUILD_ID_TEXT_BYTES];
+    if (!id->size)
+        return NULL;
     hotline_build_id_text(id, text);
+    g_autofree char *name = g_strdup_printf("%.2s/%s.debug", text, text + 2);
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) roots = debug_roots();
+    for (char **root = roots; *root; root++)
+        add_place(places, *root, "/.build-id", name);
     struct hotline_elf *elf = NULL;
-    for (char **root = roots; id->size && *root && !elf; root++) {
-        g_autofree char *path =
-            g_strdup_printf("%s/.build-id/%.2s/%s.debug", *root, text, text + 2);
-        elf = open_with_id(path, id);
-    }
+    for (size_t i = 0; i < places->len && !elf; i++)
+        elf = open_with_id(places->pdata[i], id);
     return elf;
+}
+
+static struct hotline_elf *fetch(enum hotline_debuginfod_kind kind,
+                                 const struct hotline_build_id *id)
+{
+    g_autofree char *path = hotline_debuginfod_fetch(kind, id);
+    return path ? open_with_id(path, id) : NULL;
+}
+
+static struct hotline_elf *open_bundled(const char *role,
+                                        const struct hotline_module_record *module)
+{
+    g_autofree char *key = hotline_bundle_module_key(role, module);
+    return hotline_bundle_open(key);
 }
 
 static bool is_recorded_build(const struct hotline_elf *elf,
@@ -50,25 +83,71 @@ static bool is_recorded_build(const struct hotline_elf *elf,
             (elf->bytes.size == module->size_bytes && elf->mtime_ns == module->mtime_ns));
 }
 
+/* The error is about the first place, where the user expects the file. */
+static struct hotline_elf *find_at_path(const struct hotline_module_record *module,
+                                        struct hotline_error *error)
+{
+    g_autoptr(GPtrArray) places = places_of(module->path);
+    for (size_t i = 0; i < places->len; i++, error = NULL) {
+        const char *path = places->pdata[i];
+        struct hotline_elf *elf = hotline_elf_create(path, error);
+        if (elf && is_recorded_build(elf, module))
+            return elf;
+        if (elf)
+            hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                         "%s has changed since the recording, and no copy of the old build was "
+                         "found; record again",
+                         path);
+        hotline_elf_destroy(elf);
+    }
+    return NULL;
+}
+
+static struct hotline_elf *find_copy(const struct hotline_build_id *id)
+{
+    char cached[PATH_MAX];
+    struct hotline_elf *elf =
+        hotline_binary_cache_path(id, cached) ? open_with_id(cached, id) : NULL;
+    if (!elf)
+        elf = fetch(HOTLINE_DEBUGINFOD_BINARY, id);
+    if (!elf)
+        elf = find_by_id(id);
+    return elf ? elf : fetch(HOTLINE_DEBUGINFOD_DEBUG_FILE, id);
+}
+
 struct hotline_elf *hotline_locate_binary(const struct hotline_module_record *module,
                                           struct hotline_error *error)
 {
     if (module->image.size)
         return hotline_elf_create_from_image(module->path, module->image, error);
-    struct hotline_elf *elf = hotline_elf_create(module->path, error);
-    if (elf && is_recorded_build(elf, module))
-        return elf;
-    if (elf)
-        hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
-                     "%s has changed since the recording, and no copy of the old build was found; "
-                     "record again",
-                     module->path);
-    hotline_elf_destroy(elf);
-    char cached[PATH_MAX];
-    elf = hotline_binary_cache_path(&module->build_id, cached)
-              ? open_with_id(cached, &module->build_id)
-              : NULL;
-    return elf ? elf : find_by_id(&module->build_id);
+    struct hotline_elf *elf = open_bundled(HOTLINE_ROLE_BINARY, module);
+    elf = keep_if(elf, elf && is_recorded_build(elf, module));
+    if (!elf)
+        elf = find_at_path(module, error);
+    if (!elf)
+        elf = find_copy(&module->build_id);
+    const char *problem = elf || !error ? NULL : hotline_debuginfod_problem(&module->build_id);
+    if (problem) {
+        g_autofree char *local = g_strdup(error->detail);
+        hotline_fail(error, error->status, "%s (debuginfod failed: %s)", local, problem);
+    }
+    return elf;
+}
+
+struct hotline_elf *hotline_locate_named_binary(const char *name, struct hotline_error *error)
+{
+    struct hotline_error ambiguity = {0};
+    struct hotline_elf *bundled = hotline_bundle_open_named(name, &ambiguity);
+    g_autofree char *inside = hotline_sysroot_find(name);
+    struct hotline_elf *local = hotline_elf_create(inside ? inside : name, bundled ? NULL : error);
+    if (!local && ambiguity.status && error)
+        *error = ambiguity;
+    /* The user's own copy of the same build may be the unstripped one. */
+    const bool prefers_local =
+        !bundled || (local && local->build_id.size && local->bytes.size > bundled->bytes.size &&
+                     hotline_build_id_equal(&local->build_id, &bundled->build_id));
+    hotline_elf_destroy(prefers_local ? bundled : local);
+    return prefers_local ? local : bundled;
 }
 
 /* Build IDs settle it where there are any, which spares reading the whole file. */
@@ -96,11 +175,11 @@ static struct hotline_elf *find_by_link(struct hotline_elf *binary, const char *
 
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(places, g_build_filename(folder, name, NULL));
-    g_ptr_array_add(places, g_build_filename(folder, ".debug", name, NULL));
+    add_place(places, folder, "", name);
+    add_place(places, folder, ".debug", name);
     g_auto(GStrv) roots = debug_roots();
     for (char **root = roots; *root; root++)
-        g_ptr_array_add(places, g_build_filename(*root, folder, name, NULL));
+        add_place(places, *root, folder, name);
 
     struct hotline_elf *elf = NULL;
     for (size_t i = 0; i < places->len && !elf; i++)
@@ -108,10 +187,25 @@ static struct hotline_elf *find_by_link(struct hotline_elf *binary, const char *
     return elf;
 }
 
-struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary, const char *path)
+struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary,
+                                              const struct hotline_module_record *module)
 {
-    struct hotline_elf *elf = find_by_id(&binary->build_id);
-    return elf ? elf : find_by_link(binary, path);
+    struct hotline_elf *elf = open_bundled(HOTLINE_ROLE_DEBUG, module);
+    if (!elf)
+        elf = find_by_id(&binary->build_id);
+    if (!elf)
+        elf = find_by_link(binary, module->path);
+    return elf ? elf : fetch(HOTLINE_DEBUGINFOD_DEBUG_FILE, &binary->build_id);
+}
+
+struct hotline_elf *hotline_locate_package(const struct hotline_module_record *module)
+{
+    g_autofree char *path = g_strconcat(module->path, ".dwp", NULL);
+    g_autoptr(GPtrArray) places = places_of(path);
+    struct hotline_elf *elf = open_bundled(HOTLINE_ROLE_PACKAGE, module);
+    for (size_t i = 0; i < places->len && !elf; i++)
+        elf = hotline_elf_create(places->pdata[i], NULL);
+    return elf;
 }
 
 /* A name, and the ID that the named file must have. */
@@ -137,13 +231,17 @@ static struct supplement_link read_supplement_link(struct hotline_elf *elf)
     return link;
 }
 
-static struct hotline_elf *open_supplement(const char *path, const struct hotline_build_id *id)
+struct hotline_build_id hotline_supplement_id(struct hotline_elf *supplement)
 {
-    struct hotline_elf *elf = hotline_elf_create(path, NULL);
+    return supplement->build_id.size ? supplement->build_id : read_supplement_link(supplement).id;
+}
+
+static struct hotline_elf *keep_supplement(struct hotline_elf *elf,
+                                           const struct hotline_build_id *id)
+{
     if (!elf)
         return NULL;
-    const struct hotline_build_id own =
-        elf->build_id.size ? elf->build_id : read_supplement_link(elf).id;
+    const struct hotline_build_id own = hotline_supplement_id(elf);
     return keep_if(elf, hotline_build_id_equal(&own, id));
 }
 
@@ -153,8 +251,14 @@ struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file, co
     *name = link.name;
     if (!link.name || !link.id.size)
         return NULL;
+    g_autofree char *key = hotline_bundle_id_key(HOTLINE_ROLE_SUPPLEMENT, &link.id);
+    struct hotline_elf *elf = keep_supplement(hotline_bundle_open(key), &link.id);
     g_autofree char *folder = g_path_get_dirname(debug_file->path);
     g_autofree char *path = g_canonicalize_filename(link.name, folder);
-    struct hotline_elf *elf = open_supplement(path, &link.id);
-    return elf ? elf : find_by_id(&link.id);
+    g_autoptr(GPtrArray) places = places_of(path);
+    for (size_t i = 0; i < places->len && !elf; i++)
+        elf = keep_supplement(hotline_elf_create(places->pdata[i], NULL), &link.id);
+    if (!elf)
+        elf = find_by_id(&link.id);
+    return elf ? elf : fetch(HOTLINE_DEBUGINFOD_DEBUG_FILE, &link.id);
 }

@@ -5,17 +5,26 @@
 
 #include "symbol/elf_file.h"
 
-/* The recorded build of a module: its image, the file at its path, or the cached copy. Failing
- * those, its debug file, which has symbols and lines but no code. */
+/* The recorded build of a module: its image, the bundled copy, the file at its path, the cached
+ * copy or a server's. Failing those, its debug file, which has symbols and lines but no code. */
 struct hotline_elf *hotline_locate_binary(const struct hotline_module_record *module,
                                           struct hotline_error *error);
 
-/* The separate debug file, by build ID or by debuglink, or NULL. `path` is where the binary was
- * when it ran. */
-struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary, const char *path);
+/* The binary that a user means by a path, whatever its build. */
+struct hotline_elf *hotline_locate_named_binary(const char *name, struct hotline_error *error);
+
+/* The separate debug file, by build ID or by debuglink, or NULL. */
+struct hotline_elf *hotline_locate_debug_file(struct hotline_elf *binary,
+                                              const struct hotline_module_record *module);
+
+/* The module's package of split DWARF, or NULL. Only its units can be checked. */
+struct hotline_elf *hotline_locate_package(const struct hotline_module_record *module);
 
 /* The file into which dwz moved what several debug files share, or NULL. `name` is what the debug
  * file calls it, or NULL if it needs none. */
 struct hotline_elf *hotline_locate_supplement(struct hotline_elf *debug_file, const char **name);
+
+/* What a supplement is known by. */
+struct hotline_build_id hotline_supplement_id(struct hotline_elf *supplement);
 
 #endif

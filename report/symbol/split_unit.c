@@ -1,5 +1,8 @@
 #include "symbol/split_unit.h"
 
+#include "symbol/bundle.h"
+#include "symbol/sysroot.h"
+
 #include <glib.h>
 
 static bool find_root(struct hotline_split_unit *unit, uint64_t dwo_id,
@@ -19,9 +22,10 @@ static bool find_root(struct hotline_split_unit *unit, uint64_t dwo_id,
     return unit->root.handle != NULL;
 }
 
-static bool open_dwo(struct hotline_split_unit *unit, uint64_t dwo_id, const char *path)
+/* Takes over `file`, which may be NULL. */
+static bool open_dwo(struct hotline_split_unit *unit, uint64_t dwo_id, struct hotline_elf *file)
 {
-    unit->file = hotline_elf_create(path, NULL);
+    unit->file = file;
     if (!unit->file)
         return false;
     const struct hotline_dwarf_sections sections = hotline_dwarf_sections_read(unit->file, true);
@@ -39,7 +43,14 @@ bool hotline_split_unit_init(struct hotline_split_unit *unit, uint64_t dwo_id,
         return true;
     g_autofree char *name = g_path_get_basename(dwo_path);
     g_autofree char *beside_binary = g_build_filename(binary_folder, name, NULL);
-    return open_dwo(unit, dwo_id, dwo_path) || open_dwo(unit, dwo_id, beside_binary);
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+    hotline_sysroot_add_places(places, dwo_path);
+    hotline_sysroot_add_places(places, beside_binary);
+    g_autofree char *key = hotline_bundle_unit_key(dwo_id);
+    bool found = open_dwo(unit, dwo_id, hotline_bundle_open(key));
+    for (size_t i = 0; i < places->len && !found; i++)
+        found = open_dwo(unit, dwo_id, hotline_elf_create(places->pdata[i], NULL));
+    return found;
 }
 
 void hotline_split_unit_fini(struct hotline_split_unit *unit)

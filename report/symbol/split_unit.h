@@ -10,8 +10,8 @@ struct hotline_split_unit {
     struct hotline_die root; /* owns its tree */
 };
 
-/* Looks in `package`, which may be NULL, at `dwo_path`, and in `binary_folder`. Only a unit with
- * this ID counts. Leaves `unit` zeroed on failure. */
+/* Looks in `package`, which may be NULL, in bundles, at `dwo_path`, and in `binary_folder`. Only a
+ * unit with this ID counts. Leaves `unit` zeroed on failure. */
 bool hotline_split_unit_init(struct hotline_split_unit *unit, uint64_t dwo_id,
                              struct hotline_elf *package, const char *dwo_path,
                              const char *binary_folder);

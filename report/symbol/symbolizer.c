@@ -4,10 +4,12 @@
 #include "base/map.h"
 #include "symbol/advice.h"
 #include "symbol/debug_info.h"
+#include "symbol/debuginfod.h"
 #include "symbol/demangle.h"
 #include "symbol/dwarf_sections.h"
 #include "symbol/locate.h"
 #include "symbol/plt.h"
+#include "symbol/sysroot.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +21,8 @@ struct known_function {
 };
 
 struct hotline_symbolizer {
-    char *path; /* where the binary ran, even if we read a copy */
+    char *path;                          /* where the binary ran, even if we read a copy */
+    struct hotline_module_record module; /* its kind and identity, with that path */
     struct hotline_elf *binary;
     struct hotline_elf *debug_file;  /* NULL if none is needed or found */
     struct hotline_symbols *symbols; /* NULL, like `plt`, until the first address */
@@ -42,13 +45,19 @@ static bool has_dwarf(const struct hotline_elf *elf)
     return hotline_elf_section(elf, ".debug_info") && hotline_elf_section(elf, ".debug_line");
 }
 
-static struct hotline_symbolizer *create(struct hotline_elf *binary, const char *path)
+static struct hotline_symbolizer *create(struct hotline_elf *binary, enum hotline_module_kind kind,
+                                         const char *path)
 {
     struct hotline_symbolizer *symbolizer = g_new0(struct hotline_symbolizer, 1);
     symbolizer->path = g_strdup(path);
+    symbolizer->module = (struct hotline_module_record){.kind = kind,
+                                                        .path = symbolizer->path,
+                                                        .build_id = binary->build_id,
+                                                        .size_bytes = binary->bytes.size,
+                                                        .mtime_ns = binary->mtime_ns};
     symbolizer->binary = binary;
     if (!has_dwarf(binary))
-        symbolizer->debug_file = hotline_locate_debug_file(binary, path);
+        symbolizer->debug_file = hotline_locate_debug_file(binary, &symbolizer->module);
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
     symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     symbolizer->origins = g_array_new(FALSE, TRUE, sizeof(struct hotline_origin));
@@ -58,11 +67,11 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, const char 
 
 struct hotline_symbolizer *hotline_symbolizer_create(const char *path, struct hotline_error *error)
 {
-    struct hotline_elf *binary = hotline_elf_create(path, error);
+    struct hotline_elf *binary = hotline_locate_named_binary(path, error);
     if (!binary)
         return NULL;
     if (binary->header.e_type == ET_EXEC || binary->header.e_type == ET_DYN)
-        return create(binary, binary->path);
+        return create(binary, HOTLINE_MODULE_FILE, hotline_sysroot_strip(binary->path));
     hotline_elf_destroy(binary);
     hotline_fail(error, HOTLINE_ERROR_FORMAT, "%s is not a linked program or shared library", path);
     return NULL;
@@ -73,7 +82,7 @@ hotline_symbolizer_create_for_module(const struct hotline_module_record *module,
                                      struct hotline_error *error)
 {
     struct hotline_elf *binary = hotline_locate_binary(module, error);
-    return binary ? create(binary, module->path) : NULL;
+    return binary ? create(binary, module->kind, module->path) : NULL;
 }
 
 void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
@@ -131,8 +140,8 @@ void hotline_symbolizer_prefetch_lines(struct hotline_symbolizer *symbolizer)
 static struct hotline_debug_info *debug_info(struct hotline_symbolizer *symbolizer)
 {
     if (!symbolizer->has_read_debug_info && has_dwarf(dwarf_file(symbolizer)))
-        symbolizer->debug_info = hotline_debug_info_create(dwarf_file(symbolizer), symbolizer->path,
-                                                           symbolizer->strings);
+        symbolizer->debug_info = hotline_debug_info_create(
+            dwarf_file(symbolizer), &symbolizer->module, symbolizer->strings);
     symbolizer->has_read_debug_info = true;
     return symbolizer->debug_info;
 }
@@ -317,6 +326,20 @@ const char *hotline_symbolizer_link_name(struct hotline_symbolizer *symbolizer, 
     return extent.symbol ? extent.symbol->name : extent.stub.target;
 }
 
+void hotline_symbolizer_visit_files(struct hotline_symbolizer *symbolizer,
+                                    hotline_file_visitor *visit, void *context)
+{
+    const struct hotline_module_record *module = &symbolizer->module;
+    g_autofree char *binary_key = hotline_bundle_module_key(HOTLINE_ROLE_BINARY, module);
+    g_autofree char *debug_key = hotline_bundle_module_key(HOTLINE_ROLE_DEBUG, module);
+    if (module->kind == HOTLINE_MODULE_FILE)
+        visit(binary_key, symbolizer->binary, context);
+    if (symbolizer->debug_file)
+        visit(debug_key, symbolizer->debug_file, context);
+    if (debug_info(symbolizer))
+        hotline_debug_info_visit_files(symbolizer->debug_info, module, visit, context);
+}
+
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer)
 {
     const char *path = symbolizer->path;
@@ -336,5 +359,8 @@ const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer)
     else
         return NULL;
     g_autofree char *remedy = hotline_advice_to_get_debug_info(path);
-    return keep(symbolizer, g_strdup_printf("%s has %s: %s", path, problem, remedy));
+    const char *failure = hotline_debuginfod_problem(&symbolizer->module.build_id);
+    return keep(symbolizer, failure ? g_strdup_printf("%s has %s (debuginfod failed: %s): %s", path,
+                                                      problem, failure, remedy)
+                                    : g_strdup_printf("%s has %s: %s", path, problem, remedy));
 }

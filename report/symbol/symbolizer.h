@@ -46,7 +46,7 @@ struct hotline_function {
     uint64_t size_bytes;
 };
 
-/* Opens a binary by its path, whatever its build ID. */
+/* Opens a binary by its path, whatever its build ID. Bundles and the sysroot come first. */
 struct hotline_symbolizer *hotline_symbolizer_create(const char *path, struct hotline_error *error);
 
 /* Opens a recorded FILE or VDSO module, and only ever the very build that was recorded: from its
@@ -90,6 +90,12 @@ struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symboli
 
 /* The mangled name of the symbol at an address, or of the one that a PLT stub calls, or NULL. */
 const char *hotline_symbolizer_link_name(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr);
+
+/* Lends each file that describes the module, with its key in a bundle. An image is left out. */
+void hotline_symbolizer_visit_files(struct hotline_symbolizer *symbolizer,
+                                    void (*visit)(const char *key, const struct hotline_elf *file,
+                                                  void *context),
+                                    void *context);
 
 /* One line on how to get this module's debug information, or NULL if it has usable line tables. */
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer);

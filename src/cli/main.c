@@ -60,6 +60,7 @@ static const struct command commands[] = {
     {"annotate", run_offline, "show hot source lines and instructions in place"},
     {"diff", run_offline, "show what changed between two profiles"},
     {"fdo", run_offline, "write a profile for Clang, GCC or BOLT to optimize with"},
+    {"bundle", run_offline, "pack a profile with its binaries, to read elsewhere"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},
 };
 

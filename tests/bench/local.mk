@@ -10,4 +10,4 @@ EXTRA_DIST += \
 # BENCH names the areas to run, and is all of them by default: make bench BENCH=sampling
 .PHONY: bench
 bench: all
-	python3 -B $(srcdir)/tests/bench/bench.py '$(abs_builddir)/hotline' $(BENCH)
+	DEBUGINFOD_URLS= python3 -B $(srcdir)/tests/bench/bench.py '$(abs_builddir)/hotline' $(BENCH)

@@ -15,6 +15,9 @@ WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 HOTLINE = BUILD_DIR / "hotline"
 HOTLINE_REPORT = BUILD_DIR / "hotline-report"
 
+# No test may reach the servers that its user has chosen.
+os.environ["DEBUGINFOD_URLS"] = ""
+
 HANG_SECONDS = 300
 AUTOMAKE_SKIP = 77
 

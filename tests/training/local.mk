@@ -9,7 +9,7 @@ tests_training_show_counts_LDADD = libreport.la libcommon.la
 .PHONY: train-bias
 train-bias: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/training/fit_bias
-	python3 -B $(srcdir)/tests/training/record.py hotline training >training.list
+	DEBUGINFOD_URLS= python3 -B $(srcdir)/tests/training/record.py hotline training >training.list
 	xargs tests/training/fit_bias <training.list >bias_coefficients.new
 	mv bias_coefficients.new $(srcdir)/report/fdo/bias_coefficients.c
 	rm training.list

@@ -11,5 +11,5 @@ EXTRA_DIST += \
 # FDO narrows the run: make bench-fdo FDO='clang duktape hotline'. FDO=--help lists the choices.
 .PHONY: bench-fdo
 bench-fdo: all
-	PYTHONPATH='$(abs_srcdir)/tests/bench' python3 -B -m fdo '$(abs_builddir)/hotline' \
+	DEBUGINFOD_URLS= PYTHONPATH='$(abs_srcdir)/tests/bench' python3 -B -m fdo '$(abs_builddir)/hotline' \
 		'$(abs_builddir)/bench-fdo' $(FDO)

@@ -1,0 +1,159 @@
+#include "cli/bundle.h"
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "format/layout.h"
+#include "model/locator.h"
+#include "symbol/bundle.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_BUNDLE "hotline.bundle"
+
+static const char help[] =
+    "Usage: hotline bundle [FILE] [-o BUNDLE] [OPTION...]\n"
+    "Writes a profile and its binaries and debug files as one file, which the other\n"
+    "commands read like any profile, on any machine. FILE defaults to " HOTLINE_DEFAULT_PROFILE
+    ".\n"
+    "\n"
+    "  -o, --output BUNDLE  where to write it, or - (default: " DEFAULT_BUNDLE
+    ")\n" HOTLINE_SYSROOT_HELP "  -i, --input FILE     another way to name the file\n"
+    "  -h, --help           show this text\n"
+    "\n"
+    "Examples:\n"
+    "  hotline record -- ./app && hotline bundle -o run.bundle\n"
+    "  hotline report run.bundle --by line        on another machine\n";
+
+struct job {
+    const struct hotline_profile *profile;
+    struct hotline_bytes bytes; /* of the profile's file */
+    FILE *stream;
+    GHashTable *written; /* keys */
+    const struct hotline_profile_module *module;
+    size_t module_count, missing_count;
+    struct hotline_error failure;
+};
+
+static void write_file(const char *key, const struct hotline_elf *file, void *context)
+{
+    struct job *job = context;
+    /* A binary goes by the path where it ran, wherever this copy came from. */
+    const char *path = g_str_has_prefix(key, HOTLINE_ROLE_BINARY) ? job->module->path : file->path;
+    if (!job->failure.status && g_hash_table_add(job->written, g_strdup(key)))
+        hotline_bundle_write(job->stream, key, path, file, &job->failure);
+}
+
+static void write_module(struct hotline_locator *locator, void *context)
+{
+    struct job *job = context;
+    job->module = locator->module;
+    if (locator->symbolizer)
+        hotline_symbolizer_visit_files(locator->symbolizer, write_file, job);
+    if (job->module->kind != HOTLINE_MODULE_FILE)
+        return;
+    job->module_count++;
+    if (!locator->symbolizer) {
+        job->missing_count++;
+        hotline_say("warning: not included: %s", locator->failure.detail);
+        return;
+    }
+    if (hotline_elf_has_lost_its_code(hotline_symbolizer_binary(locator->symbolizer)))
+        hotline_say("warning: only the debug file of %s was found, so its instructions are "
+                    "not included",
+                    job->module->path);
+    const char *advice = hotline_symbolizer_advice(locator->symbolizer);
+    if (advice)
+        hotline_say("advice: %s", advice);
+}
+
+static bool write_bundle(FILE *stream, void *context)
+{
+    struct job *job = context;
+    job->stream = stream;
+    fwrite(job->bytes.data, sizeof(struct hotline_file_header), 1, stream);
+    hotline_locator_visit_modules(job->profile->modules, HOTLINE_DEPTH_FUNCTION, write_module, job);
+    if (job->failure.status) {
+        hotline_say("%s", job->failure.detail);
+        return false;
+    }
+    const size_t start = hotline_bundle_recording_offset(job->bytes);
+    fwrite(job->bytes.data + start, 1, job->bytes.size - start, stream);
+    return true;
+}
+
+static bool is_usable(const struct hotline_options *options)
+{
+    if (options->paths->len > 1)
+        hotline_say("a bundle holds one profile; combine these with 'hotline merge' first");
+    else if (options->query.event_names)
+        hotline_say("bundle takes no -e: it keeps the whole profile");
+    else if (strcmp(options->output, "-") == 0 && isatty(STDOUT_FILENO))
+        hotline_say("a bundle is not text; name a file with -o");
+    else
+        return true;
+    return false;
+}
+
+static GMappedFile *map_profile(const char *path)
+{
+    struct stat status;
+    struct hotline_error error = {0};
+    const int fd = hotline_open_regular(path, &status, &error);
+    if (fd < 0) {
+        hotline_say("%s; name one profile, as 'hotline record' and 'hotline merge' write",
+                    error.detail);
+        return NULL;
+    }
+    g_autoptr(GError) failure = NULL;
+    GMappedFile *file = g_mapped_file_new_from_fd(fd, FALSE, &failure);
+    close(fd);
+    if (!file)
+        hotline_say("cannot read %s: %s", path, failure->message);
+    return file;
+}
+
+static int bundle(const struct hotline_options *options, void *context G_GNUC_UNUSED)
+{
+    if (!is_usable(options))
+        return HOTLINE_EXIT_USAGE;
+    /* Before loading, so that a recording that goes on adds no module that we have not seen. */
+    g_autoptr(GMappedFile) file =
+        map_profile(options->paths->len ? options->paths->pdata[0] : HOTLINE_DEFAULT_PROFILE);
+    g_autoptr(GPtrArray) events = NULL;
+    struct hotline_profile *profile =
+        file ? hotline_options_load(options, (struct hotline_detail){0}, &events) : NULL;
+    if (!profile)
+        return EXIT_FAILURE;
+    hotline_say_each("warning", profile->warnings);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct job job = {
+        .profile = profile,
+        .bytes = {(const uint8_t *)g_mapped_file_get_contents(file),
+                  g_mapped_file_get_length(file)},
+        .written = keys,
+    };
+    /* As private as the profile in it. */
+    umask(S_IRWXG | S_IRWXO);
+    const bool written = hotline_output_write_bundle(options->output, write_bundle, &job);
+    if (written && strcmp(options->output, "-") != 0)
+        hotline_say("wrote %s, with the files of %zu of %zu modules", options->output,
+                    job.module_count - job.missing_count, job.module_count);
+    hotline_profile_destroy(profile);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int hotline_bundle_main(int argc, char **argv)
+{
+    static const struct hotline_command_line command = {
+        .name = "bundle",
+        .help = help,
+        .shared = HOTLINE_TAKES_OUTPUT,
+        .run = bundle,
+    };
+    struct hotline_options options = {.output = DEFAULT_BUNDLE};
+    return hotline_options_run(&command, argc, argv, &options, NULL);
+}
