@@ -11,6 +11,19 @@
 #define HOTLINE_CHUNK_MAX_BYTES (UINT32_C(64) << 20)
 #define HOTLINE_VARINT_MAX_BYTES 10
 
+/* A file's expansion stands for the work of reading it: its plain bytes, and these for each record
+ * and bucket. A reader refuses a file that expands too far for its size, so a writer pads one. */
+#define HOTLINE_RECORD_EXPANSION 128
+#define HOTLINE_BUCKET_EXPANSION 16
+#define HOTLINE_FREE_EXPANSION (UINT32_C(64) << 20)
+#define HOTLINE_EXPANSION_PER_BYTE 256
+#define HOTLINE_PADDING_CHUNK 0
+
+static inline uint64_t hotline_expansion_limit(uint64_t file_bytes)
+{
+    return HOTLINE_FREE_EXPANSION + HOTLINE_EXPANSION_PER_BYTE * file_bytes;
+}
+
 /* Integers in both headers are little-endian. */
 struct hotline_file_header {
     char magic[8];

@@ -26,6 +26,8 @@ struct hotline_reader {
     HOTLINE_ARRAY(uint8_t) input;
     size_t consumed; /* of the input */
     bool input_ended;
+    uint64_t read_bytes;
+    uint64_t expansion;
     uint64_t damaged_bytes;
     ZSTD_DCtx *decompressor;
     uint32_t chunk_type;
@@ -34,6 +36,17 @@ struct hotline_reader {
     struct cursor chunk;
     HOTLINE_ARRAY(struct hotline_bucket) buckets;
 };
+
+/* Comes before the work, so that a refusal costs neither time nor memory. */
+static bool expand(struct hotline_reader *reader, uint64_t amount)
+{
+    reader->expansion += amount;
+    return reader->expansion <= hotline_expansion_limit(reader->read_bytes) ||
+           hotline_fail(&reader->failure, HOTLINE_ERROR_FORMAT,
+                        "%s expands past the limit of %u MiB plus %u times its size, which no "
+                        "recording does",
+                        reader->path, HOTLINE_FREE_EXPANSION >> 20, HOTLINE_EXPANSION_PER_BYTE);
+}
 
 static size_t remaining(const struct cursor *cursor)
 {
@@ -73,6 +86,8 @@ static struct hotline_buckets take_buckets(struct hotline_reader *reader, struct
         cursor->malformed = true;
         return (struct hotline_buckets){0};
     }
+    if (!expand(reader, count * HOTLINE_BUCKET_EXPANSION))
+        return (struct hotline_buckets){0};
     if (!HOTLINE_ARRAY_RESERVE(&reader->buckets, count)) {
         hotline_fail_memory(&reader->failure);
         return (struct hotline_buckets){0};
@@ -142,7 +157,7 @@ static bool take_record(struct hotline_reader *reader, struct hotline_record *re
         else if (field->kind == HOTLINE_FIELD_STRING)
             *(const char **)value = "";
     }
-    return !cursor.malformed;
+    return expand(reader, HOTLINE_RECORD_EXPANSION) && !cursor.malformed;
 }
 
 /* The next `size` bytes of the file, without consuming them, or NULL if it has fewer. */
@@ -166,12 +181,15 @@ static const uint8_t *peek(struct hotline_reader *reader, size_t size)
             hotline_fail_errno(&reader->failure, "cannot read %s", reader->path);
         reader->input_ended = got == 0;
         reader->input.count += got > 0 ? (size_t)got : 0;
+        reader->read_bytes += got > 0 ? (size_t)got : 0;
     }
     return reader->input.items + reader->consumed;
 }
 
 static bool unpack_chunk(struct hotline_reader *reader, const uint8_t *stored, uint32_t plain_bytes)
 {
+    if (!expand(reader, plain_bytes))
+        return false;
     if (!HOTLINE_ARRAY_RESERVE(&reader->plain, (size_t)plain_bytes + 1))
         return hotline_fail_memory(&reader->failure);
     if (ZSTD_decompressDCtx(reader->decompressor, reader->plain.items, plain_bytes, stored,
@@ -194,9 +212,13 @@ static bool take_chunk(struct hotline_reader *reader)
     if (stored_bytes > HOTLINE_CHUNK_MAX_BYTES || plain_bytes > HOTLINE_CHUNK_MAX_BYTES)
         return false;
     bytes = peek(reader, sizeof header + stored_bytes);
-    if (!bytes ||
-        hotline_chunk_checksum(&header, bytes + sizeof header) != le32toh(header.checksum))
+    if (!bytes)
         return false;
+    if (hotline_chunk_checksum(&header, bytes + sizeof header) != le32toh(header.checksum)) {
+        /* Or a file of nothing but false headers would take quadratic time. */
+        expand(reader, stored_bytes);
+        return false;
+    }
     reader->chunk_type = le32toh(header.type);
     reader->chunk_stored_bytes = stored_bytes;
     if (hotline_record_fields(reader->chunk_type) &&

@@ -11,7 +11,7 @@ struct hotline_reader;
 enum hotline_read_result {
     HOTLINE_READ_RECORD,
     HOTLINE_READ_DONE,
-    HOTLINE_READ_FAILED, /* an I/O error or no memory; damage is not a failure */
+    HOTLINE_READ_FAILED, /* an I/O error, no memory or a passed limit; damage is not a failure */
 };
 
 /* Fails if the file cannot be opened, is not a profile, or has a newer format. */

@@ -12,6 +12,7 @@
 
 #define EARLY_FLUSH_BYTES (UINT32_C(1) << 20)
 #define COMPRESSION_LEVEL 1
+#define CHUNK_HEADER_BYTES sizeof(struct hotline_chunk_header)
 
 typedef HOTLINE_ARRAY(uint8_t) byte_array;
 
@@ -22,6 +23,8 @@ struct hotline_writer {
     byte_array record;                            /* the one being encoded */
     byte_array queued[HOTLINE_RECORD_TYPE_LIMIT]; /* the next chunk of each type */
     byte_array output;
+    uint64_t written_bytes;
+    uint64_t expansion; /* of all that was put */
 };
 
 static void put_raw(struct hotline_writer *writer, byte_array *out, const void *data, size_t size)
@@ -69,6 +72,7 @@ static void put_buckets(struct hotline_writer *writer, const struct hotline_buck
     const uint64_t divisor = common_divisor(buckets);
     put_varint(writer, &writer->record, buckets->count);
     put_varint(writer, &writer->record, divisor);
+    writer->expansion += buckets->count * HOTLINE_BUCKET_EXPANSION;
     uint64_t previous = 0;
     for (size_t i = 0; i < buckets->count; i++) {
         const struct hotline_bucket *bucket = &buckets->items[i];
@@ -113,27 +117,48 @@ static void put_field(struct hotline_writer *writer, enum hotline_field_kind kin
     }
 }
 
+/* The payload is in place already, behind the room for the header. */
+static void seal_chunk(byte_array *output, uint32_t type, size_t stored_bytes, size_t plain_bytes)
+{
+    struct hotline_chunk_header header = {.type = htole32(type),
+                                          .stored_bytes = htole32((uint32_t)stored_bytes),
+                                          .plain_bytes = htole32((uint32_t)plain_bytes)};
+    uint8_t *start = output->items + output->count;
+    memcpy(header.magic, HOTLINE_CHUNK_MAGIC, sizeof header.magic);
+    header.checksum = htole32(hotline_chunk_checksum(&header, start + sizeof header));
+    memcpy(start, &header, sizeof header);
+    output->count += sizeof header + stored_bytes;
+}
+
+/* Very regular samples, such as the page faults of a huge array, compress past a reader's limit. */
+static bool pad(struct hotline_writer *writer)
+{
+    const uint64_t limit = hotline_expansion_limit(writer->written_bytes);
+    if (writer->expansion <= limit)
+        return true;
+    const size_t size = (writer->expansion - limit) / HOTLINE_EXPANSION_PER_BYTE;
+    if (!HOTLINE_ARRAY_RESERVE(&writer->output, CHUNK_HEADER_BYTES + size))
+        return hotline_fail_memory(&writer->failure);
+    memset(writer->output.items + writer->output.count, 0, CHUNK_HEADER_BYTES + size);
+    seal_chunk(&writer->output, HOTLINE_PADDING_CHUNK, size, 0);
+    return true;
+}
+
 static bool pack_chunk(struct hotline_writer *writer, uint32_t type, const byte_array *plain)
 {
-    struct hotline_chunk_header header = {.type = htole32(type)};
     const size_t room = ZSTD_compressBound(plain->count);
     if (room > HOTLINE_CHUNK_MAX_BYTES)
         return hotline_fail(&writer->failure, HOTLINE_ERROR_INVALID,
                             "cannot write %s: a record is over the limit of %u MiB", writer->name,
                             HOTLINE_CHUNK_MAX_BYTES >> 20);
-    if (!HOTLINE_ARRAY_RESERVE(&writer->output, sizeof header + room))
+    if (!HOTLINE_ARRAY_RESERVE(&writer->output, CHUNK_HEADER_BYTES + room))
         return hotline_fail_memory(&writer->failure);
     uint8_t *start = writer->output.items + writer->output.count;
-    const size_t stored_bytes =
-        ZSTD_compress(start + sizeof header, room, plain->items, plain->count, COMPRESSION_LEVEL);
+    const size_t stored_bytes = ZSTD_compress(start + CHUNK_HEADER_BYTES, room, plain->items,
+                                              plain->count, COMPRESSION_LEVEL);
     if (ZSTD_isError(stored_bytes))
         return hotline_fail_memory(&writer->failure);
-    memcpy(header.magic, HOTLINE_CHUNK_MAGIC, sizeof header.magic);
-    header.stored_bytes = htole32((uint32_t)stored_bytes);
-    header.plain_bytes = htole32((uint32_t)plain->count);
-    header.checksum = htole32(hotline_chunk_checksum(&header, start + sizeof header));
-    memcpy(start, &header, sizeof header);
-    writer->output.count += sizeof header + stored_bytes;
+    seal_chunk(&writer->output, type, stored_bytes, plain->count);
     return true;
 }
 
@@ -147,6 +172,8 @@ static void write_queued(struct hotline_writer *writer)
         HOTLINE_RECORD_STACKS,    HOTLINE_RECORD_BRANCHES, HOTLINE_RECORD_TOTALS,
         HOTLINE_RECORD_NOTE,      HOTLINE_RECORD_END};
     _Static_assert(HOTLINE_COUNT_OF(order) == HOTLINE_RECORD_TYPE_LIMIT - 1, "a type is missing");
+    if (!pad(writer))
+        return;
     for (size_t i = 0; i < HOTLINE_COUNT_OF(order); i++) {
         const enum hotline_record_type type = order[i];
         if (writer->queued[type].count && !pack_chunk(writer, type, &writer->queued[type]))
@@ -163,6 +190,7 @@ static void write_queued(struct hotline_writer *writer)
             return;
         }
     }
+    writer->written_bytes += writer->output.count;
     writer->output.count = 0;
 }
 
@@ -202,7 +230,9 @@ void hotline_writer_put(struct hotline_writer *writer, const struct hotline_reco
          field++)
         put_field(writer, field->kind, (const char *)record + field->offset);
     byte_array *queue = &writer->queued[record->type];
+    const size_t queued_bytes = queue->count;
     put_sized(writer, queue, writer->record.items, writer->record.count);
+    writer->expansion += queue->count - queued_bytes + HOTLINE_RECORD_EXPANSION;
     if (queue->count >= EARLY_FLUSH_BYTES && !writer->failure.status)
         write_queued(writer);
 }

@@ -129,6 +129,29 @@ START_TEST(a_newer_version_is_refused)
 }
 END_TEST
 
+START_TEST(what_compresses_past_the_limit_is_padded_and_comes_back)
+{
+    enum {
+        BUCKETS = 1 << 16,
+        RECORDS = 3 * HOTLINE_FREE_EXPANSION / 2 / HOTLINE_BUCKET_EXPANSION / BUCKETS
+    };
+    static struct hotline_bucket pages[BUCKETS];
+    for (uint64_t i = 0; i < BUCKETS; i++)
+        pages[i] = (struct hotline_bucket){i * 4096, 1, 1};
+    struct hotline_record records[RECORDS], record;
+    for (size_t i = 0; i < RECORDS; i++)
+        records[i] = (struct hotline_record){HOTLINE_RECORD_DATA, .data.buckets = {pages, BUCKETS}};
+    const int fd = write_file(records, RECORDS);
+    struct hotline_reader *reader = reader_of(fd, NULL);
+    for (size_t i = 0; i < RECORDS; i++)
+        ck_assert_int_eq(hotline_reader_next(reader, &record, NULL), HOTLINE_READ_RECORD);
+    ck_assert_int_eq(hotline_reader_next(reader, &record, NULL), HOTLINE_READ_DONE);
+    ck_assert_uint_eq(hotline_reader_damaged_bytes(reader), 0);
+    hotline_reader_destroy(reader);
+    close(fd);
+}
+END_TEST
+
 START_TEST(a_full_disk_fails_every_later_flush)
 {
     const int fd = open("/dev/full", O_WRONLY);
@@ -158,5 +181,6 @@ Suite *test_suite(void)
 {
     return SUITE_OF("format", every_kind_of_field_comes_back, a_cut_anywhere_keeps_the_whole_chunks,
                     a_flipped_bit_anywhere_costs_one_chunk, a_newer_version_is_refused,
+                    what_compresses_past_the_limit_is_padded_and_comes_back,
                     a_full_disk_fails_every_later_flush, lost_samples_are_not_also_unsampled);
 }
