@@ -48,8 +48,56 @@ START_TEST(merging_adds_whole_buckets_and_skips_empty_ones)
 }
 END_TEST
 
+#define SPAN_BYTES 3000
+
+static void assert_equals_dense(struct hotline_histogram *histogram,
+                                const struct hotline_bucket dense[SPAN_BYTES])
+{
+    const struct hotline_bucket *buckets = hotline_histogram_seal(histogram);
+    size_t count = 0;
+    for (size_t i = 0; i < SPAN_BYTES; i++) {
+        if (!dense[i].samples)
+            continue;
+        ck_assert_uint_lt(count, histogram->count);
+        ck_assert_mem_eq(&buckets[count++], &dense[i], sizeof *dense);
+    }
+    ck_assert_uint_eq(histogram->count, count);
+    hotline_histogram_fini(histogram);
+}
+
+START_TEST(any_samples_whole_or_merged_from_parts_equal_a_dense_array)
+{
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        const uint64_t origin = hotline_hash(seed) / 2;
+        const uint32_t scale = 1 + (uint32_t)(hotline_hash(~seed) % HOTLINE_SCALE_BYTE);
+        struct hotline_bucket dense[SPAN_BYTES] = {0};
+        struct hotline_histogram whole, merged, parts[2];
+        hotline_histogram_init(&whole, origin, scale);
+        merged = parts[0] = parts[1] = whole;
+        for (uint64_t i = 0; i < seed * seed; i++) {
+            const uint64_t random = hotline_hash(seed << 32 | i);
+            const uint64_t distance = random % SPAN_BYTES, weight = i % 5 ? random >> 40 : 0;
+            const uint64_t index = distance * scale / HOTLINE_SCALE_BYTE;
+            dense[index] = (struct hotline_bucket){index, dense[index].samples + 1,
+                                                   dense[index].value + weight};
+            ck_assert(hotline_histogram_add(&whole, origin + distance, weight) &&
+                      hotline_histogram_add(&parts[random >> 63], origin + distance, weight));
+        }
+        for (size_t part = 0; part < 2; part++) {
+            const struct hotline_bucket *buckets = hotline_histogram_seal(&parts[part]);
+            for (size_t i = 0; i < parts[part].count; i++)
+                ck_assert(hotline_histogram_merge(&merged, &buckets[i]));
+            hotline_histogram_fini(&parts[part]);
+        }
+        assert_equals_dense(&whole, dense);
+        assert_equals_dense(&merged, dense);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("histogram", index_equals_the_exact_product, sealing_gives_sorted_sums,
-                    merging_adds_whole_buckets_and_skips_empty_ones);
+                    merging_adds_whole_buckets_and_skips_empty_ones,
+                    any_samples_whole_or_merged_from_parts_equal_a_dense_array);
 }

@@ -105,6 +105,27 @@ START_TEST(no_circulation_on_a_grid_is_cheaper)
 }
 END_TEST
 
+/* With convex costs, a circulation is the cheapest exactly if each node has a potential whose
+ * differences are the arcs' marginal costs. The ring's arcs fix the potentials. */
+START_TEST(marginal_costs_cancel_round_every_cycle)
+{
+    for (uint32_t seed = 0; seed < 100; seed++) {
+        const struct example example = make_example(seed, 2 + seed, 2 * (size_t)seed, 3);
+        double potentials[MOST_ARCS] = {0}, scale = 0;
+        for (size_t i = 0; i < example.arc_count; i++)
+            scale += example.costs[i].seen / example.flows[i];
+        for (size_t i = 0; i < example.arc_count; i++) {
+            const struct hotline_link arc = example.arcs[i];
+            const double reached = potentials[arc.from] + example.costs[i].exposure -
+                                   example.costs[i].seen / example.flows[i];
+            if (i + 1 < example.node_count)
+                potentials[arc.to] = reached;
+            ck_assert_double_eq_tol(potentials[arc.to], reached, scale * TOLERANCE);
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_ring_takes_the_pooled_estimate)
 {
     const struct example example = make_example(1, 50, 0, 3);
@@ -187,6 +208,7 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("inference", flow_is_conserved_over_many_orders_of_magnitude,
-                    no_circulation_on_a_grid_is_cheaper, a_ring_takes_the_pooled_estimate,
-                    a_tangle_is_refused, overlap_is_the_sum_of_lesser_shares);
+                    no_circulation_on_a_grid_is_cheaper, marginal_costs_cancel_round_every_cycle,
+                    a_ring_takes_the_pooled_estimate, a_tangle_is_refused,
+                    overlap_is_the_sum_of_lesser_shares);
 }

@@ -1,6 +1,7 @@
 #include "runner.h"
 
 #include "base/array.h"
+#include "base/map.h"
 #include "overflow/ring.h"
 
 #include <pthread.h>
@@ -115,6 +116,50 @@ START_TEST(corrupt_heads_are_discarded)
 }
 END_TEST
 
+START_TEST(any_order_of_pushes_and_pops_acts_as_a_bounded_queue)
+{
+    uint32_t queue[CAPACITY_BYTES], refusals = 0;
+    uint64_t pushed = 0, popped = 0, used_bytes = 0;
+    start_at(UINT64_MAX - 10000);
+    for (uint64_t step = 0; step < STRESS_MESSAGES; step++) {
+        const uint64_t random = hotline_hash(step);
+        const uint32_t number = (uint32_t)(random >> 32);
+        if (random % 2) {
+            const uint32_t size_bytes = numbered(number).header.size_bytes;
+            const bool fits = used_bytes + size_bytes <= CAPACITY_BYTES;
+            ck_assert_int_eq(push(number), fits);
+            refusals += !fits;
+            used_bytes += fits ? size_bytes : 0;
+            if (fits)
+                queue[pushed++ % CAPACITY_BYTES] = number;
+        } else if (popped < pushed) {
+            const uint32_t oldest = queue[popped++ % CAPACITY_BYTES];
+            ck_assert(pops(oldest));
+            used_bytes -= numbered(oldest).header.size_bytes;
+        } else {
+            ck_assert_int_eq(pop_any(), HOTLINE_POP_EMPTY);
+        }
+        ck_assert_uint_eq(hotline_ring_used_bytes(&ring), used_bytes);
+    }
+    ck_assert_uint_gt(refusals, 0);
+}
+END_TEST
+
+START_TEST(whatever_a_program_scribbles_the_ring_empties_and_recovers)
+{
+    for (uint64_t seed = 1; seed <= 2000; seed++) {
+        /* Small words often pass for sizes. */
+        for (size_t i = 0; i < CAPACITY_BYTES; i++)
+            data[i] = i % 4 && seed % 2 ? 0 : (uint8_t)(hotline_hash(seed << 8 | i) % 64);
+        start_at(hotline_hash(seed) / 4 * 4);
+        positions.head += hotline_hash(~seed) % (UINT64_C(2) * CAPACITY_BYTES);
+        for (size_t count = 0; pop_any() != HOTLINE_POP_EMPTY; count++)
+            ck_assert_uint_le(count, CAPACITY_BYTES / sizeof(struct hotline_message));
+        ck_assert(push(7) && pops(7));
+    }
+}
+END_TEST
+
 /* Sleeps, because on a busy machine a yield costs a whole time slice. */
 static void pause_briefly(void)
 {
@@ -150,5 +195,8 @@ Suite *test_suite(void)
 {
     return SUITE_OF("ring", messages_survive_the_wrap_at_every_offset,
                     a_full_ring_refuses_and_keeps_what_it_has, corrupt_sizes_are_discarded,
-                    corrupt_heads_are_discarded, two_threads_lose_and_reorder_nothing);
+                    corrupt_heads_are_discarded,
+                    any_order_of_pushes_and_pops_acts_as_a_bounded_queue,
+                    whatever_a_program_scribbles_the_ring_empties_and_recovers,
+                    two_threads_lose_and_reorder_nothing);
 }
