@@ -23,6 +23,7 @@ include tests/system/record.mk
 include tests/system/symbol.mk
 include tests/system/views.mk
 include tests/system/report.mk
+include tests/system/damage.mk
 include tests/system/export.mk
 include tests/system/fdo_formats.mk
 include tests/system/html.mk
@@ -32,6 +33,7 @@ include tests/system/fortran.mk
 include tests/system/simulation.mk
 include tests/system/commands.mk
 include tests/system/inference.mk
+include tests/fuzz/local.mk
 include tests/lookahead/local.mk
 include tests/emulated/local.mk
 include tests/training/local.mk
@@ -47,4 +49,4 @@ installcheck-local:
 		'$(abs_srcdir)/docs/examples/primes.c' '$(DESTDIR)$(pkgconfigdir)'
 
 clean-local:
-	rm -rf tests/cache
+	rm -rf tests/cache fuzz/objects fuzz/bin fuzz/product.a fuzz/*.log

@@ -1,0 +1,51 @@
+#!/bin/bash
+# run.sh TARGET [SECONDS], in a build folder. With no time, it makes a fixed number of runs from the
+# seeds alone. With one, it goes on from the corpus that earlier timed runs left.
+set -euo pipefail
+target=$1
+tests=$(realpath "$(dirname "$0")/..")
+fixtures=$tests/fixtures/format-1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+seeds=$scratch/seeds
+mkdir -p "$seeds" fuzz/findings
+[[ ! -d $tests/fuzz/seeds/$target ]] || cp "$tests/fuzz/seeds/$target"/* "$seeds"
+
+case $target in
+callgrind) runs=20000 bytes=6000 ;;
+event_names) runs=1500 bytes=500 ;;
+perf_map) runs=20000 bytes=500 ;;
+profile)
+    runs=1000 bytes=32768
+    cp "$fixtures"/*.data "$seeds"
+    ;;
+elf)
+    runs=1000 bytes=65536
+    cp "$fixtures/demo" "$seeds"
+    ;;
+tables)
+    runs=4000 bytes=2000
+    objcopy -I elf64-little --dump-section .debug_line="$seeds/lines" \
+        --dump-section .eh_frame="$seeds/frames" "$fixtures/demo" "$scratch/copy"
+    ;;
+*) echo "There is no target '$target'." >&2 && exit 2 ;;
+esac
+
+if (($# > 1)); then
+    corpus=fuzz/corpus/$target
+    length=(-max_total_time="$2")
+else
+    corpus=$scratch/corpus
+    length=(-seed=1 -runs="$runs" -reload=0)
+fi
+mkdir -p "$corpus"
+log=fuzz/$target.log
+# Addresses reach the mutator through comparisons, so a run repeats only if they do.
+if ! XDG_CACHE_HOME=$scratch DEBUGINFOD_URLS='' G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+    UBSAN_OPTIONS=print_stacktrace=1 \
+    setarch -R "fuzz/bin/$target" "${length[@]}" -max_len="$bytes" -close_fd_mask=3 -timeout=60 \
+    -malloc_limit_mb=512 -artifact_prefix="fuzz/findings/$target-" "$corpus" "$seeds" &>"$log"; then
+    tail -n 60 "$log"
+    exit 1
+fi
+echo "$target: $(tail -n 1 "$log")"
