@@ -25,5 +25,6 @@ include src/local.mk
 if REPORT
 include report/local.mk
 endif
+include src/package/local.mk
 include tests/local.mk
 include docs/local.mk

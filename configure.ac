@@ -6,6 +6,10 @@ AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AS_CASE(["$prefix"], [*' '*],
+  [AC_MSG_ERROR([the prefix '$prefix' has a space, which libtool cannot install to.
+Install elsewhere and move the files: they work from any folder.])])
+
 AC_PROG_CC
 AM_PROG_AR
 AC_SYS_LARGEFILE

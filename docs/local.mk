@@ -17,6 +17,7 @@ docimagesdir = $(docdir)/images
 dist_docimages_DATA = docs/images/html.png
 
 dist_doc_DATA = \
+	docs/CONTRIBUTING.md \
 	docs/annotate.md \
 	docs/architecture.md \
 	docs/cache.md \

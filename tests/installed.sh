@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: installed.sh HOTLINE primes.c PKGCONFIG-FOLDER
-# Profiles the example with an installed copy, which must find its agent and its two tools.
+# Profiles the example with an installed copy, which must find its libraries and its two tools.
 set -eu
 
 scratch=$(mktemp -d)
@@ -9,13 +9,25 @@ cd "$scratch"
 export XDG_CACHE_HOME="$scratch/cache" DEBUGINFOD_URLS=
 
 cc -O2 -g "$2" -o primes
-for source in auto agent; do
-    "$1" record --source "$source" -- ./primes
-    "$1" report --by line --top 1 --format csv | grep 'primes\.c'
+for source in kernel agent; do
+    if "$1" record --source "$source" -- ./primes 2>said; then
+        "$1" report --by line --top 1 --format csv | grep 'primes\.c'
+    else
+        cat said
+        [ "$source" = kernel ] && grep -q perf_event said || exit 1
+        echo "Skipped the kernel source, which this user may not use."
+    fi
 done
+if [ "$(uname -m)" = x86_64 ]; then
+    "$1" record --fdo=lookahead --overhead 20 -o fdo.data -- ./primes
+    "$1" fdo fdo.data --binary primes --format llvm -o - | grep ' is_prime:\|^is_prime:'
+fi
 "$1" stat -- ./primes 2>&1 | grep task-clock
 "$1" events | grep task-clock
 "$1" doctor primes | grep 'will sample CPU time'
+"$1" bundle
+rm -r primes cache
+"$1" report hotline.bundle --by line --top 1 --format csv | grep 'primes\.c'
 
 # Programs built with the installed pkg-config files must find their libraries when they run.
 export PKG_CONFIG_PATH="$3"

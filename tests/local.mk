@@ -44,7 +44,8 @@ include tests/bench/fdo/local.mk
 check-unit: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)' check_PROGRAMS='$(UNIT_TESTS)'
 
-installcheck-local:
+# CI names check-deb here, to reuse the build that distcheck has made.
+installcheck-local: $(INSTALLCHECK_FIRST)
 	$(SHELL) $(srcdir)/tests/installed.sh '$(DESTDIR)$(bindir)/hotline' \
 		'$(abs_srcdir)/docs/examples/primes.c' '$(DESTDIR)$(pkgconfigdir)'
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* The library brings curl and a TLS stack, which take longer to load than a small report takes to
- * run. Its header is not used: the package that holds it may set DEBUGINFOD_URLS for every user. */
+ * run. It is optional, so a build does not need its header either. */
 #define LIBRARY "libdebuginfod.so.1"
 
 struct debuginfod_client;

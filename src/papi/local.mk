@@ -31,5 +31,5 @@ hotline-papi.pc: src/papi/hotline-papi.pc.in Makefile
 install-exec-hook:
 	ln -sf libpapi.so.7.0 '$(DESTDIR)$(pkglibdir)/libpapi.so'
 
-uninstall-hook:
+uninstall-local:
 	rm -f '$(DESTDIR)$(pkglibdir)/libpapi.so'

@@ -1,4 +1,4 @@
-SYSTEM_TESTS += tests/system/test_stat.py tests/system/test_inquiries.py
+SYSTEM_TESTS += tests/system/test_stat.py tests/system/test_inquiries.py tests/system/test_help.py
 EXTRA_DIST += tests/system/commands.py tests/workloads/commands
 
 UNIT_TESTS += tests/unit/test_diagnosis tests/unit/test_ratios
