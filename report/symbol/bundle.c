@@ -17,7 +17,6 @@ enum chunk_type {
 
 #define PIECE_BYTES ((size_t)4 << 20)
 #define MOST_DESCRIPTION_BYTES ((size_t)64 << 10)
-#define MOST_FILE_BYTES ((uint64_t)HOTLINE_BUNDLE_MOST_FILE_GIB << 30)
 
 struct chunk {
     struct hotline_chunk_header header; /* as stored */
@@ -113,8 +112,8 @@ static void index_members(struct hotline_bytes bundle)
         member.mtime_ns = hotline_cursor_unsigned(&fields, sizeof member.mtime_ns);
         const char *key = hotline_cursor_string(&fields);
         const char *path = hotline_cursor_string(&fields);
-        if (skip_pieces(&in) != member.size_bytes || member.size_bytes > MOST_FILE_BYTES ||
-            fields.failed)
+        if (skip_pieces(&in) != member.size_bytes || fields.failed ||
+            member.size_bytes / HOTLINE_EXPANSION_PER_BYTE > member.pieces.left - in.left)
             continue;
         member.key = g_strdup(key);
         member.path = g_strdup(path);
@@ -244,14 +243,29 @@ struct hotline_elf *hotline_bundle_open_named(const char *name, struct hotline_e
     return keys->len == 1 ? hotline_bundle_open(keys->pdata[0]) : NULL;
 }
 
+/* Readers refuse a file that expands too far, as a long run of zeros would. Returns the new size.
+ */
+static size_t pad(uint8_t *stored, size_t stored_bytes, size_t plain_bytes)
+{
+    const size_t least_bytes = plain_bytes / HOTLINE_EXPANSION_PER_BYTE;
+    if (stored_bytes >= least_bytes)
+        return stored_bytes;
+    const uint32_t frame[] = {htole32(ZSTD_MAGIC_SKIPPABLE_START),
+                              htole32((uint32_t)(least_bytes - stored_bytes))};
+    memcpy(stored + stored_bytes, frame, sizeof frame);
+    memset(stored + stored_bytes + sizeof frame, 0, least_bytes - stored_bytes);
+    return least_bytes + sizeof frame;
+}
+
 static bool write_chunk(FILE *stream, enum chunk_type type, const void *plain, size_t plain_bytes)
 {
     const size_t room_bytes = ZSTD_compressBound(plain_bytes);
     g_autofree uint8_t *stored = g_malloc(room_bytes);
-    const size_t stored_bytes =
+    const size_t packed_bytes =
         ZSTD_compress(stored, room_bytes, plain, plain_bytes, ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(stored_bytes))
+    if (ZSTD_isError(packed_bytes))
         return false;
+    const size_t stored_bytes = pad(stored, packed_bytes, plain_bytes);
     struct hotline_chunk_header header = {.type = htole32(type),
                                           .stored_bytes = htole32((uint32_t)stored_bytes),
                                           .plain_bytes = htole32((uint32_t)plain_bytes)};
@@ -266,9 +280,6 @@ bool hotline_bundle_write(FILE *stream, const char *key, const char *path,
                           const struct hotline_elf *file, struct hotline_error *error)
 {
     const struct hotline_bytes bytes = file->bytes;
-    if (bytes.size > MOST_FILE_BYTES)
-        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "%s is larger than %d GiB", path,
-                            HOTLINE_BUNDLE_MOST_FILE_GIB);
     const uint64_t numbers[] = {htole64(bytes.size), htole64(file->mtime_ns)};
     g_autoptr(GString) fields = g_string_new_len((const char *)numbers, sizeof numbers);
     g_string_append_c(g_string_append(fields, key), '\0');

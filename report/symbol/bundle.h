@@ -8,8 +8,6 @@
 #include <glib.h>
 #include <stdio.h>
 
-#define HOTLINE_BUNDLE_MOST_FILE_GIB 16
-
 /* A key says what a file is good for, and for which build. The caller frees it. */
 char *hotline_bundle_module_key(const char *role, const struct hotline_module_record *module);
 char *hotline_bundle_id_key(const char *role, const struct hotline_build_id *id);

@@ -162,11 +162,11 @@ class Bundle(Case):
         self.assertIn("1 of 3 modules", said)
 
     def test_bundle_is_private_and_bundles_again_unchanged(self):
-        self.build("-static")
+        self.build()
         with self.binary.open("ab") as binary:
-            binary.write(bytes(9 << 20))  # several pieces
+            binary.write(bytes(9 << 20))  # several pieces, which compress past the limit
         self.record()
-        self.pack()
+        self.assertEqual(self.hot_line(*self.pack()), LEAF)
         self.hotline("bundle", "hotline.bundle", "-o", "again")
         self.assertEqual((self.dir / "again").stat().st_mode & 0o077, 0)
         self.run_command("cmp", "again", "hotline.bundle")
@@ -184,11 +184,11 @@ class Bundle(Case):
             self.assertEqual(self.hot_line("damaged"), UNKNOWN, at)
             self.assertIn("is damaged", self.said("damaged"))
 
-    def test_names_in_a_bundle_write_nothing(self):
+    def test_names_write_nothing_and_sizes_are_checked(self):
         """The bundle is made here, from docs/file-format.md."""
 
-        def chunk(kind, plain):
-            stored = pf.zstd_frame(plain)
+        def chunk(kind, plain, stored=None):
+            stored = stored or pf.zstd_frame(plain)
             header = b"\xffHLC" + struct.pack("<III", kind, len(stored), len(plain))
             return header + struct.pack("<I", zlib.crc32(header + stored)) + stored
 
@@ -197,13 +197,19 @@ class Bundle(Case):
         key = f"binary {self.build_id(self.binary)}"
         shutil.rmtree(self.origin)
         (self.dir / "inner").mkdir()
-        for path, size, expected in (
-            ("../escaped", len(image), LEAF),
-            (self.dir / "escaped", len(image), LEAF),
-            ("huge", 1 << 60, UNKNOWN),
+        run = 1 << 17
+        frame = struct.pack("<IBI", 0xFD2FB528, 0xA0, run) + struct.pack("<I", run << 3 | 3)
+        zeros = chunk(PIECE_CHUNK, bytes(run), frame)
+        for path, runs, false_bytes, expected in (
+            ("../escaped", 0, 0, LEAF),
+            (self.dir / "escaped", 1, 0, LEAF),
+            ("false size", 0, 1 << 60, UNKNOWN),
+            ("expands too far", 500, 0, UNKNOWN),
         ):
+            size = len(image) + runs * run + false_bytes
             description = struct.pack("<QQ", size, 0) + f"{key}\0{path}\0".encode()
             pieces = [chunk(PIECE_CHUNK, image[i : i + 4096]) for i in range(0, len(image), 4096)]
+            pieces += [zeros] * runs
             (self.dir / "inner/made").write_bytes(
                 b"".join([profile[:16], chunk(FILE_CHUNK, description), *pieces, profile[16:]])
             )
