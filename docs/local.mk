@@ -37,5 +37,6 @@ dist_doc_DATA = \
 	docs/performance.md \
 	docs/recording.md \
 	docs/reports.md \
+	docs/servers.md \
 	docs/symbols.md \
 	docs/tutorial.md

@@ -74,6 +74,7 @@ librecord_la_SOURCES = \
 	src/record/collector.c src/record/collector.h \
 	src/record/data.c src/record/data.h \
 	src/record/draft.c src/record/draft.h \
+	src/record/enlist.c src/record/enlist.h \
 	src/record/event_use.h \
 	src/record/fdo_plan.c \
 	src/record/inbox.c src/record/inbox.h \
@@ -82,6 +83,7 @@ librecord_la_SOURCES = \
 	src/record/loads.c src/record/loads.h \
 	src/record/lookahead_plan.c \
 	src/record/modules.c src/record/modules.h \
+	src/record/naming.c src/record/naming.h \
 	src/record/observation.h \
 	src/record/output.c src/record/output.h \
 	src/record/perf_records.c src/record/perf_records.h \
@@ -91,8 +93,10 @@ librecord_la_SOURCES = \
 	src/record/recording.c src/record/recording.h \
 	src/record/rehearsal.c src/record/rehearsal.h src/lookahead/calibration.h \
 	src/record/relay.c src/record/relay.h \
+	src/record/series.c src/record/series.h \
 	src/record/slices.c src/record/slices.h \
 	src/record/source.c src/record/source.h \
+	src/record/target.c src/record/target.h \
 	src/record/tasks.c src/record/tasks.h \
 	src/record/traces.c src/record/traces.h \
 	src/record/unwinder.h
@@ -107,6 +111,7 @@ hotline_SOURCES = \
 EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
 
 hotline_measure_SOURCES = \
+	src/cli/amounts.c src/cli/amounts.h \
 	src/cli/burst_summary.c src/cli/burst_summary.h \
 	src/cli/cache.c src/cli/cache.h \
 	src/cli/counting.c src/cli/counting_print.c src/cli/counting.h \
@@ -121,6 +126,7 @@ hotline_measure_SOURCES = \
 	src/cli/say.c \
 	src/cli/stat.c \
 	src/cli/survey.c src/cli/survey.h \
+	src/cli/progress.c src/cli/progress.h \
 	src/cli/record.c \
 	src/cli/summary.c src/cli/summary.h
 hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \

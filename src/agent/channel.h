@@ -18,11 +18,13 @@
 #define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
-#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4503)
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4504)
 #define HOTLINE_CHANNEL_SLOTS 4096
 /* The lowest free slot is taken, so most programs only ever use these larger rings. */
 #define HOTLINE_CHANNEL_LARGE_SLOTS 32
 #define HOTLINE_TASK_NAME_BYTES 16
+/* Hours of CPU time: above the weight of any real sample, and far from overflowing a sum. */
+#define HOTLINE_HEAVIEST_MESSAGE (UINT64_C(1) << 44)
 
 struct hotline_channel_geometry {
     uint32_t large_ring_bytes;
@@ -69,6 +71,7 @@ struct hotline_channel_header {
     _Atomic uint64_t burst_totals[HOTLINE_BURST_TOTALS];
     _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
     char first_not_entered[256];
+    uint64_t last_magic; /* with the first, it shows whether a stray write has passed through */
     struct hotline_slot slots[HOTLINE_CHANNEL_SLOTS];
 };
 

@@ -41,6 +41,13 @@ static void show_progress(uint64_t elapsed_ns, size_t programs)
 static bool simulate(struct hotline_recording *recording, bool quiet, struct hotline_error *error)
 {
     const struct hotline_plan *plan = &recording->plan;
+    if (recording->pid)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "a simulation has to start the program: give a command in place of -p");
+    if (recording->delay_ns || recording->duration_ns || hotline_series_rotates(&recording->series))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "a simulation counts the whole run into one file: leave out --delay, "
+                            "--duration and rotation");
     if (plan->events.count || plan->period || plan->frequency_hz || plan->source)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "a simulation counts all of its own events: leave out -e, -F, -c and "
@@ -48,6 +55,7 @@ static bool simulate(struct hotline_recording *recording, bool quiet, struct hot
     if (plan->unwinder)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "a simulation records no call stacks: leave out -g");
+    recording->show_progress = NULL;
     const bool is_watched = !quiet && isatty(STDERR_FILENO);
     if (!hotline_simulation_prepare(recording, is_watched ? show_progress : NULL, error))
         return false;

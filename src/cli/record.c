@@ -1,8 +1,10 @@
 /* hotline record: its options. */
 #include "base/quantity.h"
+#include "cli/amounts.h"
 #include "cli/cache.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
+#include "cli/progress.h"
 #include "cli/say.h"
 #include "cli/summary.h"
 #include "unwind/walker.h"
@@ -13,6 +15,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define SHORTEST_DURATION_NS HOTLINE_NS_PER_MS
+#define SHORTEST_FILE_NS (100 * HOTLINE_NS_PER_MS)
 #define LEAST_STACK_BYTES 256
 #define LEAST_OVERHEAD_PERCENT 0.02
 #define MOST_OVERHEAD_PERCENT 100.0
@@ -25,14 +29,27 @@ enum long_option {
     OPTION_CALL_GRAPH,
     OPTION_STACK_SIZE,
     OPTION_NO_BINARY_CACHE,
+    OPTION_DURATION,
+    OPTION_DELAY,
+    OPTION_ROTATE_TIME,
+    OPTION_ROTATE_SIZE,
+    OPTION_KEEP,
 };
 
 static const char help[] =
     "Usage: hotline record [OPTION...] [--] COMMAND [ARGUMENT...]\n"
+    "       hotline record [OPTION...] -p PID\n"
     "Run a command, with all its threads and child processes, and write a profile.\n"
     "\n"
     "  -o, --output FILE   where to write (default hotline.data); an existing file\n"
-    "                      is kept as FILE.old\n"
+    "                      is kept as FILE.old. %h is the host, %r the MPI rank, %p\n"
+    "                      the pid and %t the time; each rank gets a file of its own\n"
+    "  -p, --pid PID       record a running process, until it ends or Ctrl-C\n"
+    "      --duration TIME  stop sampling after 2s, 500ms, 10m...; a command runs on\n"
+    "      --delay TIME    wait this long before sampling\n"
+    "      --rotate-time TIME  begin a new file this often\n"
+    "      --rotate-size SIZE  begin a new file once one has 500k, 100MB...\n"
+    "      --keep N        when rotating, keep only the last N finished files\n"
     "  -e, --event LIST    what to sample, separated by commas (default task-clock);\n"
     "                      NAME:period=N or NAME:freq=N gives one its own rate, and\n"
     "                      NAME:uk includes the kernel\n"
@@ -57,7 +74,7 @@ static const char help[] =
     "      --overhead PERCENT  how much look-ahead may slow the program (default 0.74\n"
     "                      for --fdo and 3 for --cache); more suits a short run\n"
     "      --no-binary-cache  keep no copies of the sampled binaries\n"
-    "  -q, --quiet         print no summary\n"
+    "  -q, --quiet         print no progress and no summary\n"
     "  -h, --help          print this help\n"
     "\n"
     "Exits with the command's status, or 128+N after signal N; 125 if recording\n"
@@ -68,6 +85,9 @@ static const char help[] =
     "  hotline record -g -- ./app\n"
     "  hotline record --cache -- ./app\n"
     "  hotline record --fdo -- ./app typical-input\n"
+    "  hotline record -p 4242 --duration 30s\n"
+    "  hotline record -p 4242 --rotate-time 10m --keep 6\n"
+    "  mpirun -n 4 hotline record -- ./app\n"
     "  hotline record -F 10k -o build.data -- make\n"
     "  hotline record -e task-clock,page-faults -- ./app\n";
 
@@ -163,10 +183,42 @@ static bool parse_call_graph(const char *text, struct hotline_plan *plan,
     return text[length] ? parse_stack_size(text + length + 1, plan, error) : want_stacks(plan);
 }
 
+static bool parse_pid(const char *text, pid_t *pid, struct hotline_error *error)
+{
+    char *rest;
+    const long number = strtol(text, &rest, 10);
+    if (number <= 0 || number > INT_MAX || rest[strspn(rest, " \t\r\n")])
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "-p needs the ID of one process, such as 4242, and not '%s'", text);
+    if (*pid)
+        return hotline_fail(
+            error, HOTLINE_ERROR_INVALID,
+            "-p takes one process: record each by itself, and report them together");
+    *pid = (pid_t)number;
+    return true;
+}
+
 static bool take_option(int option, struct options *options, struct hotline_error *error)
 {
     struct hotline_recording *recording = &options->recording;
+    struct hotline_rotation *rotation = &recording->series.rotation;
     switch (option) {
+    case 'p':
+        return parse_pid(optarg, &recording->pid, error);
+    case OPTION_DURATION:
+        return hotline_parse_time_option("--duration", optarg, SHORTEST_DURATION_NS,
+                                         &recording->duration_ns, error);
+    case OPTION_DELAY:
+        return hotline_parse_time_option("--delay", optarg, 0, &recording->delay_ns, error);
+    case OPTION_ROTATE_TIME:
+        return hotline_parse_time_option("--rotate-time", optarg, SHORTEST_FILE_NS,
+                                         &rotation->interval_ns, error);
+    case OPTION_ROTATE_SIZE:
+        return hotline_parse_size_option("--rotate-size", optarg, &rotation->size_bytes, error);
+    case OPTION_KEEP:
+        return (hotline_parse_count(optarg, NULL, &rotation->kept_files) && rotation->kept_files) ||
+               hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--keep needs a number of files above 0, and not '%s'", optarg);
     case 'o':
         recording->output_path = optarg;
         return true;
@@ -201,11 +253,39 @@ static bool take_option(int option, struct options *options, struct hotline_erro
     }
 }
 
+static bool check_combination(const struct options *options, struct hotline_error *error)
+{
+    const struct hotline_recording *recording = &options->recording;
+    if (options->cache && recording->plan.fdo)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--cache and --fdo need a recording each");
+    if (recording->plan.overhead_ppm && !options->cache && !recording->plan.fdo)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--overhead is look-ahead's budget, so it needs --fdo or --cache; -F "
+                            "sets the cost of other recordings");
+    if (recording->series.rotation.kept_files && !hotline_series_rotates(&recording->series))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "--keep needs --rotate-time or --rotate-size");
+    if (recording->pid && recording->command[0])
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "give -p or a command ('%s'), not both; --duration limits the time",
+                            recording->command[0]);
+    return recording->pid || recording->command[0] ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "no command to record; try 'hotline record -- ./program', or -p PID");
+}
+
 static bool parse_options(int argc, char **argv, struct options *options,
                           struct hotline_error *error)
 {
     static const struct option known[] = {
         {"output", required_argument, NULL, 'o'},
+        {"pid", required_argument, NULL, 'p'},
+        {"duration", required_argument, NULL, OPTION_DURATION},
+        {"delay", required_argument, NULL, OPTION_DELAY},
+        {"rotate-time", required_argument, NULL, OPTION_ROTATE_TIME},
+        {"rotate-size", required_argument, NULL, OPTION_ROTATE_SIZE},
+        {"keep", required_argument, NULL, OPTION_KEEP},
         {"event", required_argument, NULL, 'e'},
         {"freq", required_argument, NULL, 'F'},
         {"count", required_argument, NULL, 'c'},
@@ -221,7 +301,7 @@ static bool parse_options(int argc, char **argv, struct options *options,
         {0},
     };
     for (int word = optind, option;
-         (option = getopt_long(argc, argv, "+:o:e:F:c:gqh", known, NULL)) >= 0; word = optind) {
+         (option = getopt_long(argc, argv, "+:o:p:e:F:c:gqh", known, NULL)) >= 0; word = optind) {
         if (option == '?' || option == ':')
             return hotline_fail(
                 error, HOTLINE_ERROR_INVALID, "%s '%s'; see 'hotline record --help'",
@@ -229,17 +309,30 @@ static bool parse_options(int argc, char **argv, struct options *options,
         if (!take_option(option, options, error))
             return false;
     }
-    if (options->cache && options->recording.plan.fdo)
-        return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                            "--cache and --fdo need a recording each");
-    if (options->recording.plan.overhead_ppm && !options->cache && !options->recording.plan.fdo)
-        return hotline_fail(error, HOTLINE_ERROR_INVALID,
-                            "--overhead is look-ahead's budget, so it needs --fdo or --cache; -F "
-                            "sets the cost of other recordings");
     options->recording.command = argv + optind;
-    return optind < argc || options->wants_help ||
-           hotline_fail(error, HOTLINE_ERROR_INVALID,
-                        "no command to record; try 'hotline record -- ./program'");
+    return options->wants_help || check_combination(options, error);
+}
+
+/* Of a cluster's ranks only the first talks, and the others speak up if something is amiss. */
+static void record(struct options *options)
+{
+    struct hotline_recording *recording = &options->recording;
+    struct hotline_error error;
+    const uint32_t rank = hotline_launcher_rank();
+    const bool talks = !options->quiet && rank <= 1;
+    recording->show_progress = talks ? hotline_progress_show : NULL;
+    const bool recorded = options->cache
+                              ? hotline_record_cache(recording, options->cache, !talks, &error)
+                              : hotline_recording_run(recording, &error);
+    hotline_progress_clear();
+    if (!recorded && rank)
+        hotline_say("rank %u: %s", rank - 1, error.detail);
+    else if (!recorded)
+        hotline_say("%s", error.detail);
+    else if (talks)
+        hotline_print_summary(recording);
+    else if (!options->quiet)
+        hotline_print_trouble(recording);
 }
 
 int hotline_record_main(int argc, char **argv)
@@ -265,12 +358,7 @@ int hotline_record_main(int argc, char **argv)
         hotline_say("%s", error.detail);
         return HOTLINE_EXIT_FAILED;
     }
-    if (!(options.cache
-              ? hotline_record_cache(&options.recording, options.cache, options.quiet, &error)
-              : hotline_recording_run(&options.recording, &error)))
-        hotline_say("%s", error.detail);
-    else if (!options.quiet)
-        hotline_print_summary(&options.recording);
+    record(&options);
     hotline_recording_fini(&options.recording);
     hotline_walker_destroy(plan->unwinder);
     return options.recording.exit_status;

@@ -6,6 +6,8 @@
 #include "cli/say.h"
 #include "record/unwinder.h"
 
+#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +42,9 @@ static bool is_too_brief(const struct hotline_event *event,
     return totals->counted_value / 2 < period_ns + LONGEST_TICK_NS;
 }
 
+/* `is_explained` if a note tells why there are no samples. */
 static void print_event(const struct hotline_plan *plan, const struct hotline_event *event,
-                        const struct hotline_totals_record *totals)
+                        const struct hotline_totals_record *totals, bool is_explained)
 {
     char samples[HOTLINE_QUANTITY_TEXT_BYTES], value[HOTLINE_QUANTITY_TEXT_BYTES];
     char unsampled[64] = "unsampled share not known";
@@ -66,7 +69,7 @@ static void print_event(const struct hotline_plan *plan, const struct hotline_ev
     if (totals->running_ns < totals->enabled_ns)
         hotline_say("  it had a counter for %.0f%% of the time, and is scaled up from that",
                     percent(totals->running_ns, totals->enabled_ns));
-    if (is_clock && !totals->samples && is_too_brief(event, totals))
+    if (is_clock && !totals->samples && is_too_brief(event, totals) && !is_explained)
         hotline_say("  the program used too little CPU time: run it longer or raise -F");
     else if (is_clock && unsampled_percent >= NOTABLE_PERCENT)
         explain_unsampled(plan, event);
@@ -126,15 +129,35 @@ static char *next_command(const struct hotline_recording *recording)
         return strdup(recording->plan.unwinder && !recording->plan.bursts.use
                           ? "hotline report --tree"
                           : "hotline report --by line");
-    const char *program = strchr(recording->command[0], '/') ? recording->command[0] : "BINARY";
+    const char *program =
+        !recording->pid && strchr(recording->command[0], '/') ? recording->command[0] : "BINARY";
     return hotline_quote_words((const char *const[]){"hotline", "fdo", "--binary", program,
                                                      "--format", "llvm", "-o", "app.prof", NULL});
+}
+
+static void print_several_files(const struct hotline_recording *recording)
+{
+    const struct hotline_series *series = &recording->series;
+    char *command = next_command(recording), *all = hotline_naming_glob(&series->naming);
+    char earlier[96] = "";
+    const uint64_t kept = series->rotation.kept_files;
+    if (series->file_count > 1)
+        snprintf(earlier, sizeof earlier, ", the last of %" PRIu64 " files", series->file_count);
+    if (kept && kept < series->file_count)
+        snprintf(earlier + strlen(earlier), sizeof earlier - strlen(earlier), " (%" PRIu64 " kept)",
+                 kept);
+    if (command && all)
+        hotline_say("%swrote %s%s; next: %s %s",
+                    series->naming.rank ? "that was rank 0, which " : "", series->path, earlier,
+                    command, all);
+    free(all);
+    free(command);
 }
 
 static void print_next_step(const struct hotline_recording *recording)
 {
     char *command = next_command(recording);
-    const char *path = recording->output_path;
+    const char *path = recording->series.path;
     const char *const words[] = {"--", path, NULL};
     const bool is_default = strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0;
     char *operands = hotline_quote_words(words + (path[0] != '-'));
@@ -159,7 +182,7 @@ void hotline_print_summary(const struct hotline_recording *recording)
         if (plan->source == HOTLINE_SOURCE_SIMULATOR || plan->uses[i].is_derived)
             print_unsampled_event(&plan->events.items[i], totals);
         else
-            print_event(plan, &plan->events.items[i], totals);
+            print_event(plan, &plan->events.items[i], totals, recording->had_no_chance);
     }
     print_stacks(plan);
     hotline_print_bursts(plan, recording->source->burst_totals);
@@ -167,5 +190,25 @@ void hotline_print_summary(const struct hotline_recording *recording)
     const char *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
         hotline_say("note: %s", note);
-    print_next_step(recording);
+    if (recording->series.naming.rank || recording->series.file_count > 1)
+        print_several_files(recording);
+    else
+        print_next_step(recording);
+}
+
+void hotline_print_trouble(const struct hotline_recording *recording)
+{
+    const uint32_t rank = recording->series.naming.rank - 1;
+    const int fatal_signal = recording->child.fatal_signal;
+    uint64_t lost = 0;
+    for (uint32_t i = 0; i < recording->plan.events.count; i++)
+        lost += hotline_collector_totals(recording->profile.collector, i)->lost_samples;
+    char count[HOTLINE_QUANTITY_TEXT_BYTES];
+    /* With these a launcher ends all ranks at once. */
+    if (fatal_signal && fatal_signal != SIGTERM && fatal_signal != SIGINT)
+        hotline_say("rank %u: %s ended on signal %d (%s)", rank, recording->command[0],
+                    fatal_signal, strsignal(fatal_signal));
+    else if (lost)
+        hotline_say("rank %u: %s samples were lost to full rings: sample less often", rank,
+                    hotline_count_text(lost, count));
 }

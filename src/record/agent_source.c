@@ -19,6 +19,7 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 /* Short, as generated code is looked up in /proc while its process still runs. */
 #define DRAIN_INTERVAL_NS (20 * HOTLINE_NS_PER_MS)
@@ -42,6 +43,8 @@ struct agent_source {
     char *preload;
     int library_fd;
     int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
+    uint64_t lost_samples[HOTLINE_MAX_EVENTS]; /* as of the last header that was intact */
+    pid_t program;
     struct usage earlier; /* of the rehearsal, and a shell that became the recorder by exec */
     /* Data addresses need every mapping, and the agent sees only the loader's. */
     struct hotline_source *changes;
@@ -59,6 +62,10 @@ static bool check_program(const struct hotline_plan *plan, const char *program,
     const char *reason = hotline_agent_obstacle(program);
     if (!reason)
         return true;
+    const enum hotline_program_kind kind = hotline_program_inspect(program, true);
+    if (kind == HOTLINE_PROGRAM_PRIVILEGED || kind == HOTLINE_PROGRAM_UNREADABLE)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "the agent cannot enter %s: %s; %s",
+                            program, reason, HOTLINE_PRIVILEGED_ADVICE);
     return hotline_fail(
         error, HOTLINE_ERROR_UNSUPPORTED, "the agent cannot enter %s: %s; %s%s", program, reason,
         plan->use_timers ? "the kernel source " : "use '--source kernel'", plan->denial.detail);
@@ -114,6 +121,7 @@ static bool create_channel(struct agent_source *source, struct hotline_error *er
         return false;
     header->magic = HOTLINE_CHANNEL_MAGIC;
     header->pid_namespace = hotline_pid_namespace();
+    header->last_magic = HOTLINE_CHANNEL_MAGIC;
     header->geometry = geometry;
     describe_events(source->plan, header);
     source->inbox.channel = (struct hotline_channel){header, geometry, getpid()};
@@ -150,6 +158,7 @@ static struct usage reaped_usage(void)
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
     struct agent_source *source = self(base);
+    source->program = pid;
     source->earlier = reaped_usage();
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
         const struct hotline_event *event = &source->plan->events.items[i];
@@ -169,7 +178,7 @@ static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error 
 static void wait_for_data(struct hotline_source *base)
 {
     _Atomic uint32_t *doorbell = &self(base)->inbox.channel.header->doorbell;
-    const struct timespec interval = hotline_ns_timespec(DRAIN_INTERVAL_NS);
+    const struct timespec interval = hotline_source_patience(base, DRAIN_INTERVAL_NS);
     syscall(SYS_futex, doorbell, FUTEX_WAIT, 0, &interval, NULL, 0);
     *doorbell = 0;
 }
@@ -187,7 +196,9 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
         source->changes->operations->drain(source->changes, collector);
 }
 
-static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_collector *collector)
+static void note_shortfalls(const struct hotline_inbox *inbox,
+                            const struct hotline_channel_header *header,
+                            struct hotline_collector *collector)
 {
     static const char *const texts[HOTLINE_SHORTFALL_LIMIT] = {
         [HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED] =
@@ -201,7 +212,6 @@ static void note_shortfalls(const struct hotline_inbox *inbox, struct hotline_co
             "processes that went without look-ahead, as they sandboxed themselves or could not "
             "load it",
     };
-    const struct hotline_channel_header *header = inbox->channel.header;
     for (size_t i = 0; i < HOTLINE_SHORTFALL_LIMIT; i++)
         if (texts[i] && header->shortfalls[i])
             hotline_collector_note(collector, "%s: %u", texts[i], header->shortfalls[i]);
@@ -240,19 +250,30 @@ static void note_sparse_ticks(const struct agent_source *source, uint32_t event,
                                fired, due);
 }
 
+/* The kernel tells the program's CPU time only as a whole, and once it has been waited for. */
+static bool usage_covers_recording(const struct agent_source *source)
+{
+    siginfo_t info;
+    return !source->plan->is_delayed &&
+           waitid(P_PID, (id_t)source->program, &info, WEXITED | WNOHANG | WNOWAIT) != 0;
+}
+
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
 {
-    const struct agent_source *source = self(base);
-    const struct hotline_channel_header *header = source->inbox.channel.header;
+    struct agent_source *source = self(base);
+    const struct hotline_channel_header *header = hotline_inbox_accounts(&source->inbox);
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
         uint64_t counted = 0;
         if (source->count_fds[i] >= 0 && read(source->count_fds[i], &counted, sizeof counted) < 0)
             counted = 0;
-        if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER) {
+        if (finished && source->plan->events.items[i].method == HOTLINE_METHOD_TIMER &&
+            usage_covers_recording(source)) {
             counted = reaped_usage().cpu_ns - source->earlier.cpu_ns;
             note_sparse_ticks(source, i, counted, collector);
         }
-        hotline_collector_account(collector, i, counted, header->lost_samples[i]);
+        source->lost_samples[i] =
+            HOTLINE_MAX(source->lost_samples[i], (uint64_t)header->lost_samples[i]);
+        hotline_collector_account(collector, i, counted, source->lost_samples[i]);
         hotline_collector_totals(collector, i)->throttles = header->throttles[i];
         if (source->plan->events.items[i].method == HOTLINE_METHOD_HARDWARE)
             hotline_collector_scale(collector, i, header->enabled_ns[i], header->running_ns[i]);
@@ -265,7 +286,7 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
         base->burst_totals[i] = header->burst_totals[i];
     hotline_bursts_note(source->plan, base->burst_totals,
                         reaped_usage().preemptions - source->earlier.preemptions, collector);
-    note_shortfalls(&source->inbox, collector);
+    note_shortfalls(&source->inbox, header, collector);
 }
 
 static void stop(struct hotline_source *base)

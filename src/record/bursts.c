@@ -78,7 +78,8 @@ bool hotline_burst_accept(const struct hotline_burst_plan *plan,
     const size_t size = message->header.size_bytes;
     const size_t before_items = offsetof(struct hotline_burst_message, stretches);
     const size_t item_bytes = has_loads ? sizeof *message->loads : sizeof *message->stretches;
-    if (!plan->use || size < before_items || (size - before_items) % item_bytes ||
+    if (!plan->use || size < before_items || message->weight_ns > HOTLINE_HEAVIEST_MESSAGE ||
+        (size - before_items) % item_bytes ||
         size - before_items > (has_loads ? sizeof message->loads : sizeof message->stretches))
         return false;
     const size_t count = (size - before_items) / item_bytes;

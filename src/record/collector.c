@@ -26,6 +26,7 @@ struct times {
 };
 
 struct hotline_collector {
+    struct hotline_collector_options options;
     struct hotline_writer *writer;
     struct hotline_tasks tasks;
     struct hotline_unwinder *unwinder;
@@ -34,10 +35,14 @@ struct hotline_collector {
     size_t arrivals;
     struct hotline_slices slices;
     struct hotline_trace_totals traced;
-    uint64_t start_ns;
+    uint64_t start_ns; /* of the file */
+    uint64_t held_until_ns;
+    uint64_t written_samples;
     uint64_t flushed_ns;
     uint32_t event_count;
     struct hotline_totals_record totals[HOTLINE_MAX_EVENTS];
+    struct hotline_totals_record earlier_files[HOTLINE_MAX_EVENTS];
+    uint64_t counted_while_held[HOTLINE_MAX_EVENTS];
     uint64_t lost_by_source[HOTLINE_MAX_EVENTS];
     struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
     struct times times[HOTLINE_MAX_EVENTS];
@@ -45,20 +50,27 @@ struct hotline_collector {
     HOTLINE_ARRAY(char *) notes;
 };
 
-static void write_preamble(const struct hotline_collector *collector,
-                           const struct hotline_collector_options *options)
+static uint64_t excess(uint64_t total, uint64_t earlier)
 {
+    return total - HOTLINE_MIN(total, earlier);
+}
+
+static void write_preamble(const struct hotline_collector *collector)
+{
+    const struct hotline_collector_options *options = &collector->options;
+    const uint64_t age_ns = hotline_now_ns() - collector->start_ns;
     struct hotline_writer *writer = collector->writer;
     struct utsname system = {0};
     uname(&system);
-    const struct hotline_record run = {HOTLINE_RECORD_RUN,
-                                       .run = {.command = options->command,
-                                               .source = options->source,
-                                               .host = system.nodename,
-                                               .machine = system.machine,
-                                               .kernel_release = system.release,
-                                               .hotline_version = PACKAGE_VERSION,
-                                               .start_unix_ns = hotline_clock_ns(CLOCK_REALTIME)}};
+    const struct hotline_record run = {
+        HOTLINE_RECORD_RUN, .run = {.command = options->command,
+                                    .source = options->source,
+                                    .host = system.nodename,
+                                    .machine = system.machine,
+                                    .kernel_release = system.release,
+                                    .hotline_version = PACKAGE_VERSION,
+                                    .start_unix_ns = hotline_clock_ns(CLOCK_REALTIME) - age_ns,
+                                    .rank = options->rank}};
     hotline_writer_put(writer, &run);
     for (uint32_t id = 0; id < options->events->count; id++) {
         const struct hotline_event *event = &options->events->items[id];
@@ -89,6 +101,7 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
         return NULL;
     }
     collector->writer = collector->tasks.writer = writer;
+    collector->options = *options;
     collector->unwinder = options->unwinder;
     collector->tasks.modules.keep_binaries = options->keep_binaries;
     collector->start_ns = collector->flushed_ns = hotline_now_ns();
@@ -99,7 +112,7 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
         if (options->uses)
             collector->uses[id] = options->uses[id];
     }
-    write_preamble(collector, options);
+    write_preamble(collector);
     return collector;
 }
 
@@ -153,6 +166,8 @@ void hotline_collector_destroy(struct hotline_collector *collector)
 void hotline_collector_add_sample(struct hotline_collector *collector,
                                   const struct hotline_sample *sample)
 {
+    if (sample->time_ns < collector->held_until_ns)
+        return;
     struct hotline_sample copy = *sample;
     do {
         if (!hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source))
@@ -311,10 +326,25 @@ void hotline_collector_advance(struct hotline_collector *collector, uint64_t unt
         memmove(changes, changes + applied, collector->changes.count * sizeof *changes);
 }
 
+void hotline_collector_hold(struct hotline_collector *collector)
+{
+    collector->held_until_ns = UINT64_MAX;
+}
+
+void hotline_collector_release(struct hotline_collector *collector, uint64_t now_ns)
+{
+    collector->held_until_ns = now_ns;
+}
+
 void hotline_collector_account(struct hotline_collector *collector, uint32_t event,
                                uint64_t counted_value, uint64_t lost_samples)
 {
-    collector->totals[event].counted_value = counted_value;
+    if (collector->held_until_ns == UINT64_MAX) {
+        collector->counted_while_held[event] = counted_value;
+        collector->lost_by_source[event] = lost_samples;
+    }
+    collector->totals[event].counted_value =
+        excess(counted_value, collector->counted_while_held[event]);
     collector->totals[event].lost_samples += lost_samples - collector->lost_by_source[event];
     collector->lost_by_source[event] = lost_samples;
 }
@@ -374,18 +404,56 @@ const char *hotline_collector_note_at(const struct hotline_collector *collector,
     return index < collector->notes.count ? collector->notes.items[index] : NULL;
 }
 
-static void queue_slice(struct hotline_collector *collector, bool finished)
+static struct hotline_totals_record totals_of_file(const struct hotline_collector *collector,
+                                                   uint32_t event)
 {
-    const uint64_t now_ns = hotline_now_ns();
+    const struct hotline_totals_record *all = &collector->totals[event];
+    const struct hotline_totals_record *earlier = &collector->earlier_files[event];
+    /* A count that came only at the end cannot be shared out. */
+    const bool is_counted = earlier->counted_value || !earlier->samples;
+    return (struct hotline_totals_record){
+        .event = event,
+        .samples = all->samples - earlier->samples,
+        .value = all->value - earlier->value,
+        .lost_samples = excess(all->lost_samples, earlier->lost_samples),
+        .throttles = excess(all->throttles, earlier->throttles),
+        .counted_value = is_counted ? excess(all->counted_value, earlier->counted_value) : 0,
+        .enabled_ns = excess(all->enabled_ns, earlier->enabled_ns),
+        .running_ns = excess(all->running_ns, earlier->running_ns)};
+}
+
+static void queue_slice(struct hotline_collector *collector, uint64_t now_ns, bool finished)
+{
     hotline_slices_write(&collector->slices, collector->writer, now_ns - collector->start_ns,
                          collector->scales, collector->totals);
     collector->flushed_ns = now_ns;
     hotline_tasks_tidy(&collector->tasks, finished);
     for (uint32_t id = 0; id < collector->event_count; id++) {
         const struct hotline_record record = {HOTLINE_RECORD_TOTALS,
-                                              .totals = collector->totals[id]};
+                                              .totals = totals_of_file(collector, id)};
         hotline_writer_put(collector->writer, &record);
     }
+}
+
+static uint64_t processed_samples(const struct hotline_collector *collector)
+{
+    uint64_t samples = 0;
+    for (uint32_t id = 0; id < collector->event_count; id++)
+        samples += collector->totals[id].samples;
+    return samples;
+}
+
+static bool write_queued(struct hotline_collector *collector, struct hotline_error *error)
+{
+    if (!hotline_writer_flush(collector->writer, error))
+        return false;
+    collector->written_samples = processed_samples(collector);
+    return true;
+}
+
+uint64_t hotline_collector_unwritten(const struct hotline_collector *collector)
+{
+    return processed_samples(collector) - collector->written_samples + collector->samples.count;
 }
 
 bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns)
@@ -395,20 +463,48 @@ bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_
 
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error)
 {
-    queue_slice(collector, false);
-    return hotline_writer_flush(collector->writer, error);
+    queue_slice(collector, hotline_now_ns(), false);
+    return write_queued(collector, error);
+}
+
+static bool write_end(struct hotline_collector *collector, uint32_t exit_status,
+                      struct hotline_error *error)
+{
+    const struct hotline_record end = {
+        HOTLINE_RECORD_END, .end = {collector->flushed_ns - collector->start_ns, exit_status}};
+    hotline_writer_put(collector->writer, &end);
+    if (!write_queued(collector, error))
+        return false;
+    hotline_modules_store_binaries(&collector->tasks.modules);
+    return true;
+}
+
+bool hotline_collector_end_file(struct hotline_collector *collector, uint64_t now_ns,
+                                struct hotline_error *error)
+{
+    queue_slice(collector, now_ns, false);
+    return write_end(collector, 0, error);
+}
+
+void hotline_collector_begin_file(struct hotline_collector *collector,
+                                  struct hotline_writer *writer)
+{
+    collector->writer = writer;
+    collector->start_ns = collector->flushed_ns;
+    memcpy(collector->earlier_files, collector->totals, sizeof collector->totals);
+    hotline_tasks_begin_file(&collector->tasks, writer);
+    if (collector->unwinder)
+        collector->unwinder->begin_file(collector->unwinder);
+    write_preamble(collector);
+    for (size_t i = 0; i < collector->notes.count; i++)
+        hotline_writer_put(writer, &(struct hotline_record){HOTLINE_RECORD_NOTE,
+                                                            .note = {collector->notes.items[i]}});
 }
 
 bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit_status,
                               struct hotline_error *error)
 {
     hotline_collector_advance(collector, UINT64_MAX);
-    queue_slice(collector, true);
-    const struct hotline_record end = {
-        HOTLINE_RECORD_END, .end = {collector->flushed_ns - collector->start_ns, exit_status}};
-    hotline_writer_put(collector->writer, &end);
-    if (!hotline_writer_flush(collector->writer, error))
-        return false;
-    hotline_modules_store_binaries(&collector->tasks.modules);
-    return true;
+    queue_slice(collector, hotline_now_ns(), true);
+    return write_end(collector, exit_status, error);
 }

@@ -24,9 +24,10 @@ struct hotline_collector_options {
     bool keep_binaries;
     const struct hotline_event_use *uses; /* one for each event, or NULL */
     struct hotline_unwinder *unwinder;    /* NULL unless stacks are recorded */
+    uint32_t rank;                        /* as in the run record */
 };
 
-/* Queues the run and its events on the writer, which it borrows. */
+/* Queues the run and its events on the writer. It borrows that, and what the options point to. */
 struct hotline_collector *hotline_collector_create(struct hotline_writer *writer,
                                                    const struct hotline_collector_options *options,
                                                    struct hotline_error *error);
@@ -42,6 +43,11 @@ void hotline_collector_add_change(struct hotline_collector *collector,
  * sample from before it depends on was then already in its ring. */
 void hotline_collector_advance(struct hotline_collector *collector, uint64_t until_ns);
 
+/* Leaves out all that happens from the hold until the time of the release, changes aside. Account
+ * for the source just before releasing. */
+void hotline_collector_hold(struct hotline_collector *collector);
+void hotline_collector_release(struct hotline_collector *collector, uint64_t now_ns);
+
 /* Takes the source's running totals: all that it counted (0 if it cannot), and the samples that
  * it lost. */
 void hotline_collector_account(struct hotline_collector *collector, uint32_t event,
@@ -52,7 +58,7 @@ void hotline_collector_account(struct hotline_collector *collector, uint32_t eve
 void hotline_collector_scale(struct hotline_collector *collector, uint32_t event,
                              uint64_t enabled_ns, uint64_t running_ns);
 
-/* The source may update the throttles. */
+/* Over all files. The source may update the throttles. */
 struct hotline_totals_record *hotline_collector_totals(struct hotline_collector *collector,
                                                        uint32_t event);
 
@@ -69,6 +75,16 @@ bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_
 
 /* Writes the time slices so far. */
 bool hotline_collector_flush(struct hotline_collector *collector, struct hotline_error *error);
+
+/* The samples that have come in since the last flush that succeeded. */
+uint64_t hotline_collector_unwritten(const struct hotline_collector *collector);
+
+/* After advancing to `now_ns`: ends the file there. What is still queued goes into the next, which
+ * must begin before any other call, and defines again all that it uses. */
+bool hotline_collector_end_file(struct hotline_collector *collector, uint64_t now_ns,
+                                struct hotline_error *error);
+void hotline_collector_begin_file(struct hotline_collector *collector,
+                                  struct hotline_writer *writer);
 
 /* Writes all that is left and the end of the profile. */
 bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit_status,

@@ -1,6 +1,7 @@
 #include "record/draft.h"
 
 #include "base/quote.h"
+#include "record/naming.h"
 
 #include <stdlib.h>
 
@@ -26,16 +27,33 @@ bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *con
     draft->writer = hotline_writer_create(draft->output.fd, path, error);
     if (!draft->writer)
         return false;
-    char *quoted = hotline_quote_words((const char *const *)command);
-    const struct hotline_collector_options options = {
-        quoted,        hotline_source_name(plan->source), &plan->events, keep_binaries, plan->uses,
-        plan->unwinder};
+    draft->command = hotline_quote_words((const char *const *)command);
+    const struct hotline_collector_options options = {draft->command,
+                                                      hotline_source_name(plan->source),
+                                                      &plan->events,
+                                                      keep_binaries,
+                                                      plan->uses,
+                                                      plan->unwinder,
+                                                      hotline_launcher_rank()};
     draft->collector = hotline_collector_create(draft->writer, &options, error);
-    free(quoted);
     if (!draft->collector)
         return false;
     note_plan(plan, draft->collector);
     return hotline_writer_flush(draft->writer, error);
+}
+
+bool hotline_draft_continue(struct hotline_draft *draft, const char *path,
+                            struct hotline_error *error)
+{
+    if (!hotline_output_init(&draft->output, path, error))
+        return false;
+    struct hotline_writer *writer = hotline_writer_create(draft->output.fd, path, error);
+    if (!writer)
+        return false;
+    hotline_collector_begin_file(draft->collector, writer);
+    hotline_writer_destroy(draft->writer);
+    draft->writer = writer;
+    return hotline_writer_flush(writer, error) && hotline_output_commit(&draft->output, error);
 }
 
 void hotline_draft_fini(struct hotline_draft *draft)
@@ -43,4 +61,5 @@ void hotline_draft_fini(struct hotline_draft *draft)
     hotline_collector_destroy(draft->collector);
     hotline_writer_destroy(draft->writer);
     hotline_output_fini(&draft->output, NULL);
+    free(draft->command);
 }

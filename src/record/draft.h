@@ -10,6 +10,7 @@ struct hotline_draft {
     struct hotline_output output;
     struct hotline_writer *writer;
     struct hotline_collector *collector;
+    char *command;
 };
 
 /* Writes the start of the profile, which finds a full disk early, but does not commit the output.
@@ -18,5 +19,9 @@ bool hotline_draft_init(struct hotline_draft *draft, const char *path, char *con
                         const struct hotline_plan *plan, bool keep_binaries,
                         struct hotline_error *error);
 void hotline_draft_fini(struct hotline_draft *draft);
+
+/* Once its file has been ended and closed: goes on in a new one, which it commits. */
+bool hotline_draft_continue(struct hotline_draft *draft, const char *path,
+                            struct hotline_error *error);
 
 #endif

@@ -63,13 +63,16 @@ static bool translate_mapping(const struct hotline_mapping_message *message,
 {
     const size_t size = message->header.size_bytes;
     if (size <= offsetof(struct hotline_mapping_message, path) ||
-        ((const char *)message)[size - 1] || message->build_id.size > HOTLINE_BUILD_ID_MAX_BYTES)
+        ((const char *)message)[size - 1] || message->build_id.size > HOTLINE_BUILD_ID_MAX_BYTES ||
+        message->start > message->end)
         return false;
     change->kind =
         message->header.kind == HOTLINE_MESSAGE_MAP ? HOTLINE_CHANGE_MAP : HOTLINE_CHANGE_UNMAP;
-    change->mapping =
-        (struct hotline_mapping){message->start, message->end,      message->file_offset,
-                                 message->path,  message->build_id, false};
+    change->mapping = (struct hotline_mapping){.start = message->start,
+                                               .end = message->end,
+                                               .file_offset = message->file_offset,
+                                               .path = message->path,
+                                               .build_id = message->build_id};
     return true;
 }
 
@@ -80,7 +83,7 @@ static bool accept_sample(const struct hotline_inbox *inbox,
     const struct hotline_sample_message *message = &whole->sample;
     const size_t size = message->header.size_bytes;
     if (size < offsetof(struct hotline_sample_message, access) ||
-        message->event >= inbox->event_count)
+        message->event >= inbox->event_count || message->weight > HOTLINE_HEAVIEST_MESSAGE)
         return false;
     struct hotline_sample sample = {.time_ns = sender->time_ns,
                                     .ip = message->ip,
@@ -214,4 +217,15 @@ void hotline_inbox_drain(struct hotline_inbox *inbox, struct hotline_collector *
     const uint64_t now_ns = hotline_now_ns();
     for (size_t index = 0; index < slots_in_use(inbox); index++)
         drain_slot(inbox, index, now_ns, collector);
+}
+
+const struct hotline_channel_header *hotline_inbox_accounts(struct hotline_inbox *inbox)
+{
+    static struct hotline_channel_header empty; /* as a constant it would take room in the file */
+    const struct hotline_channel_header *header = inbox->channel.header;
+    if (header->magic == HOTLINE_CHANNEL_MAGIC && header->last_magic == HOTLINE_CHANNEL_MAGIC &&
+        header->slots_in_use <= HOTLINE_CHANNEL_SLOTS)
+        return header;
+    inbox->saw_corruption = true;
+    return &empty;
 }

@@ -24,4 +24,7 @@ struct hotline_inbox {
 
 void hotline_inbox_drain(struct hotline_inbox *inbox, struct hotline_collector *collector);
 
+/* The header with the agents' accounts, or an empty one if it shows signs of being overwritten. */
+const struct hotline_channel_header *hotline_inbox_accounts(struct hotline_inbox *inbox);
+
 #endif

@@ -1,6 +1,7 @@
 #include "record/jit_map.h"
 
 #include "base/clock.h"
+#include "record/procfs.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -36,12 +37,25 @@ bool hotline_jit_map_parse_line(char *line, struct hotline_symbol_record *symbol
     return *line && symbol->size_bytes;
 }
 
+/* A process in a container has its own /tmp, and knows itself by another pid. */
+static int open_in_its_view(uint32_t pid)
+{
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW;
+    char path[96];
+    unsigned long own_pid = pid;
+    hotline_read_status((pid_t)pid, "NSpid:", HOTLINE_LAST_NUMBER, &own_pid);
+    snprintf(path, sizeof path, "/proc/%u/root/tmp/perf-%lu.map", pid, own_pid);
+    const int fd = open(path, flags);
+    if (fd >= 0)
+        return fd;
+    snprintf(path, sizeof path, "/tmp/perf-%u.map", pid);
+    return open(path, flags);
+}
+
 /* Anyone can write to /tmp, so the file must be a plain one that this user may believe. */
 static FILE *open_map(const struct hotline_jit_map *map)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/tmp/perf-%u.map", map->pid);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    const int fd = open_in_its_view(map->pid);
     if (fd < 0)
         return NULL;
     struct stat status;

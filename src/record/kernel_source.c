@@ -5,8 +5,10 @@
 #include "record/source.h"
 
 #include "base/array.h"
+#include "base/quantity.h"
 #include "event/hybrid.h"
 #include "event/open.h"
+#include "record/enlist.h"
 #include "record/perf_records.h"
 #include "record/procfs.h"
 
@@ -20,12 +22,14 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
-#define DRAIN_INTERVAL_MS 50
+#define DRAIN_INTERVAL_NS (50 * HOTLINE_NS_PER_MS)
 #define STEADY_RING_BYTES ((size_t)256 << 10)
 #define BURSTY_RING_BYTES ((size_t)4 << 20)
 #define LEAST_STACK_RING_BYTES ((size_t)1 << 20)
 #define RING_BUDGET_BYTES ((size_t)16 << 20)
 #define ATTACH_TRIES 20
+/* For the profile, /proc and the binaries that are kept open. */
+#define OTHER_DESCRIPTORS 160
 #define CHANGES UINT32_MAX
 
 #define FORMAT_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -34,15 +38,10 @@
 
 struct stream {
     uint32_t event; /* or CHANGES */
+    int cpu;
     int fd;
     struct hotline_perf_ring ring;
     uint64_t lost;
-};
-
-struct target {
-    const pid_t *tids;
-    size_t count;
-    bool awaits_exec;
 };
 
 struct reading {
@@ -62,7 +61,12 @@ struct kernel_source {
     HOTLINE_ARRAY(struct stream) streams;
     HOTLINE_ARRAY(struct pollfd) watched;
     int wake_fd;
-    bool may_miss_threads;
+    int cpus;
+    size_t ring_bytes;
+    size_t ring_count;
+    struct hotline_enlister enlister;
+    bool awaits_exec;
+    bool has_each_thread_once;
 };
 
 static struct kernel_source *self(struct hotline_source *source)
@@ -76,7 +80,7 @@ static void close_streams(struct kernel_source *source)
         hotline_perf_ring_unmap(&source->streams.items[i].ring);
         close(source->streams.items[i].fd);
     }
-    source->streams.count = 0;
+    source->streams.count = source->ring_count = 0;
     memset(source->cpu_counts, 0, sizeof source->cpu_counts);
 }
 
@@ -122,62 +126,89 @@ static bool attr_on_cpu(const struct kernel_source *source, uint32_t event, int 
     return false;
 }
 
+static size_t ring_bytes_of(const struct kernel_source *source, uint32_t event)
+{
+    return event != CHANGES || hotline_plan_has_data(source->plan)
+               ? source->ring_bytes
+               : HOTLINE_MIN(source->ring_bytes, STEADY_RING_BYTES);
+}
+
 /* All threads share the first one's ring. Fails with HOTLINE_ERROR_MEMORY if a smaller might do. */
-static bool open_on_cpu(struct kernel_source *source, const struct target *target, uint32_t event,
-                        int cpu, size_t ring_bytes, struct hotline_error *error)
+static bool connect_ring(struct kernel_source *source, struct stream *stream,
+                         struct hotline_error *error)
+{
+    size_t seen = 0;
+    for (const struct stream *other = source->streams.items; seen < source->ring_count; other++) {
+        seen += other->ring.control != NULL;
+        if (other->ring.control && other->event == stream->event && other->cpu == stream->cpu)
+            return ioctl(stream->fd, PERF_EVENT_IOC_SET_OUTPUT, other->fd) == 0 ||
+                   hotline_fail_errno(error, "cannot share a sample ring between threads");
+    }
+    if (!hotline_perf_ring_map(&stream->ring, stream->fd, ring_bytes_of(source, stream->event)))
+        return hotline_fail(error, HOTLINE_ERROR_MEMORY,
+                            "cannot map the sample rings: too little memory may be locked; "
+                            "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+    source->ring_count++;
+    if (stream->event != CHANGES)
+        source->cpu_counts[stream->event]++;
+    return true;
+}
+
+static bool open_stream(struct kernel_source *source, pid_t tid, uint32_t event, int cpu,
+                        struct hotline_error *error)
 {
     const bool is_changes = event == CHANGES;
     struct perf_event_attr attr;
     if (!attr_on_cpu(source, event, cpu, &attr))
         return true;
-    attr.enable_on_exec = target->awaits_exec;
-    attr.disabled = target->awaits_exec || !is_changes;
-    if (!HOTLINE_ARRAY_RESERVE(&source->streams, target->count))
+    attr.enable_on_exec = source->awaits_exec && (is_changes || !source->plan->is_delayed);
+    attr.disabled = source->awaits_exec || !is_changes;
+    if (!HOTLINE_ARRAY_RESERVE(&source->streams, 1))
         return hotline_fail_memory(error);
-    int ring_fd = -1;
-    for (size_t i = 0; i < target->count; i++) {
-        int fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
-        /* See hotline_event_expand. */
-        if (fd < 0 && errno == ENOENT && !is_changes && attr.type == PERF_TYPE_HARDWARE) {
-            attr.config = source->attrs[event].config;
-            fd = open_inherited(attr, target->tids[i], cpu, ring_bytes);
-        }
-        if (fd < 0 && (errno == ENODEV || errno == ESRCH))
-            continue; /* the CPU is offline, or the thread has ended */
-        if (fd < 0)
-            return hotline_event_fail_open(&source->plan->events.items[is_changes ? 0 : event],
-                                           errno, error);
-        struct stream *stream = &source->streams.items[source->streams.count++];
-        *stream = (struct stream){.event = event, .fd = fd};
-        if (ring_fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd))
-            return hotline_fail_errno(error, "cannot share a sample ring between threads");
-        if (ring_fd >= 0)
-            continue;
-        if (!hotline_perf_ring_map(&stream->ring, fd, ring_bytes))
-            return hotline_fail(error, HOTLINE_ERROR_MEMORY,
-                                "cannot map the sample rings: too little memory may be locked; "
-                                "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
-        ring_fd = fd;
-        if (!is_changes)
-            source->cpu_counts[event]++;
+    int fd = open_inherited(attr, tid, cpu, ring_bytes_of(source, event));
+    /* See hotline_event_expand. */
+    if (fd < 0 && errno == ENOENT && !is_changes && attr.type == PERF_TYPE_HARDWARE) {
+        attr.config = source->attrs[event].config;
+        fd = open_inherited(attr, tid, cpu, ring_bytes_of(source, event));
     }
+    if (fd < 0 && (errno == ENODEV || errno == ESRCH))
+        return true; /* the CPU is offline, or the thread has ended */
+    if (fd < 0)
+        return hotline_event_fail_open(&source->plan->events.items[is_changes ? 0 : event], errno,
+                                       error);
+    struct stream *stream = &source->streams.items[source->streams.count++];
+    *stream = (struct stream){.event = event, .cpu = cpu, .fd = fd};
+    return connect_ring(source, stream, error);
+}
+
+static struct kernel_source *owner_of(struct hotline_enlister *enlister)
+{
+    return (struct kernel_source *)((char *)enlister - offsetof(struct kernel_source, enlister));
+}
+
+static bool open_thread(struct hotline_enlister *enlister, pid_t tid, struct hotline_error *error)
+{
+    struct kernel_source *source = owner_of(enlister);
+    for (int cpu = 0; cpu < source->cpus; cpu++)
+        if (!open_stream(source, tid, CHANGES, cpu, error))
+            return false;
+    for (int cpu = 0; cpu < source->cpus; cpu++)
+        for (uint32_t event = 0; event < source->event_count; event++)
+            if (!open_stream(source, tid, event, cpu, error))
+                return false;
     return true;
 }
 
-static bool open_streams(struct kernel_source *source, const struct target *target,
-                         size_t ring_bytes, struct hotline_error *error)
+static bool list_births(struct hotline_enlister *enlister, hotline_birth_array *births)
 {
-    const size_t changes_bytes = hotline_plan_has_data(source->plan)
-                                     ? ring_bytes
-                                     : HOTLINE_MIN(ring_bytes, STEADY_RING_BYTES);
-    for (int cpu = 0, cpus = get_nprocs_conf(); cpu < cpus; cpu++) {
-        if (!open_on_cpu(source, target, CHANGES, cpu, changes_bytes, error))
-            return false;
-        for (uint32_t event = 0; event < source->event_count; event++)
-            if (!open_on_cpu(source, target, event, cpu, ring_bytes, error))
-                return false;
+    const struct kernel_source *source = owner_of(enlister);
+    bool is_whole = true;
+    for (size_t i = 0; i < source->streams.count; i++) {
+        const struct stream *stream = &source->streams.items[i];
+        if (stream->event == CHANGES && stream->ring.control)
+            is_whole &= hotline_perf_peek_births(&stream->ring, births);
     }
-    return true;
+    return is_whole;
 }
 
 static size_t wanted_ring_bytes(const struct hotline_plan *plan)
@@ -190,12 +221,20 @@ static size_t wanted_ring_bytes(const struct hotline_plan *plan)
     return bytes;
 }
 
-static bool open_target(struct kernel_source *source, const struct target *target,
-                        struct hotline_error *error)
+static bool open_streams(struct kernel_source *source, pid_t pid, size_t ring_bytes,
+                         struct hotline_error *error)
+{
+    source->ring_bytes = ring_bytes;
+    return source->awaits_exec ? open_thread(&source->enlister, pid, error)
+                               : hotline_enlist_threads(&source->enlister, pid,
+                                                        &source->has_each_thread_once, error);
+}
+
+static bool open_process(struct kernel_source *source, pid_t pid, struct hotline_error *error)
 {
     const size_t least_bytes = 4 * HOTLINE_MAX((size_t)getpagesize(), source->plan->stack_bytes);
-    for (size_t bytes = wanted_ring_bytes(source->plan);
-         !open_streams(source, target, bytes, error); bytes /= 2) {
+    for (size_t bytes = wanted_ring_bytes(source->plan); !open_streams(source, pid, bytes, error);
+         bytes /= 2) {
         close_streams(source);
         if (error->status != HOTLINE_ERROR_MEMORY || bytes <= least_bytes)
             return false;
@@ -212,59 +251,44 @@ static bool open_target(struct kernel_source *source, const struct target *targe
 
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
-    return open_target(self(base), &(struct target){&pid, 1, true}, error);
+    struct kernel_source *source = self(base);
+    source->awaits_exec = source->has_each_thread_once = true;
+    return open_process(source, pid, error);
 }
 
 /* A program that records itself must keep most descriptors for its own use. */
-static bool check_descriptors(const struct kernel_source *source, size_t threads,
+static bool check_descriptors(const struct kernel_source *source, pid_t pid, size_t threads,
                               struct hotline_error *error)
 {
-    const size_t needed = threads * (size_t)get_nprocs_conf() * (source->plan->events.count + 1);
+    const size_t needed = threads * (size_t)source->cpus * (source->plan->events.count + 1);
+    const size_t least_limit = needed + (pid == getpid() ? needed : OTHER_DESCRIPTORS);
     struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur / 2 ||
+    return getrlimit(RLIMIT_NOFILE, &limit) || least_limit <= limit.rlim_cur ||
            hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                         "attaching to %zu threads takes %zu descriptors; raise 'ulimit -n' to at "
-                        "least twice that",
-                        threads, needed);
+                        "least %zu",
+                        threads, needed, least_limit);
 }
 
-static bool has_newcomer(const hotline_tid_array *before, const hotline_tid_array *after)
-{
-    /* /proc lists threads in the order of their creation. */
-    for (size_t i = 0, known = 0; i < after->count; i++) {
-        while (known < before->count && before->items[known] != after->items[i])
-            known++;
-        if (known == before->count)
-            return true;
-    }
-    return false;
-}
-
-/* A thread that starts meanwhile may have inherited all, some or none of the events, and there is
- * no telling which. Starting again is the only way neither to miss it nor to count it twice. */
 static bool attach(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
     struct kernel_source *source = self(base);
-    hotline_tid_array before = {0}, after = {0};
-    bool opened = true;
-    source->may_miss_threads = true;
-    for (int tries = 0; opened && source->may_miss_threads && tries < ATTACH_TRIES; tries++) {
+    hotline_tid_array tids = {0};
+    bool opened = hotline_list_threads(pid, &tids, error) &&
+                  check_descriptors(source, pid, tids.count, error);
+    free(tids.items);
+    for (int tries = 0; opened && !source->has_each_thread_once && tries < ATTACH_TRIES; tries++) {
         close_streams(source);
-        opened = hotline_list_threads(pid, &before, error) &&
-                 check_descriptors(source, before.count, error) &&
-                 open_target(source, &(struct target){before.items, before.count, false}, error) &&
-                 hotline_list_threads(pid, &after, error);
-        source->may_miss_threads = has_newcomer(&before, &after);
+        opened = open_process(source, pid, error);
     }
-    free(before.items);
-    free(after.items);
     return opened;
 }
 
 static void wait_for_data(struct hotline_source *base)
 {
     struct kernel_source *source = self(base);
-    if (poll(source->watched.items, source->watched.count, DRAIN_INTERVAL_MS) <= 0)
+    const struct timespec patience = hotline_source_patience(base, DRAIN_INTERVAL_NS);
+    if (ppoll(source->watched.items, source->watched.count, &patience, NULL) <= 0)
         return;
     eventfd_t wakes;
     if (source->watched.items[0].revents)
@@ -341,9 +365,9 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
                 "only some kinds of core count %s: its values are scaled up from "
                 "the time spent on those",
                 source->plan->events.items[event].name);
-    if (finished && source->may_miss_threads)
+    if (finished && !source->has_each_thread_once)
         hotline_collector_note(collector, "threads kept starting while Hotline attached, and some "
-                                          "of those may not have been sampled");
+                                          "of those may have been missed or counted twice");
     const uint64_t lost_changes = finished ? read_streams(source, CHANGES).lost : 0;
     if (lost_changes)
         hotline_collector_note(collector,
@@ -360,8 +384,10 @@ static void switch_sampling(const struct kernel_source *source, unsigned long re
             ioctl(source->streams.items[i].fd, request, 0);
 }
 
+/* Twice, as a thread that is being created meanwhile can inherit the earlier state. */
 static void resume(struct hotline_source *base)
 {
+    switch_sampling(self(base), PERF_EVENT_IOC_ENABLE);
     switch_sampling(self(base), PERF_EVENT_IOC_ENABLE);
 }
 
@@ -400,6 +426,8 @@ struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *p
     }
     source->base = (struct hotline_source){.operations = &operations, .environment = environ};
     source->plan = plan;
+    source->cpus = get_nprocs_conf();
+    source->enlister = (struct hotline_enlister){open_thread, list_births};
     source->event_count = plan->source == HOTLINE_SOURCE_KERNEL ? plan->events.count : 0;
     for (uint32_t event = 0; event < source->event_count; event++) {
         hotline_event_expand(&plan->events.items[event], &source->parts[event]);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,37 @@
 /* Copying waits for the end, so as not to hold up draining, while this few files are open. */
 #define MOST_OPEN_FILES 128
 #define DELETED_SUFFIX " (deleted)"
+/* It has to fit into one chunk of the profile. */
+#define LARGEST_IMAGE_BYTES (48 << 20)
+
+/* The ways to a mapped file. The process's own view finds one in another mount namespace, and its
+ * links find a deleted one, though only root may follow those of the mappings. */
+enum route {
+    BY_PATH,
+    BY_ROOT,
+    BY_MAPPING,
+    BY_PROGRAM,
+    ROUTE_LIMIT,
+};
+
+struct route_name {
+    char text[PATH_MAX + 64];
+};
+
+static const char *name_route(enum route route, const struct hotline_module_user *user,
+                              const char *path, struct route_name *name)
+{
+    if (route == BY_PATH)
+        return path;
+    if (route == BY_ROOT)
+        snprintf(name->text, sizeof name->text, "/proc/%u/root%s", user->pid, path);
+    else if (route == BY_MAPPING)
+        snprintf(name->text, sizeof name->text, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+                 user->pid, user->start, user->end);
+    else
+        snprintf(name->text, sizeof name->text, "/proc/%u/exe", user->pid);
+    return name->text;
+}
 
 static uint64_t unix_ns_of(uint64_t monotonic_ns)
 {
@@ -53,6 +85,8 @@ void hotline_modules_fini(struct hotline_modules *modules)
          (module = hotline_map_next(&modules->by_identity, &position));) {
         if (module->fd >= 0)
             close(module->fd);
+        if (module->record.kind == HOTLINE_MODULE_FILE)
+            free((void *)module->record.image.data);
         free(module->segments);
         free(module);
     }
@@ -82,15 +116,36 @@ static struct hotline_bytes own_vdso(void)
                                   header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
 }
 
+static struct hotline_module_user user_of(const struct hotline_change *change)
+{
+    return (struct hotline_module_user){change->pid, change->mapping.start, change->mapping.end};
+}
+
+/* The inode settles it where there is one, but some layered file systems show another to stat. */
+static bool stat_mapped(const struct hotline_change *change, const char *path, bool is_deleted,
+                        struct stat *status)
+{
+    const struct hotline_module_user user = user_of(change);
+    const uint64_t inode = change->mapping.inode;
+    struct route_name name;
+    if (inode && stat(name_route(BY_MAPPING, &user, path, &name), status) == 0)
+        return true;
+    if (is_deleted)
+        return stat(name_route(BY_PROGRAM, &user, path, &name), status) == 0 &&
+               status->st_ino == inode;
+    return stat(name_route(BY_ROOT, &user, path, &name), status) == 0 || stat(path, status) == 0;
+}
+
 /* Without a build ID, the file at the path is the one that was mapped only if it has not changed
  * since. A time in the future tells of a file server's clock, not of a change. */
-static void identify_by_time(struct hotline_module_record *record, uint64_t mapped_ns)
+static void identify_by_time(struct hotline_module_record *record,
+                             const struct hotline_change *change, bool is_deleted)
 {
     struct stat status;
-    if (stat(record->path, &status))
+    if (!stat_mapped(change, record->path, is_deleted, &status))
         return;
     const uint64_t changed_ns = hotline_timespec_ns(status.st_ctim);
-    if (changed_ns > unix_ns_of(mapped_ns) && changed_ns <= hotline_clock_ns(CLOCK_REALTIME))
+    if (changed_ns > unix_ns_of(change->time_ns) && changed_ns <= hotline_clock_ns(CLOCK_REALTIME))
         return;
     record->size_bytes = (uint64_t)status.st_size;
     record->mtime_ns = hotline_timespec_ns(status.st_mtim);
@@ -116,11 +171,11 @@ struct hotline_module *hotline_modules_of_mapping(struct hotline_modules *module
         *suffix = '\0';
     struct hotline_module_record record = {
         .kind = HOTLINE_MODULE_FILE, .path = path, .build_id = mapping->build_id};
-    if (!record.build_id.size && !deleted)
-        identify_by_time(&record, change->time_ns);
+    if (!record.build_id.size)
+        identify_by_time(&record, change, deleted);
     struct hotline_module *module = intern(modules, &record, 0);
     if (module)
-        module->pid = change->pid;
+        module->user = user_of(change);
     return module;
 }
 
@@ -194,19 +249,36 @@ static void read_contents(struct hotline_module *module)
     elf_end(elf);
 }
 
-/* The process's own view finds a file in another mount namespace, or a deleted program. */
 int hotline_module_open(struct hotline_module *module)
 {
     if (module->fd >= 0)
         return fcntl(module->fd, F_DUPFD_CLOEXEC, 0);
     int fd = -1;
-    char in_root[PATH_MAX + 64], program[64];
-    snprintf(in_root, sizeof in_root, "/proc/%u/root%s", module->pid, module->path);
-    snprintf(program, sizeof program, "/proc/%u/exe", module->pid);
-    const char *const candidates[] = {module->path, in_root, program};
-    for (size_t i = 0; i < HOTLINE_COUNT_OF(candidates) && fd < 0; i++)
-        fd = open_if_same(candidates[i], &module->record);
+    struct route_name name;
+    for (enum route route = BY_PATH; route < ROUTE_LIMIT && fd < 0; route++) {
+        fd = open_if_same(name_route(route, &module->user, module->path, &name), &module->record);
+        module->is_elsewhere |= fd >= 0 && route != BY_PATH;
+    }
     return fd;
+}
+
+/* No report could find this file, so it is kept at once: in the cache or, without the build ID that
+ * names a copy there, in the profile. */
+static void keep_unreachable(struct hotline_module *module)
+{
+    struct hotline_module_record *record = &module->record;
+    if (record->build_id.size) {
+        hotline_binary_cache_store(&record->build_id, module->fd, CACHE_LIMIT_BYTES);
+        return;
+    }
+    if (record->size_bytes > LARGEST_IMAGE_BYTES)
+        return;
+    const size_t size = record->size_bytes;
+    uint8_t *image = malloc(size);
+    if (image && pread(module->fd, image, size, 0) == (ssize_t)size)
+        record->image = (struct hotline_bytes){image, size};
+    else
+        free(image);
 }
 
 static void examine(struct hotline_modules *modules, struct hotline_module *module)
@@ -218,6 +290,8 @@ static void examine(struct hotline_modules *modules, struct hotline_module *modu
     if (module->fd < 0)
         return;
     read_contents(module);
+    if (module->is_elsewhere && modules->keep_binaries)
+        keep_unreachable(module);
     if (++modules->open_count > MOST_OPEN_FILES)
         store_and_close(modules, module);
 }
@@ -241,10 +315,21 @@ uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_m
     struct hotline_record record = {HOTLINE_RECORD_MODULE, .module = module->record};
     /* The loader names a library by its link, and the kernel by the file itself. */
     char resolved[PATH_MAX];
-    if (is_file && realpath(module->path, resolved))
+    if (is_file && !module->is_elsewhere && realpath(module->path, resolved))
         record.module.path = resolved;
     hotline_writer_put(writer, &record);
     return module->record.id;
+}
+
+void hotline_modules_begin_file(struct hotline_modules *modules)
+{
+    modules->written_count = 0;
+    size_t position = 0;
+    for (struct hotline_module *module;
+         (module = hotline_map_next(&modules->by_identity, &position));) {
+        module->record.id = 0;
+        module->jit_map.copied_bytes = 0;
+    }
 }
 
 void hotline_modules_store_binaries(struct hotline_modules *modules)

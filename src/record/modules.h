@@ -7,12 +7,20 @@
 #include "record/jit_map.h"
 #include "record/observation.h"
 
+/* A process, and where it mapped a module's code. */
+struct hotline_module_user {
+    uint32_t pid;
+    uint64_t start;
+    uint64_t end;
+};
+
 struct hotline_module {
     struct hotline_module_record record; /* the ID is 0 until it has been written */
-    uint32_t pid;                        /* the last process to map it */
+    struct hotline_module_user user;     /* the last to map it */
     int fd;                              /* the very file that was mapped, or -1 */
     struct hotline_jit_map jit_map;      /* of an anonymous module */
     bool is_examined;                    /* its file has been looked for */
+    bool is_elsewhere;                   /* it was found, but not at its path */
     struct hotline_segments *segments;   /* NULL unless it was found */
     char path[];
 };
@@ -57,6 +65,9 @@ const struct hotline_segments *hotline_modules_segments(struct hotline_modules *
 /* The module's ID. The first call writes its record. */
 uint32_t hotline_modules_write(struct hotline_modules *modules, struct hotline_module *module,
                                struct hotline_writer *writer);
+
+/* Forgets which have been written. */
+void hotline_modules_begin_file(struct hotline_modules *modules);
 
 /* Copies the binaries that are still open to the cache. */
 void hotline_modules_store_binaries(struct hotline_modules *modules);

@@ -42,6 +42,7 @@ struct hotline_mapping {
     const char *path;                 /* as /proc/PID/maps would show it */
     struct hotline_build_id build_id; /* empty if the source could not read it */
     bool is_data;                     /* not executable */
+    uint64_t inode;                   /* 0 unless the mapping was read from /proc */
 };
 
 enum hotline_change_kind {

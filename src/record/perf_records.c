@@ -1,6 +1,6 @@
 #include "record/perf_records.h"
 
-#include "base/array.h"
+#include "overflow/ring.h"
 
 #include <limits.h>
 #include <string.h>
@@ -14,6 +14,7 @@
 struct task_record {
     struct perf_event_header header;
     uint32_t pid, parent_pid, tid, parent_tid;
+    uint64_t time_ns;
 };
 
 struct name_record {
@@ -130,6 +131,21 @@ uint64_t hotline_perf_drain_changes(const struct hotline_perf_ring *ring,
                                                 .time_ns = change.time_ns,
                                                 .pid = HOTLINE_EVERY_PROCESS});
     return lost;
+}
+
+bool hotline_perf_peek_births(const struct hotline_perf_ring *ring, hotline_birth_array *births)
+{
+    /* Pairs with the kernel's write barrier in perf_output_put_handle. */
+    const uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    struct task_record record;
+    for (uint64_t at = ring->control->data_tail; at < head; at += record.header.size) {
+        hotline_copy_wrapped(&record, ring->data, ring->capacity_bytes, at, sizeof record);
+        const struct hotline_birth birth = {record.tid, record.parent_tid, record.time_ns};
+        if (!record.header.size ||
+            (record.header.type == PERF_RECORD_FORK && !HOTLINE_ARRAY_APPEND(births, birth)))
+            return false;
+    }
+    return hotline_perf_ring_free_bytes(ring) >= sizeof(union record);
 }
 
 /* What ran between two taken branches. Nothing is known of the code before the oldest. */

@@ -44,6 +44,7 @@ struct hotline_plan {
     struct hotline_unwinder *unwinder; /* NULL unless stacks are recorded */
     uint32_t stack_bytes;              /* how much of the stack a sample then copies */
     uint32_t overhead_ppm;             /* look-ahead's budget; 0 for the default */
+    bool is_delayed;                   /* sampling does not begin with the program */
 
     /* Set by hotline_plan_lookahead, apart from the library's path. */
     struct hotline_burst_plan bursts;
@@ -72,6 +73,9 @@ bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use us
                             const char *program, struct hotline_error *error);
 
 bool hotline_plan_suits_agent(const struct hotline_event *event, struct hotline_error *error);
+
+#define HOTLINE_PRIVILEGED_ADVICE \
+    "record a plain copy of it, as a user with the rights that it needs"
 
 /* Why the agent cannot enter the program, or NULL if it can. */
 const char *hotline_agent_obstacle(const char *program);

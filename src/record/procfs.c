@@ -8,6 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Of /proc/PID/stat, counting from the one after the name. */
+#define START_TIME_FIELD 20
+
 void hotline_maps_reader_init(struct hotline_maps_reader *reader, uint32_t pid)
 {
     char path[64];
@@ -36,9 +39,11 @@ bool hotline_maps_reader_next(struct hotline_maps_reader *reader, struct hotline
         char *permissions = next_field(reader->line), *offset = next_field(permissions), *dash;
         if (strlen(permissions) < 3)
             continue;
+        char *inode = next_field(next_field(offset));
         *mapping = (struct hotline_mapping){.start = strtoull(reader->line, &dash, 16),
                                             .file_offset = strtoull(offset, NULL, 16),
-                                            .path = next_field(next_field(next_field(offset)))};
+                                            .path = next_field(inode),
+                                            .inode = strtoull(inode, NULL, 10)};
         mapping->is_data = permissions[2] != 'x';
         mapping->end = strtoull(dash + 1, NULL, 16);
         return true;
@@ -60,6 +65,37 @@ bool hotline_maps_reader_search(struct hotline_maps_reader *reader, uint32_t pid
             return true;
     *searched_ns = now_ns;
     return false;
+}
+
+bool hotline_read_status(pid_t id, const char *label, enum hotline_status_column column,
+                         unsigned long *value)
+{
+    char path[64], line[256];
+    snprintf(path, sizeof path, "/proc/%d/status", id);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = strncmp(line, label, strlen(label)) == 0;
+    fclose(file);
+    if (!found)
+        return false;
+    const char *last = column == HOTLINE_LAST_NUMBER ? strrchr(line, '\t') : NULL;
+    *value = strtoul(last ? last : line + strlen(label), NULL, 10);
+    return true;
+}
+
+pid_t hotline_live_thread(pid_t pid)
+{
+    hotline_tid_array tids = {0};
+    unsigned long size_kib;
+    pid_t live = pid;
+    if (!hotline_read_status(pid, "VmSize:", HOTLINE_FIRST_NUMBER, &size_kib) &&
+        hotline_list_threads(pid, &tids, NULL) && tids.count > 1)
+        live = tids.items[1];
+    free(tids.items);
+    return live;
 }
 
 bool hotline_read_task_name(uint32_t pid, uint32_t tid, struct hotline_task_name *name)
@@ -106,8 +142,36 @@ bool hotline_observe_thread(pid_t pid, pid_t tid, struct hotline_collector *coll
     return true;
 }
 
+/* By the clock of the samples; now, if it is not known. */
+static uint64_t birth_ns(pid_t pid)
+{
+    char path[64], line[1024];
+    const uint64_t now_ns = hotline_now_ns();
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return now_ns;
+    char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    fclose(file);
+    if (!field)
+        return now_ns;
+    for (int i = 0; i < START_TIME_FIELD; i++)
+        field = next_field(field);
+    const uint64_t tick_ns = HOTLINE_NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    const uint64_t age_ns = hotline_clock_ns(CLOCK_BOOTTIME) - strtoull(field, NULL, 10) * tick_ns;
+    return now_ns - HOTLINE_MIN(age_ns, now_ns);
+}
+
 void hotline_observe_process(pid_t pid, struct hotline_collector *collector)
 {
+    /* Its age tells its perf map from that of an earlier process. */
+    struct hotline_change birth = {.kind = HOTLINE_CHANGE_EXEC,
+                                   .time_ns = birth_ns(pid),
+                                   .pid = (uint32_t)pid,
+                                   .tid = (uint32_t)pid};
+    hotline_read_task_name(birth.pid, birth.tid, &birth.name);
+    hotline_collector_add_change(collector, &birth);
+
     hotline_tid_array tids = {0};
     hotline_list_threads(pid, &tids, NULL);
     for (size_t i = 0; i < tids.count; i++)
@@ -117,7 +181,7 @@ void hotline_observe_process(pid_t pid, struct hotline_collector *collector)
     struct hotline_change change = {
         .kind = HOTLINE_CHANGE_MAP, .time_ns = hotline_now_ns(), .pid = (uint32_t)pid};
     struct hotline_maps_reader maps;
-    hotline_maps_reader_init(&maps, change.pid);
+    hotline_maps_reader_init(&maps, (uint32_t)hotline_live_thread(pid));
     while (hotline_maps_reader_next(&maps, &change.mapping))
         hotline_collector_add_change(collector, &change);
     hotline_maps_reader_fini(&maps);

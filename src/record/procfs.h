@@ -30,6 +30,19 @@ bool hotline_maps_reader_search(struct hotline_maps_reader *reader, uint32_t pid
                                 uint64_t time_ns, uint64_t *searched_ns,
                                 struct hotline_mapping *mapping);
 
+enum hotline_status_column {
+    HOTLINE_FIRST_NUMBER,
+    HOTLINE_LAST_NUMBER,
+};
+
+/* A number from the line of /proc/ID/status that starts with `label`. */
+bool hotline_read_status(pid_t id, const char *label, enum hotline_status_column column,
+                         unsigned long *value);
+
+/* A thread through which /proc shows the process's memory. That is its first, unless it has ended.
+ */
+pid_t hotline_live_thread(pid_t pid);
+
 bool hotline_read_task_name(uint32_t pid, uint32_t tid, struct hotline_task_name *name);
 
 /* Replaces the array's contents with the process's threads, the calling one aside. */

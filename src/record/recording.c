@@ -1,12 +1,15 @@
 #include "record/recording.h"
 
+#include "agent/injection.h"
+#include "base/clock.h"
+#include "record/procfs.h"
 #include "record/relay.h"
 
 #include <signal.h>
 #include <sys/resource.h>
 
 /* After the fork, so that the program inherits none of it. */
-static void prepare_recorder(struct hotline_source *source)
+static void prepare_recorder(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -15,13 +18,13 @@ static void prepare_recorder(struct hotline_source *source)
         descriptors.rlim_cur = descriptors.rlim_max;
         setrlimit(RLIMIT_NOFILE, &descriptors);
     }
-    hotline_relay_init(source);
 }
 
 static bool create_source(struct hotline_recording *recording, struct hotline_error *error)
 {
-    const struct hotline_plan *plan = &recording->plan;
-    if (!hotline_plan_settle(&recording->plan, error))
+    struct hotline_plan *plan = &recording->plan;
+    plan->is_delayed = recording->delay_ns != 0;
+    if (!hotline_plan_settle(plan, error))
         return false;
     recording->source = plan->source == HOTLINE_SOURCE_KERNEL
                             ? hotline_kernel_source_create(plan, error)
@@ -30,9 +33,16 @@ static bool create_source(struct hotline_recording *recording, struct hotline_er
     return recording->source != NULL;
 }
 
-static bool start(struct hotline_recording *recording, struct hotline_error *error)
+static bool open_profile(struct hotline_recording *recording, pid_t pid, char *const command[],
+                         struct hotline_error *error)
 {
-    const struct hotline_plan *plan = &recording->plan;
+    return hotline_series_init(&recording->series, recording->output_path, pid, error) &&
+           hotline_draft_init(&recording->profile, recording->series.path, command,
+                              &recording->plan, recording->keep_binaries, error);
+}
+
+static bool launch(struct hotline_recording *recording, struct hotline_error *error)
+{
     if (!recording->source && !create_source(recording, error))
         return false;
     struct hotline_source *source = recording->source;
@@ -40,9 +50,9 @@ static bool start(struct hotline_recording *recording, struct hotline_error *err
                             source->command ? source->command : recording->command,
                             source->environment, error))
         return false;
-    prepare_recorder(source);
-    if (!hotline_draft_init(&recording->profile, recording->output_path, recording->command, plan,
-                            recording->keep_binaries, error) ||
+    prepare_recorder();
+    hotline_relay_init(source);
+    if (!open_profile(recording, recording->child.pid, recording->command, error) ||
         !source->operations->follow(source, recording->child.pid, error))
         return false;
     if (hotline_child_start(&recording->child, error))
@@ -51,38 +61,185 @@ static bool start(struct hotline_recording *recording, struct hotline_error *err
     return false;
 }
 
+static bool attach(struct hotline_recording *recording, struct hotline_error *error)
+{
+    struct hotline_target *target = &recording->target;
+    if (recording->plan.source == HOTLINE_SOURCE_AGENT)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "the agent enters a program only as it starts: leave out '--source "
+                            "agent', or give a command in place of -p");
+    recording->plan.source = HOTLINE_SOURCE_KERNEL;
+    prepare_recorder();
+    if (!hotline_target_init(target, recording->pid, error) || !create_source(recording, error))
+        return false;
+    struct hotline_source *source = recording->source;
+    hotline_relay_listen(source);
+    if (!source->operations->attach(source, target->pid, error) ||
+        !open_profile(recording, target->pid, target->command.items, error))
+        return false;
+    hotline_observe_process(target->pid, recording->profile.collector);
+    if (!recording->delay_ns)
+        source->operations->resume(source);
+    return true;
+}
+
 static bool keep_running(struct hotline_recording *recording)
 {
     recording->source->operations->wait(recording->source);
+    if (recording->pid)
+        return !hotline_relay_has_arrived() && !hotline_target_has_ended(&recording->target);
     hotline_relay_forward(recording->child.pid);
     return !hotline_child_has_ended(&recording->child);
+}
+
+static void show_progress(const struct hotline_recording *recording)
+{
+    if (recording->show_progress)
+        recording->show_progress(recording);
+}
+
+static void enter(struct hotline_recording *recording, enum hotline_phase phase)
+{
+    recording->phase = phase;
+    recording->phase_began_ns = hotline_now_ns();
+}
+
+static bool collect(struct hotline_recording *recording, struct hotline_error *error)
+{
+    struct hotline_source *source = recording->source;
+    struct hotline_series *series = &recording->series;
+    struct hotline_draft *profile = &recording->profile;
+    if (!hotline_source_collect(source, profile->collector, error))
+        return false;
+    const uint64_t now_ns = hotline_now_ns();
+    if (recording->phase != HOTLINE_PHASE_SAMPLING ||
+        !hotline_series_is_due(series, profile, now_ns))
+        return true;
+    hotline_source_catch_up(source, profile->collector, now_ns);
+    return hotline_series_rotate(series, profile, now_ns, error);
+}
+
+/* Collects for `length_ns`, or for ever if that is 0. Sets `has_ended` if the program does first,
+ * or if the user ends the recording. */
+static bool run_phase(struct hotline_recording *recording, uint64_t length_ns, bool *has_ended,
+                      struct hotline_error *error)
+{
+    const uint64_t end_ns = length_ns ? recording->phase_began_ns + length_ns : UINT64_MAX;
+    do {
+        const uint64_t seam_ns = recording->series.due_ns;
+        recording->source->deadline_ns = seam_ns ? HOTLINE_MIN(seam_ns, end_ns) : end_ns;
+        show_progress(recording);
+        *has_ended = !keep_running(recording);
+        if (*has_ended || hotline_now_ns() >= end_ns)
+            return true;
+    } while (collect(recording, error));
+    return false;
+}
+
+/* The agent cannot be held back, so what it sends meanwhile is left out. */
+static bool wait_out_delay(struct hotline_recording *recording, bool *has_ended,
+                           struct hotline_error *error)
+{
+    struct hotline_collector *collector = recording->profile.collector;
+    char delay[HOTLINE_QUANTITY_TEXT_BYTES];
+    hotline_duration_text(recording->delay_ns, delay);
+    hotline_collector_hold(collector);
+    enter(recording, HOTLINE_PHASE_DELAYED);
+    if (!run_phase(recording, recording->delay_ns, has_ended, error))
+        return false;
+    if (*has_ended) {
+        recording->had_no_chance = true;
+        hotline_collector_note(collector, "the recording ended within its delay of %s", delay);
+        return true;
+    }
+    const uint64_t now_ns = hotline_now_ns();
+    hotline_source_catch_up(recording->source, collector, now_ns);
+    hotline_collector_release(collector, now_ns);
+    if (recording->source->operations->resume)
+        recording->source->operations->resume(recording->source);
+    hotline_collector_note(collector, "sampling began after a delay of %s", delay);
+    return true;
+}
+
+static bool sample(struct hotline_recording *recording, bool *has_ended,
+                   struct hotline_error *error)
+{
+    enter(recording, HOTLINE_PHASE_SAMPLING);
+    hotline_series_start_clock(&recording->series, recording->phase_began_ns);
+    return run_phase(recording, recording->duration_ns, has_ended, error);
+}
+
+/* The kernel takes the events away at such an exec, and says nothing. */
+static void note_privileges(struct hotline_recording *recording)
+{
+    struct hotline_collector *collector = recording->profile.collector;
+    if (recording->pid || recording->plan.source != HOTLINE_SOURCE_KERNEL ||
+        hotline_collector_totals(collector, 0)->samples)
+        return;
+    const char *program = recording->command[0];
+    const enum hotline_program_kind kind = hotline_program_inspect(program, true);
+    if (kind != HOTLINE_PROGRAM_PRIVILEGED && kind != HOTLINE_PROGRAM_UNREADABLE)
+        return;
+    recording->had_no_chance = true;
+    hotline_collector_note(collector, "the kernel lets nobody sample %s: %s; %s", program,
+                           hotline_agent_obstacle(program), HOTLINE_PRIVILEGED_ADVICE);
 }
 
 static bool record(struct hotline_recording *recording, struct hotline_error *error)
 {
     struct hotline_collector *collector = recording->profile.collector;
-    while (keep_running(recording))
-        if (!hotline_source_collect(recording->source, collector, error))
-            return false;
-    return hotline_source_finish(recording->source, collector,
-                                 (uint32_t)recording->child.exit_status, error) &&
-           hotline_output_fini(&recording->profile.output, error);
+    bool has_ended = false;
+    if ((recording->delay_ns && !wait_out_delay(recording, &has_ended, error)) ||
+        (!has_ended && !sample(recording, &has_ended, error)))
+        return false;
+    note_privileges(recording);
+    char duration[HOTLINE_QUANTITY_TEXT_BYTES];
+    if (recording->child.pid)
+        hotline_collector_note(
+            collector, "sampling ended after %s, and the program ran on",
+            hotline_duration_text(hotline_now_ns() - recording->phase_began_ns, duration));
+    if (!hotline_source_finish(recording->source, collector, (uint32_t)recording->child.exit_status,
+                               error) ||
+        !hotline_output_fini(&recording->profile.output, error))
+        return false;
+    hotline_series_retire(&recording->series);
+    return true;
+}
+
+static void own_up_to_loss(const struct hotline_recording *recording, struct hotline_error *error)
+{
+    const struct hotline_error cause = *error;
+    char count[HOTLINE_QUANTITY_TEXT_BYTES];
+    hotline_fail(
+        error, cause.status, "%s; sampling stopped there, and up to %s samples were lost",
+        cause.detail,
+        hotline_count_text(hotline_collector_unwritten(recording->profile.collector), count));
+    error->os_errno = cause.os_errno;
 }
 
 bool hotline_recording_run(struct hotline_recording *recording, struct hotline_error *error)
 {
     recording->profile.output.fd = recording->child.gate_fd = -1;
     recording->exit_status = HOTLINE_EXIT_FAILED;
-    if (!start(recording, error))
+    if (!(recording->pid ? attach : launch)(recording, error))
         return false;
-    if (hotline_output_commit(&recording->profile.output, error) && record(recording, error)) {
-        recording->exit_status = recording->child.exit_status;
-        return true;
+    struct hotline_source *source = recording->source;
+    const bool recorded =
+        hotline_output_commit(&recording->profile.output, error) && record(recording, error);
+    if (recorded) {
+        enter(recording, HOTLINE_PHASE_OVER);
+        show_progress(recording);
+    } else {
+        source->operations->stop(source);
+        source->operations->drain(source, recording->profile.collector);
+        own_up_to_loss(recording, error);
     }
-    recording->source->operations->stop(recording->source);
+    source->deadline_ns = 0;
     while (recording->child.pid && keep_running(recording))
         ;
-    return false;
+    if (recorded)
+        recording->exit_status = recording->child.exit_status;
+    return recorded;
 }
 
 void hotline_recording_fini(struct hotline_recording *recording)
@@ -92,4 +249,6 @@ void hotline_recording_fini(struct hotline_recording *recording)
     if (recording->source)
         recording->source->operations->destroy(recording->source);
     hotline_draft_fini(&recording->profile);
+    hotline_series_fini(&recording->series);
+    hotline_target_fini(&recording->target);
 }

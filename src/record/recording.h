@@ -1,23 +1,40 @@
-/* Runs a program and records it, from start to end. */
+/* Records a program that it runs, or a process that is running already, from start to end. */
 #ifndef HOTLINE_RECORD_RECORDING_H
 #define HOTLINE_RECORD_RECORDING_H
 
 #include "record/child.h"
-#include "record/draft.h"
+#include "record/series.h"
 #include "record/source.h"
+#include "record/target.h"
+
+enum hotline_phase {
+    HOTLINE_PHASE_DELAYED,
+    HOTLINE_PHASE_SAMPLING,
+    HOTLINE_PHASE_OVER, /* the profile is complete, but the command runs on */
+};
 
 struct hotline_recording {
     /* Set by the caller, with the rest zero. */
     struct hotline_plan plan;
-    char *const *command;
-    const char *output_path;
+    char *const *command; /* has no words if there is a pid */
+    pid_t pid;
+    const char *output_path; /* a pattern: see naming.h */
     const char *agent_library;
     bool keep_binaries;
+    uint64_t delay_ns;
+    uint64_t duration_ns;         /* 0 for no limit */
+    struct hotline_series series; /* only its rotation */
+    /* Unless NULL, called many times a second, and for the last time when the phase is OVER. */
+    void (*show_progress)(const struct hotline_recording *recording);
 
     struct hotline_draft profile; /* its collector has the totals and notes after the run */
     struct hotline_child child;
+    struct hotline_target target;
     struct hotline_source *source; /* made from the plan, unless the caller has set one */
-    int exit_status;               /* what the command should exit with, also after a failure */
+    enum hotline_phase phase;
+    uint64_t phase_began_ns;
+    bool had_no_chance; /* to take a sample; a note says why */
+    int exit_status;    /* what the command should exit with, also after a failure */
 };
 
 /* Once the program has started it always runs to its end, even if recording fails meanwhile.

@@ -69,21 +69,49 @@ static bool group_got(int number)
            TEMP_FAILURE_RETRY(read(witness_fd, &seen, sizeof seen)) > 0 && seen;
 }
 
-void hotline_relay_init(struct hotline_source *source)
+static sigset_t relayed_set(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(relayed); i++)
+        sigaddset(&set, relayed[i]);
+    return set;
+}
+
+static void handle(const sigset_t *handled, struct hotline_source *source)
 {
     waiting_source = source;
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigset_t handled;
-    sigemptyset(&handled);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(handled, number) == 1)
+            sigaction(number, &action, NULL);
+    sigprocmask(SIG_UNBLOCK, handled, NULL);
+}
+
+void hotline_relay_init(struct hotline_source *source)
+{
+    sigset_t handled = relayed_set();
     sigaddset(&handled, SIGCHLD);
-    for (size_t i = 0; i < HOTLINE_COUNT_OF(relayed); i++)
-        sigaddset(&handled, relayed[i]);
     sigprocmask(SIG_BLOCK, &handled, NULL);
     start_witness();
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(&handled, number) == 1)
-            sigaction(number, &action, NULL);
-    sigprocmask(SIG_UNBLOCK, &handled, NULL);
+    handle(&handled, source);
+}
+
+void hotline_relay_listen(struct hotline_source *source)
+{
+    sigset_t handled = relayed_set();
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
+        sigdelset(&handled, SIGHUP); /* under nohup */
+    handle(&handled, source);
+}
+
+bool hotline_relay_has_arrived(void)
+{
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(relayed); i++)
+        if (arrived[relayed[i]])
+            return true;
+    return false;
 }
 
 void hotline_relay_fini(void)

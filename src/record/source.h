@@ -6,6 +6,7 @@
 #include "record/plan.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 struct hotline_source;
 
@@ -15,9 +16,9 @@ struct hotline_source_operations {
     /* For a running process: takes all its threads but the caller, and leaves sampling off. NULL if
      * the source cannot. */
     bool (*attach)(struct hotline_source *source, pid_t pid, struct hotline_error *error);
-    /* Turns sampling on, after attach or stop. */
+    /* Turns sampling on, after attach, stop or a delay. NULL if it cannot be off until then. */
     void (*resume)(struct hotline_source *source);
-    /* Returns when rings need draining, when woken, or after the source's own interval. */
+    /* Returns when rings need draining, when woken, at the deadline, or after its own interval. */
     void (*wait)(struct hotline_source *source);
     /* Safe in a signal handler. */
     void (*wake)(struct hotline_source *source);
@@ -35,8 +36,16 @@ struct hotline_source {
     const struct hotline_source_operations *operations;
     char **environment;   /* for the program */
     char *const *command; /* runs the program, if the source needs another command for that */
+    uint64_t deadline_ns; /* 0 if there is none */
     uint64_t burst_totals[HOTLINE_BURST_TOTALS]; /* once it has finished */
 };
+
+/* How long a wait may last, for a source with this interval. */
+struct timespec hotline_source_patience(const struct hotline_source *source, uint64_t interval_ns);
+
+/* Brings the collector and its totals up to `now_ns`, which was read just before. */
+void hotline_source_catch_up(struct hotline_source *source, struct hotline_collector *collector,
+                             uint64_t now_ns);
 
 /* Drains the source into the collector, and writes the time slice if it is over. */
 bool hotline_source_collect(struct hotline_source *source, struct hotline_collector *collector,

@@ -255,6 +255,20 @@ void hotline_tasks_tidy(struct hotline_tasks *tasks, bool finished)
     free(ended.items);
 }
 
+void hotline_tasks_begin_file(struct hotline_tasks *tasks, struct hotline_writer *writer)
+{
+    tasks->writer = writer;
+    tasks->written_thread_count = 0;
+    size_t position = 0;
+    for (struct hotline_process *process;
+         (process = hotline_map_next(&tasks->processes, &position));) {
+        size_t inner = 0;
+        for (struct hotline_thread *thread; (thread = hotline_map_next(&process->threads, &inner));)
+            thread->id = 0;
+    }
+    hotline_modules_begin_file(&tasks->modules);
+}
+
 void hotline_tasks_fini(struct hotline_tasks *tasks)
 {
     size_t position = 0;

@@ -46,6 +46,9 @@ struct hotline_place {
 
 void hotline_tasks_fini(struct hotline_tasks *tasks);
 
+/* From now on threads and modules go to this writer, to which all of them are new. */
+void hotline_tasks_begin_file(struct hotline_tasks *tasks, struct hotline_writer *writer);
+
 /* Changes and samples must come in order of time. */
 void hotline_tasks_apply(struct hotline_tasks *tasks, const struct hotline_change *change);
 

@@ -10,6 +10,8 @@ struct hotline_unwinder {
      * the innermost, which is at `place`. */
     uint32_t (*write_stack)(struct hotline_unwinder *unwinder, struct hotline_tasks *tasks,
                             const struct hotline_place *place, const struct hotline_sample *sample);
+    /* Forgets which frames have been written. */
+    void (*begin_file)(struct hotline_unwinder *unwinder);
     uint64_t stacks;
     uint64_t cut_stacks;
     uint64_t deep_stacks;  /* cut because the copy was full */

@@ -274,6 +274,14 @@ static uint32_t write_stack(struct hotline_unwinder *unwinder, struct hotline_ta
     return hotline_frames_write(&walker->frames, frame, tasks->writer);
 }
 
+static void begin_file(struct hotline_unwinder *unwinder)
+{
+    struct walker *walker = (struct walker *)unwinder;
+    hotline_frames_fini(&walker->frames);
+    walker->frames = (struct hotline_frames){0};
+    memset(walker->recent, 0, sizeof walker->recent);
+}
+
 struct hotline_unwinder *hotline_walker_create(uint32_t stack_bytes, struct hotline_error *error)
 {
     struct walker *walker = calloc(1, sizeof *walker);
@@ -283,6 +291,7 @@ struct hotline_unwinder *hotline_walker_create(uint32_t stack_bytes, struct hotl
         return NULL;
     }
     walker->base.write_stack = write_stack;
+    walker->base.begin_file = begin_file;
     walker->stack_bytes = stack_bytes;
     return &walker->base;
 }

@@ -9,5 +9,9 @@ SYSTEM_TESTS += \
 	tests/system/test_record_lookahead.py \
 	tests/system/test_record_probe.py \
 	tests/system/test_record_stacks.py \
+	tests/system/test_record_attach.py \
+	tests/system/test_record_long.py \
+	tests/system/test_record_ranks.py \
+	tests/system/test_record_limits.py \
 	tests/system/test_record_errors.py
 EXTRA_DIST += tests/system/recording.py tests/workloads/record tests/workloads/bursts

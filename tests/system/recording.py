@@ -2,12 +2,14 @@
 
 import atexit
 import collections
+import contextlib
 import functools
 import math
 import os
 import pwd
 import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -19,6 +21,7 @@ KERNEL, AGENT, TIMER = MODES = ("kernel", "agent", "timer")
 METHODS = {KERNEL: "software", AGENT: "software", TIMER: "timer"}
 OWN_FAILURE = 125
 NS_PER_MS = 1e6
+PATIENCE_SECONDS = 30
 
 # CPU timers fire on the kernel's tick, whose length is the resolution of the coarse clock.
 CLOCK_MONOTONIC_COARSE = 6
@@ -136,6 +139,26 @@ class Case(harness.Case):
         if stdout is not None:
             self.assertEqual(result.stdout, stdout, result.stderr)
         return result
+
+    @contextlib.contextmanager
+    def started(self, *command, **options):
+        """A command that runs meanwhile, with pipes, in a process group that ends with the block."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(
+            [str(word) for word in command], cwd=self.dir, env=self.env, encoding="utf-8",
+            start_new_session=True, **{**pipes, **options},
+        ) as process:  # fmt: skip
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "it never happened")
+            time.sleep(0.02)
 
     def values(self, by, *flags):
         """The profile's values, summed by one field of the rows."""
