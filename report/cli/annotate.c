@@ -73,8 +73,7 @@ static void say_why_empty(const struct hotline_flat *flat, const struct hotline_
     g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
     g_autofree char *near = patterns ? hotline_listings_suggest(calls, patterns->pdata[0]) : NULL;
     g_autofree char *why = hotline_summary_why_empty(flat);
-    for (guint i = 0; i < calls->warnings->len; i++)
-        hotline_say("warning: %s", (const char *)calls->warnings->pdata[i]);
+    hotline_say_each("warning", flat->warnings);
     if (near)
         hotline_say("no sample matches %s; did you mean %s?", filter, near);
     else

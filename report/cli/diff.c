@@ -111,6 +111,7 @@ static int present(const struct hotline_diff *diff, enum hotline_format format,
     g_autofree char *why_empty =
         diff->rows->len ? NULL : hotline_summary_why_empty(diff->flats[HOTLINE_AFTER]);
     if (why_empty) {
+        hotline_say_each("warning", diff->warnings);
         hotline_say("nothing to compare: %s", why_empty);
         return EXIT_FAILURE;
     }

@@ -162,8 +162,7 @@ static bool write_gmon(FILE *stream, void *context)
 static void say_covered(const struct job *job, const struct hotline_gmon *gmon)
 {
     const struct hotline_profile_event *event = gmon->event;
-    g_autoptr(GPtrArray) caveats =
-        hotline_export_caveats(job->profile, job->events, job->profile->warnings);
+    g_autoptr(GPtrArray) caveats = hotline_export_caveats(job->profile, job->events, NULL);
     hotline_export_add_share(caveats, event, gmon->corrected_value, HOTLINE_EXPORT_SKID_MOVED);
     hotline_say_each("note", caveats);
     char value[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
@@ -182,6 +181,7 @@ static bool export_gmon(const struct job *job)
         hotline_gmon_create(job->profile, event, hotline_query_culprit(&job->options->query, event),
                             job->binary, &error);
     if (!gmon) {
+        hotline_say_each("warning", job->profile->warnings);
         hotline_say("%s", error.detail);
         return false;
     }

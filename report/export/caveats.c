@@ -48,7 +48,9 @@ GPtrArray *hotline_export_caveats(const struct hotline_profile *profile, const G
     GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < profile->notes->len; i++)
         g_ptr_array_add(caveats, hotline_text_printable(profile->notes->pdata[i]));
-    for (guint i = 0; i < warnings->len; i++)
+    for (guint i = 0; i < profile->warnings->len; i++)
+        g_ptr_array_add(caveats, hotline_text_printable(profile->warnings->pdata[i]));
+    for (guint i = 0; warnings && i < warnings->len; i++)
         g_ptr_array_add(caveats, hotline_text_printable(warnings->pdata[i]));
     for (guint i = 0; i < events->len; i++)
         add_gaps(caveats, events->pdata[i]);

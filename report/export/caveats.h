@@ -9,7 +9,8 @@
 /* The label, marked if the event is simulated. The caller frees it. */
 char *hotline_export_event_name(const struct hotline_profile_event *event);
 
-/* The profile's notes, the warnings, and each event's gaps. The array owns its strings. */
+/* The profile's notes and warnings, any other warnings, and each event's gaps. The array owns its
+ * strings. */
 GPtrArray *hotline_export_caveats(const struct hotline_profile *profile, const GPtrArray *events,
                                   const GPtrArray *warnings);
 
