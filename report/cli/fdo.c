@@ -253,6 +253,9 @@ static int run(const struct hotline_options *options, void *context)
     struct hotline_recordings recordings;
     hotline_recordings_init(&recordings, symbolizer);
     const bool done = load(job, &recordings) && convert(job, &recordings);
+    const char *damage = hotline_symbolizer_damage(symbolizer);
+    if (damage)
+        hotline_say("warning: %s", damage);
     hotline_recordings_fini(&recordings);
     hotline_symbolizer_destroy(symbolizer);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

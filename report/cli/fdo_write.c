@@ -69,7 +69,7 @@ static void warn_of_build(const struct job *job, const char *producer)
                     "are left out; build all of it with -g",
                     100 * job->source->without_lines, binary);
     const char *advice = hotline_symbolizer_advice(job->symbolizer);
-    if (advice)
+    if (advice && !hotline_symbolizer_damage(job->symbolizer))
         hotline_say("warning: %s", advice);
 }
 

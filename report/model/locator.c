@@ -4,6 +4,7 @@
 
 /* A module with less of every event than this is not worth a line of advice. */
 #define ADVICE_MIN_PERCENT 1.0
+#define MOST_WARNINGS 1000
 
 void hotline_locator_init(struct hotline_locator *locator,
                           const struct hotline_profile_module *module, enum hotline_depth depth)
@@ -66,15 +67,23 @@ void hotline_locator_visit_modules(const GPtrArray *modules, enum hotline_depth 
                     MIN(modules->len - done, MOST_OPEN), depth, visit, context);
 }
 
+static void warn(const char *text, GStringChunk *strings, GPtrArray *warnings)
+{
+    const char *last = "more modules have no names than are listed";
+    char *warning =
+        g_string_chunk_insert_const(strings, warnings->len < MOST_WARNINGS ? text : last);
+    if (!g_ptr_array_find(warnings, warning, NULL))
+        g_ptr_array_add(warnings, warning);
+}
+
 void hotline_locator_comment(const struct hotline_locator *locator, double percent,
                              GStringChunk *strings, GPtrArray *warnings, GPtrArray *advice)
 {
-    if (locator->failure.status) {
-        char *warning = g_string_chunk_insert_const(strings, locator->failure.detail);
-        if (!g_ptr_array_find(warnings, warning, NULL))
-            g_ptr_array_add(warnings, warning);
-    }
-    const char *text = percent >= ADVICE_MIN_PERCENT && locator->symbolizer
+    const char *damage =
+        locator->symbolizer ? hotline_symbolizer_damage(locator->symbolizer) : NULL;
+    if (damage || locator->failure.status)
+        warn(damage ? damage : locator->failure.detail, strings, warnings);
+    const char *text = percent >= ADVICE_MIN_PERCENT && locator->symbolizer && !damage
                            ? hotline_symbolizer_advice(locator->symbolizer)
                            : NULL;
     if (text)

@@ -31,6 +31,7 @@ struct hotline_debug_info {
     struct hotline_elf *package;
     char *binary_folder;
     char *missing_file;
+    bool has_damaged_lines;
     uint64_t code_start;
     GPtrArray *units;           /* by their index in `dwarf`; NULL until read */
     struct hotline_spans spans; /* values index `units` */
@@ -92,6 +93,7 @@ struct hotline_debug_info *hotline_debug_info_create(struct hotline_elf *elf,
     info->dwarf = hotline_dwarf_create(&info->sections, info->supplement);
     index_units(info, aranges);
     if (hotline_spans_count(&info->spans) == 0) {
+        elf->is_damaged |= hotline_dwarf_is_damaged(info->dwarf);
         hotline_debug_info_destroy(info);
         return NULL;
     }
@@ -167,6 +169,7 @@ static struct unit *read_unit(struct hotline_debug_info *info, size_t index)
     if (lines.kind != HOTLINE_VALUE_MISSING)
         unit->lines = hotline_line_table_create(&info->sections, lines.number, folder,
                                                 unit->tables.code_start);
+    info->has_damaged_lines |= unit->lines && hotline_line_table_is_damaged(unit->lines);
     if (open_split_unit(info, unit, root, folder))
         root = unit->split.root;
     unit->producer = hotline_die_string(root, DW_AT_producer);
@@ -427,6 +430,11 @@ void hotline_debug_info_visit_files(struct hotline_debug_info *info,
     }
     for (size_t i = 0; i < info->units->len; i++)
         visit_split_unit(info, i, visit, context);
+}
+
+bool hotline_debug_info_is_damaged(const struct hotline_debug_info *info)
+{
+    return info->has_damaged_lines || hotline_dwarf_is_damaged(info->dwarf);
 }
 
 const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info)

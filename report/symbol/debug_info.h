@@ -41,6 +41,9 @@ void hotline_debug_info_visit_files(struct hotline_debug_info *info,
                                     const struct hotline_module_record *module,
                                     hotline_file_visitor *visit, void *context);
 
+/* In a part that was read so far. */
+bool hotline_debug_info_is_damaged(const struct hotline_debug_info *info);
+
 /* The path of a .dwo or dwz file that was needed so far and not found, or NULL. */
 const char *hotline_debug_info_missing_file(const struct hotline_debug_info *info);
 

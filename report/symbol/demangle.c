@@ -3,11 +3,42 @@
 #include "base/array.h"
 
 #include <glib.h>
+#include <setjmp.h>
 #include <string.h>
 
 /* Otherwise libiberty declares a basename that clashes with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+
+/* Back-references let a short symbol stand for a name of exponential length. */
+#define LONGEST_NAME_BYTES (1 << 16)
+
+struct output {
+    GString *name;
+    jmp_buf too_long;
+};
+
+static void append(const char *text, size_t length, void *context)
+{
+    struct output *output = context;
+    g_string_append_len(output->name, text, (gssize)length);
+    /* The callback interface has no way to stop. For C++, it keeps all its state on the stack. */
+    if (output->name->len > LONGEST_NAME_BYTES)
+        longjmp(output->too_long, 1);
+}
+
+/* Rust comes first, as its older symbols are also valid for C++. */
+static bool demangle_into(GString *name, const char *symbol)
+{
+    const int options = DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI;
+    struct output output = {.name = name};
+    if (setjmp(output.too_long))
+        return false;
+    if (rust_demangle_callback(symbol, options, append, &output))
+        return true;
+    g_string_truncate(name, 0);
+    return cplus_demangle_v3_callback(symbol, options, append, &output);
+}
 
 /* gfortran calls a module's procedure __module_MOD_procedure, and folds names to lower case. */
 static char *demangle_fortran(const char *symbol)
@@ -24,9 +55,8 @@ static char *demangle_fortran(const char *symbol)
 char *hotline_demangle(const char *symbol)
 {
     g_autofree char *bare = g_strndup(symbol, strcspn(symbol, "@"));
-    char *readable = cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    if (!readable)
-        readable = demangle_fortran(bare);
+    g_autoptr(GString) name = g_string_new("");
+    char *readable = demangle_into(name, bare) ? g_strdup(name->str) : demangle_fortran(bare);
     return readable ? readable : g_steal_pointer(&bare);
 }
 

@@ -33,6 +33,7 @@ struct hotline_dwarf {
     struct hotline_dwarf_sections sections;
     struct hotline_dwarf *supplement;
     GArray *units; /* by offset */
+    bool is_damaged;
 };
 
 /* As in ELF, section 0 is empty. The sections after HOTLINE_DEBUG_ADDR we decode ourselves. */
@@ -145,19 +146,30 @@ static bool succeeded(struct hotline_dwarf_unit *unit, int status)
 /* Calls a libdwarf function, whose last argument is always the error. */
 #define TRY(unit, function, ...) succeeded(unit, function(__VA_ARGS__, &(unit)->error))
 
+static bool walked(struct hotline_dwarf_unit *unit, int status)
+{
+    unit->dwarf->is_damaged |= status == DW_DLV_ERROR;
+    return succeeded(unit, status);
+}
+
+/* The same for a step through the tree, which only damage can make fail. */
+#define WALK(unit, function, ...) walked(unit, function(__VA_ARGS__, &(unit)->error))
+
 struct hotline_dwarf *hotline_dwarf_create(const struct hotline_dwarf_sections *sections,
                                            struct hotline_dwarf *supplement)
 {
     struct hotline_dwarf *dwarf = g_new(struct hotline_dwarf, 1);
-    *dwarf = (struct hotline_dwarf){*sections, supplement,
-                                    g_array_new(FALSE, FALSE, sizeof(struct hotline_dwarf_unit))};
+    *dwarf = (struct hotline_dwarf){
+        *sections, supplement, g_array_new(FALSE, FALSE, sizeof(struct hotline_dwarf_unit)), false};
     const struct hotline_bytes info = sections->bytes[HOTLINE_DEBUG_INFO];
     for (struct hotline_cursor rest = hotline_cursor_at(info, 0); rest.left;) {
         struct hotline_dwarf_unit unit = {
             .dwarf = dwarf, .offset = info.size - rest.left, .bytes = {rest.next, rest.left}};
         size_t offset_bytes;
-        if (hotline_cursor_record(&rest, &offset_bytes).left == 0)
+        if (hotline_cursor_record(&rest, &offset_bytes).left == 0) {
+            dwarf->is_damaged = rest.failed;
             break;
+        }
         unit.bytes.size -= rest.left;
         g_array_append_val(dwarf->units, unit);
     }
@@ -172,6 +184,11 @@ void hotline_dwarf_destroy(struct hotline_dwarf *dwarf)
         hotline_dwarf_close_unit(dwarf, i);
     g_array_unref(dwarf->units);
     g_free(dwarf);
+}
+
+bool hotline_dwarf_is_damaged(const struct hotline_dwarf *dwarf)
+{
+    return dwarf->is_damaged;
 }
 
 size_t hotline_dwarf_unit_count(const struct hotline_dwarf *dwarf)
@@ -243,7 +260,7 @@ struct hotline_die hotline_die_sibling(struct hotline_die die)
 {
     Dwarf_Die sibling;
     const bool found =
-        TRY(die.unit, dwarf_siblingof_b, die.unit->handle, die.handle, true, &sibling);
+        WALK(die.unit, dwarf_siblingof_b, die.unit->handle, die.handle, true, &sibling);
     return (struct hotline_die){die.unit, found ? sibling : NULL};
 }
 
@@ -256,9 +273,9 @@ struct hotline_die hotline_dwarf_unit_root(struct hotline_dwarf *dwarf, size_t i
     Dwarf_Half extension_size, type;
     Dwarf_Sig8 signature = {0};
     if (!open_unit(unit) ||
-        !TRY(unit, dwarf_next_cu_header_d, unit->handle, true, &length, &header->version,
-             &abbrev_offset, &header->address_bytes, &header->offset_bytes, &extension_size,
-             &signature, &type_offset, &next, &type))
+        !WALK(unit, dwarf_next_cu_header_d, unit->handle, true, &length, &header->version,
+              &abbrev_offset, &header->address_bytes, &header->offset_bytes, &extension_size,
+              &signature, &type_offset, &next, &type))
         return (struct hotline_die){unit, NULL};
     /* The sibling of no entry is the root of the current unit. */
     const struct hotline_die root = hotline_die_sibling((struct hotline_die){unit, NULL});
@@ -281,7 +298,7 @@ struct hotline_die hotline_die_at(struct hotline_die_place place)
 struct hotline_die hotline_die_child(struct hotline_die die)
 {
     Dwarf_Die child;
-    const bool found = die.handle && TRY(die.unit, dwarf_child, die.handle, &child);
+    const bool found = die.handle && WALK(die.unit, dwarf_child, die.handle, &child);
     return (struct hotline_die){die.unit, found ? child : NULL};
 }
 

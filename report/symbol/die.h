@@ -46,6 +46,9 @@ struct hotline_dwarf *hotline_dwarf_create(const struct hotline_dwarf_sections *
                                            struct hotline_dwarf *supplement);
 void hotline_dwarf_destroy(struct hotline_dwarf *dwarf);
 
+/* Whether the tree of entries broke off anywhere that was walked so far. */
+bool hotline_dwarf_is_damaged(const struct hotline_dwarf *dwarf);
+
 size_t hotline_dwarf_unit_count(const struct hotline_dwarf *dwarf);
 /* The index of the unit that starts at this offset in .debug_info. */
 bool hotline_dwarf_find_unit(const struct hotline_dwarf *dwarf, uint64_t offset, size_t *index);

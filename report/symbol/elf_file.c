@@ -8,11 +8,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_in_file(const struct hotline_elf *elf, const GElf_Shdr *header)
+{
+    return header->sh_type == SHT_NOBITS || header->sh_type == SHT_NULL || !header->sh_size ||
+           (header->sh_offset <= elf->bytes.size &&
+            header->sh_size <= elf->bytes.size - header->sh_offset);
+}
+
 static void read_sections(struct hotline_elf *elf)
 {
     size_t count, names;
     if (elf_getshdrnum(elf->handle, &count) != 0 || elf_getshdrstrndx(elf->handle, &names) != 0)
-        return;
+        count = 0;
+    /* libelf gives no sections if their headers, which come last, were cut off. */
+    elf->is_damaged = !count && elf->header.e_shoff;
     elf->sections = g_new0(struct hotline_section, count);
     elf->section_count = count;
     for (size_t i = 0; i < count; i++) {
@@ -22,6 +31,7 @@ static void read_sections(struct hotline_elf *elf)
                                ? elf_strptr(elf->handle, names, section->header.sh_name)
                                : NULL;
         section->name = name ? name : "";
+        elf->is_damaged |= (!name && names != SHN_UNDEF) || !is_in_file(elf, &section->header);
     }
 }
 
@@ -153,11 +163,12 @@ static struct stored_section locate(const struct hotline_elf *elf,
         stored.compression = ELFCOMPRESS_ZLIB;
         stored.size_bytes = __builtin_bswap64(hotline_cursor_unsigned(&stored.contents, 8));
     }
-    /* Not even zstd's run-length blocks shrink data further, so a larger size is damage. */
+    /* A small file must not fill memory. Real DWARF shrinks far less. */
     enum {
-        MAX_COMPRESSION_RATIO = 1 << 15
+        FREE_BYTES = 8 << 20,
+        MAX_COMPRESSION_RATIO = 256
     };
-    if (stored.size_bytes / MAX_COMPRESSION_RATIO > stored.contents.left)
+    if (stored.size_bytes > FREE_BYTES + (uint64_t)MAX_COMPRESSION_RATIO * stored.contents.left)
         stored.size_bytes = 0;
     return stored;
 }
@@ -181,7 +192,9 @@ struct hotline_bytes hotline_elf_section_bytes(struct hotline_elf *elf,
     const struct stored_section stored = locate(elf, section);
     if (!stored.compression)
         return (struct hotline_bytes){stored.contents.next, stored.contents.left};
-    return hotline_unpacker_finish(unpacker_of(elf, section, &stored));
+    const struct hotline_bytes bytes = hotline_unpacker_finish(unpacker_of(elf, section, &stored));
+    elf->is_damaged |= !bytes.size;
+    return bytes;
 }
 
 bool hotline_elf_section_is_compressed(const struct hotline_section *section)

@@ -26,7 +26,8 @@ struct hotline_elf {
     uint64_t mtime_ns;
     struct hotline_section *sections; /* by section index */
     size_t section_count;
-    char *image; /* our copy, if there is no file */
+    bool is_damaged; /* in a part that was looked at so far */
+    char *image;     /* our copy, if there is no file */
 };
 
 /* Refuses anything but a regular file, without opening it. Returns a descriptor, or -1. */

@@ -22,6 +22,7 @@ struct sequence {
 struct hotline_line_table {
     bool keeps_markers;
     bool has_discriminators;
+    bool is_damaged;
     const char *unit_folder;
     GArray *folders;
     GArray *files;
@@ -239,6 +240,7 @@ static void run_program(struct decoder *decoder, struct hotline_cursor program)
             run_standard(decoder, opcode, &program);
         }
     }
+    decoder->table->is_damaged = program.failed || decoder->first_row < decoder->table->rows->len;
 }
 
 static struct hotline_line_table *create(const struct hotline_dwarf_sections *sections,
@@ -259,6 +261,8 @@ static struct hotline_line_table *create(const struct hotline_dwarf_sections *se
     struct hotline_cursor program = hotline_cursor_record(&rest, &decoder.offset_bytes);
     if (read_header(&decoder, &program))
         run_program(&decoder, program);
+    else
+        table->is_damaged = true;
     hotline_spans_sort(&table->spans);
     return table;
 }
@@ -314,6 +318,11 @@ size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64
          last && *markers > row_at(table, 0) && (*markers)[-1].elf_vaddr == elf_vaddr;)
         --*markers;
     return last ? (size_t)(last - *markers) : 0;
+}
+
+bool hotline_line_table_is_damaged(const struct hotline_line_table *table)
+{
+    return table->is_damaged;
 }
 
 bool hotline_line_table_has_discriminators(const struct hotline_line_table *table)

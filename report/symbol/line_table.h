@@ -37,6 +37,7 @@ const struct hotline_line_row *hotline_line_table_find(const struct hotline_line
 size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64_t elf_vaddr,
                                   const struct hotline_line_row **markers);
 
+bool hotline_line_table_is_damaged(const struct hotline_line_table *table);
 bool hotline_line_table_has_discriminators(const struct hotline_line_table *table);
 
 /* The path of a file, kept in `strings`, or NULL if there is no such file. */

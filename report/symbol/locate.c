@@ -155,7 +155,10 @@ static struct hotline_elf *open_linked(const char *path, const struct hotline_el
                                        uint64_t checksum)
 {
     struct hotline_elf *elf = hotline_elf_create(path, NULL);
-    if (!elf || !(hotline_elf_section(elf, ".debug_info") || hotline_elf_section(elf, ".symtab")) ||
+    /* A damaged one is kept, so that a warning names it. */
+    if (!elf ||
+        !(elf->is_damaged || hotline_elf_section(elf, ".debug_info") ||
+          hotline_elf_section(elf, ".symtab")) ||
         strcmp(elf->path, binary->path) == 0)
         return keep_if(elf, false);
     if (binary->build_id.size && elf->build_id.size)

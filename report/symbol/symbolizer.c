@@ -340,8 +340,23 @@ void hotline_symbolizer_visit_files(struct hotline_symbolizer *symbolizer,
         hotline_debug_info_visit_files(symbolizer->debug_info, module, visit, context);
 }
 
+const char *hotline_symbolizer_damage(struct hotline_symbolizer *symbolizer)
+{
+    const struct hotline_elf *elf =
+        symbolizer->binary->is_damaged ? symbolizer->binary : dwarf_file(symbolizer);
+    if (!elf->is_damaged &&
+        !(symbolizer->debug_info && hotline_debug_info_is_damaged(symbolizer->debug_info)))
+        return NULL;
+    return keep(symbolizer, g_strdup_printf("%s is damaged or cut short, so its names and lines "
+                                            "may be missing or wrong; restore or rebuild it",
+                                            elf->path));
+}
+
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer)
 {
+    const char *damage = hotline_symbolizer_damage(symbolizer);
+    if (damage)
+        return damage;
     const char *path = symbolizer->path;
     const struct hotline_debug_info *info = symbolizer->debug_info;
     if (info && hotline_debug_info_missing_file(info))

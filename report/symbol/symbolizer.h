@@ -97,7 +97,11 @@ void hotline_symbolizer_visit_files(struct hotline_symbolizer *symbolizer,
                                                   void *context),
                                     void *context);
 
-/* One line on how to get this module's debug information, or NULL if it has usable line tables. */
+/* One line that names a damaged file, or NULL if none was met so far. */
+const char *hotline_symbolizer_damage(struct hotline_symbolizer *symbolizer);
+
+/* That line, or one on how to get this module's debug information, or NULL if it has usable line
+ * tables. */
 const char *hotline_symbolizer_advice(struct hotline_symbolizer *symbolizer);
 
 #endif
