@@ -6,11 +6,13 @@
 #include "cli/fdo.h"
 #include "cli/html.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolize.h"
 
 #include <errno.h>
 #include <glib.h>
+#include <jansson.h>
 #include <locale.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -63,6 +65,19 @@ static int dispatch(int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
+/* GLib's allocator would stop at a breakpoint and dump core. This must not allocate. */
+static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message,
+                               void *context)
+{
+    if (!strstr(message, "failed to allocate")) {
+        g_log_default_handler(domain, level, message, context);
+        return;
+    }
+    fputs("hotline: out of memory\n", stderr);
+    hotline_output_abandon();
+    _exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set: numbers are read and written alike everywhere. */
@@ -70,6 +85,10 @@ int main(int argc, char **argv)
     /* Or a long download would look like a hang. */
     if (isatty(STDERR_FILENO))
         g_setenv("DEBUGINFOD_PROGRESS", "1", FALSE);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                      end_without_memory, NULL);
+    /* Or Jansson would leave out what it has no memory for. */
+    json_set_alloc_funcs(g_malloc, g_free);
     const int status = dispatch(argc, argv);
     const bool flushed = fflush(stdout) == 0;
     if (status == EXIT_SUCCESS && (!flushed || ferror(stdout))) {

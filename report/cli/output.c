@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *current_draft;
+
 static bool fail(const char *path)
 {
     hotline_say("cannot write %s: %s", path, strerror(errno));
@@ -48,10 +50,12 @@ static bool replace(const char *path, int mode, hotline_output_writer *writer, v
     const int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, mode);
     if (descriptor < 0)
         return fail(path);
+    current_draft = draft;
     const bool replaced = write_and_close(fdopen(descriptor, "w"), path, writer, context) &&
                           (rename(draft, target) == 0 || fail(path));
     if (!replaced)
         unlink(draft);
+    current_draft = NULL;
     return replaced;
 }
 
@@ -72,6 +76,12 @@ static bool write_output(const char *path, bool spares_profile, hotline_output_w
     if (access(path, W_OK) != 0)
         return fail(path);
     return replace(path, (int)(status.st_mode & ACCESSPERMS), writer, context);
+}
+
+void hotline_output_abandon(void)
+{
+    if (current_draft)
+        unlink(current_draft);
 }
 
 bool hotline_output_write(const char *path, hotline_output_writer *writer, void *context)

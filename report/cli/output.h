@@ -15,4 +15,7 @@ bool hotline_output_write(const char *path, hotline_output_writer *writer, void 
 /* The same, but an earlier bundle is replaced. */
 bool hotline_output_write_bundle(const char *path, hotline_output_writer *writer, void *context);
 
+/* Removes a half-written file, before an abrupt exit. */
+void hotline_output_abandon(void);
+
 #endif

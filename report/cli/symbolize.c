@@ -26,6 +26,8 @@ static const char help[] =
     "Example:\n"
     "  echo 0x1149 | hotline symbolize ./demo\n";
 
+#define WORD_BYTES 256
+
 struct session {
     struct hotline_symbolizer *symbolizer;
     bool json;
@@ -111,31 +113,38 @@ static void answer(struct session *session, const char *word, size_t line_number
         print_text(label, frames, count);
 }
 
-static void answer_line(struct session *session, char *line, size_t length, size_t number)
+/* Returns the byte that ended the word, or EOF. A word that does not fit is cut and marked. */
+static int read_word(char word[WORD_BYTES])
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    static const char separators[] = " \t\r\n\f\v,;";
-    /* A NUL would hide the rest of the line, and pass UTF-16 off as a shorter address. */
-    for (char *nul = line; (nul = memchr(nul, '\0', length - (size_t)(nul - line)));)
-        *nul = '?';
-    if (g_str_has_prefix(line, byte_order_mark))
-        line += strlen(byte_order_mark);
-    for (const char *word; (word = strsep(&line, separators));) {
-        if (*word)
-            answer(session, word, number);
+    size_t length = 0;
+    int byte;
+    while ((byte = getchar_unlocked()) != EOF && !g_ascii_isspace(byte) && byte != '\v' &&
+           byte != ',' && byte != ';') {
+        /* A NUL would hide the rest of the word, and pass UTF-16 off as a shorter address. */
+        if (length + 1 < WORD_BYTES)
+            word[length++] = (char)(byte ? byte : '?');
+        else
+            word[length - 1] = '?';
     }
+    word[length] = '\0';
+    return byte;
 }
 
 static bool answer_all(struct session *session)
 {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
     /* Unless the input is a file, its writer may be waiting for each answer. */
     struct stat input;
     const bool is_batch = fstat(fileno(stdin), &input) == 0 && S_ISREG(input.st_mode);
-    g_autofree char *line = NULL;
-    size_t capacity = 0, number = 0;
-    for (ssize_t length; !ferror(stdout) && (length = getline(&line, &capacity, stdin)) >= 0;) {
-        answer_line(session, line, (size_t)length, ++number);
-        if (!is_batch)
+    size_t line_number = 1;
+    for (int end = 0; end != EOF && !ferror(stdout); line_number += end == '\n') {
+        char buffer[WORD_BYTES];
+        end = read_word(buffer);
+        const char *word =
+            buffer + (g_str_has_prefix(buffer, byte_order_mark) ? strlen(byte_order_mark) : 0);
+        if (*word)
+            answer(session, word, line_number);
+        if (end == '\n' && !is_batch)
             fflush(stdout);
     }
     if (!ferror(stdin) && fflush(stdout) == 0 && !ferror(stdout))

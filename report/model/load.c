@@ -184,11 +184,14 @@ static struct hotline_stack slice_of(struct loader *loader, uint32_t thread,
     };
 }
 
-static void take_frame(struct loader *loader, const struct hotline_frame_record *record)
+static bool take_frame(struct loader *loader, const struct hotline_frame_record *record)
 {
-    if (loader->detail.stacks)
-        hotline_stacks_define_frame(loader->profile->stacks, record,
-                                    find_module(loader, record->module));
+    return !loader->detail.stacks ||
+           hotline_stacks_define_frame(loader->profile->stacks, record,
+                                       find_module(loader, record->module)) ||
+           hotline_fail(loader->error, HOTLINE_ERROR_FORMAT,
+                        "%s holds a stack deeper than the limit of %d frames",
+                        loader->file.run->path, HOTLINE_DEEPEST_STACK);
 }
 
 static void take_stacks(struct loader *loader, const struct hotline_stacks_record *record)
@@ -354,8 +357,7 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
     case HOTLINE_RECORD_DATA:
         return take_data(loader, &record->data);
     case HOTLINE_RECORD_FRAME:
-        take_frame(loader, &record->frame);
-        break;
+        return take_frame(loader, &record->frame);
     case HOTLINE_RECORD_STACKS:
         take_stacks(loader, &record->stacks);
         break;

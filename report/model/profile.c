@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Of one build. Each may be tried in turn to find it. */
+#define MOST_COPIES 1024
+
 static void free_series(void *item)
 {
     struct hotline_series *series = item;
@@ -118,6 +121,8 @@ static const char *identify(struct hotline_profile *profile,
 static void add_copy(struct hotline_profile *profile, struct hotline_profile_module *module,
                      struct hotline_module_record copy)
 {
+    if (module->copies->len == MOST_COPIES)
+        return;
     copy.path = g_string_chunk_insert_const(profile->strings, copy.path);
     for (guint i = 0; i < module->copies->len; i++)
         if (g_array_index(module->copies, struct hotline_module_record, i).path == copy.path)

@@ -47,7 +47,7 @@ struct hotline_stacks *hotline_stacks_create(void)
     stacks->frames = hotline_ordered_set_make(hash_frame, frames_equal);
     stacks->stacks = g_array_new(false, false, sizeof(struct hotline_stack));
     for (size_t i = 0; i < HOTLINE_ROOTS; i++) {
-        const struct hotline_stack_frame root = {.index = i};
+        const struct hotline_stack_frame root = {.index = (uint32_t)i};
         g_ptr_array_add(stacks->frames.items, g_memdup2(&root, sizeof root));
     }
     stacks->frames_by_id = g_hash_table_new(NULL, NULL);
@@ -83,12 +83,12 @@ static struct hotline_stack_frame *find_frame(struct hotline_stacks *stacks,
     const struct hotline_place place = {module, bucket_index, stacks->places.items->len};
     const struct hotline_stack_frame frame = {
         caller, hotline_ordered_set_intern(&stacks->places, &place, sizeof place),
-        stacks->frames.items->len};
+        stacks->frames.items->len, caller->depth + 1};
     return hotline_ordered_set_intern(&stacks->frames, &frame, sizeof frame);
 }
 
 /* A caller must be defined already, so no chain can be a cycle. */
-void hotline_stacks_define_frame(struct hotline_stacks *stacks,
+bool hotline_stacks_define_frame(struct hotline_stacks *stacks,
                                  const struct hotline_frame_record *record,
                                  const struct hotline_profile_module *module)
 {
@@ -99,6 +99,7 @@ void hotline_stacks_define_frame(struct hotline_stacks *stacks,
         caller = root(stacks, HOTLINE_ROOT_CUT);
     g_hash_table_insert(stacks->frames_by_id, GUINT_TO_POINTER(record->id),
                         find_frame(stacks, caller, module, record->offset));
+    return caller->depth < HOTLINE_DEEPEST_STACK;
 }
 
 static void add_bucket(struct hotline_ordered_set *set, const struct hotline_stack *key,

@@ -5,6 +5,9 @@
 #include "model/ordered_set.h"
 #include "model/profile.h"
 
+/* Twice what the recorder unwinds. Several views take time by the square of the depth. */
+#define HOTLINE_DEEPEST_STACK 8192
+
 struct hotline_place {
     const struct hotline_profile_module *module;
     uint64_t bucket_index;
@@ -22,7 +25,8 @@ enum hotline_stack_root {
 struct hotline_stack_frame {
     const struct hotline_stack_frame *caller;
     const struct hotline_place *place;
-    size_t index; /* above its caller's */
+    uint32_t index; /* above its caller's */
+    uint32_t depth; /* 0 in a root */
 };
 
 struct hotline_stack {
@@ -48,8 +52,9 @@ struct hotline_stacks {
 struct hotline_stacks *hotline_stacks_create(void);
 void hotline_stacks_destroy(struct hotline_stacks *stacks);
 
-/* For the loader. `slice` gives the thread, event and times of the bucket. */
-void hotline_stacks_define_frame(struct hotline_stacks *stacks,
+/* For the loader. `slice` gives the thread, event and times of the bucket. A frame is refused if
+ * it makes a stack too deep. */
+bool hotline_stacks_define_frame(struct hotline_stacks *stacks,
                                  const struct hotline_frame_record *record,
                                  const struct hotline_profile_module *module);
 void hotline_stacks_add_stack(struct hotline_stacks *stacks, struct hotline_stack slice,

@@ -12,6 +12,7 @@
 #include <zstd.h>
 
 #define READ_BYTES (UINT32_C(1) << 16)
+#define LONGEST_STRING_BYTES (UINT32_C(1) << 16)
 
 struct cursor {
     const uint8_t *at;
@@ -120,6 +121,9 @@ static void take_field(struct hotline_reader *reader, struct cursor *cursor,
     case HOTLINE_FIELD_STRING: {
         const struct hotline_bytes text = take_sized(cursor);
         cursor->malformed |= !text.size || text.data[text.size - 1];
+        /* Views copy a name for each row. The bytes are in our own buffer. */
+        if (text.size > LONGEST_STRING_BYTES + 1)
+            memcpy((char *)text.data + LONGEST_STRING_BYTES - strlen("..."), "...", sizeof "...");
         *(const char **)field = (const char *)text.data;
         break;
     }

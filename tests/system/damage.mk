@@ -1,4 +1,6 @@
-EXTRA_DIST += tests/fixtures
+SYSTEM_TESTS += tests/system/test_damaged_binaries.py tests/system/test_damaged_profiles.py \
+	tests/system/test_limits.py
+EXTRA_DIST += tests/fixtures tests/system/damage.py
 
 UNIT_TESTS += tests/unit/test_fixtures
 tests_unit_test_fixtures_CPPFLAGS = $(REPORT_CPPFLAGS) -DTESTS_DIR='"$(abs_srcdir)/tests"'

@@ -41,6 +41,11 @@ def zstd_frame(plain):
     return struct.pack("<IBI", 0xFD2FB528, 0xA0, len(plain)) + block + plain
 
 
+def chunk(kind, stored, plain_bytes):
+    header = b"\xffHLC" + struct.pack("<III", kind, len(stored), plain_bytes)
+    return header + struct.pack("<I", zlib.crc32(header + stored)) + stored
+
+
 class Profile:
     """Each record gets a chunk of its own."""
 
@@ -51,9 +56,7 @@ class Profile:
 
     def put(self, kind, *fields):
         plain = field(b"".join(map(field, fields)))
-        stored = zstd_frame(plain)
-        header = b"\xffHLC" + struct.pack("<III", kind, len(stored), len(plain))
-        self.chunks.append(header + struct.pack("<I", zlib.crc32(header + stored)) + stored)
+        self.chunks.append(chunk(kind, zstd_frame(plain), len(plain)))
 
     def samples(self, counts, weight=1, thread=1, event=1, module=1):
         self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets(counts, weight))

@@ -1,0 +1,85 @@
+"""Kept recordings, whole and damaged, through every offline command. The unit test of the fixtures
+tries every length and every byte."""
+
+import re
+
+from damage import FIXTURES, Capped
+from harness import main
+
+COMMANDS = (
+    "report",
+    "report --by line --format json",
+    "annotate --asm",
+    "diff whole.data",
+    "html -o -",
+    "export --format folded",
+    "export --format pprof",
+    "export --format callgrind",
+    "export --format gmon",
+    "export --format speedscope",
+    "fdo --binary demo --format llvm -o -",
+    "bundle -o bundle.data",
+)
+
+
+class Fixtures(Capped):
+    def test_functions_keep_their_samples(self):
+        for name, expected in (
+            ("plain", {"chase": 123, "collatz": 30, "fill": 2}),
+            ("jit", {"hot_jit": 59}),
+        ):
+            rows = self.report(FIXTURES / f"{name}.data")["rows"]
+            found = {row["function"]: row["samples"] for row in rows}
+            self.assertEqual({name: found[name] for name in expected}, expected)
+
+    def test_data_stacks_and_branches_keep_their_meaning(self):
+        top = self.report(FIXTURES / "faults.data", "--by", "data")["rows"][0]
+        self.assertEqual((top["data"], top["samples"]), ("table", 4096))
+        probe = self.report(FIXTURES / "probe.data")
+        self.assertEqual((probe["rows"][0]["function"], probe["event"]["value"]), ("chase", 544322))
+        folded = self.capped("export --format folded", FIXTURES / "stacks.data").stdout
+        self.assertIn(";work;collatz ", folded)
+        counts = self.capped("fdo --binary demo --format llvm -o -", FIXTURES / "fdo.data").stdout
+        self.assertRegex(counts, r"(?m)^collatz:[1-9]")
+
+
+class Damage(Capped):
+    def setUp(self):
+        super().setUp()
+        self.whole = (FIXTURES / "fdo.data").read_bytes()
+        self.starts = [found.start() for found in re.finditer(b"\xffHLC", self.whole)]
+        (self.dir / "whole.data").write_bytes(self.whole)
+
+    def each_command(self, contents, status):
+        (self.dir / "bad.data").write_bytes(contents)
+        (self.dir / "bundle.data").unlink(missing_ok=True)
+        for command in COMMANDS:
+            result = self.capped(command, "bad.data", status=status)
+            yield command, result.stdout + result.stderr
+
+    def flipped(self, at):
+        return self.whole[:at] + bytes([self.whole[at] ^ 4]) + self.whole[at + 1 :]
+
+    def test_a_loss_after_the_samples_gives_the_result_and_a_warning(self):
+        for contents, warning in (
+            (self.whole[:-1], "bad.data is damaged or cut short"),
+            (self.whole[: self.starts[-1]], "bad.data has no end record"),
+            (self.flipped(self.starts[-2] + 22), "bad.data is damaged or cut short"),
+        ):
+            for command, said in self.each_command(contents, 0):
+                self.assertTrue(warning in said, command)
+            self.assertEqual(self.report("bad.data")["event"]["samples"], 9)
+
+    def test_the_loss_of_any_chunk_is_named(self):
+        for start in self.starts:
+            for contents in self.flipped(start + 9), self.whole[: start + 5]:
+                for command, said in self.each_command(contents, None):
+                    self.assertRegex(said, r"bad\.data (is|holds).* damaged", (command, start))
+
+    def test_a_newer_format_is_refused_by_version(self):
+        for command, said in self.each_command(self.flipped(9), 1):
+            self.assertIn("bad.data has format version 1025", said, command)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""The limits of docs/limits.md, each under a memory cap."""
+
+import struct
+
+import profile_file as pf
+from damage import MIB, Capped
+from harness import main, require
+
+BLOCK_BYTES = 128 << 10
+EXPANDS = "big.data expands past the limit of 64 MiB plus 256 times its size"
+
+
+def repeating(kind, head, byte, count, tail=b""):
+    """A chunk of `head`, `count` times the byte, and `tail`, in run-length blocks (RFC 8878)."""
+    plain_bytes = len(head) + count + len(tail)
+    stored = struct.pack("<IBI", 0xFD2FB528, 0xA0, plain_bytes)
+    stored += (len(head) << 3).to_bytes(3, "little") + head
+    for done in range(0, count, BLOCK_BYTES):
+        stored += (min(BLOCK_BYTES, count - done) << 3 | 2).to_bytes(3, "little") + bytes([byte])
+    stored += (len(tail) << 3 | 1).to_bytes(3, "little") + tail
+    return pf.chunk(kind, stored, plain_bytes)
+
+
+def ending_in(kind, fields, byte, count, tail=b""):
+    """The same for one record."""
+    head = b"".join(map(pf.field, fields))
+    return repeating(kind, pf.varint(len(head) + count + len(tail)) + head, byte, count, tail)
+
+
+def many_buckets(count):
+    return ending_in(pf.HISTOGRAM, (1, 1, 1, 0, 0, count, 1), 1, 3 * count)
+
+
+class Profiles(Capped):
+    def setUp(self):
+        super().setUp()
+        self.profile = pf.Profile()
+        self.profile.put(pf.EVENT, 1, "page-faults", pf.COUNT, pf.SOFTWARE)
+        self.profile.put(pf.MODULE, 1, pf.ANONYMOUS, "[anonymous]")
+        self.profile.samples({1: 1})
+
+    def run_on(self, command, *chunks, **options):
+        self.profile.chunks += chunks
+        self.profile.save(self.dir / "big.data")
+        return self.capped(command, "big.data", **options)
+
+    def test_a_flood_of_buckets_is_refused(self):
+        for command in "report", "html", "export --format pprof":
+            self.assertIn(EXPANDS, self.run_on(command, many_buckets(20 * MIB), status=1).stderr)
+
+    def test_a_flood_of_records_is_refused(self):
+        flood = repeating(pf.NOTE, b"", 0, 32 * MIB)
+        self.assertIn(EXPANDS, self.run_on("report", flood, status=1).stderr)
+
+    def test_a_flood_of_text_is_refused(self):
+        texts = [ending_in(pf.NOTE, (MIB + 1,), 1 + n % 255, MIB, b"\0") for n in range(1000)]
+        self.assertIn(EXPANDS, self.run_on("report", *texts, status=1).stderr)
+
+    def test_a_flood_of_false_headers_is_refused(self):
+        header = b"\xffHLC" + struct.pack("<IIII", pf.NOTE, 200000, 0, 0)
+        self.assertIn(EXPANDS, self.run_on("report", header * 20000, status=1).stderr)
+
+    def test_a_long_name_is_cut(self):
+        name = ending_in(pf.SYMBOL, (1, 0, 9, 8 * MIB + 1), ord("a"), 8 * MIB, b"\0")
+        self.run_on("diff big.data", name)
+        self.assertEqual(self.report("big.data")["rows"][0]["function"], "a" * 65533 + "...")
+
+    def test_events(self):
+        for number in range(2, 257):
+            self.profile.put(pf.EVENT, number, f"event-{number}")
+        self.run_on("report")
+        self.profile.put(pf.EVENT, 257, "one-more")
+        self.assertIn("limit of 256 events", self.run_on("report", status=1).stderr)
+
+    def test_stack_depth(self):
+        self.profile.stack(range(8192), 1)
+        self.assertEqual(self.run_on("export --format folded").stdout.count(";"), 8191 + 1)
+        self.run_on("report --tree")
+        self.profile.stack(range(8193), 1)
+        self.assertIn("limit of 8192 frames", self.run_on("report --tree", status=1).stderr)
+
+    def test_warnings_about_modules(self):
+        for number in range(2, 1100):
+            self.profile.put(pf.MODULE, number, pf.FILE, f"/none/{number}")
+            self.profile.samples({1: 1}, module=number)
+        self.run_on("report")
+        report = self.report("big.data")
+        self.assertEqual((len(report["rows"]), len(report["warnings"])), (1099, 1001))
+
+    def test_running_out_of_memory_is_said_and_leaves_no_file(self):
+        for cap in 48, 64, 96:
+            result = self.run_on("html", many_buckets(300000), cap=cap * MIB, status=1)
+            self.assertEqual(result.stderr, "hotline: out of memory\n")
+            self.assertEqual([*self.dir.glob("*.html"), *self.dir.glob(".hotline*")], [])
+
+
+class Binaries(Capped):
+    def setUp(self):
+        super().setUp()
+        require("objcopy")
+        self.binary = self.compile("record/brief.c")
+        symbols = self.run_command("nm", self.binary).stdout
+        self.address = next(line[:16] for line in symbols.splitlines() if line.endswith(" main"))
+
+    def symbolize(self):
+        return self.capped("symbolize", self.binary, input=self.address)
+
+    def test_a_section_that_expands_too_far_is_not_read(self):
+        zeros = self.dir / "zeros"
+        zeros.write_bytes(bytes(16 * MIB))
+        self.run_command("objcopy", f"--update-section=.debug_str={zeros}", self.binary)
+        self.run_command("objcopy", "--compress-debug-sections=zlib", self.binary)
+        result = self.symbolize()
+        self.assertIn(": main", result.stdout)
+        self.assertIn(f"{self.binary} is damaged", result.stderr)
+
+    def test_a_name_that_expands_too_far_stays_mangled(self):
+        # Each parameter is a pair of the one before.
+        digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+        name = "_Z1f1PIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
+        self.run_command("objcopy", f"--redefine-sym=main={name}", self.binary)
+        self.assertIn(f": {name} at ", self.symbolize().stdout)
+
+    def test_an_endless_word_is_no_address(self):
+        with (self.dir / "addresses").open("w+") as addresses:
+            addresses.truncate(64 * MIB)
+            addresses.seek(64 * MIB)
+            addresses.write(f"\n{self.address}\n")
+            addresses.seek(0)
+            result = self.capped("symbolize", self.binary, stdin=addresses, cap=48 * MIB, status=1)
+        self.assertIn("line 1: ", result.stderr)
+        self.assertIn(": main", result.stdout)
+
+
+if __name__ == "__main__":
+    main()
