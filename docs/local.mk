@@ -31,6 +31,7 @@ dist_doc_DATA = \
 	docs/html.md \
 	docs/inference.md \
 	docs/library.md \
+	docs/limits.md \
 	docs/lookahead.md \
 	docs/papi.md \
 	docs/papi-sampling.md \

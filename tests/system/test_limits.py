@@ -99,8 +99,11 @@ class Binaries(Capped):
         super().setUp()
         require("objcopy")
         self.binary = self.compile("record/brief.c")
-        symbols = self.run_command("nm", self.binary).stdout
-        self.address = next(line[:16] for line in symbols.splitlines() if line.endswith(" main"))
+        self.address = self.address_of("main")
+
+    def address_of(self, name):
+        symbols = self.run_command("nm", self.binary).stdout.splitlines()
+        return next(line[:16] for line in symbols if line.endswith(f" {name}"))
 
     def symbolize(self):
         return self.capped("symbolize", self.binary, input=self.address)
@@ -120,6 +123,17 @@ class Binaries(Capped):
         name = "_Z1f1PIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
         self.run_command("objcopy", f"--redefine-sym=main={name}", self.binary)
         self.assertIn(f": {name} at ", self.symbolize().stdout)
+
+    def test_deep_inlining(self):
+        source = self.dir / "deep.c"
+        inline = "static inline __attribute__((always_inline)) void"
+        calls = [f"{inline} f{n}(void) {{ f{n - 1}(); }}" for n in range(1, 1050)]
+        innermost = f'{inline} f0(void) {{ __asm__ volatile("spot: nop; nop"); }}'
+        source.write_text("\n".join([innermost, *calls, "int main(void) { f1049(); }"]))
+        self.binary = self.compile(source, "-O0")
+        self.address = self.address_of("spot")
+        chain = self.symbolize().stdout.splitlines()
+        self.assertEqual((len(chain), chain[0].split()[1]), (1 + 1000, "f50"))
 
     def test_an_endless_word_is_no_address(self):
         with (self.dir / "addresses").open("w+") as addresses:
