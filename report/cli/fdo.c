@@ -98,13 +98,17 @@ static bool take_weighted_input(struct job *job, const char *argument)
 {
     char *end;
     const double weight = g_ascii_strtod(argument, &end);
+    end += strspn(end, " ");
     if (*end != ',' || !end[1] || !(weight >= LEAST_WEIGHT && weight <= MOST_WEIGHT)) {
         hotline_say("--weighted-input takes a weight from 0.000001 to 1000000 and a file, such as "
                     "2.5,run.data, not '%s'",
                     argument);
         return false;
     }
-    const struct weighted_input input = {end + 1, weight};
+    /* A name may begin with a space, but more often one was typed after the comma. */
+    const char *path = end + 1;
+    path += g_file_test(path, G_FILE_TEST_EXISTS) ? 0 : strspn(path, " ");
+    const struct weighted_input input = {path, weight};
     g_array_append_val(job->inputs, input);
     return true;
 }

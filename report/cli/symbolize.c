@@ -1,5 +1,6 @@
 #include "cli/symbolize.h"
 
+#include "base/quantity.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "symbol/symbolizer.h"
@@ -132,7 +133,6 @@ static int read_word(char word[WORD_BYTES])
 
 static bool answer_all(struct session *session)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     /* Unless the input is a file, its writer may be waiting for each answer. */
     struct stat input;
     const bool is_batch = fstat(fileno(stdin), &input) == 0 && S_ISREG(input.st_mode);
@@ -140,8 +140,7 @@ static bool answer_all(struct session *session)
     for (int end = 0; end != EOF && !ferror(stdout); line_number += end == '\n') {
         char buffer[WORD_BYTES];
         end = read_word(buffer);
-        const char *word =
-            buffer + (g_str_has_prefix(buffer, byte_order_mark) ? strlen(byte_order_mark) : 0);
+        const char *word = buffer + hotline_byte_order_mark_bytes(buffer);
         if (*word)
             answer(session, word, line_number);
         if (end == '\n' && !is_batch)
@@ -204,8 +203,8 @@ int hotline_symbolize_main(int argc, char **argv)
         if (option != 'f')
             return usage_error(option == ':' ? "a value must follow" : "unknown option",
                                argv[optind - 1]);
-        session.json = g_ascii_strcasecmp(optarg, "json") == 0;
-        if (!session.json && g_ascii_strcasecmp(optarg, "text") != 0)
+        session.json = hotline_is_word(optarg, "json");
+        if (!session.json && !hotline_is_word(optarg, "text"))
             return usage_error("the format is text or json, not", optarg);
     }
     if (optind == argc)

@@ -46,8 +46,9 @@ static const char *parse_decimal(const char *text, struct decimal *number)
     }
 }
 
-static bool is_word(const char *text, const char *word)
+bool hotline_is_word(const char *text, const char *word)
 {
+    text = skip_blanks(text);
     return strncasecmp(text, word, strlen(word)) == 0 && !*skip_blanks(text + strlen(word));
 }
 
@@ -75,7 +76,8 @@ bool hotline_parse_count(const char *text, const char *unit, uint64_t *count)
     if (factor == 1 && number.divisor > 1)
         return false;
     rest += factor > 1;
-    return (is_word(rest, "") || (unit && is_word(rest, unit))) && scale(number, factor, count);
+    return (hotline_is_word(rest, "") || (unit && hotline_is_word(rest, unit))) &&
+           scale(number, factor, count);
 }
 
 bool hotline_parse_duration(const char *text, uint64_t *duration_ns)
@@ -92,9 +94,15 @@ bool hotline_parse_duration(const char *text, uint64_t *duration_ns)
     struct decimal number;
     const char *rest = parse_decimal(text, &number);
     for (size_t i = 0; rest && i < HOTLINE_COUNT_OF(units); i++)
-        if (is_word(rest, units[i].text))
+        if (hotline_is_word(rest, units[i].text))
             return scale(number, units[i].factor, duration_ns);
     return false;
+}
+
+bool hotline_parse_period(const char *text, uint64_t *period, bool *is_time)
+{
+    *is_time = !hotline_parse_count(text, NULL, period);
+    return !*is_time || hotline_parse_duration(text, period);
 }
 
 const char *hotline_count_text(uint64_t count, char text[HOTLINE_QUANTITY_TEXT_BYTES])

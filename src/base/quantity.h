@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define HOTLINE_NS_PER_SECOND UINT64_C(1000000000)
 #define HOTLINE_NS_PER_MS UINT64_C(1000000)
@@ -15,6 +16,18 @@ bool hotline_parse_count(const char *text, const char *unit, uint64_t *count);
 
 /* A time such as "250us" or "1.5 s". The unit is required: ns, us, ms, s, min or h. */
 bool hotline_parse_duration(const char *text, uint64_t *duration_ns);
+
+/* Either of those: a count, or else a time in nanoseconds. */
+bool hotline_parse_period(const char *text, uint64_t *period, bool *is_time);
+
+/* In any letter case, and with blanks around it allowed. */
+bool hotline_is_word(const char *text, const char *word);
+
+/* Editors on Windows may put this at the start of a file. */
+static inline size_t hotline_byte_order_mark_bytes(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
 
 /* "1,234,567" and "12.3 ms". Both return `text`. */
 const char *hotline_count_text(uint64_t count, char text[HOTLINE_QUANTITY_TEXT_BYTES]);

@@ -19,7 +19,7 @@ bool hotline_parse_cache_method(const char *text, enum hotline_cache_method *met
     static const char *const names[] = {
         [HOTLINE_CACHE_BY_BEST] = "auto", "hardware", "probe", "sim"};
     for (*method = HOTLINE_CACHE_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
-        if (!text || strcasecmp(text, names[*method]) == 0)
+        if (!text || hotline_is_word(text, names[*method]))
             return true;
     return hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "unknown method '%s' for --cache: choose auto, hardware, probe or sim",

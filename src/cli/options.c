@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/quantity.h"
 #include "cli/commands.h"
 #include "cli/say.h"
 
@@ -11,8 +12,8 @@
 
 bool hotline_parse_format(const char *text, bool *wants_json, struct hotline_error *error)
 {
-    *wants_json = strcasecmp(text, "json") == 0;
-    return *wants_json || strcasecmp(text, "text") == 0 ||
+    *wants_json = hotline_is_word(text, "json");
+    return *wants_json || hotline_is_word(text, "text") ||
            hotline_fail(error, HOTLINE_ERROR_INVALID, "unknown format '%s': choose text or json",
                         text);
 }

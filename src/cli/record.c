@@ -54,7 +54,7 @@ static const char help[] =
     "                      NAME:period=N or NAME:freq=N gives one its own rate, and\n"
     "                      NAME:uk includes the kernel\n"
     "  -F, --freq HZ       samples a second (default 1000)\n"
-    "  -c, --count PERIOD  events a sample; nanoseconds for CPU time\n"
+    "  -c, --count PERIOD  events a sample; for CPU time, nanoseconds or a time: 2ms\n"
     "  -g                  record call stacks; no frame pointers are needed\n"
     "      --stack-size BYTES  how much of the stack a sample copies (default 32k,\n"
     "                      at most 64k); deeper stacks are cut. Implies -g\n"
@@ -94,6 +94,7 @@ static const char help[] =
 struct options {
     struct hotline_recording recording;
     enum hotline_cache_method cache;
+    bool period_is_time;
     bool quiet;
     bool wants_help;
 };
@@ -102,7 +103,7 @@ static bool parse_source(const char *text, enum hotline_source_kind *source,
                          struct hotline_error *error)
 {
     for (*source = HOTLINE_SOURCE_AUTO; *source <= HOTLINE_SOURCE_KERNEL; ++*source)
-        if (strcasecmp(text, hotline_source_name(*source)) == 0)
+        if (hotline_is_word(text, hotline_source_name(*source)))
             return true;
     return hotline_fail(error, HOTLINE_ERROR_INVALID,
                         "unknown source '%s': choose auto, agent or kernel", text);
@@ -114,18 +115,21 @@ static bool parse_fdo_method(const char *text, enum hotline_fdo_method *method,
     static const char *const names[] = {
         [HOTLINE_FDO_BY_BEST] = "auto", "hardware", "lookahead", "samples"};
     for (*method = HOTLINE_FDO_BY_BEST; *method < HOTLINE_COUNT_OF(names); ++*method)
-        if (!text || strcasecmp(text, names[*method]) == 0)
+        if (!text || hotline_is_word(text, names[*method]))
             return true;
     return hotline_fail(
         error, HOTLINE_ERROR_INVALID,
         "unknown method '%s' for --fdo: choose auto, hardware, lookahead or samples", text);
 }
 
-static bool parse_rate(int option, const char *text, struct hotline_plan *plan,
+static bool parse_rate(int option, const char *text, struct options *options,
                        struct hotline_error *error)
 {
+    struct hotline_plan *plan = &options->recording.plan;
     uint64_t *rate = option == 'F' ? &plan->frequency_hz : &plan->period;
-    if (!hotline_parse_count(text, option == 'F' ? "Hz" : NULL, rate) || !*rate)
+    const bool parsed = option == 'F' ? hotline_parse_count(text, "Hz", rate)
+                                      : hotline_parse_period(text, rate, &options->period_is_time);
+    if (!parsed || !*rate)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "-%c needs a whole number above 0, such as 500 or 10k, and not '%s'",
                             option, text);
@@ -154,8 +158,8 @@ static bool parse_stack_size(const char *text, struct hotline_plan *plan,
                              struct hotline_error *error)
 {
     uint64_t bytes;
-    if (!hotline_parse_count(text, "B", &bytes) || bytes < LEAST_STACK_BYTES ||
-        bytes > UINT16_MAX + 1)
+    if (!hotline_parse_size_option("--stack-size", text, &bytes, NULL) ||
+        bytes < LEAST_STACK_BYTES || bytes > UINT16_MAX + 1)
         return hotline_fail(
             error, HOTLINE_ERROR_INVALID,
             "the stack size is in bytes, from %d to 65536, such as 16k, and not '%s'",
@@ -226,7 +230,7 @@ static bool take_option(int option, struct options *options, struct hotline_erro
         return hotline_event_list_parse(&recording->plan.events, optarg, error);
     case 'F':
     case 'c':
-        return parse_rate(option, optarg, &recording->plan, error);
+        return parse_rate(option, optarg, options, error);
     case 'g':
         return want_stacks(&recording->plan);
     case OPTION_CALL_GRAPH:
@@ -253,9 +257,24 @@ static bool take_option(int option, struct options *options, struct hotline_erro
     }
 }
 
+/* --cache and --fdo choose their events later. */
+static bool period_is_for_clocks(const struct options *options)
+{
+    const struct hotline_plan *plan = &options->recording.plan;
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        const struct hotline_event *event = &plan->events.items[i];
+        if (!hotline_event_is_clock(event) && !event->period && !event->frequency_hz)
+            return false;
+    }
+    return !options->cache && !plan->fdo;
+}
+
 static bool check_combination(const struct options *options, struct hotline_error *error)
 {
     const struct hotline_recording *recording = &options->recording;
+    if (options->period_is_time && !period_is_for_clocks(options))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID,
+                            "-c takes a time only if all the events are clocks; give a count");
     if (options->cache && recording->plan.fdo)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "--cache and --fdo need a recording each");

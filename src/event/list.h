@@ -2,6 +2,7 @@
 #ifndef HOTLINE_EVENT_LIST_H
 #define HOTLINE_EVENT_LIST_H
 
+#include "base/quantity.h"
 #include "event/event.h"
 #include "event/text.h"
 
@@ -15,6 +16,7 @@
  * belongs to the name. */
 static inline bool hotline_event_list_next(const char **list, char name[HOTLINE_EVENT_TEXT_BYTES])
 {
+    *list += hotline_byte_order_mark_bytes(*list);
     const char *start = *list + strspn(*list, "," HOTLINE_BLANKS);
     const char *end = start + hotline_event_span(start, ",\n");
     snprintf(name, HOTLINE_EVENT_TEXT_BYTES, "%.*s", (int)(end - start), start);

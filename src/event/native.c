@@ -160,5 +160,7 @@ bool hotline_native_parse(const char *text, struct hotline_event *event,
     event->period = request.period;
     event->frequency_hz = request.frequency_hz;
     classify(&request, event);
-    return true;
+    return !request.period_is_time || hotline_event_is_clock(event) ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "%s is not a clock, so its period is a count and not a time", event->name);
 }

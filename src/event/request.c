@@ -66,8 +66,9 @@ static bool take_modifier(const char *modifier, struct hotline_request *request,
     const char *kernel = value_of(modifier, "k");
     const char *precise = value_of(modifier, "precise");
     if (period || frequency) {
-        const bool valid = period ? hotline_parse_count(period, NULL, &request->period)
-                                  : hotline_parse_count(frequency, "Hz", &request->frequency_hz);
+        const bool valid =
+            period ? hotline_parse_period(period, &request->period, &request->period_is_time)
+                   : hotline_parse_count(frequency, "Hz", &request->frequency_hz);
         return (valid && !request->period != !request->frequency_hz) ||
                hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "'%s' is not valid: an event takes one period=N or freq=N, with "

@@ -15,6 +15,7 @@ struct hotline_request {
     bool kernel;
     uint32_t precision;
     uint64_t period;
+    bool period_is_time;
     uint64_t frequency_hz;
 };
 

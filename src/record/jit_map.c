@@ -1,6 +1,7 @@
 #include "record/jit_map.h"
 
 #include "base/clock.h"
+#include "base/quantity.h"
 #include "record/procfs.h"
 
 #include <ctype.h>
@@ -28,6 +29,7 @@ static bool take_hex(char **text, uint64_t *value)
 
 bool hotline_jit_map_parse_line(char *line, struct hotline_symbol_record *symbol)
 {
+    line += hotline_byte_order_mark_bytes(line);
     if (!take_hex(&line, &symbol->start) || !take_hex(&line, &symbol->size_bytes))
         return false;
     line += strspn(line, " \t");

@@ -34,7 +34,7 @@ static uint64_t read_size(const char **text)
     const int unit = toupper((unsigned char)*end);
     const int shift = unit == 'K' ? 10 : unit == 'M' ? 20 : unit == 'G' ? 30 : 0;
     end += shift != 0;
-    *text = end + strspn(end, "iBb ");
+    *text = end + strspn(end, "iBb \r\n");
     return number <= LARGEST_BYTES >> shift ? number << shift : 0;
 }
 

@@ -1,5 +1,5 @@
 SYSTEM_TESTS += tests/system/test_damaged_binaries.py tests/system/test_damaged_profiles.py \
-	tests/system/test_limits.py
+	tests/system/test_limits.py tests/system/test_typed_values.py
 EXTRA_DIST += tests/fixtures tests/system/damage.py
 
 UNIT_TESTS += tests/unit/test_fixtures

@@ -6,7 +6,7 @@
 START_TEST(lines_as_runtimes_write_them)
 {
     char lines[][64] = {"7f00a0 1c JS:*f a.js:1\n", "0x00007f00a0 0x0000001C JS:*f a.js:1\r\n",
-                        " 7F00A0\t1c  JS:*f a.js:1 "};
+                        " 7F00A0\t1c  JS:*f a.js:1 ", "\uFEFF7f00a0 1c JS:*f a.js:1\n"};
     for (size_t i = 0; i < HOTLINE_COUNT_OF(lines); i++) {
         struct hotline_symbol_record symbol;
         ck_assert(hotline_jit_map_parse_line(lines[i], &symbol));
