@@ -5,9 +5,12 @@
 #include "fdo/density.h"
 #include "fdo/formats.h"
 #include "fdo/gcc_release.h"
+#include "fdo/probe_profile.h"
 #include "symbol/elf_file.h"
 
 #include <string.h>
+
+#define NOTABLE_SHARE 0.05
 
 struct job {
     struct hotline_fdo_target target;
@@ -64,7 +67,7 @@ static void warn_of_build(const struct job *job, const char *producer)
         hotline_say("warning: %s has no discriminators, so much of the profile will not match; "
                     "build it with -fdebug-info-for-profiling and record again",
                     binary);
-    if (job->source->without_lines >= 0.05)
+    if (job->source->without_lines >= NOTABLE_SHARE)
         hotline_say("warning: %.0f%% of the instructions that ran in %s have no line tables and "
                     "are left out; build all of it with -g",
                     100 * job->source->without_lines, binary);
@@ -76,12 +79,6 @@ static void warn_of_build(const struct job *job, const char *producer)
 static bool find_lines(struct job *job)
 {
     const bool for_gcc = job->target.format == HOTLINE_FDO_GCC;
-    if (has_section(job, ".pseudo_probe_desc")) {
-        hotline_say("%s has pseudo-probes in place of discriminators; build it without "
-                    "-fpseudo-probe-for-profiling, or give --format ranges to llvm-profgen",
-                    job->target.binary);
-        return false;
-    }
     const char *producer = main_producer(job);
     if (for_gcc && !choose_gcc(job, producer))
         return false;
@@ -101,6 +98,32 @@ static bool find_lines(struct job *job)
     }
     warn_of_build(job, producer);
     return true;
+}
+
+static bool uses_probes(const struct job *job)
+{
+    return job->target.format == HOTLINE_FDO_LLVM &&
+           hotline_has_pseudo_probes(hotline_symbolizer_binary(job->symbolizer));
+}
+
+static bool find_probes(struct job *job)
+{
+    struct hotline_error error = {0};
+    struct hotline_pseudo_probes *probes =
+        hotline_pseudo_probes_create(hotline_symbolizer_binary(job->symbolizer), &error);
+    if (!probes) {
+        hotline_say("%s", error.detail);
+        return false;
+    }
+    job->source = hotline_probe_profile_create(job->symbolizer, job->counts, probes);
+    hotline_pseudo_probes_destroy(probes);
+    const bool has_any = g_tree_nnodes(job->source->root->inlined) > 0;
+    if (!has_any || job->source->without_lines >= NOTABLE_SHARE)
+        hotline_say("%s%.0f%% of the instructions that ran in %s have no pseudo-probes and are "
+                    "left out; build all of it with -fpseudo-probe-for-profiling",
+                    has_any ? "warning: " : "", 100 * job->source->without_lines,
+                    job->target.binary);
+    return has_any;
 }
 
 static bool suits_bolt(const struct job *job)
@@ -155,9 +178,10 @@ static void say_use(const struct job *job)
     g_autofree char *optimized = shell_path(job->target.binary, ".bolt");
     switch (job->target.format) {
     case HOTLINE_FDO_LLVM:
-        hotline_say("rebuild with: -g -fdebug-info-for-profiling -fprofile-sample-use=%s "
-                    "-mllvm -sample-profile-use-profi",
-                    path);
+        hotline_say(
+            "rebuild with: -g %s -fprofile-sample-use=%s "
+            "-mllvm -sample-profile-use-profi",
+            uses_probes(job) ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling", path);
         break;
     case HOTLINE_FDO_GCC:
         /* Without the parameter, GCC repeats only two levels of the recorded inlining. Release 12
@@ -207,9 +231,10 @@ bool hotline_fdo_write(const struct hotline_fdo_target *target,
                        struct hotline_symbolizer *symbolizer, const struct hotline_counts *counts)
 {
     struct job job = {.target = *target, .symbolizer = symbolizer, .counts = counts};
-    const bool is_ready =
-        target->format == HOTLINE_FDO_RANGES ||
-        (target->format == HOTLINE_FDO_BOLT ? suits_bolt(&job) : find_lines(&job));
+    const bool is_ready = target->format == HOTLINE_FDO_RANGES ||
+                          (target->format == HOTLINE_FDO_BOLT ? suits_bolt(&job)
+                           : uses_probes(&job)                ? find_probes(&job)
+                                                              : find_lines(&job));
     const bool written = is_ready && hotline_output_write(target->path, write_format, &job);
     if (written)
         say_written(&job);

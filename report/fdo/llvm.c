@@ -38,6 +38,8 @@ static void write_body(const struct hotline_source_profile *profile,
         fputc('\n', stream);
         write_body(profile, inlined, depth + 1, stream);
     }
+    if (body->checksum)
+        fprintf(stream, "%*s!CFGChecksum: %" PRIu64 "\n", depth, "", body->checksum);
 }
 
 void hotline_llvm_write(const struct hotline_source_profile *profile, FILE *stream)

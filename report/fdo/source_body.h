@@ -27,7 +27,8 @@ struct hotline_source_body {
     const char *name;
     uint32_t location;  /* of the call, if it is inlined */
     double entry_count; /* 0 if it is inlined */
-    double bytes_run;   /* of machine code, with that of its inlined calls */
+    double bytes_run;   /* of machine code, or runs of probes; with its inlined calls */
+    uint64_t checksum;  /* 0 unless the locations are the numbers of pseudo-probes */
     GTree *lines;       /* by location */
     GTree *inlined;     /* by location, then name */
 };

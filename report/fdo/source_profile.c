@@ -88,7 +88,7 @@ static char *spell_for_gcc(const char *name)
     return spelled;
 }
 
-static char *spell_for_clang(const char *name)
+char *hotline_spell_for_clang(const char *name)
 {
     /* The suffix of -funique-internal-linkage-names is part of the name. */
     char *spelled = strstr(name, ".__uniq.") ? g_strdup(name) : hotline_symbol_origin(name);
@@ -108,7 +108,7 @@ static const char *spell(struct builder *builder, const char *name)
     if (!known) {
         g_autofree char *spelled = builder->dialect.compiler == HOTLINE_COMPILER_GCC
                                        ? spell_for_gcc(name)
-                                       : spell_for_clang(name);
+                                       : hotline_spell_for_clang(name);
         known = g_intern_string(spelled);
         g_hash_table_insert(builder->names, (char *)name, (char *)known);
     }
@@ -307,7 +307,7 @@ static void add_calls(struct builder *builder, const GArray *edges)
     }
 }
 
-static double instructions_run(const struct hotline_counted_function *function)
+double hotline_instructions_run(const struct hotline_counted_function *function)
 {
     double sum = 0;
     for (guint i = 0; i < function->blocks->len; i++) {
@@ -469,12 +469,19 @@ static double choose_scale(double largest, enum hotline_evidence evidence,
     return ceil(LARGEST_ESTIMATE_AT_LEAST / largest);
 }
 
+void hotline_source_profile_set_scale(struct hotline_source_profile *profile,
+                                      enum hotline_evidence evidence,
+                                      struct hotline_dialect dialect)
+{
+    profile->scale = choose_scale(largest_count(profile->root), evidence, dialect);
+}
+
 static void add_functions(struct builder *builder, const struct hotline_counts *counts)
 {
     double all = 0, without_lines = 0, without_discriminators = 0;
     for (guint i = 0; i < counts->functions->len; i++) {
         const struct hotline_counted_function *function = counts->functions->pdata[i];
-        const double run = instructions_run(function);
+        const double run = hotline_instructions_run(function);
         all += run;
         if (run == 0)
             continue;
@@ -513,7 +520,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
         HOTLINE_TREE_EACH (node, profile->root->inlined)
             rename_variants(g_tree_node_value(node));
     }
-    profile->scale = choose_scale(largest_count(profile->root), counts->evidence, dialect);
+    hotline_source_profile_set_scale(profile, counts->evidence, dialect);
     g_hash_table_unref(builder.names);
     g_hash_table_unref(builder.parts);
     g_array_unref(builder.part_calls);

@@ -4,6 +4,8 @@ libexport_la_SOURCES += \
 	report/fdo/copies.c report/fdo/copies.h \
 	report/fdo/density.c report/fdo/density.h \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
+	report/fdo/probe_profile.c report/fdo/probe_profile.h \
+	report/fdo/pseudo_probes.c report/fdo/pseudo_probes.h \
 	report/fdo/recordings.c report/fdo/recordings.h \
 	report/fdo/source_profile.c report/fdo/source_profile.h
 

@@ -15,6 +15,7 @@ import profile_file as pf
 BRANCHES = harness.WORKLOADS / "fdo_formats" / "branches.c"
 OBJECTS = harness.WORKLOADS / "fdo_formats" / "objects.cc"
 FOR_PROFILING = "-fdebug-info-for-profiling"
+PSEUDO_PROBES = "-fpseudo-probe-for-profiling"
 
 
 def offset(marker, start, source=BRANCHES):
@@ -29,6 +30,7 @@ class Body:
     lines: dict = field(default_factory=dict)
     targets: dict = field(default_factory=dict)
     inlined: dict = field(default_factory=dict)
+    checksum: int = 0
 
     def count(self, line):
         return max(count for (at, _), count in self.lines.items() if at == line)
@@ -46,6 +48,9 @@ def read_llvm(text):
         if depth == 0:
             name, _, entries = line.rsplit(":", 2)
             path.append(functions.setdefault(name, Body(int(entries))))
+            continue
+        if "!CFGChecksum:" in line:
+            path[-1].checksum = int(line.split()[-1])
             continue
         at, discriminator, rest = re.fullmatch(r" +(\d+)(?:\.(\d+))?: (.*)", line).groups("0")
         location = (int(at), int(discriminator))

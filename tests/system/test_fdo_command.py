@@ -88,9 +88,13 @@ class Refusals(CommandCase):
         self.run_command("strip", bare)
         self.refuse(bare, recording, "is stripped", form="bolt")
 
-    def test_pseudo_probes(self):
+    def test_damaged_pseudo_probes(self):
         probed = self.compile(BRANCHES, "-fpseudo-probe-for-profiling", compiler="clang")
-        self.refuse(probed, self.sample(probed, "probed.data", walk=5), "pseudo-probes")
+        recording = self.sample(probed, "probed.data", walk=5)
+        self.run_command("objcopy", "--dump-section", ".pseudo_probe=whole", probed)
+        (self.dir / "cut").write_bytes((self.dir / "whole").read_bytes()[:-1])
+        self.run_command("objcopy", "--update-section", ".pseudo_probe=cut", probed)
+        self.refuse(probed, recording, "pseudo-probes of .* are damaged")
 
     def test_comparing_with_samples(self):
         samples = self.sample(self.binary, "some", often=5)

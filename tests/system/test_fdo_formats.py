@@ -1,11 +1,14 @@
 """hotline fdo: each optimizer reads its file, and the counts take effect."""
 
+import itertools
 import re
 import shlex
 import shutil
 
 import harness
-from fdo_formats import BRANCHES, FOR_PROFILING, OBJECTS, FdoCase, GccFile, offset, read_llvm
+from fdo_formats import (
+    BRANCHES, FOR_PROFILING, OBJECTS, PSEUDO_PROBES, FdoCase, GccFile, offset, read_llvm,
+)  # fmt: skip
 
 TENTH = offset("/* a tenth */", "/* choose */")
 NINE_TENTHS = offset("/* nine tenths */", "/* choose */")
@@ -19,8 +22,8 @@ def advised(result):
 
 
 class Clang(FdoCase):
-    def check_weights(self, compiler):
-        binary, recording = self.simulate(BRANCHES, compiler, FOR_PROFILING)
+    def check_weights(self, compiler, marks=FOR_PROFILING):
+        binary, recording = self.simulate(BRANCHES, compiler, marks)
         result = self.convert(binary, recording, "llvm", output="it's a $profile")
         self.assertNotIn("warning", result.stderr)
         code = self.run_command(
@@ -37,6 +40,11 @@ class Clang(FdoCase):
 
     def test_clang_19_takes_the_weights(self):
         self.check_weights("clang-19")
+
+    def test_both_take_the_weights_of_pseudo_probes(self):
+        for compiler in "clang", "clang-19":
+            with self.subTest(compiler):
+                self.check_weights(compiler, PSEUDO_PROBES)
 
     def test_lines_calls_and_duplication_factors(self):
         self.convert(*self.simulate(BRANCHES, "clang", FOR_PROFILING), "llvm")
@@ -69,15 +77,16 @@ class Clang(FdoCase):
             {at: count for at, count in ours.lines.items() if count},
             {at: count for at, count in theirs.lines.items() if count},
         )
-        self.assertEqual(ours.targets, theirs.targets)
+        self.assertEqual((ours.targets, ours.checksum), (theirs.targets, theirs.checksum))
         self.assertEqual(ours.inlined.keys(), theirs.inlined.keys())
         for key, body in ours.inlined.items():
             self.assert_same_lines(body, theirs.inlined[key])
 
     def test_llvm_profgen_makes_the_same_of_our_ranges(self):
         harness.require("llvm-profgen-19")
-        for source, compiler in (BRANCHES, "clang-19"), (OBJECTS, "clang++-19"):
-            binary, recording = self.simulate(source, compiler, FOR_PROFILING)
+        builds = (BRANCHES, "clang-19"), (OBJECTS, "clang++-19")
+        for build, marks in itertools.product(builds, [FOR_PROFILING, PSEUDO_PROBES]):
+            binary, recording = self.simulate(*build, marks)
             _, *arguments = advised(self.convert(binary, recording, "ranges"))
             self.run_command("llvm-profgen-19", *arguments)
             theirs = read_llvm((self.dir / "llvm.prof").read_text())
