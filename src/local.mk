@@ -78,7 +78,7 @@ librecord_la_SOURCES = \
 	src/record/event_use.h \
 	src/record/fdo_plan.c \
 	src/record/inbox.c src/record/inbox.h \
-	src/record/jit_map.c src/record/jit_map.h \
+	src/record/jit_map.c src/record/jit_map_line.c src/record/jit_map.h \
 	src/record/kernel_source.c \
 	src/record/loads.c src/record/loads.h \
 	src/record/lookahead_plan.c \

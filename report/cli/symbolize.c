@@ -138,7 +138,7 @@ static bool answer_all(struct session *session)
     const bool is_batch = fstat(fileno(stdin), &input) == 0 && S_ISREG(input.st_mode);
     size_t line_number = 1;
     for (int end = 0; end != EOF && !ferror(stdout); line_number += end == '\n') {
-        char buffer[WORD_BYTES];
+        char buffer[WORD_BYTES] = "";
         end = read_word(buffer);
         const char *word = buffer + hotline_byte_order_mark_bytes(buffer);
         if (*word)

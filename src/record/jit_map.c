@@ -1,11 +1,8 @@
 #include "record/jit_map.h"
 
 #include "base/clock.h"
-#include "base/quantity.h"
 #include "record/procfs.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,28 +13,6 @@
 #define LONGEST_LINE_BYTES 8192
 /* File times come from a coarser clock. */
 #define CLOCK_SLACK_NS (20 * HOTLINE_NS_PER_MS)
-
-static bool take_hex(char **text, uint64_t *value)
-{
-    *text += strspn(*text, " \t");
-    if (!isxdigit((unsigned char)**text))
-        return false;
-    errno = 0;
-    *value = strtoull(*text, text, 16);
-    return !errno && isblank((unsigned char)**text);
-}
-
-bool hotline_jit_map_parse_line(char *line, struct hotline_symbol_record *symbol)
-{
-    line += hotline_byte_order_mark_bytes(line);
-    if (!take_hex(&line, &symbol->start) || !take_hex(&line, &symbol->size_bytes))
-        return false;
-    line += strspn(line, " \t");
-    for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    symbol->name = line;
-    return *line && symbol->size_bytes;
-}
 
 /* A process in a container has its own /tmp, and knows itself by another pid. */
 static int open_in_its_view(uint32_t pid)

@@ -14,8 +14,11 @@
 #include <glib.h>
 #include <unistd.h>
 
-#define BINARY FIXTURES "/demo"
 #define MOST_WORDS 10
+
+static const char binary[] = FIXTURES "/demo";
+static const char plain[] = FIXTURES "/plain.data";
+static const char stacks[] = FIXTURES "/stacks.data";
 
 /* The profile's path follows the words. */
 static const struct command {
@@ -27,7 +30,7 @@ static const struct command {
     {hotline_report_main, {"report", "--by=line", "--own-code", "--format=csv"}},
     {hotline_report_main, {"report", "--by=address", "--skid=on", "--format=json"}},
     {hotline_report_main, {"report", "--by=thread", "--format=json"}},
-    {hotline_report_main, {"report", "--by=process", FIXTURES "/stacks.data"}},
+    {hotline_report_main, {"report", "--by=process", stacks}},
     {hotline_report_main, {"report", "--by=module", "--thread=*"}},
     {hotline_report_main, {"report", "--by=data"}},
     {hotline_report_main, {"report", "--sort=inclusive"}},
@@ -36,18 +39,18 @@ static const struct command {
     {hotline_report_main, {"report", "--callees=main", "--format=csv"}},
     {hotline_annotate_main, {"annotate", "--source-dir", FIXTURES}},
     {hotline_annotate_main, {"annotate", "--asm", "--source-dir", FIXTURES}},
-    {hotline_diff_main, {"diff", FIXTURES "/plain.data"}},
-    {hotline_diff_main, {"diff", "--by=line", "--format=json", FIXTURES "/stacks.data"}},
+    {hotline_diff_main, {"diff", plain}},
+    {hotline_diff_main, {"diff", "--by=line", "--format=json", stacks}},
     {hotline_export_main, {"export", "--format=folded"}},
     {hotline_export_main, {"export", "--format=pprof"}},
     {hotline_export_main, {"export", "--format=callgrind"}},
     {hotline_export_main, {"export", "--format=gmon"}},
     {hotline_export_main, {"export", "--format=speedscope"}},
     {hotline_html_main, {"html", "-o-", "--source-dir", FIXTURES}},
-    {hotline_fdo_main, {"fdo", "-o-", "--format=llvm", "--binary", BINARY}},
-    {hotline_fdo_main, {"fdo", "-o-", "--format=gcc", "--binary", BINARY}},
-    {hotline_fdo_main, {"fdo", "-o-", "--format=bolt", "--binary", BINARY}},
-    {hotline_fdo_main, {"fdo", "-o-", "--format=ranges", "--binary", BINARY}},
+    {hotline_fdo_main, {"fdo", "-o-", "--format=llvm", "--binary", binary}},
+    {hotline_fdo_main, {"fdo", "-o-", "--format=gcc", "--binary", binary}},
+    {hotline_fdo_main, {"fdo", "-o-", "--format=bolt", "--binary", binary}},
+    {hotline_fdo_main, {"fdo", "-o-", "--format=ranges", "--binary", binary}},
 };
 
 /* The linker sends the product's calls here, so that a profile opens no file of this machine and
@@ -57,7 +60,7 @@ struct hotline_elf *__wrap_hotline_elf_create(const char *path, struct hotline_e
 
 struct hotline_elf *__wrap_hotline_elf_create(const char *path, struct hotline_error *error)
 {
-    return __real_hotline_elf_create(g_str_has_suffix(path, "/demo") ? BINARY : "", error);
+    return __real_hotline_elf_create(g_str_has_suffix(path, "/demo") ? binary : "", error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

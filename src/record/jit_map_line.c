@@ -1,0 +1,31 @@
+/* Apart from the rest, so that its fuzz target needs none of the recorder. */
+#include "record/jit_map.h"
+
+#include "base/quantity.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool take_hex(char **text, uint64_t *value)
+{
+    *text += strspn(*text, " \t");
+    if (!isxdigit((unsigned char)**text))
+        return false;
+    errno = 0;
+    *value = strtoull(*text, text, 16);
+    return !errno && isblank((unsigned char)**text);
+}
+
+bool hotline_jit_map_parse_line(char *line, struct hotline_symbol_record *symbol)
+{
+    line += hotline_byte_order_mark_bytes(line);
+    if (!take_hex(&line, &symbol->start) || !take_hex(&line, &symbol->size_bytes))
+        return false;
+    line += strspn(line, " \t");
+    for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    symbol->name = line;
+    return *line && symbol->size_bytes;
+}
