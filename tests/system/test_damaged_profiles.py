@@ -1,5 +1,5 @@
 """Kept recordings, whole and damaged, through every offline command. The unit test of the fixtures
-tries every length and every byte."""
+tries every length, and flips bits all through them."""
 
 import re
 
