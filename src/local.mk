@@ -90,6 +90,7 @@ librecord_la_SOURCES = \
 	src/record/plan.c src/record/plan.h \
 	src/record/precision.c \
 	src/record/procfs.c src/record/procfs.h \
+	src/record/queued_sample.c src/record/queued_sample.h \
 	src/record/recording.c src/record/recording.h \
 	src/record/rehearsal.c src/record/rehearsal.h src/lookahead/calibration.h \
 	src/record/relay.c src/record/relay.h \

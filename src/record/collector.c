@@ -1,9 +1,9 @@
 #include "record/collector.h"
 
 #include "base/clock.h"
-#include "overflow/machine.h"
 #include "record/data.h"
 #include "record/loads.h"
+#include "record/queued_sample.h"
 #include "record/slices.h"
 #include "record/traces.h"
 #include "record/unwinder.h"
@@ -30,7 +30,7 @@ struct hotline_collector {
     struct hotline_writer *writer;
     struct hotline_tasks tasks;
     struct hotline_unwinder *unwinder;
-    HOTLINE_ARRAY(struct hotline_sample) samples;
+    HOTLINE_ARRAY(struct hotline_queued_sample) samples;
     HOTLINE_ARRAY(struct queued_change) changes;
     size_t arrivals;
     struct hotline_slices slices;
@@ -116,35 +116,6 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
     return collector;
 }
 
-/* One block holds the registers and the bytes. Without memory the sample goes on with neither. */
-static struct hotline_stack_copy stack_duplicate(struct hotline_stack_copy stack)
-{
-    const size_t register_bytes = HOTLINE_REGISTER_COUNT * sizeof *stack.registers;
-    uint64_t *block = stack.registers ? malloc(register_bytes + stack.size_bytes) : NULL;
-    if (!block)
-        return (struct hotline_stack_copy){0};
-    memcpy(block, stack.registers, register_bytes);
-    return (struct hotline_stack_copy){
-        block, memcpy(block + HOTLINE_REGISTER_COUNT, stack.bytes, stack.size_bytes),
-        stack.size_bytes};
-}
-
-static struct hotline_trace trace_duplicate(struct hotline_trace trace)
-{
-    const size_t size_bytes = trace.count * sizeof *trace.stretches;
-    struct hotline_stretch *stretches = size_bytes ? malloc(size_bytes) : NULL;
-    if (!stretches)
-        return (struct hotline_trace){0};
-    trace.stretches = memcpy(stretches, trace.stretches, size_bytes);
-    return trace;
-}
-
-static void sample_fini(const struct hotline_sample *sample)
-{
-    free((void *)sample->trace.stretches);
-    free((void *)sample->stack.registers);
-}
-
 void hotline_collector_destroy(struct hotline_collector *collector)
 {
     if (!collector)
@@ -152,7 +123,7 @@ void hotline_collector_destroy(struct hotline_collector *collector)
     hotline_slices_fini(&collector->slices);
     hotline_tasks_fini(&collector->tasks);
     for (size_t i = 0; i < collector->samples.count; i++)
-        sample_fini(&collector->samples.items[i]);
+        hotline_queued_sample_fini(&collector->samples.items[i]);
     for (size_t i = 0; i < collector->changes.count; i++)
         free(collector->changes.items[i].path);
     for (size_t i = 0; i < collector->notes.count; i++)
@@ -172,11 +143,11 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
     do {
         if (!hotline_load_filter_passes(collector->uses[copy.event].filter, copy.access.source))
             continue;
-        copy.stack = stack_duplicate(sample->stack);
-        copy.trace = trace_duplicate(sample->trace);
-        if (HOTLINE_ARRAY_APPEND(&collector->samples, copy))
+        struct hotline_queued_sample queued;
+        if (hotline_queued_sample_init(&queued, &copy) &&
+            HOTLINE_ARRAY_APPEND(&collector->samples, queued))
             continue;
-        sample_fini(&copy);
+        hotline_queued_sample_fini(&queued);
         collector->totals[copy.event].lost_samples++;
     } while (++copy.event < collector->event_count && collector->uses[copy.event].shares_previous);
 }
@@ -275,7 +246,7 @@ static int compare(uint64_t a, uint64_t b)
 
 static int sample_order(const void *left, const void *right)
 {
-    const struct hotline_sample *a = left, *b = right;
+    const struct hotline_queued_sample *a = left, *b = right;
     return compare(a->time_ns, b->time_ns);
 }
 
@@ -301,7 +272,7 @@ static size_t apply_changes(struct hotline_collector *collector, size_t next, ui
 
 void hotline_collector_advance(struct hotline_collector *collector, uint64_t until_ns)
 {
-    struct hotline_sample *samples = collector->samples.items;
+    struct hotline_queued_sample *samples = collector->samples.items;
     struct queued_change *changes = collector->changes.items;
     /* The order of samples matters only in relation to changes, and most rounds have none. */
     if (collector->changes.count) {
@@ -316,8 +287,9 @@ void hotline_collector_advance(struct hotline_collector *collector, uint64_t unt
             continue;
         }
         applied = apply_changes(collector, applied, samples[i].time_ns);
-        count_sample(collector, &samples[i]);
-        sample_fini(&samples[i]);
+        const struct hotline_sample sample = hotline_queued_sample_view(&samples[i]);
+        count_sample(collector, &sample);
+        hotline_queued_sample_fini(&samples[i]);
     }
     collector->samples.count = kept;
     applied = apply_changes(collector, applied, until_ns);

@@ -27,6 +27,9 @@
 #define BURSTY_RING_BYTES ((size_t)4 << 20)
 #define LEAST_STACK_RING_BYTES ((size_t)1 << 20)
 #define RING_BUDGET_BYTES ((size_t)16 << 20)
+/* A ring should outlast a slow write, or a wait behind hundreds of the program's threads. */
+#define LONGEST_STALL_NS (3 * HOTLINE_NS_PER_SECOND)
+#define CLOCK_SAMPLE_BYTES 32
 #define ATTACH_TRIES 20
 /* For the profile, /proc and the binaries that are kept open. */
 #define OTHER_DESCRIPTORS 160
@@ -42,6 +45,7 @@ struct stream {
     int fd;
     struct hotline_perf_ring ring;
     uint64_t lost;
+    bool was_crowded; /* when it last had records */
 };
 
 struct reading {
@@ -57,7 +61,8 @@ struct kernel_source {
     uint32_t event_count; /* 0 when the agent takes the samples */
     struct perf_event_attr attrs[HOTLINE_MAX_EVENTS];
     struct hotline_event_parts parts[HOTLINE_MAX_EVENTS];
-    uint32_t cpu_counts[HOTLINE_MAX_EVENTS]; /* on how many each event is open */
+    uint32_t cpu_counts[HOTLINE_MAX_EVENTS];  /* on how many each event is open */
+    uint64_t never_taken[HOTLINE_MAX_EVENTS]; /* the part of the kernel's count of lost samples */
     HOTLINE_ARRAY(struct stream) streams;
     HOTLINE_ARRAY(struct pollfd) watched;
     int wake_fd;
@@ -211,10 +216,21 @@ static bool list_births(struct hotline_enlister *enlister, hotline_birth_array *
     return is_whole;
 }
 
+static size_t clock_ring_bytes(const struct hotline_plan *plan)
+{
+    size_t bytes = STEADY_RING_BYTES;
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        while (bytes < BURSTY_RING_BYTES &&
+               plan->attrs[i].sample_period < LONGEST_STALL_NS / (bytes / CLOCK_SAMPLE_BYTES))
+            bytes *= 2;
+    return bytes;
+}
+
 static size_t wanted_ring_bytes(const struct hotline_plan *plan)
 {
     const size_t rings = (size_t)get_nprocs() * (plan->events.count + hotline_plan_has_data(plan));
-    size_t bytes = hotline_plan_needs_large_rings(plan) ? BURSTY_RING_BYTES : STEADY_RING_BYTES;
+    size_t bytes =
+        hotline_plan_needs_large_rings(plan) ? BURSTY_RING_BYTES : clock_ring_bytes(plan);
     const size_t least_bytes = plan->unwinder ? LEAST_STACK_RING_BYTES : STEADY_RING_BYTES;
     while (bytes > least_bytes && bytes * rings > RING_BUDGET_BYTES)
         bytes /= 2;
@@ -304,13 +320,25 @@ static void wake(struct hotline_source *base)
     eventfd_write(self(base)->wake_fd, 1);
 }
 
+static size_t used_bytes(const struct stream *stream)
+{
+    const struct hotline_perf_ring *ring = &stream->ring;
+    return ring->control ? ring->capacity_bytes - hotline_perf_ring_free_bytes(ring) : 0;
+}
+
+static bool is_crowded(const struct stream *stream)
+{
+    return used_bytes(stream) > stream->ring.capacity_bytes / 2;
+}
+
 static void drain(struct hotline_source *base, struct hotline_collector *collector)
 {
     struct kernel_source *source = self(base);
     for (size_t i = 0; i < source->streams.count; i++) {
         struct stream *stream = &source->streams.items[i];
-        if (!stream->ring.control)
+        if (!used_bytes(stream))
             continue;
+        stream->was_crowded = is_crowded(stream);
         stream->lost +=
             stream->event == CHANGES
                 ? hotline_perf_drain_changes(&stream->ring, collector)
@@ -319,10 +347,13 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
     }
 }
 
-static struct reading read_streams(const struct kernel_source *source, uint32_t event)
+/* A ring reports a loss only with its next record, so until then the event's own count has to do.
+ * But that also includes periods which a late interrupt skipped, and those are unsampled time. */
+static struct reading read_streams(struct kernel_source *source, uint32_t event)
 {
     struct reading sum = {0};
     uint64_t lost_in_rings = 0;
+    bool may_have_overflowed = false;
     for (size_t i = 0; i < source->streams.count; i++) {
         const struct stream *stream = &source->streams.items[i];
         struct reading reading = {0};
@@ -333,12 +364,19 @@ static struct reading read_streams(const struct kernel_source *source, uint32_t 
         sum.running_ns += reading.running_ns;
         sum.lost += reading.lost;
         lost_in_rings += stream->lost;
+        may_have_overflowed |= stream->was_crowded || is_crowded(stream);
     }
     sum.lost = HOTLINE_MAX(sum.lost, lost_in_rings);
+    if (event == CHANGES)
+        return sum;
+    const uint64_t unreported = sum.lost - lost_in_rings;
+    if (!may_have_overflowed)
+        source->never_taken[event] = unreported;
+    sum.lost -= HOTLINE_MIN(source->never_taken[event], unreported);
     return sum;
 }
 
-static void account_events(const struct kernel_source *source, struct hotline_collector *collector)
+static void account_events(struct kernel_source *source, struct hotline_collector *collector)
 {
     struct reading reading = {0};
     for (uint32_t event = 0; event < source->event_count; event++) {
@@ -356,7 +394,7 @@ static void account_events(const struct kernel_source *source, struct hotline_co
 
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
 {
-    const struct kernel_source *source = self(base);
+    struct kernel_source *source = self(base);
     account_events(source, collector);
     for (uint32_t event = 0; finished && event < source->event_count; event++)
         if (!source->parts[event].covers_every_cpu)

@@ -2,7 +2,7 @@
 #ifndef HOTLINE_RECORD_OBSERVATION_H
 #define HOTLINE_RECORD_OBSERVATION_H
 
-#include "base/build_id.h"
+#include "format/records.h"
 #include "overflow/perf_ring.h"
 
 /* Run-time addresses of code that ran straight through, and of where its last instruction went. */

@@ -8,11 +8,18 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+/* Worth 28 ordinary threads to the scheduler. Among a thousand busy ones, a recorder that counts as
+ * one gets too little time to keep up with a high rate. */
+#define RECORDER_NICENESS (-15)
+
 /* After the fork, so that the program inherits none of it. */
 static void prepare_recorder(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* It takes privileges, and a niceness that the user chose stays. */
+    if (getpriority(PRIO_PROCESS, 0) == 0)
+        setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
     struct rlimit descriptors;
     if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
         descriptors.rlim_cur = descriptors.rlim_max;

@@ -84,6 +84,14 @@ class Stalled(recording.Case):
         self.assertLess(event["samples"] + event["lost"], 250 * 200 + 2000)
 
 
+class Late(recording.Case):
+    @in_modes(KERNEL)
+    def test_a_period_that_an_interrupt_skipped_is_no_lost_sample(self):
+        """The samples of 200 ms fill less than half of the smallest ring."""
+        self.record(self.workload("server.c"), 0, flags=["-c", "60k"], stdout="waiting\n1\n")
+        self.assertEqual(self.report(self.profile)["event"]["lost"], 0)
+
+
 class Privacy(recording.Case):
     def segments_of(self, pid):
         """The permissions of the shared memory that a process has created."""

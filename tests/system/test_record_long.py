@@ -35,8 +35,8 @@ class Window(recording.Case):
     @in_every_mode
     def test_delay(self):
         words, user = self.recorder()
-        with self.started(*words, "--delay=0.8", self.workload("phases.c"), **user) as recorder:
-            self.wait_until(lambda: self.says("after a delay of 800.0 ms"))
+        with self.started(*words, "--delay=0.9", self.workload("phases.c"), **user) as recorder:
+            self.wait_until(lambda: self.says("after a delay of 900.0 ms"))
             self.assertEqual(recorder.communicate("\n\n", harness.HANG_SECONDS)[0], "ok\n")
         self.assert_profile(hot_middle=100, hot_late=50)
         self.assertNotIn("hot_early", self.values("function"))
@@ -44,7 +44,7 @@ class Window(recording.Case):
     @in_every_mode
     def test_the_program_outlives_the_duration(self):
         words, user = self.recorder()
-        with self.started(*words, "--duration=0.4", self.workload("phases.c"), **user) as recorder:
+        with self.started(*words, "--duration=0.7", self.workload("phases.c"), **user) as recorder:
             self.assertIn("waiting for", recorder.stderr.readline())
             finished = self.profile.read_bytes()
             self.assertEqual(recorder.communicate("\n\n", harness.HANG_SECONDS)[0], "ok\n")

@@ -7,7 +7,7 @@ HOT_FUNCTION(hot_late)
 
 int main(void)
 {
-    hot_early(20 * MS);
+    hot_early(40 * MS);
     CHECK(getchar() == '\n');
     hot_middle(100 * MS);
     CHECK(getchar() == '\n');
