@@ -172,7 +172,7 @@ static bool sample(struct hotline_recording *recording, bool *has_ended,
                    struct hotline_error *error)
 {
     enter(recording, HOTLINE_PHASE_SAMPLING);
-    hotline_series_start_clock(&recording->series, recording->phase_began_ns);
+    hotline_series_start_clock(&recording->series, &recording->profile, recording->phase_began_ns);
     return run_phase(recording, recording->duration_ns, has_ended, error);
 }
 

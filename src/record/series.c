@@ -24,16 +24,18 @@ void hotline_series_fini(struct hotline_series *series)
     free((void *)series->finished.items);
 }
 
-void hotline_series_start_clock(struct hotline_series *series, uint64_t now_ns)
-{
-    if (series->rotation.interval_ns)
-        series->due_ns = now_ns + series->rotation.interval_ns;
-}
-
 static uint64_t written_bytes(const struct hotline_draft *draft)
 {
     const off_t position = lseek(draft->output.fd, 0, SEEK_CUR);
     return position > 0 ? (uint64_t)position : 0;
+}
+
+void hotline_series_start_clock(struct hotline_series *series, const struct hotline_draft *draft,
+                                uint64_t now_ns)
+{
+    series->preamble_bytes = written_bytes(draft);
+    if (series->rotation.interval_ns)
+        series->due_ns = now_ns + series->rotation.interval_ns;
 }
 
 bool hotline_series_is_due(const struct hotline_series *series, const struct hotline_draft *draft,

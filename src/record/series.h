@@ -20,8 +20,8 @@ struct hotline_series {
     struct hotline_naming naming;
     char path[PATH_MAX]; /* of the latest file */
     uint64_t file_count;
-    uint64_t due_ns; /* 0 unless the clock is running */
-    uint64_t preamble_bytes;
+    uint64_t due_ns;                /* 0 unless the clock is running */
+    uint64_t preamble_bytes;        /* a file with no more than this is never too large */
     HOTLINE_ARRAY(char *) finished; /* those that may have to go, oldest first */
 };
 
@@ -33,7 +33,8 @@ bool hotline_series_init(struct hotline_series *series, const char *name, pid_t 
 void hotline_series_fini(struct hotline_series *series);
 
 /* When sampling begins. */
-void hotline_series_start_clock(struct hotline_series *series, uint64_t now_ns);
+void hotline_series_start_clock(struct hotline_series *series, const struct hotline_draft *draft,
+                                uint64_t now_ns);
 
 bool hotline_series_is_due(const struct hotline_series *series, const struct hotline_draft *draft,
                            uint64_t now_ns);

@@ -142,7 +142,7 @@ class Case(harness.Case):
 
     @contextlib.contextmanager
     def started(self, *command, **options):
-        """A command that runs meanwhile, with pipes, in a process group that ends with the block."""
+        """A command that runs meanwhile, with pipes, in a group that ends with the block."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with subprocess.Popen(
             [str(word) for word in command], cwd=self.dir, env=self.env, encoding="utf-8",

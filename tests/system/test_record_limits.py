@@ -53,7 +53,8 @@ class Limits(recording.Case):
         """More threads than the kernel's own allowance has rings for, on a small machine."""
         words = [recording.tools() / "hotline", "record", "--source", self.mode, "-o", self.profile]
         options = {**recording.as_ordinary_user(), **limited(resource.RLIMIT_MEMLOCK, 0)}
-        if self.run_command(recording.tools() / "probe_perf_events", status=None, **options).returncode:
+        probe = recording.tools() / "probe_perf_events"
+        if self.run_command(probe, status=None, **options).returncode:
             self.skipTest("perf_event_open is denied to ordinary users")
         program = self.workload("server.c")
         result = self.run_command(*words, "-e", "minor-faults", "-c", 1, program, 300, **options)

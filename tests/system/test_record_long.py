@@ -83,7 +83,7 @@ class Rotation(recording.Case):
 
     @in_modes(KERNEL)
     def test_by_size(self):
-        self.check_files_add_up(self.rotate(1200, "--rotate-size", "500")[0], 1200)
+        self.check_files_add_up(self.rotate(1200, "--rotate-size", "100")[0], 1200)
 
     @in_modes(KERNEL)
     def test_only_the_last_are_kept(self):

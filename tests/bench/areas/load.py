@@ -31,7 +31,8 @@ def run(bench: Bench) -> Iterator[Figure]:
         report = json.loads(bench.run([bench.hotline, "report", "--format", "json"]))
         event, sampled_ns = report["event"], sum(row["value"] for row in report["rows"])
         unsampled_percent = 100 * event["unsampled"] / (event["unsampled"] + sampled_ns)
-        return Outcome(event["samples"], event["lost"], unsampled_percent, int(peak_kib) * 1024 / 1e6)
+        peak_mb = int(peak_kib) * 1024 / 1e6
+        return Outcome(event["samples"], event["lost"], unsampled_percent, peak_mb)
 
     def figures(label: str, outcome: Outcome) -> Iterator[Figure]:
         yield Figure(f"{label}: samples", outcome.samples, "")
