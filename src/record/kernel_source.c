@@ -45,6 +45,7 @@ struct stream {
     int fd;
     struct hotline_perf_ring ring;
     uint64_t lost;
+    bool is_holder;   /* of the ring, on our own thread: it is never enabled */
     bool was_crowded; /* when it last had records */
 };
 
@@ -167,7 +168,7 @@ static bool open_stream(struct kernel_source *source, pid_t tid, uint32_t event,
     if (!attr_on_cpu(source, event, cpu, &attr))
         return true;
     attr.enable_on_exec = source->awaits_exec && (is_changes || !source->plan->is_delayed);
-    attr.disabled = source->awaits_exec || !is_changes;
+    attr.disabled = source->awaits_exec || !is_changes || tid == HOTLINE_THIS_THREAD;
     if (!HOTLINE_ARRAY_RESERVE(&source->streams, 1))
         return hotline_fail_memory(error);
     int fd = open_inherited(attr, tid, cpu, ring_bytes_of(source, event));
@@ -182,7 +183,8 @@ static bool open_stream(struct kernel_source *source, pid_t tid, uint32_t event,
         return hotline_event_fail_open(&source->plan->events.items[is_changes ? 0 : event], errno,
                                        error);
     struct stream *stream = &source->streams.items[source->streams.count++];
-    *stream = (struct stream){.event = event, .cpu = cpu, .fd = fd};
+    *stream = (struct stream){
+        .event = event, .cpu = cpu, .fd = fd, .is_holder = tid == HOTLINE_THIS_THREAD};
     return connect_ring(source, stream, error);
 }
 
@@ -241,9 +243,11 @@ static bool open_streams(struct kernel_source *source, pid_t pid, size_t ring_by
                          struct hotline_error *error)
 {
     source->ring_bytes = ring_bytes;
-    return source->awaits_exec ? open_thread(&source->enlister, pid, error)
-                               : hotline_enlist_threads(&source->enlister, pid,
-                                                        &source->has_each_thread_once, error);
+    if (source->awaits_exec)
+        return open_thread(&source->enlister, pid, error);
+    /* Making the rings takes milliseconds, in which the first thread must not be half opened. */
+    return open_thread(&source->enlister, HOTLINE_THIS_THREAD, error) &&
+           hotline_enlist_threads(&source->enlister, pid, &source->has_each_thread_once, error);
 }
 
 static bool open_process(struct kernel_source *source, pid_t pid, struct hotline_error *error)
@@ -256,12 +260,13 @@ static bool open_process(struct kernel_source *source, pid_t pid, struct hotline
             return false;
     }
     source->watched.count = 0;
-    if (!HOTLINE_ARRAY_RESERVE(&source->watched, source->streams.count + 1))
+    if (!HOTLINE_ARRAY_RESERVE(&source->watched, source->ring_count + 1))
         return hotline_fail_memory(error);
-    for (size_t i = 0; i <= source->streams.count; i++) {
-        const int fd = i ? source->streams.items[i - 1].fd : source->wake_fd;
-        source->watched.items[source->watched.count++] = (struct pollfd){fd, POLLIN, 0};
-    }
+    source->watched.items[source->watched.count++] = (struct pollfd){source->wake_fd, POLLIN, 0};
+    for (size_t i = 0; i < source->streams.count; i++)
+        if (source->streams.items[i].ring.control)
+            source->watched.items[source->watched.count++] =
+                (struct pollfd){source->streams.items[i].fd, POLLIN, 0};
     return true;
 }
 
@@ -276,7 +281,7 @@ static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error 
 static bool check_descriptors(const struct kernel_source *source, pid_t pid, size_t threads,
                               struct hotline_error *error)
 {
-    const size_t needed = threads * (size_t)source->cpus * (source->plan->events.count + 1);
+    const size_t needed = (threads + 1) * (size_t)source->cpus * (source->plan->events.count + 1);
     const size_t least_limit = needed + (pid == getpid() ? needed : OTHER_DESCRIPTORS);
     struct rlimit limit;
     return getrlimit(RLIMIT_NOFILE, &limit) || least_limit <= limit.rlim_cur ||
@@ -418,7 +423,7 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
 static void switch_sampling(const struct kernel_source *source, unsigned long request)
 {
     for (size_t i = 0; i < source->streams.count; i++)
-        if (source->streams.items[i].event != CHANGES)
+        if (source->streams.items[i].event != CHANGES && !source->streams.items[i].is_holder)
             ioctl(source->streams.items[i].fd, request, 0);
 }
 
