@@ -11,26 +11,34 @@ libreport_la_SOURCES = \
 	report/code/skid.c report/code/skid.h \
 	report/model/access.c report/model/access.h \
 	report/model/branches.c report/model/branches.h \
+	report/model/bucket_log.c report/model/bucket_log.h \
 	report/model/call_sites.c report/model/call_sites.h \
 	report/model/calls.c report/model/calls.h \
 	report/model/datum.c report/model/datum.h \
 	report/model/filter.c report/model/filter.h \
 	report/model/flat.c report/model/flat.h \
 	report/model/function_name.c report/model/function_name.h \
+	report/model/imbalance.c report/model/imbalance.h \
+	report/model/inputs.c report/model/inputs.h \
 	report/model/jit_symbols.c report/model/jit_symbols.h \
 	report/model/load.c \
 	report/model/locator.c report/model/locator.h \
+	report/model/merge.c report/model/merge.h \
 	report/model/miss_rate.c report/model/miss_rate.h \
 	report/model/ordered_set.h \
 	report/model/own_code.c report/model/own_code.h \
 	report/model/profile.c report/model/profile.h \
 	report/model/query.c report/model/query.h \
+	report/model/rotation.c report/model/rotation.h \
 	report/model/row.c report/model/row.h \
+	report/model/runs.c report/model/runs.h \
 	report/model/stack_rows.c report/model/stack_rows.h report/model/tree_rows.c \
 	report/model/stacks.c report/model/stacks.h \
+	report/model/time_range.c report/model/time_range.h \
 	report/view/event_text.c report/view/event_text.h \
 	report/view/flat_numbers.c report/view/flat_page.h \
 	report/view/flat_data.c report/view/flat_text.c report/view/flat_view.h \
+	report/view/flat_ranks.c \
 	report/view/grid.c report/view/grid.h \
 	report/view/source.c report/view/source.h \
 	report/view/source_search.c report/view/source_search.h \
@@ -45,9 +53,11 @@ hotline_report_SOURCES = \
 	report/cli/main.c \
 	report/cli/bundle.c report/cli/bundle.h \
 	report/cli/export.c report/cli/export.h \
+	report/cli/merge.c report/cli/merge.h \
 	report/cli/message.c report/cli/message.h \
 	report/cli/options.c report/cli/options.h \
 	report/cli/output.c report/cli/output.h \
+	report/cli/paths.c report/cli/paths.h \
 	report/cli/report.c report/cli/report.h \
 	report/cli/symbolize.c report/cli/symbolize.h
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)

@@ -142,11 +142,10 @@ static int compare(const struct hotline_options *options, void *context)
     struct hotline_error error = {0};
     struct hotline_profile *profiles[HOTLINE_SIDES] = {0};
     for (size_t side = 0; side < HOTLINE_SIDES && (!side || profiles[HOTLINE_BEFORE]); side++)
-        profiles[side] = hotline_profile_load((const char *const *)options->paths->pdata + side, 1,
-                                              hotline_diff_detail(&request), &error);
+        profiles[side] = hotline_options_load_side(options, side, hotline_diff_detail(&request));
     struct hotline_diff *diff =
         profiles[HOTLINE_AFTER] ? hotline_diff_create(profiles, &request, &error) : NULL;
-    if (!diff)
+    if (!diff && profiles[HOTLINE_AFTER])
         hotline_say("%s", error.detail);
     const int status = diff ? present(diff, options->format, choices) : EXIT_FAILURE;
     hotline_diff_destroy(diff);
@@ -166,7 +165,7 @@ int hotline_diff_main(int argc, char **argv)
         "diff",
         help,
         HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT |
-            HOTLINE_TAKES_FORMAT | HOTLINE_TAKES_SOURCES,
+            HOTLINE_TAKES_FORMAT | HOTLINE_TAKES_SOURCES | HOTLINE_TAKES_SIDES,
         own,
         take_option,
         compare};

@@ -4,6 +4,7 @@
 #include "cli/fdo_write.h"
 #include "cli/message.h"
 #include "cli/options.h"
+#include "cli/paths.h"
 #include "fdo/gcc_release.h"
 #include "symbol/bundle.h"
 
@@ -195,6 +196,7 @@ static bool is_usable(const struct job *job, const struct hotline_options *optio
 /* Bundles are attached before anything is loaded, as --binary may name a file in one. */
 static void list_inputs(struct job *job, const GPtrArray *paths)
 {
+    hotline_paths_warn_of_repeats(paths);
     for (guint i = 0; i < paths->len; i++)
         g_array_append_val(job->inputs, ((struct weighted_input){paths->pdata[i], 1}));
     job->uses_default_input = job->inputs->len == 0;

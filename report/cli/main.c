@@ -5,6 +5,7 @@
 #include "cli/export.h"
 #include "cli/fdo.h"
 #include "cli/html.h"
+#include "cli/merge.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -32,6 +33,7 @@ static const struct command commands[] = {
     {"html", hotline_html_main, "write one page with a flame graph, a timeline and source"},
     {"annotate", hotline_annotate_main, "show hot source lines and instructions in place"},
     {"diff", hotline_diff_main, "show what changed between two profiles"},
+    {"merge", hotline_merge_main, "write several profiles, such as MPI ranks', as one"},
     {"fdo", hotline_fdo_main, "write a profile for Clang, GCC or BOLT to optimize with"},
     {"bundle", hotline_bundle_main, "pack a profile with its binaries, to read elsewhere"},
     {"symbolize", hotline_symbolize_main, "turn addresses into functions and source lines"},

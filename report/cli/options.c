@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "cli/message.h"
+#include "cli/paths.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@ enum option_code {
     OPTION_SYSROOT,
     OPTION_SOURCE_MAP,
     OPTION_SOURCE_DIR,
+    OPTION_TIME,
     OPTION_FILTER, /* plus the kind of filter */
 };
 
@@ -41,6 +43,8 @@ static const struct shared_option {
     {"module", OPTION_FILTER + HOTLINE_FILTER_MODULE, HOTLINE_TAKES_FILTERS},
     {"thread", OPTION_FILTER + HOTLINE_FILTER_THREAD, HOTLINE_TAKES_FILTERS},
     {"process", OPTION_FILTER + HOTLINE_FILTER_PROCESS, HOTLINE_TAKES_FILTERS},
+    {"rank", OPTION_FILTER + HOTLINE_FILTER_RANK, HOTLINE_TAKES_FILTERS},
+    {"time", OPTION_TIME, HOTLINE_TAKES_FILTERS},
     {"data", OPTION_FILTER + HOTLINE_FILTER_DATA, HOTLINE_TAKES_DATA},
 };
 
@@ -103,6 +107,15 @@ static bool parse_top(const char *word, size_t *most_rows)
     return true;
 }
 
+static bool parse_time(const char *word, struct hotline_time_range *range)
+{
+    struct hotline_error error = {0};
+    const bool parsed = hotline_time_range_parse(word, range, &error);
+    if (!parsed)
+        hotline_say("%s", error.detail);
+    return parsed;
+}
+
 static bool take_search(struct hotline_source_search *search, int code, const char *argument)
 {
     struct hotline_error error = {0};
@@ -148,6 +161,8 @@ static bool take_shared(struct hotline_options *options, int code, const char *a
         return parse_top(word, &options->query.most_rows);
     case OPTION_MIN_PERCENT:
         return hotline_parse_percent("--min-percent", word, &options->query.min_percent);
+    case OPTION_TIME:
+        return parse_time(word, &options->query.time);
     case OPTION_SKID:
         return parse_skid(word, &options->query.skid);
     case OPTION_SOURCE_MAP:
@@ -217,6 +232,17 @@ static bool parse(const struct hotline_command_line *command, int argc, char **a
     return true;
 }
 
+static bool expand_paths(struct hotline_options *options)
+{
+    GPtrArray *paths = hotline_paths_expand((const char *const *)options->paths->pdata,
+                                            options->paths->len, options->output);
+    if (!paths)
+        return false;
+    g_ptr_array_unref(options->paths);
+    options->paths = paths;
+    return true;
+}
+
 int hotline_options_run(const struct hotline_command_line *command, int argc, char **argv,
                         struct hotline_options *options, void *context)
 {
@@ -228,6 +254,8 @@ int hotline_options_run(const struct hotline_command_line *command, int argc, ch
         status = HOTLINE_EXIT_USAGE;
     else if (wants_help)
         fputs(command->help, stdout);
+    else if (!(command->shared & HOTLINE_TAKES_SIDES) && !expand_paths(options))
+        status = EXIT_FAILURE;
     else
         status = command->run(options, context);
     hotline_source_search_fini(&options->search);
@@ -237,11 +265,28 @@ int hotline_options_run(const struct hotline_command_line *command, int argc, ch
     return status;
 }
 
+struct hotline_profile *hotline_options_load_side(const struct hotline_options *options,
+                                                  size_t side, struct hotline_detail detail)
+{
+    g_autoptr(GPtrArray) paths =
+        hotline_paths_expand((const char *const *)options->paths->pdata + side, 1, NULL);
+    if (!paths)
+        return NULL;
+    struct hotline_error error = {0};
+    detail.time = options->query.time;
+    struct hotline_profile *profile =
+        hotline_profile_load((const char *const *)paths->pdata, paths->len, detail, &error);
+    if (!profile)
+        hotline_say("%s", error.detail);
+    return profile;
+}
+
 struct hotline_profile *hotline_options_load(const struct hotline_options *options,
                                              struct hotline_detail detail, GPtrArray **events)
 {
     static const char *const default_paths[] = {HOTLINE_DEFAULT_PROFILE};
     const GPtrArray *paths = options->paths;
+    detail.time = options->query.time;
     struct hotline_error error = {0};
     struct hotline_profile *profile =
         hotline_profile_load(paths->len ? (const char *const *)paths->pdata : default_paths,

@@ -9,17 +9,19 @@
 #include <getopt.h>
 
 /* Lines for a command's help. */
-#define HOTLINE_FILTER_HELP                                                       \
-    "Filters take whole names, with * and ? as wildcards, and may be repeated.\n" \
-    "      --function NAME  with or without its C++ scope and parameters\n"       \
-    "      --file PATH      a source file, or the last parts of its path\n"       \
-    "      --module PATH    a program or library, likewise\n"                     \
-    "      --thread NAME    or a thread ID\n"                                     \
-    "      --process NAME   or a process ID\n"
+#define HOTLINE_FILTER_HELP                                                          \
+    "Filters take whole names, with * and ? as wildcards, and may be repeated.\n"    \
+    "      --function NAME  with or without its C++ scope and parameters\n"          \
+    "      --file PATH      a source file, or the last parts of its path\n"          \
+    "      --module PATH    a program or library, likewise\n"                        \
+    "      --thread NAME    or a thread ID\n"                                        \
+    "      --process NAME   or a process ID\n"                                       \
+    "      --rank N         an MPI rank, or the file of a recording that has none\n" \
+    "      --time RANGE     only this part of the run, as in 2s-5s, 500ms- or -1.5\n"
 
 /* Every command takes files, -i, -e, -h and --sysroot. It chooses among the rest. */
 enum hotline_shared_option {
-    HOTLINE_TAKES_FILTERS = 1 << 0, /* all but --data */
+    HOTLINE_TAKES_FILTERS = 1 << 0, /* all but --data, and --time */
     HOTLINE_TAKES_DATA = 1 << 1,
     HOTLINE_TAKES_SKID = 1 << 2,
     HOTLINE_TAKES_TOP = 1 << 3,
@@ -27,6 +29,7 @@ enum hotline_shared_option {
     HOTLINE_TAKES_FORMAT = 1 << 5,
     HOTLINE_TAKES_OUTPUT = 1 << 6,
     HOTLINE_TAKES_SOURCES = 1 << 7, /* --source-map and --source-dir */
+    HOTLINE_TAKES_SIDES = 1 << 8,   /* files are not added up, so it expands each name itself */
 };
 
 enum hotline_format {
@@ -40,7 +43,7 @@ enum hotline_format {
 
 /* Start it with zeros, or with defaults for the query's numbers, the format and the output. */
 struct hotline_options {
-    GPtrArray *paths; /* as named, so perhaps none */
+    GPtrArray *paths; /* perhaps none; folders are replaced by their profiles */
     GString *events;  /* behind the query's event names */
     struct hotline_query query;
     enum hotline_format format;
@@ -62,6 +65,10 @@ struct hotline_command_line {
  * the exit status. */
 int hotline_options_run(const struct hotline_command_line *command, int argc, char **argv,
                         struct hotline_options *options, void *context);
+
+/* Loads the profiles that one name stands for. */
+struct hotline_profile *hotline_options_load_side(const struct hotline_options *options,
+                                                  size_t side, struct hotline_detail detail);
 
 /* Loads the files, or the default one, and chooses the events, which the caller frees too. */
 struct hotline_profile *hotline_options_load(const struct hotline_options *options,

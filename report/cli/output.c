@@ -93,3 +93,14 @@ bool hotline_output_write_bundle(const char *path, hotline_output_writer *writer
 {
     return write_output(path, !hotline_is_bundle(path), writer, context);
 }
+
+bool hotline_output_write_profile(const char *path, hotline_output_writer *writer, void *context)
+{
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
+        return hotline_output_write(path, writer, context);
+    if (exists && access(path, W_OK) != 0)
+        return fail(path);
+    return replace(path, S_IRUSR | S_IWUSR, writer, context);
+}

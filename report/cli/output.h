@@ -18,4 +18,7 @@ bool hotline_output_write_bundle(const char *path, hotline_output_writer *writer
 /* Removes a half-written file, before an abrupt exit. */
 void hotline_output_abandon(void);
 
+/* Writes a profile, which may replace another, and which only its owner can read. */
+bool hotline_output_write_profile(const char *path, hotline_output_writer *writer, void *context);
+
 #endif

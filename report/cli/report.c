@@ -13,11 +13,12 @@
 
 static const char help[] =
     "Usage: hotline report [FILE...] [OPTION...]\n"
-    "Shows where the samples fell. Several files are added together.\n"
+    "Shows where the samples fell. Several files, or those in a folder, are added\n"
+    "together, and their ranks compared. "
     "FILE defaults to " HOTLINE_DEFAULT_PROFILE ".\n"
     "\n"
     "      --by GROUPING    function (the default), line, file, module, thread,\n"
-    "                       process, address or data\n"
+    "                       process, rank, address or data\n"
     "  -e, --event EVENT    sort by this event; a list with commas shows only those\n"
     "      --skid MODE      credit late samples to their cause: auto (the default,\n"
     "                       where the recording asks for it), on or off\n"
@@ -51,6 +52,8 @@ static const char help[] =
     "  hotline report --by line --data table        the lines that touch a variable\n"
     "  hotline report --module 'libc.*' --top 5     the top five in the C library\n"
     "  hotline report -e page-faults --by thread    which threads fault\n"
+    "  hotline report ranks/                        how unequal MPI ranks are\n"
+    "  hotline report --time 2s-                    without the first two seconds\n"
     "  hotline report a.data b.data --format json   two runs added up, for a script\n";
 
 enum option_code {
@@ -150,7 +153,7 @@ static bool is_consistent(const struct hotline_query *query)
     if ((hotline_query_needs_stacks(query) || query->own_code) &&
         (hotline_query_groups_tasks(query) || hotline_query_needs_data(query))) {
         hotline_say("trees, --sort inclusive and --own-code are about code, so they do not go with "
-                    "--data or with --by thread, process or data");
+                    "--data or with --by thread, process, rank or data");
         return false;
     }
     return true;
@@ -193,6 +196,7 @@ static int report(const struct hotline_options *options, void *context)
     if (!is_consistent(query))
         return HOTLINE_EXIT_USAGE;
     set_default_limits(query, options->format);
+    query->compares_ranks = query->shape == HOTLINE_SHAPE_FLAT;
     g_autoptr(GPtrArray) events = NULL;
     struct hotline_profile *profile =
         hotline_options_load(options, hotline_query_table_detail(query), &events);

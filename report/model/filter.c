@@ -20,7 +20,8 @@ void hotline_filter_fini(struct hotline_filter *filter)
 
 char *hotline_filter_describe(const struct hotline_filter *filter)
 {
-    static const char *const names[] = {"function", "file", "module", "thread", "process", "data"};
+    static const char *const names[] = {"function", "file", "module", "thread",
+                                        "process",  "data", "rank"};
     GString *text = g_string_new("");
     for (size_t kind = 0; kind < HOTLINE_FILTER_KINDS; kind++) {
         const GPtrArray *patterns = filter->patterns[kind];
@@ -70,9 +71,11 @@ static bool matches_path(const GPtrArray *patterns, const char *path)
 
 static bool passes_task(const GPtrArray *patterns, const char *name, uint32_t id)
 {
+    if (!patterns)
+        return true;
     char number[sizeof "4294967295"];
     g_snprintf(number, sizeof number, "%u", id);
-    return !patterns || matches_tail(patterns, name, "") || matches_tail(patterns, number, "");
+    return matches_tail(patterns, name, "") || matches_tail(patterns, number, "");
 }
 
 bool hotline_filter_passes_module(const struct hotline_filter *filter,
@@ -82,11 +85,20 @@ bool hotline_filter_passes_module(const struct hotline_filter *filter,
     return !patterns || matches_path(patterns, module->path);
 }
 
+bool hotline_filter_passes_rank(const struct hotline_filter *filter,
+                                const struct hotline_rank *rank)
+{
+    const GPtrArray *patterns = filter->patterns[HOTLINE_FILTER_RANK];
+    return !patterns || (rank->has_number ? passes_task(patterns, NULL, rank->number)
+                                          : matches_path(patterns, rank->first_run->path));
+}
+
 bool hotline_filter_passes_thread(const struct hotline_filter *filter,
                                   const struct hotline_profile_thread *thread)
 {
     return !thread ||
-           (passes_task(filter->patterns[HOTLINE_FILTER_THREAD], thread->name, thread->tid) &&
+           (hotline_filter_passes_rank(filter, thread->process->rank) &&
+            passes_task(filter->patterns[HOTLINE_FILTER_THREAD], thread->name, thread->tid) &&
             passes_task(filter->patterns[HOTLINE_FILTER_PROCESS], thread->process->name,
                         thread->process->pid));
 }

@@ -12,6 +12,7 @@ enum hotline_filter_kind {
     HOTLINE_FILTER_THREAD,
     HOTLINE_FILTER_PROCESS,
     HOTLINE_FILTER_DATA,
+    HOTLINE_FILTER_RANK,
     HOTLINE_FILTER_KINDS,
 };
 
@@ -30,7 +31,9 @@ char *hotline_filter_describe(const struct hotline_filter *filter);
 
 bool hotline_filter_passes_module(const struct hotline_filter *filter,
                                   const struct hotline_profile_module *module);
-/* `thread` may be NULL if the filter names no thread or process. */
+bool hotline_filter_passes_rank(const struct hotline_filter *filter,
+                                const struct hotline_rank *rank);
+/* `thread` may be NULL if the filter names no thread, process or rank. */
 bool hotline_filter_passes_thread(const struct hotline_filter *filter,
                                   const struct hotline_profile_thread *thread);
 /* A function pattern matches the machine function, or any function in the location's frames. */

@@ -61,10 +61,14 @@ static struct hotline_row *row_for(struct grouper *grouper, struct site *site,
 {
     switch (grouper->flat->query->grouping) {
     case HOTLINE_BY_THREAD:
-        return find_row(grouper,
-                        (struct hotline_row_key){.process = thread->process, .thread = thread});
+        return find_row(grouper, (struct hotline_row_key){.rank = thread->process->rank,
+                                                          .process = thread->process,
+                                                          .thread = thread});
     case HOTLINE_BY_PROCESS:
-        return find_row(grouper, (struct hotline_row_key){.process = thread->process});
+        return find_row(grouper, (struct hotline_row_key){.rank = thread->process->rank,
+                                                          .process = thread->process});
+    case HOTLINE_BY_RANK:
+        return find_row(grouper, (struct hotline_row_key){.rank = thread->process->rank});
     case HOTLINE_BY_DATA:
         return find_row(grouper, (struct hotline_row_key){.module = datum->module,
                                                           .datum = datum,
@@ -96,6 +100,12 @@ static void add_access(struct grouper *grouper, const struct hotline_series *ser
     struct hotline_row *row = row_for(grouper, site, series->thread, datum);
     hotline_tally_add(&row->tallies[column], access->tally);
     event->corrected_value += corrected ? access->tally.value : 0;
+    if (!column && flat->comparison && !hotline_query_compares_stacks(flat->query)) {
+        const struct hotline_rank *rank = series->thread->process->rank;
+        hotline_rank_tallies_add(&flat->ranks.tallies, rank, access->tally);
+        if (hotline_flat_rows_compare_ranks(flat))
+            hotline_row_add_rank_tally(row, rank, access->tally);
+    }
     if (event != flat->data_event)
         return;
     hotline_latency_add(&row->latency, access->latency);
@@ -103,16 +113,21 @@ static void add_access(struct grouper *grouper, const struct hotline_series *ser
         hotline_row_add_data_value(row, datum, access->tally.value);
 }
 
+static void add_bucket(struct grouper *grouper, const struct hotline_series *series,
+                       const struct hotline_bucket *bucket)
+{
+    add_access(grouper, series,
+               &(struct hotline_access){bucket->index, .tally = {bucket->samples, bucket->value}});
+}
+
 static void add_series(struct grouper *grouper, const struct hotline_series *series)
 {
     for (guint i = 0; i < series->accesses->len; i++)
         add_access(grouper, series, series->accesses->pdata[i]);
-    for (size_t i = 0; !series->event->has_data && i < series->histogram.count; i++) {
-        const struct hotline_bucket *bucket = &series->histogram.slots[i];
-        add_access(
-            grouper, series,
-            &(struct hotline_access){bucket->index, .tally = {bucket->samples, bucket->value}});
-    }
+    for (size_t i = 0; !series->event->has_data && i < series->histogram.count; i++)
+        add_bucket(grouper, series, &series->histogram.slots[i]);
+    for (struct hotline_log_cursor at = {0}; hotline_bucket_log_next(&series->log, &at);)
+        add_bucket(grouper, series, &at.bucket);
 }
 
 static void warn_once(struct hotline_flat *flat, const char *text)
@@ -191,7 +206,7 @@ static int falling(uint64_t a, uint64_t b)
     return (a < b) - (a > b);
 }
 
-/* The sort is stable, so ties stay in the order of modules and addresses. */
+/* The sort is stable, so ties stay in the order of modules, and then of their first samples. */
 static int hottest_first(const void *left, const void *right, void *context)
 {
     const struct hotline_flat *flat = context;
@@ -242,6 +257,14 @@ static void sum_rows(struct hotline_flat *flat)
         row->running_value = flat->events[0].matched.value;
         hotline_row_choose_main_datum(row);
     }
+}
+
+static void measure_imbalance(struct hotline_flat *flat, struct hotline_row_ranks *ranks)
+{
+    if (!flat->comparison || !ranks)
+        return;
+    ranks->imbalance = hotline_comparison_measure(flat->comparison, &ranks->tallies);
+    hotline_rank_tallies_fini(&ranks->tallies);
 }
 
 /* Rows that have only the events added for miss rates sort last. */
@@ -338,8 +361,9 @@ static struct hotline_calls *find_calls(struct hotline_flat *flat)
 
 static void add_rows(struct hotline_flat *flat)
 {
-    /* Only histograms lead to data addresses. */
-    const bool from_histograms = !flat->profile->stacks || flat->data_event;
+    /* Only histograms lead to data addresses, and they keep ranks apart in far less memory. */
+    const bool from_histograms = !flat->profile->stacks || flat->data_event ||
+                                 (flat->comparison && !hotline_query_compares_stacks(flat->query));
     if (from_histograms)
         group(flat);
     if (!flat->profile->stacks)
@@ -368,6 +392,8 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
     };
     g_ptr_array_set_free_func(flat->warnings, NULL);
     add_events(flat, events);
+    if (query->compares_ranks)
+        flat->comparison = hotline_comparison_create(profile, events->pdata[0], &query->filter);
     add_rows(flat);
     if (query->shape != HOTLINE_SHAPE_FLAT)
         return flat;
@@ -376,6 +402,9 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
     g_ptr_array_sort_with_data(flat->rows, hottest_first, flat);
     sum_rows(flat);
     limit_rows(flat, events->len);
+    measure_imbalance(flat, &flat->ranks);
+    for (size_t i = 0; i < flat->shown_count; i++)
+        measure_imbalance(flat, ((struct hotline_row *)flat->rows->pdata[i])->ranks);
     return flat;
 }
 
@@ -384,6 +413,7 @@ void hotline_flat_destroy(struct hotline_flat *flat)
     if (!flat)
         return;
     g_free(flat->events);
+    hotline_comparison_destroy(flat->comparison);
     hotline_data_names_destroy(flat->data_names);
     g_ptr_array_unref(flat->rows);
     g_ptr_array_unref(flat->warnings);

@@ -27,6 +27,8 @@ struct hotline_flat {
     struct hotline_data_names *data_names;
     GPtrArray *rows;    /* all of them, by the first event's falling value, or in a tree's order */
     size_t shown_count; /* how many are within the query's limits */
+    struct hotline_comparison *comparison; /* NULL unless several ranks are compared */
+    struct hotline_row_ranks ranks;        /* of all that passed the filter, in self values */
     GPtrArray *warnings;
     GPtrArray *advice;
     GStringChunk *strings;
@@ -42,6 +44,11 @@ void hotline_flat_destroy(struct hotline_flat *flat);
 /* Unknown for an event that has no accesses. In a tree it is of the inclusive tallies. */
 struct hotline_miss_rate hotline_flat_miss_rate(const struct hotline_flat *flat, size_t event,
                                                 const struct hotline_row *row);
+
+static inline bool hotline_flat_rows_compare_ranks(const struct hotline_flat *flat)
+{
+    return flat->comparison && !hotline_query_groups_tasks(flat->query);
+}
 
 /* Shares are of the event's whole value, whatever the filter. */
 static inline double hotline_flat_percent(const struct hotline_flat *flat, size_t event,

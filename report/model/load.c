@@ -2,13 +2,14 @@
 #include "model/profile.h"
 
 #include "base/map.h"
-#include "base/quantity.h"
-#include "format/reader.h"
 #include "model/access.h"
 #include "model/branches.h"
+#include "model/inputs.h"
+#include "model/runs.h"
 #include "model/stacks.h"
 #include "symbol/bundle.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Bounds the width of a row. Far more than any machine can count at once. */
@@ -22,6 +23,7 @@ struct series_key {
 
 struct file_event {
     struct hotline_profile_event *event;
+    const struct hotline_profile_run *run;
     struct hotline_totals_record totals;
     uint64_t samples_read;
     struct hotline_tally data_read;
@@ -29,7 +31,8 @@ struct file_event {
 
 /* The tables are keyed by the IDs in the file. */
 struct file {
-    struct hotline_profile_run *run;
+    const char *path;
+    GHashTable *runs;
     GHashTable *events;
     GHashTable *modules;
     GHashTable *processes;
@@ -44,6 +47,12 @@ struct loader {
     GHashTable *modules_by_identity;
     GHashTable *series;
     GHashTable *notes;
+    GHashTable *ranks;
+    GHashTable *rotated_tasks; /* processes and threads, by names that outlast a file */
+    const struct hotline_turn *turns;
+    size_t turn_count;
+    bool logs; /* whether series may use their logs */
+    struct hotline_inputs inputs;
     struct file file;
     struct hotline_error *error;
     struct hotline_tally branches_read;
@@ -80,10 +89,22 @@ static bool add_checked(struct loader *loader, uint64_t *sum, uint64_t addend)
 {
     if (addend > INT64_MAX - *sum)
         return hotline_fail(loader->error, HOTLINE_ERROR_FORMAT,
-                            "%s holds counts that add up to more than 2^63",
-                            loader->file.run->path);
+                            "%s holds counts that add up to more than 2^63", loader->file.path);
     *sum += addend;
     return true;
+}
+
+static void take_input(struct loader *loader, const struct hotline_input_record *record)
+{
+    struct hotline_profile_run *run = g_hash_table_lookup(loader->file.runs, &record->id);
+    const size_t index = loader->profile->runs->len;
+    const struct hotline_turn turn =
+        index < loader->turn_count ? loader->turns[index] : (struct hotline_turn){0};
+    if (run)
+        hotline_profile_update_run(loader->profile, run, record);
+    else
+        define(loader->file.runs, record->id,
+               hotline_profile_add_run(loader->profile, loader->ranks, record, turn));
 }
 
 static bool take_event(struct loader *loader, const struct hotline_event_record *record)
@@ -94,17 +115,19 @@ static bool take_event(struct loader *loader, const struct hotline_event_record 
         return true;
     struct file_event *entry = g_new0(struct file_event, 1);
     entry->event = hotline_profile_add_event(loader->profile, record);
+    entry->run = g_hash_table_lookup(file->runs, &record->input);
     define(file->events, record->id, entry);
+    if (!g_ptr_array_find(entry->run->rank->events, entry->event, NULL))
+        g_ptr_array_add(entry->run->rank->events, entry->event);
     guint position;
-    if (loader->profile->runs->len == 1 && record->id < file->lowest_event_id &&
+    if (entry->run == loader->profile->runs->pdata[0] && record->id < file->lowest_event_id &&
         g_ptr_array_find(events, entry->event, &position)) {
         file->lowest_event_id = record->id;
         g_ptr_array_insert(events, 0, g_ptr_array_steal_index(events, position));
     }
     return events->len <= MOST_EVENTS ||
            hotline_fail(loader->error, HOTLINE_ERROR_UNSUPPORTED,
-                        "%s takes the report past its limit of %d events", file->run->path,
-                        MOST_EVENTS);
+                        "%s takes the report past its limit of %d events", file->path, MOST_EVENTS);
 }
 
 static struct hotline_profile_module *take_module(struct loader *loader,
@@ -116,49 +139,76 @@ static struct hotline_profile_module *take_module(struct loader *loader,
     return module;
 }
 
-static struct hotline_profile_thread *take_thread(struct loader *loader,
-                                                  const struct hotline_thread_record *record)
+/* Finds a process or thread, or makes room for it. `name`, unless NULL, finds one that an earlier
+ * file of the recording had. */
+static void *find_task(struct loader *loader, GHashTable *by_id, uint32_t id, const char *name,
+                       GPtrArray *all, size_t size_bytes)
+{
+    void *task = g_hash_table_lookup(by_id, &id);
+    if (!task && name)
+        task = g_hash_table_lookup(loader->rotated_tasks, name);
+    if (!task) {
+        task = g_malloc(size_bytes);
+        g_ptr_array_add(all, task);
+    }
+    define(by_id, id, task);
+    if (name)
+        g_hash_table_insert(loader->rotated_tasks, g_strdup(name), task);
+    return task;
+}
+
+static void take_thread(struct loader *loader, const struct hotline_thread_record *record)
 {
     struct file *file = &loader->file;
+    const struct hotline_profile_run *run = g_hash_table_lookup(file->runs, &record->input);
+    g_hash_table_add(run->pids, GUINT_TO_POINTER(record->pid));
+    g_autofree char *process_name =
+        run->first_start_unix_ns
+            ? g_strdup_printf("%zu %" PRIu64 " %u %s", run->rank->index, run->first_start_unix_ns,
+                              record->pid, record->process_name)
+            : NULL;
     struct hotline_profile_process *process =
-        g_hash_table_lookup(file->processes, &record->process);
-    if (!process) {
-        process = g_new(struct hotline_profile_process, 1);
-        g_ptr_array_add(loader->profile->processes, process);
-        define(file->processes, record->process, process);
-    }
-    *process = (struct hotline_profile_process){record->pid, keep(loader, record->process_name)};
-    struct hotline_profile_thread *thread = g_hash_table_lookup(file->threads, &record->id);
-    if (!thread) {
-        thread = g_new(struct hotline_profile_thread, 1);
-        g_ptr_array_add(loader->profile->threads, thread);
-        define(file->threads, record->id, thread);
-    }
+        find_task(loader, file->processes, record->process, process_name,
+                  loader->profile->processes, sizeof *process);
+    *process = (struct hotline_profile_process){record->pid, keep(loader, record->process_name),
+                                                run->rank};
+    g_autofree char *name =
+        process_name ? g_strdup_printf("%u of %p", record->tid, (void *)process) : NULL;
+    struct hotline_profile_thread *thread = find_task(loader, file->threads, record->id, name,
+                                                      loader->profile->threads, sizeof *thread);
     *thread = (struct hotline_profile_thread){process, record->tid, keep(loader, record->name)};
-    return thread;
 }
 
 /* Damage may have taken a definition. The samples still count, under a stand-in. */
 static struct hotline_profile_module *find_module(struct loader *loader, uint32_t id)
 {
     struct hotline_profile_module *module = g_hash_table_lookup(loader->file.modules, &id);
-    const struct hotline_module_record stand_in = {.id = id, .path = "[unknown]"};
+    const struct hotline_module_record stand_in = {.id = id, .path = HOTLINE_LOST_MODULE};
     return module ? module : take_module(loader, &stand_in);
 }
 
-static struct hotline_profile_thread *find_thread(struct loader *loader, uint32_t id)
+/* As far as it is kept apart from others. */
+static const struct hotline_profile_thread *
+find_thread(struct loader *loader, uint32_t id, const struct file_event *entry, bool keeps_rank)
 {
+    const struct hotline_rank *rank = entry->run->rank;
+    if (!loader->detail.threads)
+        return keeps_rank ? &rank->all_threads : NULL;
     struct hotline_profile_thread *thread = g_hash_table_lookup(loader->file.threads, &id);
-    const struct hotline_thread_record stand_in = {.id = id, .process = UINT32_MAX};
-    return thread ? thread : take_thread(loader, &stand_in);
+    if (!thread) {
+        thread = find_task(loader, loader->file.threads, id, NULL, loader->profile->threads,
+                           sizeof *thread);
+        *thread = rank->all_threads;
+    }
+    return thread;
 }
 
 static struct hotline_series *find_series(struct loader *loader, uint32_t module, uint32_t thread,
-                                          const struct hotline_profile_event *event)
+                                          const struct file_event *entry)
 {
+    const struct hotline_profile_event *event = entry->event;
     const struct series_key key = {find_module(loader, module),
-                                   loader->detail.threads ? find_thread(loader, thread) : NULL,
-                                   event};
+                                   find_thread(loader, thread, entry, loader->detail.ranks), event};
     struct hotline_series *series = g_hash_table_lookup(loader->series, &key);
     if (!series) {
         series = g_new(struct hotline_series, 1);
@@ -172,15 +222,21 @@ static struct hotline_series *find_series(struct loader *loader, uint32_t module
     return series;
 }
 
+static bool is_in_time(const struct loader *loader, const struct file_event *entry,
+                       uint64_t start_ns)
+{
+    return hotline_time_range_holds(loader->detail.time, entry->run->offset_ns + start_ns);
+}
+
 static struct hotline_stack slice_of(struct loader *loader, uint32_t thread,
                                      const struct file_event *entry, uint64_t start_ns,
                                      uint64_t end_ns)
 {
     return (struct hotline_stack){
-        .thread = loader->detail.threads ? find_thread(loader, thread) : NULL,
+        .thread = find_thread(loader, thread, entry, loader->detail.ranks_of_stacks),
         .event = entry->event,
-        .start_ns = loader->detail.slices ? start_ns : 0,
-        .end_ns = loader->detail.slices ? end_ns : 0,
+        .start_ns = loader->detail.slices ? entry->run->offset_ns + start_ns : 0,
+        .end_ns = loader->detail.slices ? entry->run->offset_ns + end_ns : 0,
     };
 }
 
@@ -200,10 +256,45 @@ static void take_stacks(struct loader *loader, const struct hotline_stacks_recor
     if (!entry)
         return;
     entry->event->has_stacks = true;
+    if (!is_in_time(loader, entry, record->start_ns))
+        return;
     const struct hotline_stack slice =
         slice_of(loader, record->thread, entry, record->start_ns, record->end_ns);
     for (size_t i = 0; loader->detail.stacks && i < record->buckets.count; i++)
         hotline_stacks_add_stack(loader->profile->stacks, slice, &record->buckets.items[i]);
+}
+
+/* A table is faster, and costs too much only if there is one for each thread or rank. */
+static bool uses_log(const struct loader *loader, const struct file_event *entry)
+{
+    return loader->logs &&
+           (loader->detail.threads || (loader->detail.ranks && entry->run->rank->index));
+}
+
+static bool add_to_series(struct loader *loader, const struct hotline_histogram_record *record,
+                          const struct file_event *entry)
+{
+    struct hotline_series *series = find_series(loader, record->module, record->thread, entry);
+    const struct hotline_profile_module *module = find_module(loader, record->module);
+    const struct hotline_stack slice =
+        slice_of(loader, record->thread, entry, record->start_ns, record->end_ns);
+    const bool logs = uses_log(loader, entry);
+    for (size_t i = 0; i < record->buckets.count; i++) {
+        struct hotline_bucket bucket = record->buckets.items[i];
+        if (!bucket.samples)
+            continue;
+        hotline_tally_add(&entry->event->total,
+                          (struct hotline_tally){bucket.samples, bucket.value});
+        if (loader->detail.stacks && loader->detail.slices)
+            hotline_stacks_add_sample(loader->profile->stacks, slice, module, &bucket);
+        if (!loader->detail.addresses)
+            bucket.index = 0;
+        if (logs)
+            hotline_bucket_log_add(&series->log, &bucket);
+        else if (!hotline_histogram_merge(&series->histogram, &bucket))
+            return hotline_fail_memory(loader->error);
+    }
+    return true;
 }
 
 static bool take_histogram(struct loader *loader, const struct hotline_histogram_record *record)
@@ -213,28 +304,18 @@ static bool take_histogram(struct loader *loader, const struct hotline_histogram
         loader->file.has_orphans = true;
         return true;
     }
-    struct hotline_series *series =
-        find_series(loader, record->module, record->thread, entry->event);
-    struct hotline_tally *total = &entry->event->total;
-    const struct hotline_profile_module *module = find_module(loader, record->module);
-    const struct hotline_stack slice =
-        slice_of(loader, record->thread, entry, record->start_ns, record->end_ns);
+    struct hotline_tally *whole = &entry->event->whole;
     for (size_t i = 0; i < record->buckets.count; i++) {
-        struct hotline_bucket bucket = record->buckets.items[i];
-        if (!bucket.samples)
-            continue;
-        if (!add_checked(loader, &total->samples, bucket.samples) ||
-            !add_checked(loader, &total->value, bucket.value))
+        const struct hotline_bucket *bucket = &record->buckets.items[i];
+        if (bucket->samples && (!add_checked(loader, &whole->samples, bucket->samples) ||
+                                !add_checked(loader, &whole->value, bucket->value)))
             return false;
-        entry->samples_read += bucket.samples;
-        if (loader->detail.stacks && loader->detail.slices)
-            hotline_stacks_add_sample(loader->profile->stacks, slice, module, &bucket);
-        if (!loader->detail.addresses)
-            bucket.index = 0;
-        if (!hotline_histogram_merge(&series->histogram, &bucket))
-            return hotline_fail_memory(loader->error);
+        entry->samples_read += bucket->samples;
     }
-    return true;
+    const uint64_t offset_ns = entry->run->offset_ns;
+    hotline_time_cover_add(&loader->profile->cover, loader->detail.time,
+                           offset_ns + record->start_ns, offset_ns + record->end_ns);
+    return !is_in_time(loader, entry, record->start_ns) || add_to_series(loader, record, entry);
 }
 
 static struct hotline_data_address
@@ -255,8 +336,9 @@ static bool take_data(struct loader *loader, const struct hotline_data_record *r
     if (!entry)
         return true;
     entry->event->has_data = true;
-    struct hotline_series *series =
-        find_series(loader, record->module, record->thread, entry->event);
+    if (!is_in_time(loader, entry, record->start_ns))
+        return true;
+    struct hotline_series *series = find_series(loader, record->module, record->thread, entry);
     double samples = 0;
     for (size_t i = 0; i < record->buckets.count; i++)
         samples += (double)record->buckets.items[i].samples;
@@ -286,7 +368,8 @@ static bool take_branches(struct loader *loader, const struct hotline_branches_r
     if (!entry)
         return true;
     entry->event->has_branches = true;
-    if (!loader->detail.branches || record->last < record->first)
+    if (!loader->detail.branches || record->last < record->first ||
+        !is_in_time(loader, entry, record->start_ns))
         return true;
     struct hotline_profile_module *module = find_module(loader, record->module);
     struct hotline_branch branch = {
@@ -320,14 +403,12 @@ static void take_note(struct loader *loader, const struct hotline_note_record *r
         g_ptr_array_add(loader->profile->notes, text);
 }
 
-static bool take_record(struct loader *loader, const struct hotline_record *record)
+static bool take_record(void *context, const struct hotline_record *record)
 {
-    struct hotline_profile_run *run = loader->file.run;
+    struct loader *loader = context;
     switch (record->type) {
-    case HOTLINE_RECORD_RUN:
-        run->command = keep(loader, record->run.command);
-        run->source = keep(loader, record->run.source);
-        run->host = keep(loader, record->run.host);
+    case HOTLINE_RECORD_INPUT:
+        take_input(loader, &record->input);
         break;
     case HOTLINE_RECORD_EVENT:
         return take_event(loader, &record->event);
@@ -350,10 +431,6 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
     case HOTLINE_RECORD_NOTE:
         take_note(loader, &record->note);
         break;
-    case HOTLINE_RECORD_END:
-        run->ended = true;
-        run->end = record->end;
-        break;
     case HOTLINE_RECORD_DATA:
         return take_data(loader, &record->data);
     case HOTLINE_RECORD_FRAME:
@@ -363,7 +440,8 @@ static bool take_record(struct loader *loader, const struct hotline_record *reco
         break;
     case HOTLINE_RECORD_BRANCHES:
         return take_branches(loader, &record->branches);
-    case HOTLINE_RECORD_INPUT:
+    case HOTLINE_RECORD_RUN:
+    case HOTLINE_RECORD_END:
     case HOTLINE_RECORD_TYPE_LIMIT:
         break;
     }
@@ -387,36 +465,8 @@ static bool settle_event(struct loader *loader, const struct file_event *entry)
            add_checked(loader, &event->unsampled_value, hotline_totals_unsampled(totals));
 }
 
-static void warn_of_gaps(struct loader *loader, uint64_t damaged_bytes)
+static bool finish_file(struct loader *loader)
 {
-    GPtrArray *warnings = loader->profile->warnings;
-    const char *path = loader->file.run->path;
-    char count[HOTLINE_QUANTITY_TEXT_BYTES];
-    if (damaged_bytes)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s is damaged or cut short: %s bytes could not be read, "
-                                        "and the report covers the rest",
-                                        path, hotline_count_text(damaged_bytes, count)));
-    else if (!loader->file.run->ended)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s has no end record: the recorder is still running or "
-                                        "was killed, so the last samples are missing",
-                                        path));
-    if (loader->file.has_orphans)
-        g_ptr_array_add(warnings, g_strdup_printf("%s has samples of an event that it does not "
-                                                  "define, which are left out",
-                                                  path));
-}
-
-static bool read_records(struct loader *loader, struct hotline_reader *reader)
-{
-    struct hotline_record record;
-    enum hotline_read_result result;
-    while ((result = hotline_reader_next(reader, &record, loader->error)) == HOTLINE_READ_RECORD)
-        if (!take_record(loader, &record))
-            return false;
-    if (result == HOTLINE_READ_FAILED)
-        return false;
     GHashTableIter events;
     g_hash_table_iter_init(&events, loader->file.events);
     for (void *entry; g_hash_table_iter_next(&events, NULL, &entry);)
@@ -424,74 +474,134 @@ static bool read_records(struct loader *loader, struct hotline_reader *reader)
             return false;
     if (loader->detail.stacks)
         hotline_stacks_end_file(loader->profile->stacks);
-    warn_of_gaps(loader, hotline_reader_damaged_bytes(reader));
+    if (loader->file.has_orphans)
+        g_ptr_array_add(loader->profile->warnings,
+                        g_strdup_printf("%s has samples of an event that it does not define, which "
+                                        "are left out",
+                                        loader->file.path));
     return true;
 }
 
 static bool load_file(struct loader *loader, const char *path)
 {
-    struct hotline_reader *reader = hotline_reader_create(path, loader->error);
-    if (!reader)
-        return false;
-    hotline_bundle_attach(path);
-    struct hotline_profile_run *run = g_new0(struct hotline_profile_run, 1);
-    run->path = keep(loader, path);
-    g_ptr_array_add(loader->profile->runs, run);
+    g_autoptr(GHashTable) runs = id_table_create(NULL);
     g_autoptr(GHashTable) events = id_table_create(g_free);
     g_autoptr(GHashTable) modules = id_table_create(NULL);
     g_autoptr(GHashTable) processes = id_table_create(NULL);
     g_autoptr(GHashTable) threads = id_table_create(NULL);
-    loader->file = (struct file){run, events, modules, processes, threads, UINT32_MAX, false};
-    const bool loaded = read_records(loader, reader);
-    hotline_reader_destroy(reader);
-    return loaded;
+    loader->file =
+        (struct file){path, runs, events, modules, processes, threads, UINT32_MAX, false};
+    if (!hotline_inputs_read(&loader->inputs, path, take_record, loader, loader->error))
+        return false;
+    hotline_bundle_attach(path);
+    return finish_file(loader);
 }
 
-static void finish_stacks(struct hotline_profile *profile, bool always, bool has_samples)
+/* Data records are matched against sorted histograms. */
+static bool replay_logs_with_data(struct loader *loader)
 {
-    bool wanted = always;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, loader->series);
+    for (void *item; g_hash_table_iter_next(&all, NULL, &item);) {
+        struct hotline_series *series = item;
+        if (!series->event->has_data)
+            continue;
+        if (!hotline_bucket_log_replay(&series->log, &series->histogram))
+            return hotline_fail_memory(loader->error);
+        hotline_bucket_log_fini(&series->log);
+    }
+    return true;
+}
+
+static bool load_files(struct loader *loader, const char *const *paths, size_t path_count)
+{
+    struct hotline_profile *profile = loader->profile;
+    for (size_t i = 0; i < path_count; i++)
+        if (!load_file(loader, paths[i]))
+            return false;
+    if (!profile->events->len)
+        return hotline_fail_no_recording(loader->error, paths[0]);
+    g_autoptr(GPtrArray) gaps = hotline_profile_gaps(profile);
+    hotline_inputs_warn(&loader->inputs, gaps, profile->warnings);
+    profile->time = loader->detail.time;
+    if (hotline_time_range_is_set(profile->time)) {
+        g_autofree char *text = hotline_time_cover_describe(&profile->cover, profile->time);
+        take_note(loader, &(struct hotline_note_record){text});
+    }
+    return replay_logs_with_data(loader);
+}
+
+static void finish_stacks(struct hotline_profile *profile, struct hotline_detail detail)
+{
+    bool wanted = detail.stacks;
     for (guint i = 0; i < profile->events->len; i++)
         wanted |= ((const struct hotline_profile_event *)profile->events->pdata[i])->has_stacks;
     if (!wanted) {
         g_clear_pointer(&profile->stacks, hotline_stacks_destroy);
         return;
     }
-    if (!has_samples)
-        hotline_stacks_add_series(profile->stacks, profile);
+    if (!detail.slices)
+        hotline_stacks_add_series(profile->stacks, profile,
+                                  detail.threads || detail.ranks_of_stacks);
     hotline_stacks_finish(profile->stacks);
+}
+
+static struct hotline_profile *load(const char *const *paths, size_t path_count,
+                                    struct loader loader)
+{
+    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) notes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) series =
+        g_hash_table_new_full(hash_series_key, series_keys_equal, g_free, NULL);
+    loader.profile = hotline_profile_create();
+    loader.profile->stacks = loader.detail.stacks ? hotline_stacks_create() : NULL;
+    loader.modules_by_identity = modules;
+    loader.series = series;
+    loader.notes = notes;
+    loader.ranks = ranks;
+    loader.rotated_tasks = tasks;
+    hotline_inputs_init(&loader.inputs);
+    if (!load_files(&loader, paths, path_count))
+        g_clear_pointer(&loader.profile, hotline_profile_destroy);
+    hotline_inputs_fini(&loader.inputs);
+    return loader.profile;
+}
+
+static bool can_read_again(const char *const *paths, size_t path_count)
+{
+    for (size_t i = 0; i < path_count; i++)
+        if (!g_file_test(paths[i], G_FILE_TEST_IS_REGULAR))
+            return false;
+    return true;
 }
 
 struct hotline_profile *hotline_profile_load(const char *const *paths, size_t path_count,
                                              struct hotline_detail detail,
                                              struct hotline_error *error)
 {
-    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) notes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) series =
-        g_hash_table_new_full(hash_series_key, series_keys_equal, g_free, NULL);
-    struct loader loader = {.profile = hotline_profile_create(),
-                            .detail = detail,
-                            .modules_by_identity = modules,
-                            .series = series,
-                            .notes = notes,
-                            .error = error};
+    struct loader loader = {
+        .detail = detail, .logs = detail.addresses && !detail.stacks, .error = error};
     loader.detail.stacks |= detail.recorded_stacks;
     loader.detail.addresses |= loader.detail.stacks;
-    loader.profile->stacks = loader.detail.stacks ? hotline_stacks_create() : NULL;
-    bool loaded = true;
-    for (size_t i = 0; loaded && i < path_count; i++)
-        loaded = load_file(&loader, paths[i]);
-    if (loaded && !loader.profile->events->len)
-        loaded = hotline_fail(error, HOTLINE_ERROR_FORMAT,
-                              "%s holds no recording: it was cut short or damaged before its "
-                              "first event",
-                              paths[0]);
-    if (!loaded) {
-        hotline_profile_destroy(loader.profile);
-        return NULL;
+    struct hotline_profile *profile = load(paths, path_count, loader);
+    /* Only their ends tell which files follow one another, so such files are read twice. */
+    g_autofree struct hotline_turn *turns = profile ? hotline_profile_find_turns(profile) : NULL;
+    if (turns && can_read_again(paths, path_count)) {
+        loader.turns = turns;
+        loader.turn_count = profile->runs->len;
+        hotline_profile_destroy(profile);
+        profile = load(paths, path_count, loader);
+    } else if (turns) {
+        g_ptr_array_add(profile->warnings,
+                        g_strdup("rotated files that come through a pipe are taken for separate "
+                                 "recordings, each with its own times"));
     }
-    hotline_profile_finish(loader.profile);
+    if (!profile)
+        return NULL;
+    hotline_profile_finish(profile);
     if (loader.detail.stacks)
-        finish_stacks(loader.profile, detail.stacks, detail.slices);
-    return loader.profile;
+        finish_stacks(profile, detail);
+    return profile;
 }

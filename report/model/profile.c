@@ -14,9 +14,24 @@ static void free_series(void *item)
 {
     struct hotline_series *series = item;
     hotline_histogram_fini(&series->histogram);
+    hotline_bucket_log_fini(&series->log);
     g_clear_pointer(&series->access_set, g_hash_table_unref);
     g_ptr_array_unref(series->accesses);
     g_free(series);
+}
+
+static void free_run(void *item)
+{
+    struct hotline_profile_run *run = item;
+    g_hash_table_unref(run->pids);
+    g_free(run);
+}
+
+static void free_rank(void *item)
+{
+    struct hotline_rank *rank = item;
+    g_ptr_array_unref(rank->events);
+    g_free(rank);
 }
 
 static void free_module(void *item)
@@ -33,7 +48,8 @@ struct hotline_profile *hotline_profile_create(void)
 {
     struct hotline_profile *profile = g_new(struct hotline_profile, 1);
     *profile = (struct hotline_profile){
-        .runs = g_ptr_array_new_with_free_func(g_free),
+        .runs = g_ptr_array_new_with_free_func(free_run),
+        .ranks = g_ptr_array_new_with_free_func(free_rank),
         .events = g_ptr_array_new_with_free_func(g_free),
         .modules = g_ptr_array_new_with_free_func(free_module),
         .processes = g_ptr_array_new_with_free_func(g_free),
@@ -50,6 +66,7 @@ void hotline_profile_destroy(struct hotline_profile *profile)
     if (!profile)
         return;
     g_ptr_array_unref(profile->runs);
+    g_ptr_array_unref(profile->ranks);
     g_ptr_array_unref(profile->events);
     g_ptr_array_unref(profile->modules);
     g_ptr_array_unref(profile->processes);
@@ -204,8 +221,17 @@ static void relate_to_others(const struct hotline_profile *profile,
     }
 }
 
+static int named_first(const void *left, const void *right)
+{
+    const struct hotline_profile_thread *a = *(struct hotline_profile_thread *const *)left;
+    const struct hotline_profile_thread *b = *(struct hotline_profile_thread *const *)right;
+    return !a->name - !b->name;
+}
+
 void hotline_profile_finish(struct hotline_profile *profile)
 {
+    /* When a stand-in was needed depends on the order of chunks, which merging changes. */
+    g_ptr_array_sort(profile->threads, named_first);
     for (guint i = 0; i < profile->events->len; i++) {
         struct hotline_profile_event *event = profile->events->pdata[i];
         event->index = i;

@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "format/records.h"
+#include "model/bucket_log.h"
 #include "model/jit_symbols.h"
+#include "model/time_range.h"
 
 #include <glib.h>
 
@@ -14,11 +16,21 @@ struct hotline_tally {
     uint64_t value;
 };
 
+/* A recorded file, whether it was read directly or from a merged one. */
 struct hotline_profile_run {
-    const char *path; /* of the profile file */
+    size_t index;
+    const char *path;
     const char *command;
     const char *source;
     const char *host;
+    uint32_t stored_rank; /* as in the run record */
+    uint64_t start_unix_ns;
+    GHashTable *pids; /* a set */
+    /* These two are 0 unless it is one of the rotated files of a recording. */
+    uint64_t first_start_unix_ns; /* of the first of them */
+    uint64_t offset_ns;           /* since then */
+    struct hotline_rank *rank;
+    uint64_t damaged_bytes;
     bool ended;
     struct hotline_end_record end;
 };
@@ -32,7 +44,8 @@ struct hotline_profile_event {
     const char *heading; /* the title if it has one of its own, or else the label */
     /* What to divide by for a miss rate. NULL unless the same files recorded both. */
     const struct hotline_profile_event *accesses;
-    struct hotline_tally total;
+    struct hotline_tally total; /* within the time range. The counts below are of the whole run. */
+    struct hotline_tally whole;
     uint64_t lost_samples;
     uint64_t throttles;
     uint64_t counted_value;
@@ -49,6 +62,7 @@ struct hotline_profile_event {
 struct hotline_profile_process {
     uint32_t pid;
     const char *name; /* NULL if the record was lost */
+    const struct hotline_rank *rank;
 };
 
 struct hotline_profile_thread {
@@ -57,11 +71,25 @@ struct hotline_profile_thread {
     const char *name; /* NULL if the record was lost */
 };
 
+/* The runs of one MPI rank, or else those of one recording. */
+struct hotline_rank {
+    size_t index;
+    bool has_number;
+    uint32_t number;
+    const struct hotline_profile_run *first_run;
+    GPtrArray *events; /* that it recorded */
+    struct hotline_profile_process unknown_process;
+    struct hotline_profile_thread all_threads; /* stands for them if only ranks are kept apart */
+};
+
 /* The samples of one thread and event in one module. */
 struct hotline_series {
-    const struct hotline_profile_thread *thread; /* NULL if threads were not kept */
+    const struct hotline_profile_thread *thread; /* NULL if neither threads nor ranks were kept */
     const struct hotline_profile_event *event;
     struct hotline_histogram histogram; /* sealed; all in bucket 0 if addresses were not kept */
+    /* Takes the histogram's place for some series of threads and ranks, unless the event has data
+     * or `stacks` were asked for. */
+    struct hotline_bucket_log log;
     /* Of hotline_access: the same samples by data too. Empty unless the event has data. */
     GPtrArray *accesses;
     GHashTable *access_set; /* only while loading */
@@ -83,25 +111,31 @@ struct hotline_profile_module {
 
 /* What to keep apart while loading. Leaving out what a view does not need saves memory. */
 struct hotline_detail {
-    bool threads;
+    bool threads; /* and so ranks */
+    bool ranks;   /* in series */
+    bool ranks_of_stacks;
     bool addresses;
     bool data;
     bool stacks;          /* for hotline_calls_create */
     bool recorded_stacks; /* the same, but only if some event has stacks */
     bool branches;
-    bool slices; /* the times of stacks */
+    bool slices;                    /* the times of stacks */
+    struct hotline_time_range time; /* what to keep at all */
 };
 
 /* Each array holds pointers to the struct of its name, and the profile owns all it points to. */
 struct hotline_profile {
     GPtrArray *runs;
+    GPtrArray *ranks;
     GPtrArray *events; /* at least one; the first file's main event comes first */
     GPtrArray *modules;
     GPtrArray *processes;
     GPtrArray *threads;
-    GPtrArray *notes;              /* strings from the files */
+    GPtrArray *notes;              /* strings from the files, and one on the time range */
     GPtrArray *warnings;           /* strings about the files */
     struct hotline_stacks *stacks; /* NULL unless they were kept */
+    struct hotline_time_range time;
+    struct hotline_time_cover cover;
     GStringChunk *strings;
 };
 
@@ -149,7 +183,7 @@ static inline bool hotline_event_skids(const struct hotline_profile_event *event
 /* Of all samples taken. */
 static inline double hotline_event_lost_percent(const struct hotline_profile_event *event)
 {
-    return hotline_percent(event->lost_samples, event->lost_samples + event->total.samples);
+    return hotline_percent(event->lost_samples, event->lost_samples + event->whole.samples);
 }
 
 /* Of all that was counted. False if that is not known. */

@@ -3,7 +3,7 @@
 const char *hotline_grouping_name(enum hotline_grouping grouping)
 {
     static const char *const names[HOTLINE_GROUPINGS] = {
-        "function", "line", "file", "module", "thread", "process", "address", "data",
+        "function", "line", "file", "module", "thread", "process", "address", "data", "rank",
     };
     return names[grouping];
 }
@@ -26,7 +26,13 @@ bool hotline_query_needs_calls(const struct hotline_query *query)
 
 bool hotline_query_groups_tasks(const struct hotline_query *query)
 {
-    return query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS;
+    return query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS ||
+           query->grouping == HOTLINE_BY_RANK;
+}
+
+bool hotline_query_compares_stacks(const struct hotline_query *query)
+{
+    return query->compares_ranks && (query->own_code || query->sorts_by_inclusive);
 }
 
 bool hotline_query_wants_main_data(const struct hotline_query *query)
@@ -53,9 +59,11 @@ enum hotline_depth hotline_query_depth(const struct hotline_query *query)
 struct hotline_detail hotline_query_detail(const struct hotline_query *query)
 {
     return (struct hotline_detail){
-        .threads = hotline_query_groups_tasks(query) ||
+        .threads = query->grouping == HOTLINE_BY_THREAD || query->grouping == HOTLINE_BY_PROCESS ||
+                   query->filter.patterns[HOTLINE_FILTER_RANK] ||
                    query->filter.patterns[HOTLINE_FILTER_THREAD] ||
                    query->filter.patterns[HOTLINE_FILTER_PROCESS],
+        .ranks = query->compares_ranks || query->grouping == HOTLINE_BY_RANK,
         .addresses = hotline_query_depth(query) != HOTLINE_DEPTH_MODULE,
         .data = hotline_query_needs_data(query) || hotline_query_wants_main_data(query),
     };
@@ -66,6 +74,7 @@ struct hotline_detail hotline_query_table_detail(const struct hotline_query *que
     struct hotline_detail detail = hotline_query_detail(query);
     detail.stacks = hotline_query_needs_calls(query);
     detail.recorded_stacks = !hotline_query_groups_tasks(query) && !hotline_query_needs_data(query);
+    detail.ranks_of_stacks = hotline_query_compares_stacks(query);
     return detail;
 }
 
@@ -76,7 +85,7 @@ static GPtrArray *keep_stacked(GPtrArray *chosen, struct hotline_error *error)
     if (!first->has_stacks) {
         hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                      "%s has no %scall stacks: they come with 'hotline record -g'", first->label,
-                     first->total.samples ? "" : "samples, and so no ");
+                     first->whole.samples ? "" : "samples, and so no ");
         g_ptr_array_unref(chosen);
         return NULL;
     }
@@ -101,7 +110,7 @@ static void fail_without_data(const struct hotline_profile *profile,
     hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                  "%s has no %sdata addresses: they come with 'hotline record -e page-faults', and "
                  "with --cache on processors that have PEBS or IBS; try --by line",
-                 event->label, event->total.samples ? "" : "samples, and so no ");
+                 event->label, event->whole.samples ? "" : "samples, and so no ");
 }
 
 GPtrArray *hotline_query_events(const struct hotline_query *query,

@@ -13,6 +13,7 @@ enum hotline_grouping {
     HOTLINE_BY_PROCESS,
     HOTLINE_BY_ADDRESS,
     HOTLINE_BY_DATA,
+    HOTLINE_BY_RANK,
     HOTLINE_GROUPINGS,
 };
 
@@ -33,7 +34,9 @@ struct hotline_query {
     enum hotline_grouping grouping;
     const char *event_names; /* as for hotline_profile_choose_events */
     struct hotline_filter filter;
+    struct hotline_time_range time;
     enum hotline_skid_mode skid;
+    bool compares_ranks; /* in a flat table, if there are several */
     size_t most_rows;
     double min_percent;
     bool min_percent_is_of_matched; /* in a tree, rather than of the whole profile */
@@ -54,6 +57,8 @@ bool hotline_query_needs_stacks(const struct hotline_query *query);
 /* Whether histograms alone cannot answer, with stacks or without. */
 bool hotline_query_needs_calls(const struct hotline_query *query);
 bool hotline_query_groups_tasks(const struct hotline_query *query);
+/* Whether rows get their values by rank from stacks, and not from histograms. */
+bool hotline_query_compares_stacks(const struct hotline_query *query);
 /* Whether each row names the data that it touched most. */
 bool hotline_query_wants_main_data(const struct hotline_query *query);
 /* Whether only events with data addresses can answer. */

@@ -37,13 +37,13 @@ guint hotline_row_hash_key(const void *item)
     return hotline_row_hash_line(key) ^
            (guint)hotline_hash(hotline_hash(key->address) + (uintptr_t)key->function +
                                (uintptr_t)key->process * 31 + (uintptr_t)key->thread +
-                               (uintptr_t)key->datum);
+                               (uintptr_t)key->datum + (uintptr_t)key->rank * 7);
 }
 
 gboolean hotline_row_keys_equal(const void *left, const void *right)
 {
     const struct hotline_row_key *a = left, *b = right;
-    return hotline_row_lines_equal(a, b) && a->function == b->function &&
+    return hotline_row_lines_equal(a, b) && a->function == b->function && a->rank == b->rank &&
            a->process == b->process && a->thread == b->thread && a->datum == b->datum &&
            a->has_address == b->has_address && a->address == b->address &&
            a->is_inlined == b->is_inlined;
@@ -65,9 +65,26 @@ void hotline_row_add_data_value(struct hotline_row *row, const struct hotline_da
 void hotline_row_destroy(void *item)
 {
     struct hotline_row *row = item;
-    if (row)
-        g_clear_pointer(&row->data_values, g_hash_table_unref);
+    if (!row)
+        return;
+    g_clear_pointer(&row->data_values, g_hash_table_unref);
+    if (row->ranks)
+        hotline_rank_tallies_fini(&row->ranks->tallies);
+    g_free(row->ranks);
     g_free(row);
+}
+
+static struct hotline_rank_tallies *rank_tallies(struct hotline_row *row)
+{
+    if (!row->ranks)
+        row->ranks = g_new0(struct hotline_row_ranks, 1);
+    return &row->ranks->tallies;
+}
+
+void hotline_row_add_rank_tally(struct hotline_row *row, const struct hotline_rank *rank,
+                                struct hotline_tally tally)
+{
+    hotline_rank_tallies_add(rank_tallies(row), rank, tally);
 }
 
 void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *row,
@@ -79,6 +96,8 @@ void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *
         hotline_tally_add(&hottest->inclusive[event], row->inclusive[event]);
     }
     hotline_latency_add(&hottest->latency, row->latency);
+    if (row->ranks)
+        hotline_rank_tallies_add_all(rank_tallies(hottest), &row->ranks->tallies);
     if (!row->data_values)
         return;
     GHashTableIter values;
@@ -151,6 +170,8 @@ bool hotline_row_key_is_attributed(enum hotline_grouping by, const struct hotlin
         return key->has_address && key->module->kind != HOTLINE_MODULE_UNKNOWN;
     case HOTLINE_BY_DATA:
         return key->datum->kind != HOTLINE_DATA_UNKNOWN;
+    case HOTLINE_BY_RANK:
+        return true;
     default:
         return key->process->name;
     }

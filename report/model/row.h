@@ -3,11 +3,13 @@
 #define HOTLINE_MODEL_ROW_H
 
 #include "model/datum.h"
+#include "model/imbalance.h"
 #include "model/query.h"
 
 /* What a row stands for. NULL or 0 where the grouping lacks a field or it is unknown. */
 struct hotline_row_key {
     const struct hotline_profile_module *module;
+    const struct hotline_rank *rank;
     const struct hotline_profile_process *process;
     const struct hotline_profile_thread *thread;
     const struct hotline_datum *datum;
@@ -19,6 +21,12 @@ struct hotline_row_key {
     uint64_t address; /* of the instruction when grouping by address, or else of the function */
 };
 
+/* Of the first event: its inclusive values if the table is sorted by those. */
+struct hotline_row_ranks {
+    struct hotline_rank_tallies tallies; /* only while grouping */
+    struct hotline_imbalance imbalance;
+};
+
 struct hotline_row {
     struct hotline_row_key key;
     size_t other_functions; /* that share this source line with the hottest one, which is named */
@@ -26,6 +34,7 @@ struct hotline_row {
     size_t depth;           /* in a tree */
     bool is_recursive; /* in a tree: further turns of a cycle that ends here are folded into it */
     struct hotline_tally *inclusive; /* like `tallies`, with all that it called */
+    struct hotline_row_ranks *ranks; /* NULL unless ranks are compared and one has samples here */
     /* These are of the flat profile's data event. */
     struct hotline_latency latency;
     const struct hotline_datum *main_datum; /* by line or address: what it touched most */
@@ -59,6 +68,9 @@ gboolean hotline_row_keys_equal(const void *left, const void *right);
 /* Adds the row of another function on the same line. */
 void hotline_row_take_in(struct hotline_row *hottest, const struct hotline_row *row,
                          size_t event_count);
+
+void hotline_row_add_rank_tally(struct hotline_row *row, const struct hotline_rank *rank,
+                                struct hotline_tally tally);
 
 /* The main datum is chosen once, after all values have been added. */
 void hotline_row_add_data_value(struct hotline_row *row, const struct hotline_datum *datum,

@@ -157,6 +157,27 @@ static void add_inclusive(const struct hotline_calls *calls, const struct site_r
     g_free(below);
 }
 
+static void add_ranks(struct hotline_flat *flat, const struct hotline_calls *calls,
+                      const struct site_rows *sites, const bool *outermost)
+{
+    const bool inclusive = flat->query->sorts_by_inclusive;
+    for (guint i = 0; i < calls->entries->len; i++) {
+        const struct hotline_call_entry *entry = hotline_calls_entry(calls, i);
+        if (entry->column)
+            continue;
+        const struct hotline_rank *rank = entry->thread->process->rank;
+        struct hotline_row *row = sites[entry->node->site->index].row;
+        if (row)
+            hotline_rank_tallies_add(&flat->ranks.tallies, rank, entry->tally);
+        if (row && !inclusive)
+            hotline_row_add_rank_tally(row, rank, entry->tally);
+        for (const struct hotline_call_node *node = entry->node; inclusive && node;
+             node = node->parent)
+            if (outermost[node->index])
+                hotline_row_add_rank_tally(sites[node->site->index].row, rank, entry->tally);
+    }
+}
+
 void hotline_flat_add_stacks(struct hotline_flat *flat, const struct hotline_calls *calls,
                              bool with_self)
 {
@@ -177,6 +198,8 @@ void hotline_flat_add_stacks(struct hotline_flat *flat, const struct hotline_cal
         hotline_tally_add(&row->tallies[entry->column], entry->tally);
         flat->events[entry->column].corrected_value += entry->is_corrected ? entry->tally.value : 0;
     }
+    if (flat->comparison && hotline_query_compares_stacks(flat->query))
+        add_ranks(flat, calls, sites, outermost);
     hotline_ordered_set_fini(&groups);
     g_free(outermost);
     g_free(sites);

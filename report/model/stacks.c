@@ -151,21 +151,34 @@ void hotline_stacks_end_file(struct hotline_stacks *stacks)
     g_hash_table_remove_all(stacks->frames_by_id);
 }
 
-void hotline_stacks_add_series(struct hotline_stacks *stacks, const struct hotline_profile *profile)
+void hotline_stacks_add_series(struct hotline_stacks *stacks, const struct hotline_profile *profile,
+                               bool with_threads)
 {
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
         for (guint j = 0; j < module->series->len; j++) {
             const struct hotline_series *series = module->series->pdata[j];
-            const struct hotline_stack slice = {.thread = series->thread, .event = series->event};
+            const struct hotline_stack slice = {.thread = with_threads ? series->thread : NULL,
+                                                .event = series->event};
             for (size_t k = 0; k < series->histogram.count; k++)
                 hotline_stacks_add_sample(stacks, slice, module, &series->histogram.slots[k]);
+            for (struct hotline_log_cursor at = {0}; hotline_bucket_log_next(&series->log, &at);)
+                hotline_stacks_add_sample(stacks, slice, module, &at.bucket);
         }
     }
 }
 
+static int by_frame(const void *left, const void *right)
+{
+    const struct hotline_stack_frame *a = (*(struct hotline_stack *const *)left)->innermost;
+    const struct hotline_stack_frame *b = (*(struct hotline_stack *const *)right)->innermost;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
 void hotline_stacks_finish(struct hotline_stacks *stacks)
 {
+    /* A record lists its stacks by the file's own IDs, which merging changes. */
+    g_ptr_array_sort(stacks->claimed.items, by_frame);
     for (guint i = 0; i < stacks->claimed.items->len; i++)
         settle(stacks, *(const struct hotline_stack *)stacks->claimed.items->pdata[i]);
     for (guint i = 0; i < stacks->sampled.items->len; i++) {

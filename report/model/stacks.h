@@ -64,8 +64,8 @@ void hotline_stacks_add_sample(struct hotline_stacks *stacks, struct hotline_sta
                                const struct hotline_bucket *bucket);
 void hotline_stacks_end_file(struct hotline_stacks *stacks);
 /* Instead of adding samples one by one, if their times do not matter. */
-void hotline_stacks_add_series(struct hotline_stacks *stacks,
-                               const struct hotline_profile *profile);
+void hotline_stacks_add_series(struct hotline_stacks *stacks, const struct hotline_profile *profile,
+                               bool with_threads);
 void hotline_stacks_finish(struct hotline_stacks *stacks);
 
 #endif

@@ -1,7 +1,11 @@
 #include "view/event_text.h"
 
+#include <math.h>
+
 /* A rate is rough if its standard error is more than this part of it. */
 #define ROUGH_ERROR 0.05
+/* A mean count below this is not rounded to a whole number. */
+#define SMALL_MEAN 100
 
 const char *hotline_value_text(const struct hotline_profile_event *event, uint64_t value,
                                char text[HOTLINE_QUANTITY_TEXT_BYTES])
@@ -59,4 +63,28 @@ const char *hotline_culprit_name(enum hotline_culprit culprit)
         [HOTLINE_CULPRIT_BRANCH] = "nearest earlier branch",
     };
     return names[culprit];
+}
+
+const char *hotline_mean_text(const struct hotline_profile_event *event, double mean,
+                              char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    if (event->record.unit == HOTLINE_UNIT_NS || mean >= SMALL_MEAN)
+        return hotline_value_text(event, (uint64_t)round(mean), text);
+    g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%.3g", mean);
+    return text;
+}
+
+const char *hotline_imbalance_text(const struct hotline_imbalance *imbalance,
+                                   char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%s%.2f", imbalance->is_noise ? "~" : "",
+               hotline_imbalance_ratio(imbalance));
+    return text;
+}
+
+const char *hotline_rank_text(const struct hotline_rank *rank,
+                              char text[HOTLINE_QUANTITY_TEXT_BYTES])
+{
+    g_snprintf(text, HOTLINE_QUANTITY_TEXT_BYTES, "%u", rank->number);
+    return rank->has_number ? text : rank->first_run->path;
 }

@@ -3,6 +3,7 @@
 #define HOTLINE_VIEW_EVENT_TEXT_H
 
 #include "base/quantity.h"
+#include "model/imbalance.h"
 #include "model/miss_rate.h"
 
 /* Both return `text`. A share that is neither nothing nor all never rounds to 0.0 or 100.0. */
@@ -17,5 +18,14 @@ const char *hotline_miss_rate_text(struct hotline_miss_rate rate,
 const char *hotline_precision_name(const struct hotline_profile_event *event);
 /* NULL for NONE. */
 const char *hotline_culprit_name(enum hotline_culprit culprit);
+
+const char *hotline_mean_text(const struct hotline_profile_event *event, double mean,
+                              char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+/* The maximum over the mean. Needs a slowest rank. */
+const char *hotline_imbalance_text(const struct hotline_imbalance *imbalance,
+                                   char text[HOTLINE_QUANTITY_TEXT_BYTES]);
+/* Its number in `text`, or else the path of its first file. */
+const char *hotline_rank_text(const struct hotline_rank *rank,
+                              char text[HOTLINE_QUANTITY_TEXT_BYTES]);
 
 #endif

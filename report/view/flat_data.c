@@ -76,6 +76,42 @@ static void set_data(json_t *fields, const struct hotline_row *row)
                 has_latency ? row->latency.cycles / row->latency.samples : 0);
 }
 
+static void set_rank(json_t *object, const char *name, const struct hotline_rank *rank)
+{
+    json_object_set_new(object, name,
+                        integer_if(rank && rank->has_number, rank ? rank->number : 0));
+}
+
+static json_t *set_imbalance(json_t *object, const struct hotline_row_ranks *ranks)
+{
+    const struct hotline_imbalance imbalance =
+        ranks ? ranks->imbalance : (struct hotline_imbalance){0};
+    const struct hotline_rank *slowest = imbalance.slowest;
+    set_integer(object, "rank_min", imbalance.min);
+    set_real_if(object, "rank_mean", true, imbalance.mean);
+    set_integer(object, "rank_max", imbalance.max);
+    set_real_if(object, "imbalance", slowest, slowest ? hotline_imbalance_ratio(&imbalance) : 0);
+    json_object_set_new(object, "imbalance_is_noise",
+                        slowest ? json_boolean(imbalance.is_noise) : json_null());
+    set_rank(object, "slowest_rank", slowest);
+    set_text(object, "slowest_path", slowest ? slowest->first_run->path : NULL);
+    return object;
+}
+
+static void set_ranks(json_t *fields, const struct hotline_flat *flat,
+                      const struct hotline_row *row)
+{
+    const struct hotline_rank *rank = row->key.rank;
+    if (hotline_flat_rows_compare_ranks(flat))
+        set_imbalance(fields, row->ranks);
+    if (flat->query->grouping != HOTLINE_BY_RANK &&
+        !(hotline_query_groups_tasks(flat->query) && flat->profile->ranks->len > 1))
+        return;
+    set_rank(fields, "rank", rank);
+    set_text(fields, "host", rank ? rank->first_run->host : NULL);
+    set_text(fields, "path", rank ? rank->first_run->path : NULL);
+}
+
 static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_row *row)
 {
     const struct hotline_row_key *key = &row->key;
@@ -100,6 +136,7 @@ static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_
     json_object_set_new(fields, "other_functions",
                         integer_if(flat->query->grouping == HOTLINE_BY_LINE, row->other_functions));
     set_data(fields, row);
+    set_ranks(fields, flat, row);
     if (flat->query->shape != HOTLINE_SHAPE_FLAT) {
         json_object_set_new(fields, "cumulative_percent", json_null());
         set_integer(fields, "depth", row->depth);
@@ -145,6 +182,8 @@ static json_t *event_json(const struct hotline_flat *flat, size_t column)
                         integer_if(record->frequency_hz, record->frequency_hz));
     set_integer(object, "samples", event->total.samples);
     set_integer(object, "value", event->total.value);
+    set_integer(object, "whole_samples", event->whole.samples);
+    set_integer(object, "whole_value", event->whole.value);
     set_integer(object, "lost", event->lost_samples);
     json_object_set_new(object, "lost_percent", json_real(hotline_event_lost_percent(event)));
     set_integer(object, "throttles", event->throttles);
@@ -166,8 +205,32 @@ static json_t *run_json(const struct hotline_profile_run *run)
     set_text(object, "command", run->command);
     set_text(object, "source", run->source);
     set_text(object, "host", run->host);
+    set_rank(object, "rank", run->rank);
     json_object_set_new(object, "duration_ns", integer_if(run->ended, run->end.duration_ns));
     json_object_set_new(object, "exit_status", integer_if(run->ended, run->end.exit_status));
+    return object;
+}
+
+static json_t *ranks_json(const struct hotline_flat *flat)
+{
+    if (!flat->comparison)
+        return json_null();
+    json_t *object = json_object();
+    set_integer(object, "count", flat->comparison->rank_count);
+    set_text(object, "rows_compare", flat->query->sorts_by_inclusive ? "inclusive" : "self");
+    return set_imbalance(object, &flat->ranks);
+}
+
+static json_t *time_json(const struct hotline_profile *profile)
+{
+    if (!hotline_time_range_is_set(profile->time))
+        return json_null();
+    const struct hotline_time_cover *cover = &profile->cover;
+    json_t *object = json_object();
+    set_integer(object, "from_ns", profile->time.from_ns);
+    json_object_set_new(object, "to_ns", integer_if(profile->time.to_ns, profile->time.to_ns));
+    json_object_set_new(object, "covered_from_ns", integer_if(cover->has_slices, cover->from_ns));
+    json_object_set_new(object, "covered_to_ns", integer_if(cover->has_slices, cover->to_ns));
     return object;
 }
 
@@ -182,6 +245,8 @@ static json_t *head_json(const struct hotline_flat *flat)
     json_object_set(head, "event", json_array_get(events, 0));
     json_object_set_new(head, "events", events);
     json_object_set_new(head, "runs", runs);
+    json_object_set_new(head, "ranks", ranks_json(flat));
+    json_object_set_new(head, "time", time_json(flat->profile));
     set_text(head, "by", hotline_grouping_name(flat->query->grouping));
     set_text(head, "shape", hotline_shape_name(flat->query->shape));
     set_text(head, "focus", flat->query->focus);

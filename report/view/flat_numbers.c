@@ -168,6 +168,7 @@ void hotline_page_add_numbers(struct page *page)
         add_rates(page, 0, DROP_RATE);
     if (page->terminal.bars)
         add_bars(page);
+    hotline_page_add_imbalance(page);
     for (size_t event = 1; event < flat->event_count; event++)
         if (!flat->events[event].is_only_divisor)
             add_other_event(page, event);

@@ -9,6 +9,7 @@
 /* What goes first in a narrow terminal is last here. */
 enum expendable {
     KEEP,
+    DROP_IMBALANCE,
     DROP_TIME,
     DROP_DATA,
     DROP_MISSES,
@@ -17,6 +18,7 @@ enum expendable {
     DROP_FUNCTION_OF_LINE,
     DROP_LATENCY,
     DROP_OTHER_VALUE,
+    DROP_RANK_VALUES,
     DROP_RUNNING,
     DROP_OTHER_INCLUSIVE,
     DROP_OTHER_SHARE,
@@ -54,5 +56,10 @@ static inline void add_numeric_column(struct page *page, const char *title,
 
 /* The columns of every event. */
 void hotline_page_add_numbers(struct page *page);
+
+/* How each row is spread over the ranks, if they are compared. */
+void hotline_page_add_imbalance(struct page *page);
+/* The rank that each row belongs to, and its host. */
+void hotline_page_add_ranks(struct page *page, enum expendable expendable);
 
 #endif

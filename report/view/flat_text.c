@@ -169,6 +169,12 @@ static void add_tasks(struct page *page, bool threads, enum expendable expendabl
     }
 }
 
+static void add_ranks_of_tasks(struct page *page)
+{
+    if (page->flat->profile->ranks->len > 1)
+        hotline_page_add_ranks(page, DROP_DATA);
+}
+
 static void add_datum(struct page *page, const struct hotline_datum *datum)
 {
     hotline_grid_add_cell(page->grid, datum->kind ? HOTLINE_INK_PLAIN : HOTLINE_INK_FAINT,
@@ -278,9 +284,14 @@ static void add_names(struct page *page)
     case HOTLINE_BY_THREAD:
         add_tasks(page, true, KEEP);
         add_tasks(page, false, DROP_MODULE);
+        add_ranks_of_tasks(page);
         break;
     case HOTLINE_BY_PROCESS:
         add_tasks(page, false, KEEP);
+        add_ranks_of_tasks(page);
+        break;
+    case HOTLINE_BY_RANK:
+        hotline_page_add_ranks(page, KEEP);
         break;
     default:
         add_modules(page, KEEP);

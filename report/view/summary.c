@@ -157,6 +157,7 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
     const struct hotline_profile_event *event = flat->events[column].event;
     char number[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autoptr(GString) text = g_string_new("");
+    const char *whole = hotline_time_range_is_set(flat->profile->time) ? " of the whole run" : "";
     const char *unattributed = hotline_percent_text(
         hotline_flat_percent(flat, column, flat->events[column].unattributed.value), share);
     if (event->record.method == HOTLINE_METHOD_SIMULATED && !has_gaps(event)) {
@@ -164,8 +165,8 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
         hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text->str);
         return;
     }
-    g_string_printf(text, "lost %s, ",
-                    hotline_percent_text(hotline_event_lost_percent(event), number));
+    g_string_printf(text, "lost %s%s, ",
+                    hotline_percent_text(hotline_event_lost_percent(event), number), whole);
     if (event->throttles)
         g_string_append_printf(text, "throttled %s time%s, ",
                                hotline_count_text(event->throttles, number),
@@ -175,10 +176,11 @@ static void print_gaps(const struct hotline_flat *flat, size_t column,
     g_string_append_printf(text, "unattributed %s", unattributed);
     double unsampled;
     const bool known = hotline_event_unsampled_percent(event, &unsampled);
-    g_string_append_printf(text, ", unsampled %s",
-                           known ? hotline_percent_text(unsampled, number) : "unknown");
+    g_string_append_printf(text, ", unsampled %s%s",
+                           known ? hotline_percent_text(unsampled, number) : "unknown",
+                           known ? whole : "");
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text->str);
-    if (known && unsampled >= EXPLAINED_UNSAMPLED_PERCENT)
+    if (known && !*whole && unsampled >= EXPLAINED_UNSAMPLED_PERCENT)
         explain_unsampled(event, terminal);
 }
 
@@ -189,10 +191,37 @@ static void print_filter(const struct hotline_flat *flat, const struct hotline_t
         return;
     char share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autofree char *text = g_strdup_printf(
-        "%s: %s of %s; shares are of the whole profile", filter,
+        "%s: %s of %s; shares are of the whole %s", filter,
         hotline_percent_text(hotline_flat_percent(flat, 0, flat->events[0].matched.value), share),
-        flat->events[0].event->heading);
+        flat->events[0].event->heading,
+        hotline_time_range_is_set(flat->profile->time) ? "time range" : "profile");
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Filter", text);
+}
+
+static void print_ranks(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+{
+    const struct hotline_comparison *comparison = flat->comparison;
+    const struct hotline_imbalance *all = &flat->ranks.imbalance;
+    if (!comparison)
+        return;
+    const struct hotline_profile_event *event = comparison->event;
+    const bool is_mpi = comparison->numbered_count == comparison->rank_count;
+    char min[HOTLINE_QUANTITY_TEXT_BYTES], mean[HOTLINE_QUANTITY_TEXT_BYTES];
+    char max[HOTLINE_QUANTITY_TEXT_BYTES], rank[HOTLINE_QUANTITY_TEXT_BYTES];
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    g_autoptr(GString) text = g_string_new(hotline_count_text(comparison->rank_count, number));
+    g_string_append(text, is_mpi ? " ranks" : " recordings");
+    if (is_mpi && comparison->highest_number >= comparison->rank_count)
+        g_string_append_printf(text, " (not all of 0 to %u)", comparison->highest_number);
+    if (all->slowest)
+        g_string_append_printf(
+            text, ", %s of each: min %s, mean %s, max %s (%s%s), max/mean %s", event->heading,
+            hotline_value_text(event, all->min, min), hotline_mean_text(event, all->mean, mean),
+            hotline_value_text(event, all->max, max), all->slowest->has_number ? "rank " : "",
+            hotline_rank_text(all->slowest, rank), hotline_imbalance_text(all, number));
+    if (flat->query->sorts_by_inclusive)
+        g_string_append(text, "; rows compare inclusive values");
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Spread", text->str);
 }
 
 /* Of a simulated event that has no rate, there is nothing to say but its total. */
@@ -239,6 +268,7 @@ void hotline_summary_print(const struct hotline_flat *flat, const struct hotline
         hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Data", text);
     }
     print_filter(flat, terminal);
+    print_ranks(flat, terminal);
     print_reading(flat, terminal);
 }
 
@@ -246,6 +276,9 @@ char *hotline_summary_why_empty(const struct hotline_flat *flat)
 {
     if (flat->rows->len)
         return NULL;
+    const struct hotline_profile *profile = flat->profile;
+    if (hotline_time_range_is_set(profile->time) && !profile->cover.has_slices)
+        return g_strdup("the time range has no samples; widen --time");
     g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
     if (flat->query->focus)
         return g_strdup_printf("no stack%s has a function '%s'; a pattern must match a whole name, "

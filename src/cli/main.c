@@ -59,6 +59,7 @@ static const struct command commands[] = {
     {"html", run_offline, "write one page with a flame graph, a timeline and source"},
     {"annotate", run_offline, "show hot source lines and instructions in place"},
     {"diff", run_offline, "show what changed between two profiles"},
+    {"merge", run_offline, "write several profiles, such as MPI ranks', as one"},
     {"fdo", run_offline, "write a profile for Clang, GCC or BOLT to optimize with"},
     {"bundle", run_offline, "pack a profile with its binaries, to read elsewhere"},
     {"symbolize", run_offline, "turn addresses into functions and source lines"},

@@ -4,7 +4,7 @@ import struct
 import zlib
 
 RUN, EVENT, MODULE, THREAD, SYMBOL, HISTOGRAM, TOTALS, NOTE, END, DATA = range(1, 11)
-FRAME, STACKS, BRANCHES = range(11, 14)
+FRAME, STACKS, BRANCHES, INPUT = range(11, 15)
 COUNT, NS = range(2)
 HARDWARE, SOFTWARE, TIMER, PROBE, SIMULATED = range(5)
 EXACT, SKIDS, CONSTANT_SKID, REQUESTED, GUARANTEED = range(5)
@@ -49,17 +49,17 @@ def chunk(kind, stored, plain_bytes):
 class Profile:
     """Each record gets a chunk of its own."""
 
-    def __init__(self, command="./demo"):
+    def __init__(self, command="./demo", rank=None, start_ns=0, host=""):
         self.chunks = [b"HOTLINE\0" + struct.pack("<II", 1, 0)]
         self.frames = {}
-        self.put(RUN, command, "kernel")
+        self.put(RUN, command, "kernel", host, "", "", "", start_ns, 0 if rank is None else rank + 1)
 
     def put(self, kind, *fields):
         plain = field(b"".join(map(field, fields)))
         self.chunks.append(chunk(kind, zstd_frame(plain), len(plain)))
 
-    def samples(self, counts, weight=1, thread=1, event=1, module=1):
-        self.put(HISTOGRAM, thread, event, module, 0, 0, *buckets(counts, weight))
+    def samples(self, counts, weight=1, thread=1, event=1, module=1, times=(0, 0)):
+        self.put(HISTOGRAM, thread, event, module, *times, *buckets(counts, weight))
 
     def frame(self, stack, cut=False):
         """The ID of the innermost frame. Defines the frames that are new."""

@@ -270,10 +270,11 @@ class Output(ReportCase):
 class BadInput(ReportCase):
     def test_unusable_files_get_one_message(self):
         (self.dir / "empty").touch()
+        (self.dir / "void").mkdir()
         (self.dir / "prose").write_text("These are words and not samples.\n")
         (self.dir / "cut").write_bytes(b"".join(self.start().chunks)[:30])
         causes = dict(gone="No such file", empty="is empty", prose="not a Hotline", cut="cut short")
-        for name, cause in (causes | {".": "Is a directory"}).items():
+        for name, cause in (causes | {"void": "holds no profile"}).items():
             result = self.run_report(name, status=1)
             self.assertRegex(result.stderr, f"\\Ahotline: .*{cause}.*\n\\Z")
             self.assertEqual(result.stdout, "")

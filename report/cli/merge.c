@@ -1,0 +1,135 @@
+#include "cli/merge.h"
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/paths.h"
+#include "model/inputs.h"
+#include "model/merge.h"
+#include "symbol/bundle.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: hotline merge FILE... -o FILE\n"
+    "Writes several profiles as one, which gives the same reports as they do together.\n"
+    "A folder stands for the profiles in it. Merged files can be merged again.\n"
+    "\n"
+    "  -o, --output FILE    where to write it, or - for standard output\n"
+    "  -i, --input FILE     another way to name a file\n"
+    "  -h, --help           show this text\n"
+    "\n"
+    "Examples:\n"
+    "  hotline merge ranks/ -o job.data                  all the ranks of a job\n"
+    "  hotline merge node1.data node2.data -o job.data   one step of a tree\n";
+
+struct job {
+    const GPtrArray *paths;
+    const char *output;
+    size_t input_count;
+};
+
+static bool is_recording(const char *path)
+{
+    return hotline_paths_may_be_profile(path) && !hotline_is_merged(path, NULL);
+}
+
+/* A merge can be done again, but a run cannot. The file stays in place until it is replaced. */
+static bool keep_recording(const char *path)
+{
+    if (strcmp(path, "-") == 0 || !is_recording(path))
+        return true;
+    g_autofree char *file = realpath(path, NULL);
+    g_autofree char *old = g_strconcat(path, ".old", NULL);
+    if (!file || (unlink(old) != 0 && errno != ENOENT) || link(file, old) != 0) {
+        hotline_say("%s is a recording, and cannot be kept as %s: %s; give -o another name", path,
+                    old, strerror(errno));
+        return false;
+    }
+    hotline_say("%s was a recording, which is kept as %s", path, old);
+    return true;
+}
+
+static bool write_merged(FILE *stream, void *context)
+{
+    struct job *job = context;
+    struct hotline_error error = {0};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct hotline_writer *writer = hotline_writer_create(fileno(stream), job->output, &error);
+    if (writer)
+        job->input_count = hotline_merge((const char *const *)job->paths->pdata, job->paths->len,
+                                         writer, warnings, &error);
+    hotline_writer_destroy(writer);
+    if (!job->input_count) {
+        hotline_say("%s", error.detail);
+        return false;
+    }
+    hotline_say_each("warning", warnings);
+    return keep_recording(job->output);
+}
+
+static bool is_among(const char *path, const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++)
+        if (hotline_paths_are_one_file(path, paths->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool is_usable(const struct hotline_options *options)
+{
+    const char *output = options->output;
+    if (!options->paths->len)
+        hotline_say("name the profiles or folders to merge, as in 'hotline merge ranks/ -o FILE'");
+    else if (!output)
+        hotline_say("name the file to write with -o");
+    else if (options->query.event_names)
+        hotline_say("merge takes no -e: it keeps every event");
+    else if (strcmp(output, "-") == 0 && isatty(STDOUT_FILENO))
+        hotline_say("a profile is not text; name a file with -o");
+    else if (is_among(output, options->paths))
+        hotline_say("%s is both an input and the output; give -o another name", output);
+    else
+        return true;
+    return false;
+}
+
+static void warn_of_bundles(const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        if (hotline_is_bundle(paths->pdata[i])) {
+            hotline_say("warning: %s is a bundle, and binaries are not merged; bundle the merged "
+                        "file instead",
+                        (const char *)paths->pdata[i]);
+            return;
+        }
+    }
+}
+
+static int merge(const struct hotline_options *options, void *context G_GNUC_UNUSED)
+{
+    if (!is_usable(options))
+        return HOTLINE_EXIT_USAGE;
+    warn_of_bundles(options->paths);
+    struct job job = {options->paths, options->output, 0};
+    if (!hotline_output_write_profile(job.output, write_merged, &job))
+        return EXIT_FAILURE;
+    if (strcmp(job.output, "-") != 0)
+        hotline_say("wrote %s, which holds %zu recorded file%s", job.output, job.input_count,
+                    job.input_count == 1 ? "" : "s");
+    return EXIT_SUCCESS;
+}
+
+int hotline_merge_main(int argc, char **argv)
+{
+    static const struct hotline_command_line command = {
+        .name = "merge",
+        .help = help,
+        .shared = HOTLINE_TAKES_OUTPUT,
+        .run = merge,
+    };
+    return hotline_options_run(&command, argc, argv, &(struct hotline_options){0}, NULL);
+}
