@@ -8,6 +8,7 @@ dist_man_MANS += \
 	docs/man/hotline-export.1 \
 	docs/man/hotline-fdo.1 \
 	docs/man/hotline-html.1 \
+	docs/man/hotline-merge.1 \
 	docs/man/hotline-stat.1 \
 	docs/man/hotline-record.1 \
 	docs/man/hotline-report.1 \
@@ -21,6 +22,7 @@ dist_doc_DATA = \
 	docs/annotate.md \
 	docs/architecture.md \
 	docs/cache.md \
+	docs/clusters.md \
 	docs/diff.md \
 	docs/events.md \
 	docs/export.md \

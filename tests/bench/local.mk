@@ -5,7 +5,7 @@ EXTRA_DIST += \
 	tests/bench/areas/probe.py tests/bench/areas/simulation.py \
 	tests/bench/areas/stacks.py tests/bench/duktape.py tests/bench/run_script.c \
 	tests/bench/areas/load.py tests/bench/busy_threads.c \
-	tests/bench/areas/papi.py tests/bench/papi_costs.c \
+	tests/bench/areas/scale.py tests/bench/areas/papi.py tests/bench/papi_costs.c \
 	tests/bench/json_round_trip.cc tests/bench/word_count.cc tests/bench/sample_gap.c
 
 # BENCH names the areas to run, and is all of them by default: make bench BENCH=sampling

@@ -1,7 +1,9 @@
 """The imbalance across ranks, on written profiles whose every count is known."""
 
 import csv
+import os
 import random
+import re
 
 import harness
 import profile_file as pf
@@ -114,6 +116,34 @@ class Written(RankCase):
             profile.save(self.dir / str(rank))
         wanted = {hex(a << 54): (min(each), max(each)) for a, each in enumerate(zip(*sums))}
         self.assertEqual(self.table("address", "rank_min rank_max", *"012", "--by=address"), wanted)
+
+
+class Recorded(RankCase):
+    def test_the_manuals_recipe_finds_a_planted_imbalance(self):
+        harness.require("mpirun.openmpi")
+        self.compile("uneven_ranks.c", "-DWITH_MPI", compiler="mpicc.openmpi", output="app")
+        manual = (harness.SOURCE_DIR / "docs" / "clusters.md").read_text()
+        recipe = re.search(r"```sh\n(.*?)```", manual, re.DOTALL)[1].replace("./app", "./app 150")
+        launcher = "mpirun() { mpirun.openmpi --allow-run-as-root --oversubscribe --mca pml ob1"
+        self.env.update(local=str(self.dir / "local"), ranks="3")
+        self.env["PATH"] = f"{harness.BUILD_DIR}:{os.environ['PATH']}"
+        self.run_command("sh", "-ec", f'{launcher} --mca btl self,vader "$@"; }}\n{recipe}')
+        table = self.table("function", "imbalance imbalance_is_noise slowest_rank", "job.data")
+        # Clocks sample periodically, so a rank's value is off by a few of its 150 samples, and by
+        # what a busy host steals. This allows each a tenth.
+        self.assertTrue(3 * 2.7 / (2.7 + 2.2) < table["uneven"][0] < 3 * 3.3 / (3.3 + 1.8), table)
+        self.assertEqual(table["uneven"][1:], (False, 1))
+        self.assertLess(table["even"][0], 3 * 1.1 / (1.1 + 1.8))
+        self.assertEqual(self.report("job.data")["rows"], self.report("local")["rows"])
+
+    def test_rotated_files_are_one_recording(self):
+        program = self.compile("uneven_ranks.c")
+        (self.dir / "job").mkdir()
+        self.hotline("record", "--rotate-time=1s", "-o", "job/run", "--", program, "700")
+        report = self.report("job", "--by=thread")
+        self.assertGreater(len(report["runs"]), 1)
+        self.assertEqual((report["ranks"], len(report["rows"])), (None, 1))
+        self.assertGreater(self.report("job", "--time=1.2-")["event"]["samples"], 0)
 
 
 if __name__ == "__main__":
