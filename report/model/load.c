@@ -246,8 +246,8 @@ static bool take_frame(struct loader *loader, const struct hotline_frame_record 
            hotline_stacks_define_frame(loader->profile->stacks, record,
                                        find_module(loader, record->module)) ||
            hotline_fail(loader->error, HOTLINE_ERROR_FORMAT,
-                        "%s holds a stack deeper than the limit of %d frames",
-                        loader->file.run->path, HOTLINE_DEEPEST_STACK);
+                        "%s holds a stack deeper than the limit of %d frames", loader->file.path,
+                        HOTLINE_DEEPEST_STACK);
 }
 
 static void take_stacks(struct loader *loader, const struct hotline_stacks_record *record)
