@@ -134,7 +134,7 @@ class Recorded(RankCase):
         self.assertTrue(3 * 2.7 / (2.7 + 2.2) < table["uneven"][0] < 3 * 3.3 / (3.3 + 1.8), table)
         self.assertEqual(table["uneven"][1:], (False, 1))
         self.assertLess(table["even"][0], 3 * 1.1 / (1.1 + 1.8))
-        self.assertEqual(self.report("job.data")["rows"], self.report("local")["rows"])
+        self.assertEqual(self.report("job.data")["rows"], self.report(self.dir / "local")["rows"])
 
     def test_rotated_files_are_one_recording(self):
         program = self.compile("uneven_ranks.c")
