@@ -40,7 +40,7 @@ static const char help[] =
     "  -h, --help             show this text\n"
     "\n"
     "Examples:\n"
-    "  clang -O2 -g -fdebug-info-for-profiling app.c -o app\n"
+    "  clang -O2 -g -fpseudo-probe-for-profiling app.c -o app\n"
     "  hotline record --fdo -- ./app\n"
     "  hotline fdo --binary app --format llvm -o app.prof\n"
     "  hotline fdo a.data --weighted-input 3,b.data --binary app --format gcc -o app.afdo\n"

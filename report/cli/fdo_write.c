@@ -170,6 +170,21 @@ static char *shell_path(const char *path, const char *suffix)
                : g_shell_quote(word);
 }
 
+/* Counts as good as instrumentation's can bear the inliner that Clang keeps for those, and a wider
+ * idea of what is hot. */
+static void say_use_with_clang(const struct job *job, const char *path)
+{
+    const bool is_counted = job->counts->evidence <= HOTLINE_EVIDENCE_BRANCHES;
+    if (job->counts->evidence == HOTLINE_EVIDENCE_BRANCHES && !uses_probes(job))
+        hotline_say("branch records gain more with -fpseudo-probe-for-profiling in both builds");
+    hotline_say("rebuild with: -g %s -fprofile-sample-use=%s -mllvm -sample-profile-use-profi%s",
+                uses_probes(job) ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling",
+                path,
+                uses_probes(job) && is_counted ? " -mllvm -inline-enable-cost-benefit-analysis "
+                                                 "-mllvm -profile-summary-cutoff-hot=999500"
+                                               : "");
+}
+
 static void say_use(const struct job *job)
 {
     g_autofree char *path =
@@ -178,10 +193,7 @@ static void say_use(const struct job *job)
     g_autofree char *optimized = shell_path(job->target.binary, ".bolt");
     switch (job->target.format) {
     case HOTLINE_FDO_LLVM:
-        hotline_say(
-            "rebuild with: -g %s -fprofile-sample-use=%s "
-            "-mllvm -sample-profile-use-profi",
-            uses_probes(job) ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling", path);
+        say_use_with_clang(job, path);
         break;
     case HOTLINE_FDO_GCC:
         /* Without the parameter, GCC repeats only two levels of the recorded inlining. Release 12

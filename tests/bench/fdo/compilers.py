@@ -11,6 +11,8 @@ class Compiler(ABC):
     name: str
     profile_format: str  # for hotline fdo --format
     flags: tuple[str, ...]  # for every build
+    probe_flags: tuple[str, ...] = ()  # for both builds, to count by pseudo-probes and not by line
+    probe_use_flags: tuple[str, ...] = ()  # what hotline fdo then advises too
     empty_profile: bytes
     counts_suffix: str
 
@@ -74,6 +76,11 @@ class Clang(Compiler):
     name = "clang"
     profile_format = "llvm"
     flags = ("-O2", "-g", "-fdebug-info-for-profiling")
+    probe_flags = ("-fpseudo-probe-for-profiling", "-fno-debug-info-for-profiling")
+    probe_use_flags = (
+        "-mllvm", "-inline-enable-cost-benefit-analysis",
+        "-mllvm", "-profile-summary-cutoff-hot=999500",
+    )  # fmt: skip
     empty_profile = b"no_such_function:0:0\n"  # Clang refuses a file with no function in it
     counts_suffix = ".profdata"
 

@@ -75,12 +75,12 @@ class Subject:
             recording, "--format", self.compiler.profile_format, "-o", output, *options
         )
 
-    def build_from_profile(self, name: str, content: bytes) -> Path:
+    def build_from_profile(self, name: str, content: bytes, flags: Sequence[str] = ()) -> Path:
         """The same content gives the same path, and so finds the build that was made from it."""
         profile = self.store.get(
             f"{name}.profile", [content.hex()], lambda output: output.write_bytes(content)
         )
-        return self.build(name, self.compiler.sample_flags(profile), [profile])
+        return self.build(name, [*self.compiler.sample_flags(profile), *flags], [profile])
 
     def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
         """Converts every time: that is quick, and it is what changes."""
@@ -88,6 +88,18 @@ class Subject:
             converted = Path(folder) / name
             self.bench.run(self.conversion(recording, converted, *options))
             return self.build_from_profile(name, converted.read_bytes())
+
+    def build_from_probes(self, name: str) -> Path:
+        """By look-ahead. A compiler that has no pseudo-probes counts by line."""
+        compiler = self.compiler
+        if not compiler.probe_flags:
+            return self.build_from_recording("lines", self.training("lookahead"))
+        probed = self.build("probed", compiler.probe_flags)
+        recording = self.record("probed", probed, "--fdo=lookahead", "long")
+        options: Command = ["--binary", probed, "--format", compiler.profile_format, "-o", "-"]
+        content = self.bench.run([self.bench.hotline, "fdo", recording, *options]).encode()
+        flags = [*compiler.probe_flags, *compiler.probe_use_flags]
+        return self.build_from_profile(name, content, flags)
 
     def build_from_instrumented_run(self, name: str) -> Path:
         counts = self.store.directory / f"{self.program.name}{self.compiler.counts_suffix}"

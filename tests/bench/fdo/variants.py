@@ -41,7 +41,7 @@ def rebuilt_and_bolted(subject: Subject, name: str) -> Path:
     )
 
 
-LOOKAHEAD = Variant("lookahead", "look-ahead", recorded("lookahead"), 90, "clang")
+LOOKAHEAD = Variant("lookahead", "look-ahead", Subject.build_from_probes, 90, "clang")
 BASELINE = Variant("O2", "-O2", baseline)
 INSTRUMENTED = Variant("instrumented", "instrumented PGO", Subject.build_from_instrumented_run)
 VARIANTS = (
@@ -50,6 +50,7 @@ VARIANTS = (
     Variant("control", "empty profile", empty_profile),
     Variant("raw", "raw samples", recorded("samples", "--until", "raw")),
     Variant("hotline", "inferred", recorded("samples"), least_share_percent=60),
+    Variant("lines", "look-ahead, lines", recorded("lookahead")),
     LOOKAHEAD,
     Variant("bolt", "BOLT on -O2", bolted),
     Variant("both", "look-ahead, BOLT", rebuilt_and_bolted),
