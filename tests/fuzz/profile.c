@@ -6,6 +6,7 @@
 #include "cli/export.h"
 #include "cli/fdo.h"
 #include "cli/html.h"
+#include "cli/merge.h"
 #include "cli/report.h"
 #include "format/layout.h"
 #include "symbol/elf_file.h"
@@ -37,6 +38,10 @@ static const struct command {
     {hotline_report_main, {"report", "--tree"}},
     {hotline_report_main, {"report", "--callers=*", "--by=line", "--format=json"}},
     {hotline_report_main, {"report", "--callees=main", "--format=csv"}},
+    {hotline_report_main, {"report", "--by=rank", plain}},
+    {hotline_report_main, {"report", "--format=json", plain, stacks}},
+    {hotline_report_main, {"report", "--tree", "--time=20ms-0.1s"}},
+    {hotline_merge_main, {"merge", "-o-", stacks}},
     {hotline_annotate_main, {"annotate", "--source-dir", FIXTURES}},
     {hotline_annotate_main, {"annotate", "--asm", "--source-dir", FIXTURES}},
     {hotline_diff_main, {"diff", plain}},

@@ -18,11 +18,16 @@ COMMANDS = (
     "export --format gmon",
     "export --format speedscope",
     "fdo --binary demo --format llvm -o -",
+    "merge whole.data -o -",
     "bundle -o bundle.data",
 )
 
 
 class Fixtures(Capped):
+    def test_whole_files_give_no_warning(self):
+        for path in FIXTURES.glob("*.data"):
+            self.assertEqual(self.report(path, "--by", "module")["warnings"], [], path)
+
     def test_functions_keep_their_samples(self):
         for name, expected in (
             ("plain", {"chase": 123, "collatz": 30, "fill": 2}),
