@@ -88,7 +88,8 @@ static void check_loading(const char *path, const struct census *census)
     struct hotline_tally sum = {0};
     for (guint i = 0; i < profile->events->len; i++)
         hotline_tally_add(&sum, ((struct hotline_profile_event *)profile->events->pdata[i])->total);
-    ck_assert_mem_eq(&sum, &census->histograms, sizeof sum);
+    ck_assert_uint_eq(sum.samples, census->histograms.samples);
+    ck_assert_uint_eq(sum.value, census->histograms.value);
     if (census->damaged_bytes || !census->records[HOTLINE_RECORD_END])
         ck_assert_uint_gt(profile->warnings->len, 0);
     hotline_profile_destroy(profile);
