@@ -3,6 +3,7 @@
 #include "format/layout.h"
 
 #include <glib.h>
+#include <stdlib.h>
 
 #define MOST_BUCKET_BYTES ((size_t)3 * HOTLINE_VARINT_MAX_BYTES)
 /* Adding up a smaller log would take more time than its memory is worth. */
@@ -43,6 +44,7 @@ static void append(struct hotline_bucket_log *log, const struct hotline_bucket *
     at = put_number(put_number(at, bucket->samples), bucket->value);
     log->size = (size_t)(at - log->bytes);
     log->last_index = bucket->index;
+    log->count++;
 }
 
 bool hotline_bucket_log_next(const struct hotline_bucket_log *log,
@@ -61,6 +63,13 @@ bool hotline_bucket_log_next(const struct hotline_bucket_log *log,
 bool hotline_bucket_log_replay(const struct hotline_bucket_log *log,
                                struct hotline_histogram *histogram)
 {
+    /* A log that was added up is in the order of its hashes. In a table that is still small, such
+     * buckets would crowd together, and take quadratic time. */
+    if (!histogram->capacity && log->count) {
+        const size_t capacity = (size_t)1 << g_bit_storage(log->count + log->count / 2);
+        histogram->slots = calloc(capacity, sizeof *histogram->slots);
+        histogram->capacity = histogram->slots ? capacity : 0;
+    }
     for (struct hotline_log_cursor cursor = {0}; hotline_bucket_log_next(log, &cursor);)
         if (!hotline_histogram_merge(histogram, &cursor.bucket))
             return false;
@@ -72,7 +81,7 @@ static void compact(struct hotline_bucket_log *log)
     struct hotline_histogram sums;
     hotline_histogram_init(&sums, 0, HOTLINE_SCALE_BYTE);
     if (hotline_bucket_log_replay(log, &sums)) {
-        log->size = log->last_index = 0;
+        log->size = log->count = log->last_index = 0;
         for (size_t i = 0; i < sums.capacity; i++)
             if (sums.slots[i].samples)
                 append(log, &sums.slots[i]);

@@ -10,6 +10,7 @@ struct hotline_bucket_log {
     uint8_t *bytes;
     size_t size;
     size_t capacity;
+    size_t count;
     size_t compact_size; /* when it was last added up */
     uint64_t last_index;
 };

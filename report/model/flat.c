@@ -1,12 +1,14 @@
 #include "model/flat.h"
 
 #include "base/map.h"
+#include "model/ordered_set.h"
 #include "model/own_code.h"
 #include "model/stack_rows.h"
 
 #include <string.h>
 
 #define NOT_SHOWN SIZE_MAX
+#define BATCH_BUCKETS 64
 
 struct grouper {
     struct hotline_flat *flat;
@@ -14,15 +16,16 @@ struct grouper {
     GHashTable *rows; /* a set */
     /* The rest is about the module at hand. */
     struct hotline_locator *locator;
-    GHashTable *sites;
+    struct hotline_ordered_set sites;
+    struct hotline_map sites_by_bucket;
     uint64_t *module_values; /* by column */
 };
 
-/* What is known of one bucket index, so that each is looked up once for all threads and events. */
+/* What is known of a bucket index, so that each is looked up once for all threads and events.
+ * Those with equal keys share a site, which keeps the sites in the cache. */
 struct site {
-    uint64_t bucket_index;
+    struct hotline_row_key key; /* all zero unless it passes */
     bool passes;
-    struct hotline_row_key key;
     struct hotline_row *row; /* NULL until a sample passes, or if the thread or data decide it */
 };
 
@@ -38,21 +41,21 @@ static struct hotline_row *find_row(struct grouper *grouper, struct hotline_row_
 
 static struct site *find_site(struct grouper *grouper, uint64_t bucket_index)
 {
-    struct site *site = g_hash_table_lookup(grouper->sites, &bucket_index);
-    if (site)
-        return site;
+    struct site *known = hotline_map_get(&grouper->sites_by_bucket, bucket_index);
+    if (known)
+        return known;
     const struct hotline_query *query = grouper->flat->query;
     const struct hotline_location location = hotline_locator_find(grouper->locator, bucket_index);
-    site = g_new0(struct site, 1);
-    site->bucket_index = bucket_index;
-    site->passes = hotline_filter_passes_location(&query->filter, &location);
-    if (site->passes) {
-        site->key = hotline_row_key_of_code(query->grouping, grouper->locator->module, &location);
-        site->key.function = keep(grouper->flat, site->key.function);
-        site->key.file = keep(grouper->flat, site->key.file);
+    struct site site = {.passes = hotline_filter_passes_location(&query->filter, &location)};
+    if (site.passes) {
+        site.key = hotline_row_key_of_code(query->grouping, grouper->locator->module, &location);
+        site.key.function = keep(grouper->flat, site.key.function);
+        site.key.file = keep(grouper->flat, site.key.file);
     }
-    g_hash_table_add(grouper->sites, site);
-    return site;
+    known = hotline_ordered_set_intern(&grouper->sites, &site, sizeof site);
+    /* Without memory for the entry, the bucket is only looked up again. */
+    hotline_map_put(&grouper->sites_by_bucket, bucket_index, known);
+    return known;
 }
 
 static struct hotline_row *row_for(struct grouper *grouper, struct site *site,
@@ -120,14 +123,64 @@ static void add_bucket(struct grouper *grouper, const struct hotline_series *ser
                &(struct hotline_access){bucket->index, .tally = {bucket->samples, bucket->value}});
 }
 
+/* A bucket leads through several pointers to its row's tallies, and in a large profile each misses
+ * the cache. Taking one step for a whole batch before the next lets the misses overlap.
+ * Inlined, or the compiler may drop the call as having no effect. */
+__attribute__((always_inline)) static inline void
+prefetch_rows(const struct grouper *grouper, const struct hotline_bucket *buckets, size_t count)
+{
+    const struct hotline_map *map = &grouper->sites_by_bucket;
+    const struct site *sites[BATCH_BUCKETS];
+    const struct hotline_row *rows[BATCH_BUCKETS];
+    size_t row_count = 0;
+    for (size_t i = 0; map->capacity && i < count; i++)
+        __builtin_prefetch(&map->slots[hotline_hash(buckets[i].index) & (map->capacity - 1)]);
+    for (size_t i = 0; i < count; i++) {
+        sites[i] = hotline_map_get(map, buckets[i].index);
+        if (sites[i])
+            __builtin_prefetch(&sites[i]->row);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!sites[i] || !sites[i]->row)
+            continue;
+        rows[row_count++] = sites[i]->row;
+        __builtin_prefetch(&sites[i]->row->ranks);
+        __builtin_prefetch(sites[i]->row->tallies);
+    }
+    for (size_t i = 0; i < row_count; i++) {
+        if (!rows[i]->ranks)
+            continue;
+        __builtin_prefetch(&rows[i]->ranks->tallies.latest);
+        __builtin_prefetch(&rows[i]->ranks->tallies.earlier.last_index);
+    }
+    for (size_t i = 0; i < row_count; i++) {
+        const struct hotline_bucket_log *log =
+            rows[i]->ranks ? &rows[i]->ranks->tallies.earlier : NULL;
+        if (log && log->bytes)
+            __builtin_prefetch(log->bytes + log->size);
+    }
+}
+
+static void add_log(struct grouper *grouper, const struct hotline_series *series)
+{
+    struct hotline_log_cursor at = {0};
+    for (size_t count = BATCH_BUCKETS; count == BATCH_BUCKETS;) {
+        struct hotline_bucket batch[BATCH_BUCKETS];
+        for (count = 0; count < BATCH_BUCKETS && hotline_bucket_log_next(&series->log, &at);)
+            batch[count++] = at.bucket;
+        prefetch_rows(grouper, batch, count);
+        for (size_t i = 0; i < count; i++)
+            add_bucket(grouper, series, &batch[i]);
+    }
+}
+
 static void add_series(struct grouper *grouper, const struct hotline_series *series)
 {
     for (guint i = 0; i < series->accesses->len; i++)
         add_access(grouper, series, series->accesses->pdata[i]);
     for (size_t i = 0; !series->event->has_data && i < series->histogram.count; i++)
         add_bucket(grouper, series, &series->histogram.slots[i]);
-    for (struct hotline_log_cursor at = {0}; hotline_bucket_log_next(&series->log, &at);)
-        add_bucket(grouper, series, &at.bucket);
+    add_log(grouper, series);
 }
 
 static void warn_once(struct hotline_flat *flat, const char *text)
@@ -144,11 +197,6 @@ static void comment_on_module(struct grouper *grouper)
     for (size_t i = 0; i < flat->event_count; i++)
         percent = MAX(percent, hotline_flat_percent(flat, i, grouper->module_values[i]));
     hotline_locator_comment(grouper->locator, percent, flat->strings, flat->warnings, flat->advice);
-}
-
-static guint hash_site(const void *item)
-{
-    return (guint)hotline_hash(*(const uint64_t *)item);
 }
 
 static bool wants_series(const struct grouper *grouper, const struct hotline_series *series)
@@ -170,12 +218,15 @@ static void add_module(struct hotline_locator *locator, void *context)
     struct grouper *grouper = context;
     const GPtrArray *series = locator->module->series;
     grouper->locator = locator;
+    grouper->sites = hotline_ordered_set_make(hotline_row_hash_key, hotline_row_keys_equal);
+    grouper->sites_by_bucket = (struct hotline_map){0};
     memset(grouper->module_values, 0, grouper->flat->event_count * sizeof(uint64_t));
     for (guint i = 0; i < series->len; i++)
         if (wants_series(grouper, series->pdata[i]))
             add_series(grouper, series->pdata[i]);
     comment_on_module(grouper);
-    g_hash_table_remove_all(grouper->sites);
+    hotline_ordered_set_fini(&grouper->sites);
+    hotline_map_fini(&grouper->sites_by_bucket);
 }
 
 static int in_module_order(const void *left, const void *right)
@@ -321,12 +372,11 @@ static void group(struct hotline_flat *flat)
     size_t *columns = g_new(size_t, profile->events->len);
     uint64_t *module_values = g_new(uint64_t, flat->event_count);
     g_autoptr(GHashTable) rows = g_hash_table_new(hotline_row_hash_key, hotline_row_keys_equal);
-    g_autoptr(GHashTable) sites = g_hash_table_new_full(hash_site, g_int64_equal, g_free, NULL);
     for (guint i = 0; i < profile->events->len; i++)
         columns[i] = NOT_SHOWN;
     for (size_t i = 0; i < flat->event_count; i++)
         columns[flat->events[i].event->index] = i;
-    struct grouper grouper = {flat, columns, rows, NULL, sites, module_values};
+    struct grouper grouper = {flat, columns, rows, .module_values = module_values};
     add_modules(&grouper);
     g_free(module_values);
     g_free(columns);

@@ -1,5 +1,6 @@
 """generated profiles of 10 million samples, in 1,000 threads or ranks, and of ten times as many"""
 
+import json
 import random
 import re
 import shutil
@@ -61,8 +62,9 @@ class Generator:
         if not text:
             raise CannotMeasure(f"{binary} has no .text section")
         start, size = (int(number, 16) for number in text.groups())
-        status = binary.stat()
-        self.module = encode(1, 1, str(binary), b"", status.st_size, status.st_mtime_ns)
+        note = re.search(r"Build ID: (\w+)", bench.run(["readelf", "-n", binary]))
+        build_id, status = bytes.fromhex(note[1] if note else ""), binary.stat()
+        self.module = encode(1, 1, str(binary), build_id, status.st_size, status.st_mtime_ns)
         self.dice = random.Random(1)
         addresses = self.dice.sample(range(start, start + size), ADDRESSES)
         self.buckets = []
@@ -114,6 +116,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     for name, slices in (("threads", SLICES), ("large-threads", GROWTH * SLICES)):
         generator.write(bench.scratch / "plain", TASKS, slices)
         bench.run([bench.hotline, "merge", "plain", "-o", name])  # which compresses it
+    lines = bench.run([bench.hotline, "report", "threads", "--by=line", "--format=json"])
+    if json.loads(lines)["event"]["unattributed_percent"] > 50:
+        raise CannotMeasure("the samples found no lines; build Hotline with -g")
     for label, options in QUERIES.items():
         yield from report(bench, f"1,000 threads, {label}", "threads", options)
     small = merge_seconds(bench, generator, TASKS, "ranks")
