@@ -1,4 +1,5 @@
 /* hotline record: its options. */
+#include "agent/injection.h"
 #include "base/quantity.h"
 #include "cli/amounts.h"
 #include "cli/cache.h"
@@ -269,6 +270,18 @@ static bool period_is_for_clocks(const struct options *options)
     return !options->cache && !plan->fdo;
 }
 
+/* `--cache probe` reads as a bare --cache, and a command. */
+static bool is_stray_method(const struct options *options)
+{
+    const char *word = options->recording.command[0];
+    enum hotline_cache_method cache;
+    enum hotline_fdo_method fdo;
+    struct hotline_error ignored;
+    return word && hotline_program_inspect(word, true) == HOTLINE_PROGRAM_MISSING &&
+           (options->cache ? hotline_parse_cache_method(word, &cache, &ignored)
+                           : options->recording.plan.fdo && parse_fdo_method(word, &fdo, &ignored));
+}
+
 static bool check_combination(const struct options *options, struct hotline_error *error)
 {
     const struct hotline_recording *recording = &options->recording;
@@ -278,6 +291,9 @@ static bool check_combination(const struct options *options, struct hotline_erro
     if (options->cache && recording->plan.fdo)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "--cache and --fdo need a recording each");
+    if (is_stray_method(options))
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "write --%s=%s, with no space",
+                            options->cache ? "cache" : "fdo", recording->command[0]);
     if (recording->plan.overhead_ppm && !options->cache && !recording->plan.fdo)
         return hotline_fail(error, HOTLINE_ERROR_INVALID,
                             "--overhead is look-ahead's budget, so it needs --fdo or --cache; -F "

@@ -72,7 +72,7 @@ static void write_thread(struct hotline_tasks *tasks, const struct hotline_threa
     const struct hotline_process *process = thread->process;
     const struct hotline_record record = {
         HOTLINE_RECORD_THREAD, .thread = {thread->id, process->key, process->pid, thread->tid,
-                                          process->name.text, thread->name.text}};
+                                          process->name.text, thread->name.text, 0}};
     hotline_writer_put(tasks->writer, &record);
 }
 

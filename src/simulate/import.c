@@ -177,7 +177,7 @@ static uint32_t thread_id(struct importer *importer, uint32_t slot)
     const struct hotline_record record = {HOTLINE_RECORD_THREAD,
                                           .thread = {++importer->thread_count, process->key,
                                                      process->pid, is_first ? process->pid : 0,
-                                                     program, is_first ? program : name}};
+                                                     program, is_first ? program : name, 0}};
     hotline_writer_put(importer->draft->writer, &record);
     return process->thread_ids[slot] = record.thread.id;
 }

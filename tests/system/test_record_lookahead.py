@@ -144,6 +144,11 @@ class Choice(Case):
         said = self.record(self.workload("brief.c"), flags=["--fdo"]).stderr
         self.assertEqual("look-ahead:" in said, not has_hardware, said)
 
+    def test_a_method_after_a_space(self):
+        for option, method in ("--cache", "probe"), ("--fdo", "lookahead"):
+            result = self.hotline("record", option, method, "true", status=OWN_FAILURE)
+            self.assertIn(f"write {option}={method}", result.stderr)
+
     def test_obstacles_are_named(self):
         static, sandbox = self.workload("brief.c", "-static"), self.compile("bursts/sandbox.c")
         for launcher, words, reason in [
