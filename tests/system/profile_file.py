@@ -52,7 +52,8 @@ class Profile:
     def __init__(self, command="./demo", rank=None, start_ns=0, host=""):
         self.chunks = [b"HOTLINE\0" + struct.pack("<II", 1, 0)]
         self.frames = {}
-        self.put(RUN, command, "kernel", host, "", "", "", start_ns, 0 if rank is None else rank + 1)
+        stored_rank = 0 if rank is None else rank + 1
+        self.put(RUN, command, "kernel", host, "", "", "", start_ns, stored_rank)
 
     def put(self, kind, *fields):
         plain = field(b"".join(map(field, fields)))

@@ -98,7 +98,8 @@ class Written(RankCase):
             for name, start_s in (("c", 0), ("a", 1), ("b", 2.01)):
                 self.write(name, dict(solve=100), rank, start_s)
             self.assertIsNone(self.report("job")["ranks"])
-            self.assertEqual([r["samples"] for r in self.report("job", "--by=thread")["rows"]], [300])
+            threads = self.report("job", "--by=thread")["rows"]
+            self.assertEqual([row["samples"] for row in threads], [300])
         self.write("d", dict(solve=100), rank=1)
         self.assertEqual(self.table("function", "rank_max", "job")["solve"], (300 * MS,))
 
