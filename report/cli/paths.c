@@ -77,7 +77,7 @@ static GPtrArray *list_folder(const char *folder)
 static void add_profiles(const GPtrArray *profiles, GPtrArray *paths)
 {
     g_autoptr(GHashTable) recorded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree bool *is_merged = g_new(bool, profiles->len);
+    bool *is_merged = g_new(bool, profiles->len);
     for (guint i = 0; i < profiles->len; i++) {
         char *identity = NULL;
         is_merged[i] = hotline_is_merged(profiles->pdata[i], &identity);
@@ -92,6 +92,7 @@ static void add_profiles(const GPtrArray *profiles, GPtrArray *paths)
         else
             g_ptr_array_add(paths, g_strdup(profiles->pdata[i]));
     }
+    g_free(is_merged);
     say_left_out(surplus, "merged from the files beside it");
 }
 

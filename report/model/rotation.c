@@ -70,7 +70,7 @@ struct hotline_turn *hotline_profile_find_turns(const struct hotline_profile *pr
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, profile->runs, NULL, NULL);
     g_ptr_array_sort(sorted, by_origin_and_start);
-    g_autofree struct hotline_turn *turns = g_new(struct hotline_turn, sorted->len);
+    struct hotline_turn *turns = g_new(struct hotline_turn, sorted->len);
     bool found = false;
     for (guint i = 0; i < sorted->len; i++) {
         const struct hotline_profile_run *run = sorted->pdata[i];
@@ -82,5 +82,7 @@ struct hotline_turn *hotline_profile_find_turns(const struct hotline_profile *pr
         turns[run->index] = turns[before->index];
         turns[run->index].offset_ns += before->end.duration_ns;
     }
-    return found ? g_steal_pointer(&turns) : NULL;
+    if (!found)
+        g_clear_pointer(&turns, g_free);
+    return turns;
 }

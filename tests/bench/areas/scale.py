@@ -21,7 +21,7 @@ ROUNDS = 3
 RUN, EVENT, MODULE, THREAD, HISTOGRAM, END = 1, 2, 3, 4, 6, 9
 SLICE_NS = 100_000_000
 RECORDS_A_CHUNK = 200  # which fit one Zstandard block
-QUERIES = {
+QUERIES: dict[str, list[str]] = {
     "by function": [],
     "by line": ["--by", "line"],
     "by thread": ["--by", "thread"],
