@@ -45,6 +45,8 @@ bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
     const int64_t most_ns = HOTLINE_MAX((int64_t)MOST_CREDIT * plan->burst_ns, earned_ns);
     budget->credit_ns = HOTLINE_MIN(budget->credit_ns + earned_ns, most_ns);
     if (context) {
+        /* Until a burst has counts for it: the thread may end before it can afford one. */
+        add_total(HOTLINE_TOTAL_BLIND_NS, sample->weight);
         budget->weight_ns += sample->weight;
         budget->is_due = budget->credit_ns >= plan->burst_ns / LEAST_CREDIT_DIVISOR;
     }
@@ -94,8 +96,7 @@ static bool run_burst(const struct hotline_agent_thread *thread, const ucontext_
 {
     const struct hotline_lookahead *library = hotline_bursts_library;
     struct hotline_interpreter *interpreter =
-        library && !has_given_up && hotline_signal_stack_fits_burst(context) ? library->claim()
-                                                                             : NULL;
+        hotline_signal_stack_fits_burst(context) ? library->claim() : NULL;
     if (!interpreter) {
         add_total((enum hotline_burst_total)HOTLINE_STOP_DECLINED, 1);
         return false;
@@ -107,24 +108,33 @@ static bool run_burst(const struct hotline_agent_thread *thread, const ucontext_
     return sent;
 }
 
-void hotline_bursts_run_if_due(const ucontext_t *context)
+static void run_and_pay(struct hotline_agent_thread *thread, const ucontext_t *context)
 {
-    struct hotline_agent_thread *thread = hotline_this_thread;
-    if (!thread || !thread->budget.is_due)
-        return;
     struct hotline_burst_budget *budget = &thread->budget;
     const int saved_errno = errno;
     const uint64_t before_ns = thread_cpu_ns();
-    if (!run_burst(thread, context, saved_errno))
-        add_total(HOTLINE_TOTAL_BLIND_NS, budget->weight_ns);
+    if (run_burst(thread, context, saved_errno))
+        hotline_agent.channel.header->burst_totals[HOTLINE_TOTAL_BLIND_NS] -= budget->weight_ns;
     budget->ended_ns = hotline_now_ns();
     const uint64_t cost_ns = thread_cpu_ns() - before_ns;
     add_total(HOTLINE_TOTAL_BURST_NS, cost_ns);
     budget->credit_ns -= (int64_t)cost_ns;
     budget->own_ns += (int64_t)cost_ns;
-    budget->weight_ns = 0;
-    budget->is_due = false;
     errno = saved_errno;
+}
+
+void hotline_bursts_run_if_due(const ucontext_t *context)
+{
+    struct hotline_agent_thread *thread = hotline_this_thread;
+    if (!thread || !thread->budget.is_due)
+        return;
+    /* A sandbox may forbid even the clocks that time a burst. */
+    if (hotline_bursts_library && !has_given_up)
+        run_and_pay(thread, context);
+    else
+        add_total((enum hotline_burst_total)HOTLINE_STOP_DECLINED, 1);
+    thread->budget.weight_ns = 0;
+    thread->budget.is_due = false;
 }
 
 const struct hotline_lookahead *hotline_bursts_pause(void)
@@ -144,7 +154,7 @@ void hotline_bursts_resume(const struct hotline_lookahead *paused)
 /* The pause is never ended, so that a burst that has just been decided on cannot begin. */
 void hotline_bursts_give_up(void)
 {
-    if (!hotline_agent.bursts.use || !hotline_agent_owns_process() ||
+    if (!hotline_agent.bursts.use || has_given_up || !hotline_agent_owns_process() ||
         atomic_exchange(&has_given_up, true))
         return;
     hotline_bursts_pause();

@@ -55,6 +55,8 @@ void hotline_print_bursts(const struct hotline_plan *plan,
                     100 * ratio(totals[HOTLINE_TOTAL_LONG_BURSTS], bursts),
                     HOTLINE_LONG_BURST_INSTRUCTIONS,
                     100 * ratio(burst_ns + signal_ns, totals[HOTLINE_TOTAL_SAMPLED_NS]));
+    if (bursts && plan->is_delayed)
+        hotline_say("  these figures include the delay, whose bursts are not in the profile");
     print_early_ends(totals);
     if (bursts <
         (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS ? ENOUGH_LOAD_BURSTS : ENOUGH_BRANCH_BURSTS))

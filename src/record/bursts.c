@@ -131,8 +131,11 @@ void hotline_bursts_note(const struct hotline_plan *plan,
     if (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS)
         note_probe(plan, sampled_ns / HOTLINE_NS_PER_SECOND, preemptions, collector);
     if (blind_ns > NOTABLE_BLIND_SHARE * sampled_ns)
-        hotline_collector_note(collector,
-                               "look-ahead saw nothing of %.0f%% of the CPU time, where its bursts "
-                               "ended at once or could not run; that part is in none of its counts",
-                               100 * blind_ns / sampled_ns);
+        hotline_collector_note(
+            collector,
+            "look-ahead saw nothing of %.0f%% of the CPU time%s, where its bursts "
+            "ended at once, could not run or were beyond a short thread's "
+            "budget; that part is in none of its counts",
+            100 * HOTLINE_MIN(blind_ns / sampled_ns, 1),
+            plan->is_delayed ? " (the delay included)" : "");
 }

@@ -67,12 +67,19 @@ class Undisturbed(Case):
     def test_unmapping_in_other_threads_under_the_programs_own_fault_handler(self):
         self.check("bursts/unmapping.c")
 
+    @in_modes(AGENT, TIMER)
     def test_a_sandbox_ends_the_bursts_and_not_the_program(self):
+        """On a timer the recorder is under a filter itself, as in a container."""
         sandbox = self.compile("bursts/sandbox.c")
         for command in [sandbox], [sandbox, self.workload("brief.c")]:
             said = self.look_ahead(*command)["said"]
             self.assertIn("went without look-ahead", said)
             self.assertIn("look-ahead saw nothing of", said)
+
+    @in_modes(AGENT)
+    def test_a_sandbox_may_forbid_the_clocks(self):
+        said = self.look_ahead(self.compile("bursts/sandbox.c", "-DWITHOUT_CLOCKS"))["said"]
+        self.assertIn("before they began", said)
 
 
 class BranchRecords(Case):
@@ -119,6 +126,7 @@ class Budget(Case):
         # The last burst may overdraw the budget, and a stolen core stretches it: 20 ms of 400.
         self.assertLess(seen["overhead"], 55)
         self.assertGreater(seen["overhead"], 5)
+        self.assertNotRegex(seen["said"], r"saw nothing of ([5-9]\d|100)%")
         modules = self.values("module")
         self.assertFalse([name for name in modules if "lookahead" in name or "Zydis" in name])
         # The workload's 400 ms include the bursts.
@@ -128,6 +136,16 @@ class Budget(Case):
         seen = self.look_ahead(self.workload("brief.c"), overhead="1", flags=["-F", "5k"])
         self.assertEqual(self.report(self.profile)["event"]["frequency_hz"], 5000)
         self.assertGreater(seen["instructions"], 0)
+
+    def test_a_thread_that_never_affords_a_burst_is_owned_up_to(self):
+        """Its 100 ms earn 0.1 ms, and a burst needs 0.4 to begin."""
+        flags = [BRANCHES, "--overhead", "0.1", "-F", "1k"]
+        said = self.record(self.workload("brief.c"), flags=flags).stderr
+        self.assertIn("look-ahead saw nothing of", said)
+
+    def test_figures_that_include_a_delay_say_so(self):
+        seen = self.look_ahead(self.workload("brief.c"), flags=["--delay", "20ms"])
+        self.assertIn("these figures include the delay", seen["said"])
 
     def test_bad_budgets(self):
         for value in "0", "-1", "101", "nan", "fast", "1,5", "":
@@ -142,7 +160,8 @@ class Choice(Case):
     def test_it_is_the_default_without_hardware(self):
         has_hardware = not self.hotline("record", "--fdo=hardware", "true", status=None).returncode
         said = self.record(self.workload("brief.c"), flags=["--fdo"]).stderr
-        self.assertEqual("look-ahead:" in said, not has_hardware, said)
+        # So short a run may have no burst at all, and then says that.
+        self.assertEqual("hotline: look-ahead" in said, not has_hardware, said)
 
     def test_a_method_after_a_space(self):
         for option, method in ("--cache", "probe"), ("--fdo", "lookahead"):

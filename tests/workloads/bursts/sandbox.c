@@ -8,13 +8,25 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#ifdef WITHOUT_CLOCKS
+#define FORBIDDEN_CALL SYS_clock_gettime
+
+DISTINCT void hot_confined(long duration_us)
+{
+    for (volatile long turns = 1000 * duration_us; turns; turns--)
+        ;
+}
+#else
+#define FORBIDDEN_CALL SYS_mincore
+
 HOT_FUNCTION(hot_confined)
+#endif
 
 int main(int argc, char **argv)
 {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mincore, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, FORBIDDEN_CALL, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
@@ -23,5 +35,5 @@ int main(int argc, char **argv)
     CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
     CHECK(argc == 1 || execvp(argv[1], argv + 1) == 0);
     hot_confined(100 * MS);
-    return say_ok();
+    _exit(say_ok()); /* as any recording reads the clock in exit() */
 }
