@@ -102,7 +102,7 @@ size_t hotline_bundle_recording_offset(struct hotline_bytes profile)
 
 static void index_members(struct hotline_bytes bundle)
 {
-    g_autofree uint8_t *plain = g_malloc(MOST_DESCRIPTION_BYTES);
+    uint8_t *plain = g_malloc(MOST_DESCRIPTION_BYTES);
     struct hotline_cursor in = hotline_cursor_at(bundle, sizeof(struct hotline_file_header));
     for (struct chunk chunk; take_chunk(&in, CHUNK_FILE, &chunk);) {
         struct hotline_cursor fields = {plain, unpack(&chunk, plain, MOST_DESCRIPTION_BYTES),
@@ -120,6 +120,7 @@ static void index_members(struct hotline_bytes bundle)
         member.namesake = g_hash_table_lookup(members, key);
         g_hash_table_replace(members, member.key, g_memdup2(&member, sizeof member));
     }
+    g_free(plain);
 }
 
 /* Returns a descriptor, or -1 for any other file. */
@@ -182,15 +183,16 @@ bool hotline_bundle_attach(const char *path)
 
 static struct hotline_elf *open_member(const struct member *member)
 {
-    g_autofree char *image = g_try_malloc(member->size_bytes);
+    char *image = g_try_malloc(member->size_bytes);
     struct hotline_cursor in = member->pieces;
     size_t done = 0;
     for (struct chunk piece; image && take_chunk(&in, CHUNK_PIECE, &piece);)
         done += unpack(&piece, image + done, member->size_bytes - done);
-    if (!image || done != member->size_bytes)
+    if (!image || done != member->size_bytes) {
+        g_free(image);
         return NULL;
-    struct hotline_elf *elf =
-        hotline_elf_create_owning(member->path, g_steal_pointer(&image), done, NULL);
+    }
+    struct hotline_elf *elf = hotline_elf_create_owning(member->path, image, done, NULL);
     if (elf)
         elf->mtime_ns = member->mtime_ns;
     return elf;

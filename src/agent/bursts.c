@@ -2,6 +2,8 @@
 #include "agent/bursts.h"
 
 #include "agent/agent.h"
+#include "agent/signals.h"
+#include "base/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,8 +25,17 @@ void hotline_bursts_load(void)
     if (!hotline_agent.bursts.use || !hotline_agent_is_recording())
         return;
     const int saved_errno = errno;
+    /* Like a burst, this is not the program's time, so the samples that fall in it are dropped. */
+    const bool was_blocked = hotline_signals_block(true);
+    const uint64_t before_ns = hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     const struct hotline_lookahead *library = load(&hotline_agent.bursts);
     hotline_bursts_library = library;
+    if (hotline_this_thread) {
+        struct hotline_burst_budget *budget = &hotline_this_thread->budget;
+        budget->own_ns += (int64_t)(hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+        budget->ended_ns = hotline_now_ns();
+    }
+    hotline_signals_block(was_blocked);
     if (!library)
         hotline_agent_fall_short(HOTLINE_SHORTFALL_NO_BURSTS);
     errno = saved_errno;

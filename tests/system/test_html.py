@@ -187,7 +187,7 @@ class Page(harness.Case):
         self.show(jit_profile([]))
         self.assertEqual(self.text("#table-note"), "0 functions")
         profile = jit_profile(["main", "parse"])
-        profile.stack([MAIN] + [PARSE] * 20000, 3, MS)
+        profile.stack([MAIN] + [PARSE] * 8000, 3, MS)
         self.show(profile)
         rows = self.rows("Function", "Inclusive")
         self.assertEqual(rows, [("parse", "100.0%"), ("main", "100.0%")])

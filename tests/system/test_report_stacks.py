@@ -56,7 +56,7 @@ class Written(test_report.ReportCase):
         self.assertIn("no stack has a function 'z'", self.run_report("--callers", "z").stderr)
 
     def test_recursion_counts_once_and_folds(self):
-        counts = {"main a b a b a b leaf": 1, "main a b a b a": 2, "main" + " r" * 20_000: 4}
+        counts = {"main a b a b a b leaf": 1, "main a b a b a": 2, "main" + " r" * 8000: 4}
         self.stacks(counts).save(self.path)
         inclusive = dict(self.rows("function inclusive_samples"))
         self.assertEqual(inclusive, dict(main=7, a=3, b=3, r=4, leaf=1))

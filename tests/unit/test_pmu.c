@@ -236,9 +236,10 @@ START_TEST(an_absent_event_names_the_cause_and_the_alternative)
     assert_absent("cycles", ENOENT, "in a VM; task-clock");
     assert_refused("cpu/event=1/", "no hardware counters");
     assert_absent("cycles", EACCES, "in a VM; task-clock");
-    assert_absent("LLC-loads", ENOENT, "in a VM; 'hotline record --cache=sim'");
+    assert_absent("LLC-loads", ENOENT, "in a VM; 'hotline record --cache=probe'");
     put_x86_core("cpu", "4");
-    assert_absent("LLC-loads", EINVAL, "no hardware counter for it; 'hotline record --cache=sim'");
+    assert_absent("LLC-loads", EINVAL,
+                  "no hardware counter for it; 'hotline record --cache=probe'");
     assert_absent("dTLB-loads", EINVAL, "this processor has no hardware counter for it; cycles");
     assert_absent("cycles:ppp", EOPNOTSUPP, "fewer p's");
 }
