@@ -4,6 +4,7 @@ TIDY_FILES := $(shell git -C $(srcdir) ls-files --cached --others --exclude-stan
 	'*.c' ':!tests/workloads/symbols')
 # One set of flags serves every file: those of all targets together.
 TIDY_FLAGS := $(DEFS) -I. $(foreach name,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(name))) -std=gnu11
+TIDY_FLAGS += $(patsubst -I%,-isystem %,$(shell mpicc --showme:compile))
 # The analyzer's time goes into the few functions whose paths it can never exhaust.
 TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=25000
 # src/ and report/ both have a cli/ folder.

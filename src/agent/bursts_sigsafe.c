@@ -14,6 +14,8 @@
 /* In usual bursts: the most that a thread can save up, and the least that is worth starting on. */
 #define MOST_CREDIT 3
 #define LEAST_CREDIT_DIVISOR 2
+/* Several times what a signal takes to arrive. */
+#define LONGEST_DELAY_NS 300000
 
 const struct hotline_lookahead *_Atomic hotline_bursts_library;
 static _Atomic bool has_given_up;
@@ -48,6 +50,7 @@ bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
         /* Until a burst has counts for it: the thread may end before it can afford one. */
         add_total(HOTLINE_TOTAL_BLIND_NS, sample->weight);
         budget->weight_ns += sample->weight;
+        budget->sampled_ns = sample->time_ns;
         budget->is_due = budget->credit_ns >= plan->burst_ns / LEAST_CREDIT_DIVISOR;
     }
     return true;
@@ -108,11 +111,21 @@ static bool run_burst(const struct hotline_agent_thread *thread, const ucontext_
     return sent;
 }
 
+/* Reading the CPU clock is where the scheduler tends to switch threads. Loads that were timed just
+ * after that would find the caches colder than the program usually does. */
+static bool has_been_away(const struct hotline_burst_budget *budget)
+{
+    return hotline_agent.bursts.use == HOTLINE_BURSTS_FOR_LOADS &&
+           hotline_now_ns() - budget->sampled_ns > LONGEST_DELAY_NS;
+}
+
 static void run_and_pay(struct hotline_agent_thread *thread, const ucontext_t *context)
 {
     struct hotline_burst_budget *budget = &thread->budget;
     const int saved_errno = errno;
     const uint64_t before_ns = thread_cpu_ns();
+    if (has_been_away(budget))
+        return;
     if (run_burst(thread, context, saved_errno))
         hotline_agent.channel.header->burst_totals[HOTLINE_TOTAL_BLIND_NS] -= budget->weight_ns;
     budget->ended_ns = hotline_now_ns();
@@ -120,6 +133,7 @@ static void run_and_pay(struct hotline_agent_thread *thread, const ucontext_t *c
     add_total(HOTLINE_TOTAL_BURST_NS, cost_ns);
     budget->credit_ns -= (int64_t)cost_ns;
     budget->own_ns += (int64_t)cost_ns;
+    budget->weight_ns = 0;
     errno = saved_errno;
 }
 
@@ -133,7 +147,6 @@ void hotline_bursts_run_if_due(const ucontext_t *context)
         run_and_pay(thread, context);
     else
         add_total((enum hotline_burst_total)HOTLINE_STOP_DECLINED, 1);
-    thread->budget.weight_ns = 0;
     thread->budget.is_due = false;
 }
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "cli/say.h"
+#include "record/naming.h"
 #include "simulate/simulation.h"
 
 #include <inttypes.h>
@@ -80,7 +81,11 @@ static bool probe(struct hotline_recording *recording, enum hotline_cache_method
     hotline_fail(error, obstacle.status, "cannot probe for misses: %s", obstacle.detail);
     if (method == HOTLINE_CACHE_BY_PROBE)
         return false;
-    if (!quiet)
+    /* One rank that is simulated holds up the whole job, so none does it in silence. */
+    const uint32_t rank = hotline_launcher_rank();
+    if (rank)
+        hotline_say("rank %u: %s; it will be simulated, and much slower", rank - 1, error->detail);
+    else if (!quiet)
         hotline_say("%s", error->detail);
     return simulate(recording, quiet, error);
 }

@@ -7,10 +7,12 @@
 
 /* clang-format off */
 #define FIELD(kind, member) {HOTLINE_FIELD_##kind, offsetof(struct hotline_record, member)}
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member designator takes none */
 #define RUN_FIELDS(run) \
     FIELD(STRING, run.command), FIELD(STRING, run.source), FIELD(STRING, run.host), \
     FIELD(STRING, run.machine), FIELD(STRING, run.kernel_release), \
     FIELD(STRING, run.hotline_version), FIELD(U64, run.start_unix_ns), FIELD(U32, run.rank)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS] = {
     [HOTLINE_RECORD_RUN] = {RUN_FIELDS(run)},

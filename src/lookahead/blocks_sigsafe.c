@@ -115,7 +115,7 @@ static struct hotline_block *create(struct hotline_blocks *blocks, struct hotlin
     struct hotline_block *block = block_at(blocks, blocks->used_words);
     *block =
         (struct hotline_block){.ip = ip, .next_in_bucket = *bucket, .checked_burst = blocks->burst};
-    uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS], code[HOTLINE_MOST_CODE_BYTES];
+    uint8_t offsets[HOTLINE_BLOCK_MAX_INSTRUCTIONS] = {0}, code[HOTLINE_MOST_CODE_BYTES];
     while (block->ending == HOTLINE_GOES_ON && block->instructions < sizeof offsets &&
            block->code_bytes + ZYDIS_MAX_INSTRUCTION_LENGTH <= HOTLINE_MOST_CODE_BYTES) {
         offsets[block->instructions] = block->code_bytes;

@@ -135,7 +135,7 @@ static inline hotline_time hotline_stop(struct hotline_machine *machine, enum ho
 
 static inline uint64_t hotline_mask_of(unsigned size)
 {
-    return UINT64_MAX >> (64 - 8 * size);
+    return UINT64_MAX >> (64 - 8 * size) % 64;
 }
 
 static inline int64_t hotline_signed(uint64_t value, unsigned size)

@@ -96,6 +96,15 @@ static hotline_time account_for_read(struct hotline_memory *memory, uint64_t add
     return start + latency;
 }
 
+/* One copy of this code, so that a dry run warms it. 0 if the read faulted. */
+__attribute__((noinline)) static uint64_t time_copy(struct hotline_line *line, uint64_t address)
+{
+    const uint64_t before = hotline_ticks();
+    const bool was_read = hotline_guard_copy(line->bytes, address);
+    const uint64_t ticks = hotline_ticks() - before;
+    return was_read ? HOTLINE_MAX(ticks, 1) : 0;
+}
+
 static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint64_t address,
                  enum purpose purpose, hotline_time time)
 {
@@ -108,12 +117,10 @@ static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint6
         memset(line->ready, 0, sizeof line->ready);
         return page == HOTLINE_PAGE_ABSENT;
     }
-    /* Written first, so that the copy waits for the program's line alone. */
-    line->bytes[0] = 0;
-    const uint64_t before = hotline_ticks();
-    if (!hotline_guard_copy(line->bytes, line->address))
+    /* Our own code and lines have gone cold since the last burst, and would pass for a miss. */
+    time_copy(line, (uintptr_t)line->bytes);
+    if (!(ticks.load = time_copy(line, line->address)))
         return false;
-    ticks.load = hotline_ticks() - before;
     const hotline_time ready = account_for_read(memory, address, purpose, ticks, time);
     for (size_t word = 0; word < HOTLINE_COUNT_OF(line->ready); word++)
         line->ready[word] = (uint32_t)ready;

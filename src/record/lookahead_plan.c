@@ -22,6 +22,7 @@
 #define HIGHEST_RATE_HZ 4000
 /* Beyond this share of loads on the wrong side of the threshold, the probe would mislead. */
 #define WORST_ERROR 0.25
+#define MOST_REHEARSALS 5
 
 static const struct {
     const char *name, *title, *accesses;
@@ -49,14 +50,30 @@ static bool check_request(const struct hotline_plan *plan, const char *program,
                                      "the agent cannot enter %s: %s", program, obstacle);
 }
 
+static bool is_misleading(const struct hotline_calibration_errors *errors,
+                          enum hotline_burst_use use)
+{
+    return use == HOTLINE_BURSTS_FOR_LOADS &&
+           HOTLINE_MAX(errors->slow_hits, errors->fast_misses) > WORST_ERROR;
+}
+
+/* A busy moment, as when all the ranks of a job start, should not decide the method. */
+static bool rehearse(const struct hotline_event *clock, enum hotline_burst_use use,
+                     struct hotline_rehearsal *rehearsal, struct hotline_error *error)
+{
+    for (int tries = 1; hotline_rehearse(clock, rehearsal, error); tries++)
+        if (tries == MOST_REHEARSALS || !is_misleading(&rehearsal->errors, use))
+            return true;
+    return false;
+}
+
 static bool check_machine(const struct hotline_plan *plan, enum hotline_burst_use use,
                           struct hotline_error *error)
 {
     const struct hotline_calibration_errors *errors = &plan->calibration_errors;
     if (access(plan->bursts.library, R_OK))
         return hotline_fail_errno(error, "cannot read %s", plan->bursts.library);
-    return use != HOTLINE_BURSTS_FOR_LOADS ||
-           HOTLINE_MAX(errors->slow_hits, errors->fast_misses) <= WORST_ERROR ||
+    return !is_misleading(errors, use) ||
            hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                         "calibration failed: %.0f%% of cache hits looked like misses and %.0f%% of "
                         "misses like hits, as on a busy or emulated processor",
@@ -111,7 +128,7 @@ bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use us
     struct hotline_rehearsal rehearsal;
     if (!check_request(plan, program, error) ||
         !hotline_event_parse(HOTLINE_DEFAULT_EVENT, &clock, error) ||
-        !hotline_rehearse(&clock, &rehearsal, error))
+        !rehearse(&clock, use, &rehearsal, error))
         return false;
     plan->calibration_errors = rehearsal.errors;
     if (!check_machine(plan, use, error))

@@ -12,6 +12,7 @@ from recording import AGENT, TIMER, in_modes
 TWO_LINES = harness.WORKLOADS / "cache" / "two_lines.c"
 # Several times any last-level cache that one core can use.
 DATA_KIB = 512 << 10
+PROBED = "llc-load-misses", "loads"
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
@@ -45,6 +46,16 @@ class Probe(recording.Case):
         self.assertRegex(text, r"\(probe, user scope, an estimate\)")
         self.assertRegex(text, r"(±|\+-)\d+%")
         self.assertIn("in calibration", re.sub(r"\s+", " ", text))
+
+    @in_modes(AGENT)
+    def test_rare_loads_that_hit_are_no_misses(self):
+        """On a shared core they really miss after each switch: 64 lines in 2,500 loads or more.
+        The bound is four times that."""
+        said = self.probe(self.compile("cache/rare_hits.c"), 2_000_000)
+        if "contended" in said:
+            self.skipTest("the core is contended, so the array does not stay in the cache")
+        misses, loads = (self.values("function", "-e", e)["main"] for e in PROBED)
+        self.assertLess(misses, 0.1 * loads)
 
     def test_it_is_the_default_without_hardware(self):
         if self.hotline("record", "--cache=hardware", "true", status=None).returncode == 0:

@@ -41,11 +41,13 @@ static inline hotline_time subtract_with(struct hotline_machine *machine,
 }
 
 /* The commonest instructions run natively, which is the quickest way to their flags. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string */
 #define RUN_NATIVELY(text)                                                              \
     __asm__(text                                                                        \
             : "+r"(a), "=@ccc"(carry), "=@ccz"(zero), "=@ccs"(sign), "=@cco"(overflow), \
               "=@ccp"(parity)                                                           \
             : "r"(b))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define NATIVE(name, mnemonic)                                                           \
     static inline hotline_time name##_as(struct hotline_machine *machine,                \
                                          const struct hotline_op *op, hotline_time time, \

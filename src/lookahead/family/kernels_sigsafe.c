@@ -3,6 +3,7 @@
 #include "lookahead/family/native.h"
 
 /* SSE's blends take their third source in XMM0. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string */
 #define KERNEL(name, text, result)                                                 \
     __m128i hotline_kernel_##name(__m128i a, __m128i b, __m128i c, uint64_t entry) \
     {                                                                              \
@@ -12,6 +13,7 @@
                          : "r11", "cc");                                           \
         return result;                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define KERNEL_BY(name, count, operands) \
     KERNEL(name, HOTLINE_BY_IMMEDIATE(count, #name " $.Limmediate, " operands), a)
 #define FUSED_KERNEL(name) KERNEL(name, #name " %[b], %[a], %[c]", c)

@@ -31,7 +31,7 @@ int main(int argc, char **argv)
     long count = 0;
     CHECK(argc >= 2);
     pthread_rwlock_wrlock(&gate);
-    while (count < atol(argv[1]))
+    while (count < strtol(argv[1], NULL, 10))
         threads[count++] = start_thread(work, NULL);
     puts("waiting");
     fflush(stdout);

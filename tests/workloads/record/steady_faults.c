@@ -8,7 +8,7 @@
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
-    for (long round = atol(argv[1]); round > 0; round--) {
+    for (long round = strtol(argv[1], NULL, 10); round > 0; round--) {
         fault_pages(PAGES);
         usleep(1 * MS);
     }
