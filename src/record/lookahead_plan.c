@@ -15,10 +15,9 @@
 /* A burst's first instructions are dear, as they find every cache cold. For branches, few long
  * bursts gave better profiles than many short ones at the same cost. */
 #define BRANCH_BURST_NS 800000
-/* The probe's error follows the number of its bursts, so these only have to outweigh the signal. */
-#define LOAD_BURST_TO_SIGNAL 3
-#define SHORTEST_LOAD_BURST_NS 100000
-#define LONGEST_LOAD_BURST_NS 200000
+/* The probe's error follows the number of its bursts. But if they overdraw, samples are skipped
+ * and their time goes to whatever runs next, so this is enough for some dozens of misses. */
+#define LOAD_BURST_NS 250000
 #define HIGHEST_RATE_HZ 4000
 /* Beyond this share of loads on the wrong side of the threshold, the probe would mislead. */
 #define WORST_ERROR 0.25
@@ -94,15 +93,6 @@ static void add_probe_events(struct hotline_plan *plan)
     }
 }
 
-static uint32_t usual_burst_ns(const struct hotline_burst_plan *bursts)
-{
-    const uint64_t wanted_ns = (uint64_t)LOAD_BURST_TO_SIGNAL * bursts->signal_ns;
-    if (bursts->use == HOTLINE_BURSTS_FOR_BRANCHES)
-        return BRANCH_BURST_NS;
-    return (uint32_t)HOTLINE_MIN(HOTLINE_MAX(wanted_ns, SHORTEST_LOAD_BURST_NS),
-                                 LONGEST_LOAD_BURST_NS);
-}
-
 /* At this rate a signal and a burst of the usual length use up the budget. */
 static void share_budget(struct hotline_plan *plan, struct hotline_event *clock)
 {
@@ -111,7 +101,7 @@ static void share_budget(struct hotline_plan *plan, struct hotline_event *clock)
                                : bursts->use == HOTLINE_BURSTS_FOR_LOADS ? LOADS_OVERHEAD_PPM
                                                                          : BRANCHES_OVERHEAD_PPM;
     bursts->overhead_ppm = (uint32_t)(asked_ppm * SPENT_PERCENT / 100);
-    bursts->burst_ns = usual_burst_ns(bursts);
+    bursts->burst_ns = bursts->use == HOTLINE_BURSTS_FOR_LOADS ? LOAD_BURST_NS : BRANCH_BURST_NS;
     bursts->pays_for_signals = !plan->period && !plan->frequency_hz;
     /* The clock runs on during the burst. */
     const uint64_t spent_ns_per_second =
