@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 /* A new action goes into the next entry and is then published, so the handler needs no lock. */
 #define ACTION_ENTRIES 8
@@ -21,12 +20,7 @@ static HOTLINE_THREAD_LOCAL volatile bool is_holding_back;
 static void hold_back(const siginfo_t *info, ucontext_t *context)
 {
     sigaddset(&context->uc_sigmask, HOTLINE_AGENT_SIGNAL);
-    /* The kernel lets a thread pass on another's details only when it names itself, and takes a
-     * thread's ID to mean the whole process in the second call. */
-    if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), HOTLINE_AGENT_SIGNAL, info);
-    else
-        syscall(SYS_rt_sigqueueinfo, gettid(), HOTLINE_AGENT_SIGNAL, info);
+    hotline_send_again(info);
     is_holding_back = true;
     hotline_agent_fall_short(HOTLINE_SHORTFALL_THREAD_PAUSED);
 }

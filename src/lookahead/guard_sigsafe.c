@@ -90,16 +90,6 @@ static bool was_inherited(void)
     return getpid() != guarded_pid;
 }
 
-/* The kernel lets a thread pass on another's details only when it names itself, and takes a
- * thread's ID to mean the whole process in the second call. */
-static void send_again(const siginfo_t *info)
-{
-    if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info);
-    else
-        syscall(SYS_rt_sigqueueinfo, gettid(), info->si_signo, info);
-}
-
 static struct seat *seat_of(pid_t tid)
 {
     for (size_t i = 0; i < HOTLINE_GUARD_SEATS; i++)
@@ -132,7 +122,7 @@ static void handle_fault(int number, siginfo_t *info, void *interrupted)
         hotline_guard_pause();
         hotline_guard_resume();
         if (!is_fault)
-            send_again(info);
+            hotline_send_again(info);
     }
     errno = saved_errno;
 }
@@ -211,7 +201,7 @@ void hotline_guard_leave(size_t seat)
     for (size_t i = 0; i < HOTLINE_COUNT_OF(signals); i++) {
         siginfo_t *held = &seating[seat].held[i];
         if (held->si_signo)
-            send_again(held);
+            hotline_send_again(held);
         held->si_signo = 0;
     }
     seating[seat].tid = 0;

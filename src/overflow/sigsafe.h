@@ -1,6 +1,7 @@
 #ifndef HOTLINE_OVERFLOW_SIGSAFE_H
 #define HOTLINE_OVERFLOW_SIGSAFE_H
 
+#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,6 +18,17 @@
 static inline void hotline_close(int fd)
 {
     syscall(SYS_close, fd);
+}
+
+/* Makes a signal that was taken pending again. The kernel lets a thread pass on another's details
+ * only when it names itself, and takes a thread's ID to mean the whole process in the second call.
+ */
+static inline void hotline_send_again(const siginfo_t *info)
+{
+    if (info->si_code == SI_TKILL)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info);
+    else
+        syscall(SYS_rt_sigqueueinfo, gettid(), info->si_signo, info);
 }
 
 #endif
