@@ -51,9 +51,7 @@ class Probe(recording.Case):
     def test_rare_loads_that_hit_are_no_misses(self):
         """On a shared core they really miss after each switch: 64 lines in 2,500 loads or more.
         The bound is four times that."""
-        said = self.probe(self.compile("cache/rare_hits.c"), 2_000_000)
-        if "contended" in said:
-            self.skipTest("the core is contended, so the array does not stay in the cache")
+        self.probe(self.compile("cache/rare_hits.c"), 2_000_000)
         misses, loads = (self.values("function", "-e", e)["main"] for e in PROBED)
         self.assertLess(misses, 0.1 * loads)
 
