@@ -48,7 +48,7 @@ void hotline_print_bursts(const struct hotline_plan *plan,
     char count[HOTLINE_QUANTITY_TEXT_BYTES], instructions[HOTLINE_QUANTITY_TEXT_BYTES];
     if (bursts)
         hotline_say("look-ahead: %s instructions at %.1f ns in %s burst%s, %.1f%% of which reached "
-                    "%d; overhead %.2f%%",
+                    "%d; overhead %.2f%% (bursts timed, signals calibrated)",
                     hotline_count_text(totals[HOTLINE_TOTAL_INSTRUCTIONS], instructions),
                     ratio(burst_ns, totals[HOTLINE_TOTAL_INSTRUCTIONS]),
                     hotline_count_text(bursts, count), bursts == 1 ? "" : "s",
