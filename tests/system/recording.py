@@ -38,12 +38,12 @@ def tolerance_ms(expected_ms, mode, in_bursts=False):
     """How far a function's sampled time may lie from the time that it spent.
 
     Sampling an unbroken stretch errs only at its two ends, by a period each, which jitter or a
-    late tick can double. Bursts shorter than a period are hit at random: a Poisson count, held
-    to 4.5 standard deviations, which chance exceeds once in 150,000 runs.
+    late tick can double. Bursts shorter than a period are hit at random. That adds the error of
+    a Poisson count, held to 4.5 standard deviations, which chance exceeds once in 150,000 runs.
     """
     period_ms = PERIOD_MS[mode]
-    sampling_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 4 * period_ms
-    return CLOCK_DISAGREEMENT * expected_ms + sampling_ms
+    chance_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 0
+    return CLOCK_DISAGREEMENT * expected_ms + 4 * period_ms + chance_ms
 
 
 @functools.cache
