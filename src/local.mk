@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += libbase.la
 libbase_la_SOURCES = \
 	src/base/array.c src/base/array.h \
 	src/base/clock.h \
+	src/base/confinement.c src/base/confinement.h \
 	src/base/error.c src/base/error.h \
 	src/base/map.c src/base/map.h \
 	src/base/quantity.c src/base/quantity.h \
@@ -57,7 +58,7 @@ libhotline_agent_la_SOURCES = \
 	src/agent/wrap_mask_sigsafe.c \
 	src/agent/wrap_prctl_sigsafe.c \
 	src/agent/wrap_shell.c \
-	src/base/quote.c
+	src/base/confinement.c src/base/quote.c
 # Fortified headers would define some of the functions that the agent replaces.
 libhotline_agent_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -Wp,-U_FORTIFY_SOURCE
 libhotline_agent_la_LIBADD = liboverflow.la

@@ -5,10 +5,6 @@
 #include "lookahead/burst.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 
 #define HOTLINE_PPM 1000000
 /* A burst that gets this far counts as long. */
@@ -43,31 +39,5 @@ enum hotline_burst_total {
     HOTLINE_TOTAL_BLIND_NS,   /* the part of it that was due a burst and has no counts yet */
     HOTLINE_BURST_TOTALS,
 };
-
-/* 0 before Linux 5.9, and without /proc. */
-static inline int hotline_seccomp_filter_count(void)
-{
-    static const char key[] = "Seccomp_filters:";
-    FILE *status = fopen("/proc/self/status", "re");
-    if (!status)
-        return 0;
-    int count = 0;
-    for (char line[64]; fgets(line, sizeof line, status);)
-        if (strncmp(line, key, strlen(key)) == 0)
-            count = (int)strtol(line + strlen(key), NULL, 10);
-    fclose(status);
-    return count;
-}
-
-/* 0 without a seccomp filter, and higher with each that is added. Where they cannot be counted, it
- * still shows the usual first step to one: giving up new privileges. */
-static inline int hotline_confinement(void)
-{
-    const int mode = prctl(PR_GET_SECCOMP, 0, 0, 0, 0);
-    if (mode <= 0)
-        return 0;
-    const bool is_unprivileged = prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) > 0;
-    return 2 * (mode + hotline_seccomp_filter_count()) + is_unprivileged;
-}
 
 #endif

@@ -4,6 +4,7 @@
 #include "agent/agent.h"
 #include "agent/signals.h"
 #include "base/clock.h"
+#include "base/confinement.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,6 +3,7 @@
 
 #include "agent/injection.h"
 #include "base/array.h"
+#include "base/confinement.h"
 #include "base/quantity.h"
 
 #include <stdio.h>
