@@ -1,5 +1,6 @@
 #include "code/body.h"
 
+#include "base/array.h"
 #include "symbol/elf_file.h"
 
 #include <string.h>
@@ -178,7 +179,7 @@ bool hotline_function_is_cold_part(const struct hotline_function *function)
 static int compare_leading_addresses(const void *left, const void *right)
 {
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return HOTLINE_COMPARE(a, b);
 }
 
 const struct hotline_instruction *hotline_body_find(const struct hotline_body *body,

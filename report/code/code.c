@@ -1,5 +1,6 @@
 #include "code/code.h"
 
+#include "base/array.h"
 #include "symbol/elf_file.h"
 
 #include <glib.h>
@@ -59,7 +60,7 @@ static int compare_address(const void *key, const void *item)
 {
     const uint64_t wanted = *(const uint64_t *)key;
     const struct hotline_instruction *instruction = item;
-    return (wanted > instruction->elf_vaddr) - (wanted < instruction->elf_vaddr);
+    return HOTLINE_COMPARE(wanted, instruction->elf_vaddr);
 }
 
 const struct hotline_instruction *hotline_code_find(const struct hotline_code *code,

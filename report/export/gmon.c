@@ -1,5 +1,6 @@
 #include "export/gmon.h"
 
+#include "base/array.h"
 #include "export/binary.h"
 #include "export/caveats.h"
 #include "symbol/elf_file.h"
@@ -62,7 +63,7 @@ static int by_address(const void *left, const void *right)
 {
     const struct bin *a = left;
     const struct bin *b = right;
-    return (a->elf_vaddr > b->elf_vaddr) - (a->elf_vaddr < b->elf_vaddr);
+    return HOTLINE_COMPARE(a->elf_vaddr, b->elf_vaddr);
 }
 
 static void sort_and_merge(GArray *array)

@@ -1,5 +1,7 @@
 #include "fdo/copies.h"
 
+#include "base/array.h"
+
 #include <stdlib.h>
 
 /* A piece of a line that runs less often than this, for each run of its test, is uneven. */
@@ -161,7 +163,7 @@ double hotline_copies_count(struct hotline_copies *copies, const struct hotline_
 static int compare_copies(const void *left, const void *right)
 {
     const struct hotline_copy *a = left, *b = right;
-    return (a->block > b->block) - (a->block < b->block);
+    return HOTLINE_COMPARE(a->block, b->block);
 }
 
 /* Whether a way out of the block leads to a much rarer one of the line's. */

@@ -1,4 +1,5 @@
 /* Turns flows into whole numbers at addresses. */
+#include "base/array.h"
 #include "fdo/inference.h"
 #include "symbol/elf_file.h"
 
@@ -10,11 +11,6 @@
 static uint64_t whole(double count)
 {
     return count >= 0.5 ? (uint64_t)llround(MIN(count, MOST_COUNT)) : 0;
-}
-
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
 }
 
 static void clear_block(void *block)
@@ -46,7 +42,7 @@ static void free_function(void *item)
 static int sighting_order(const void *left, const void *right)
 {
     const struct hotline_sighting *a = left, *b = right;
-    return compare(a->first, b->first);
+    return HOTLINE_COMPARE(a->first, b->first);
 }
 
 static void add_raw(struct hotline_counts *counts, struct hotline_symbolizer *symbolizer,
@@ -146,8 +142,9 @@ static int edge_order(const void *left, const void *right)
 {
     const struct hotline_counted_edge *a = left, *b = right;
     if (a->from != b->from)
-        return compare(a->from, b->from);
-    return a->to != b->to ? compare(a->to, b->to) : compare(a->transfer, b->transfer);
+        return HOTLINE_COMPARE(a->from, b->from);
+    return a->to != b->to ? HOTLINE_COMPARE(a->to, b->to)
+                          : HOTLINE_COMPARE(a->transfer, b->transfer);
 }
 
 static void merge_edges(GArray *edges)
@@ -216,7 +213,7 @@ static void add_estimate(struct hotline_counts *counts, struct hotline_estimate 
 static int function_order(const void *left, const void *right)
 {
     const struct hotline_counted_function *const *a = left, *const *b = right;
-    return compare((*a)->entry, (*b)->entry);
+    return HOTLINE_COMPARE((*a)->entry, (*b)->entry);
 }
 
 static void add_inferred(struct hotline_counts *counts, struct hotline_symbolizer *symbolizer,

@@ -1,6 +1,7 @@
 /* LLVM's MCPseudoProbe.h describes both sections. */
 #include "fdo/pseudo_probes.h"
 
+#include "base/array.h"
 #include "base/cursor.h"
 
 #define DESCRIPTIONS ".pseudo_probe_desc"
@@ -137,7 +138,7 @@ static void read_body(struct decoder *decoder, uint32_t caller, unsigned depth)
 static int by_address(const void *left, const void *right)
 {
     const struct hotline_pseudo_probe *a = left, *b = right;
-    return (a->elf_vaddr > b->elf_vaddr) - (a->elf_vaddr < b->elf_vaddr);
+    return HOTLINE_COMPARE(a->elf_vaddr, b->elf_vaddr);
 }
 
 bool hotline_has_pseudo_probes(const struct hotline_elf *binary)

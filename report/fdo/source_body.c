@@ -1,11 +1,8 @@
 #include "fdo/source_body.h"
 
-#include <string.h>
+#include "base/array.h"
 
-static int compare_locations(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
+#include <string.h>
 
 static int compare_targets(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
@@ -16,14 +13,14 @@ static int compare_targets(const void *left, const void *right, G_GNUC_UNUSED vo
 static int compare_lines(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct hotline_counted_line *a = left, *b = right;
-    return compare_locations(a->location, b->location);
+    return HOTLINE_COMPARE(a->location, b->location);
 }
 
 static int compare_bodies(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct hotline_source_body *a = left, *b = right;
     if (a->location != b->location)
-        return compare_locations(a->location, b->location);
+        return HOTLINE_COMPARE(a->location, b->location);
     return a->name == b->name ? 0 : strcmp(a->name, b->name);
 }
 

@@ -1,5 +1,6 @@
 #include "model/access.h"
 
+#include "base/array.h"
 #include "base/map.h"
 
 static guint hash_access(const void *item)
@@ -35,7 +36,7 @@ static int by_instruction(const void *left, const void *right)
 {
     const struct hotline_access *a = *(struct hotline_access *const *)left;
     const struct hotline_access *b = *(struct hotline_access *const *)right;
-    return (a->bucket_index > b->bucket_index) - (a->bucket_index < b->bucket_index);
+    return HOTLINE_COMPARE(a->bucket_index, b->bucket_index);
 }
 
 static void keep_within(GPtrArray *kept, struct hotline_access access, struct hotline_tally *left)

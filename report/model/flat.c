@@ -1,5 +1,6 @@
 #include "model/flat.h"
 
+#include "base/array.h"
 #include "base/map.h"
 #include "model/ordered_set.h"
 #include "model/own_code.h"
@@ -233,7 +234,7 @@ static int in_module_order(const void *left, const void *right)
 {
     const struct hotline_profile_module *a = (*(struct hotline_row *const *)left)->key.module;
     const struct hotline_profile_module *b = (*(struct hotline_row *const *)right)->key.module;
-    return (a->index > b->index) - (a->index < b->index);
+    return HOTLINE_COMPARE(a->index, b->index);
 }
 
 static void add_modules(struct grouper *grouper)

@@ -1,5 +1,7 @@
 #include "model/jit_symbols.h"
 
+#include "base/array.h"
+
 #include <glib.h>
 
 struct range {
@@ -15,7 +17,7 @@ struct hotline_jit_symbols {
 static int by_last(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const struct range *a = left, *b = right;
-    return (a->last > b->last) - (a->last < b->last);
+    return HOTLINE_COMPARE(a->last, b->last);
 }
 
 struct hotline_jit_symbols *hotline_jit_symbols_create(void)

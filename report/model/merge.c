@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "base/array.h"
 #include "base/map.h"
 #include "model/inputs.h"
 #include "model/ordered_set.h"
@@ -243,7 +244,7 @@ static bool add_file(struct merger *merger, struct hotline_inputs *inputs, const
 
 static int rising(const void *left, const void *right)
 {
-    return (left > right) - (left < right);
+    return HOTLINE_COMPARE(left, right);
 }
 
 static void warn(const struct merger *merger, const struct hotline_inputs *inputs,

@@ -1,5 +1,6 @@
 #include "model/rotation.h"
 
+#include "base/array.h"
 #include "base/quantity.h"
 
 /* A start is in calendar time, which the recorder reads a moment after the clock for durations.
@@ -9,18 +10,13 @@
 /* How many recordings of one command may be under way at once on a host, without MPI ranks. */
 #define MOST_CONCURRENT 1024
 
-static int rising(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* Strings are interned. */
 static int by_origin(const struct hotline_profile_run *a, const struct hotline_profile_run *b)
 {
-    int order = rising(a->stored_rank, b->stored_rank);
+    int order = HOTLINE_COMPARE(a->stored_rank, b->stored_rank);
     if (!order)
-        order = rising((uintptr_t)a->host, (uintptr_t)b->host);
-    return order ? order : rising((uintptr_t)a->command, (uintptr_t)b->command);
+        order = HOTLINE_COMPARE((uintptr_t)a->host, (uintptr_t)b->host);
+    return order ? order : HOTLINE_COMPARE((uintptr_t)a->command, (uintptr_t)b->command);
 }
 
 static int by_origin_and_start(const void *left, const void *right)
@@ -28,7 +24,7 @@ static int by_origin_and_start(const void *left, const void *right)
     const struct hotline_profile_run *a = *(struct hotline_profile_run *const *)left;
     const struct hotline_profile_run *b = *(struct hotline_profile_run *const *)right;
     const int order = by_origin(a, b);
-    return order ? order : rising(a->start_unix_ns, b->start_unix_ns);
+    return order ? order : HOTLINE_COMPARE(a->start_unix_ns, b->start_unix_ns);
 }
 
 static bool share_a_process(const struct hotline_profile_run *a,

@@ -1,5 +1,6 @@
 #include "model/stacks.h"
 
+#include "base/array.h"
 #include "base/map.h"
 
 static guint hash_place(const void *item)
@@ -172,7 +173,7 @@ static int by_frame(const void *left, const void *right)
 {
     const struct hotline_stack_frame *a = (*(struct hotline_stack *const *)left)->innermost;
     const struct hotline_stack_frame *b = (*(struct hotline_stack *const *)right)->innermost;
-    return (a->index > b->index) - (a->index < b->index);
+    return HOTLINE_COMPARE(a->index, b->index);
 }
 
 void hotline_stacks_finish(struct hotline_stacks *stacks)

@@ -1,5 +1,7 @@
 #include "symbol/symbols.h"
 
+#include "base/array.h"
+
 #include <string.h>
 
 struct hotline_symbols {
@@ -74,7 +76,7 @@ static uint64_t obscurity(const struct hotline_symbol *symbol)
 static int compare_addresses(const void *left, const void *right)
 {
     const struct hotline_symbol *a = left, *b = right;
-    return (a->elf_vaddr > b->elf_vaddr) - (a->elf_vaddr < b->elf_vaddr);
+    return HOTLINE_COMPARE(a->elf_vaddr, b->elf_vaddr);
 }
 
 static struct hotline_symbol *best_alias(struct hotline_symbol *aliases, size_t count)

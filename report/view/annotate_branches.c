@@ -1,6 +1,7 @@
 /* Remarks on branches and loops, for instructions and for source lines. */
 #include "view/annotate_sheet.h"
 
+#include "base/array.h"
 #include "model/branch_habits.h"
 
 #include <math.h>
@@ -85,7 +86,7 @@ static void append_loop(GString *remark, const struct hotline_branch_habit *habi
 static int by_address(const void *left, const void *right)
 {
     const struct hotline_branch_habit *a = left, *b = right;
-    return (a->elf_vaddr > b->elf_vaddr) - (a->elf_vaddr < b->elf_vaddr);
+    return HOTLINE_COMPARE(a->elf_vaddr, b->elf_vaddr);
 }
 
 void hotline_sheet_remark_on_instruction(const struct hotline_sheet *sheet, uint64_t elf_vaddr,

@@ -1,5 +1,7 @@
 #include "view/listing.h"
 
+#include "base/array.h"
+
 struct counter {
     const struct hotline_calls *calls;
     struct hotline_listing **by_function; /* NULL for those that were not chosen */
@@ -10,8 +12,7 @@ struct counter {
 static int compare_spots(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
     const struct hotline_spot *a = left, *b = right;
-    return a->file != b->file ? g_strcmp0(a->file, b->file)
-                              : (a->number > b->number) - (a->number < b->number);
+    return a->file != b->file ? g_strcmp0(a->file, b->file) : HOTLINE_COMPARE(a->number, b->number);
 }
 
 static void free_spot(void *item)

@@ -9,6 +9,8 @@
 #define HOTLINE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define HOTLINE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HOTLINE_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for sorting in rising order. A subtraction could overflow. */
+#define HOTLINE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* All zero is the empty array. Release it with free(array.items). */
 #define HOTLINE_ARRAY(type)      \

@@ -1,5 +1,6 @@
 #include "event/pmu.h"
 
+#include "base/array.h"
 #include "event/text.h"
 
 #include <ctype.h>
@@ -78,7 +79,7 @@ static bool load(const char *name, struct hotline_pmu *pmu)
 static int by_type(const void *a, const void *b)
 {
     const struct hotline_pmu *left = a, *right = b;
-    return (left->type > right->type) - (left->type < right->type);
+    return HOTLINE_COMPARE(left->type, right->type);
 }
 
 void hotline_core_pmus(struct hotline_core_pmus *cores)

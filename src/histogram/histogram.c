@@ -1,5 +1,6 @@
 #include "histogram/histogram.h"
 
+#include "base/array.h"
 #include "base/map.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ bool hotline_histogram_add(struct hotline_histogram *histogram, uint64_t address
 static int by_index(const void *left, const void *right)
 {
     const struct hotline_bucket *a = left, *b = right;
-    return (a->index > b->index) - (a->index < b->index);
+    return HOTLINE_COMPARE(a->index, b->index);
 }
 
 const struct hotline_bucket *hotline_histogram_seal(struct hotline_histogram *histogram)

@@ -63,7 +63,7 @@ static uint32_t time_load(const uint8_t *line, enum residence residence)
 static int rising(const void *left, const void *right)
 {
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return HOTLINE_COMPARE(a, b);
 }
 
 static void time_loads(const struct area *area, enum residence residence, struct timings *timings)

@@ -1,5 +1,6 @@
 #include "record/collector.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "record/data.h"
 #include "record/loads.h"
@@ -239,22 +240,17 @@ static void count_sample(struct hotline_collector *collector, const struct hotli
         count_stack(collector, sample, &place);
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int sample_order(const void *left, const void *right)
 {
     const struct hotline_queued_sample *a = left, *b = right;
-    return compare(a->time_ns, b->time_ns);
+    return HOTLINE_COMPARE(a->time_ns, b->time_ns);
 }
 
 static int change_order(const void *left, const void *right)
 {
     const struct queued_change *a = left, *b = right;
-    const int by_time = compare(a->change.time_ns, b->change.time_ns);
-    return by_time ? by_time : compare(a->arrival, b->arrival);
+    const int by_time = HOTLINE_COMPARE(a->change.time_ns, b->change.time_ns);
+    return by_time ? by_time : HOTLINE_COMPARE(a->arrival, b->arrival);
 }
 
 /* Applies the changes from `next` on that are due, and returns the first that is not. */

@@ -2,6 +2,7 @@
 
 #if defined(__x86_64__)
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "lookahead/ticks.h"
 #include "overflow/trigger.h"
@@ -65,7 +66,7 @@ static uint64_t time_timer_signal(void)
 static int rising(const void *left, const void *right)
 {
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return HOTLINE_COMPARE(a, b);
 }
 
 static bool time_signals(const struct hotline_event *clock, struct hotline_rehearsal *rehearsal,

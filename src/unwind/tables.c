@@ -23,7 +23,7 @@ struct hotline_tables {
 static int entry_order(const void *left, const void *right)
 {
     const struct hotline_eh_entry *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return HOTLINE_COMPARE(a->start, b->start);
 }
 
 /* The linker's own index is not used: static programs have none. */

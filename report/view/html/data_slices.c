@@ -1,6 +1,8 @@
 /* One row of time slices for all threads, events and files. */
 #include "view/html/data.h"
 
+#include "base/array.h"
+
 struct span {
     uint64_t start_ns;
     uint64_t end_ns;
@@ -10,7 +12,7 @@ struct span {
 static int compare_starts(const void *left, const void *right)
 {
     const struct span *a = left, *b = right;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    return HOTLINE_COMPARE(a->start_ns, b->start_ns);
 }
 
 static GArray *sorted_spans(const struct hotline_calls *calls)
