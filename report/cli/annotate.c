@@ -125,13 +125,14 @@ int hotline_annotate_main(int argc, char **argv)
         {"all", no_argument, NULL, OPTION_ALL},
         {0},
     };
-    static const struct hotline_command_line command = {
-        "annotate",
-        help,
-        HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP | HOTLINE_TAKES_SOURCES,
-        own,
-        take_option,
-        annotate};
+    static const struct hotline_command_line command = {"annotate",
+                                                        help,
+                                                        HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_TIME |
+                                                            HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP |
+                                                            HOTLINE_TAKES_SOURCES,
+                                                        own,
+                                                        take_option,
+                                                        annotate};
     return hotline_options_run(&command, argc, argv, &(struct hotline_options){0},
                                &(struct hotline_annotate_style){0});
 }

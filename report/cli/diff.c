@@ -164,8 +164,9 @@ int hotline_diff_main(int argc, char **argv)
     static const struct hotline_command_line command = {
         "diff",
         help,
-        HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT |
-            HOTLINE_TAKES_FORMAT | HOTLINE_TAKES_SOURCES | HOTLINE_TAKES_SIDES,
+        HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_TIME | HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP |
+            HOTLINE_TAKES_MIN_PERCENT | HOTLINE_TAKES_FORMAT | HOTLINE_TAKES_SOURCES |
+            HOTLINE_TAKES_SIDES,
         own,
         take_option,
         compare};

@@ -27,8 +27,8 @@ static const char help[] =
     "                       keeps only those\n"
     "      --binary PATH    for gmon: the program or library to cover (default: the\n"
     "                       program with most of the event)\n"
-    "      --skid MODE      credit late samples to their cause: auto, on or "
-    "off\n" HOTLINE_SYSROOT_HELP "  -i, --input FILE     another way to name a file\n"
+    "      --skid MODE      credit late samples to their cause: auto, on or off\n" HOTLINE_TIME_HELP
+        HOTLINE_SYSROOT_HELP "  -i, --input FILE     another way to name a file\n"
     "  -h, --help           show this text\n"
     "\n"
     "Examples:\n"
@@ -196,6 +196,12 @@ static int export_loaded(struct job *job)
 {
     if (job->format->holds_one_event && !keep_first_event(job))
         return HOTLINE_EXIT_USAGE;
+    const struct hotline_profile *profile = job->profile;
+    if (hotline_time_range_is_set(profile->time) && !profile->cover.has_slices) {
+        g_autofree char *cause = hotline_time_cover_describe(&profile->cover, profile->time);
+        hotline_say("%s; widen --time", cause);
+        return EXIT_FAILURE;
+    }
     const bool written = job->format->write ? export_stacks(job) : export_gmon(job);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -230,7 +236,7 @@ int hotline_export_main(int argc, char **argv)
     static const struct hotline_command_line command = {
         .name = "export",
         .help = help,
-        .shared = HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT,
+        .shared = HOTLINE_TAKES_TIME | HOTLINE_TAKES_SKID | HOTLINE_TAKES_OUTPUT,
         .own = own,
         .take = take_option,
         .run = run,

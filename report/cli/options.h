@@ -9,19 +9,21 @@
 #include <getopt.h>
 
 /* Lines for a command's help. */
-#define HOTLINE_FILTER_HELP                                                          \
-    "Filters take whole names, with * and ? as wildcards, and may be repeated.\n"    \
-    "      --function NAME  with or without its C++ scope and parameters\n"          \
-    "      --file PATH      a source file, or the last parts of its path\n"          \
-    "      --module PATH    a program or library, likewise\n"                        \
-    "      --thread NAME    or a thread ID\n"                                        \
-    "      --process NAME   or a process ID\n"                                       \
-    "      --rank N         an MPI rank, or the file of a recording that has none\n" \
+#define HOTLINE_TIME_HELP \
     "      --time RANGE     only this part of the run, as in 2s-5s, 500ms- or -1.5\n"
+#define HOTLINE_FILTER_HELP                                                       \
+    "Filters take whole names, with * and ? as wildcards, and may be repeated.\n" \
+    "      --function NAME  with or without its C++ scope and parameters\n"       \
+    "      --file PATH      a source file, or the last parts of its path\n"       \
+    "      --module PATH    a program or library, likewise\n"                     \
+    "      --thread NAME    or a thread ID\n"                                     \
+    "      --process NAME   or a process ID\n"                                    \
+    "      --rank N         an MPI rank, or the file of a recording that has "    \
+    "none\n" HOTLINE_TIME_HELP
 
 /* Every command takes files, -i, -e, -h and --sysroot. It chooses among the rest. */
 enum hotline_shared_option {
-    HOTLINE_TAKES_FILTERS = 1 << 0, /* all but --data, and --time */
+    HOTLINE_TAKES_FILTERS = 1 << 0, /* all but --data and --time */
     HOTLINE_TAKES_DATA = 1 << 1,
     HOTLINE_TAKES_SKID = 1 << 2,
     HOTLINE_TAKES_TOP = 1 << 3,
@@ -30,6 +32,7 @@ enum hotline_shared_option {
     HOTLINE_TAKES_OUTPUT = 1 << 6,
     HOTLINE_TAKES_SOURCES = 1 << 7, /* --source-map and --source-dir */
     HOTLINE_TAKES_SIDES = 1 << 8,   /* files are not added up, so it expands each name itself */
+    HOTLINE_TAKES_TIME = 1 << 9,
 };
 
 enum hotline_format {

@@ -225,9 +225,9 @@ int hotline_report_main(int argc, char **argv)
     static const struct hotline_command_line command = {
         .name = "report",
         .help = help,
-        .shared = HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_DATA | HOTLINE_TAKES_SKID |
-                  HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT | HOTLINE_TAKES_FORMAT |
-                  HOTLINE_TAKES_SOURCES,
+        .shared = HOTLINE_TAKES_FILTERS | HOTLINE_TAKES_TIME | HOTLINE_TAKES_DATA |
+                  HOTLINE_TAKES_SKID | HOTLINE_TAKES_TOP | HOTLINE_TAKES_MIN_PERCENT |
+                  HOTLINE_TAKES_FORMAT | HOTLINE_TAKES_SOURCES,
         .own = own,
         .take = take_option,
         .run = report,

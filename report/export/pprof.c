@@ -202,6 +202,17 @@ static void set_sample_types(struct builder *builder, Pprof__Profile *profile)
     profile->default_sample_type = profile->sample_type[0]->type;
 }
 
+/* pprof divides by this, so under --time it is only what the chosen slices span. */
+static uint64_t covered_ns(const struct hotline_profile *profile,
+                           const struct hotline_profile_run *run)
+{
+    if (!hotline_time_range_is_set(profile->time))
+        return run->end.duration_ns;
+    const uint64_t from_ns = MAX(run->offset_ns, profile->cover.from_ns);
+    const uint64_t to_ns = MIN(run->offset_ns + run->end.duration_ns, profile->cover.to_ns);
+    return to_ns - MIN(from_ns, to_ns);
+}
+
 static void describe_runs(struct builder *builder, Pprof__Profile *profile)
 {
     const struct hotline_export *export = builder->export;
@@ -215,7 +226,7 @@ static void describe_runs(struct builder *builder, Pprof__Profile *profile)
         const struct hotline_profile_run *run = export->profile->runs->pdata[i];
         if (!run->ended)
             return;
-        duration_ns += run->end.duration_ns;
+        duration_ns += covered_ns(export->profile, run);
     }
     profile->duration_nanos = (int64_t)duration_ns;
 }

@@ -76,6 +76,19 @@ class Time(harness.Case):
         result = self.hotline("diff", self.write("a"), "a", "--time=0.75-", "--format=json")
         self.assertEqual([row["function"] for row in json.loads(result.stdout)["rows"]], ["f3"])
 
+    def test_export(self):
+        result = self.hotline("export", self.write("a"), "--time=0.1-0.6", "--format=folded")
+        self.assertEqual(result.stdout.splitlines(), [f"main;f1 {2 * MS}", f"main;f2 {4 * MS}"])
+        self.assertIn("between 0.25 s and 0.75 s", result.stderr)
+        result = self.hotline("export", "a", "--time=5-", "--format=folded", status=1)
+        self.assertIn("ends at 1.00 s; widen --time", result.stderr)
+
+    def test_pprof_gets_the_duration_of_the_range(self):
+        harness.require("go")
+        self.hotline("export", self.write("a"), "--time=0.1-0.6", "--format=pprof", "-o", "out")
+        text = self.run_command("go", "tool", "pprof", "-top", "out").stdout
+        self.assertIn("Duration: 500ms, Total samples = 6ms", text)
+
 
 if __name__ == "__main__":
     harness.main()
