@@ -4,6 +4,8 @@
 #include "base/array.h"
 #include "base/cursor.h"
 
+#include <stdio.h>
+
 #define DESCRIPTIONS ".pseudo_probe_desc"
 #define DEEPEST_INLINING 1000
 /* A profile has 16 bits for it. */
@@ -81,8 +83,10 @@ static bool read_descriptions(struct decoder *decoder, struct hotline_cursor cur
         entry->checksum = hotline_cursor_unsigned(&cursor, 8);
         const struct hotline_cursor name =
             hotline_cursor_take(&cursor, hotline_cursor_uleb(&cursor));
-        g_autofree char *text = name.left ? g_strndup((const char *)name.next, name.left) : NULL;
-        entry->name = g_intern_string(text);
+        entry->name = name.left
+                          ? g_string_chunk_insert_len(decoder->result->names,
+                                                      (const char *)name.next, (gssize)name.left)
+                          : NULL;
     }
     return !cursor.failed;
 }
@@ -150,6 +154,7 @@ struct hotline_pseudo_probes *hotline_pseudo_probes_create(const struct hotline_
                                                            struct hotline_error *error)
 {
     struct hotline_pseudo_probes *result = g_new(struct hotline_pseudo_probes, 1);
+    result->names = g_string_chunk_new(BUFSIZ);
     result->bodies = g_array_new(false, false, sizeof(struct hotline_probed_body));
     result->probes = g_array_new(false, false, sizeof(struct hotline_pseudo_probe));
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -174,6 +179,7 @@ void hotline_pseudo_probes_destroy(struct hotline_pseudo_probes *probes)
 {
     if (!probes)
         return;
+    g_string_chunk_free(probes->names);
     g_array_unref(probes->bodies);
     g_array_unref(probes->probes);
     g_free(probes);

@@ -11,7 +11,7 @@
 
 /* A function, or one inlined copy of it. Its caller comes before it. */
 struct hotline_probed_body {
-    const char *name;  /* interned */
+    const char *name;
     uint64_t checksum; /* of its control-flow graph */
     uint32_t caller;
     uint32_t call_probe; /* the number of the call in that caller */
@@ -25,6 +25,7 @@ struct hotline_pseudo_probe {
 };
 
 struct hotline_pseudo_probes {
+    GStringChunk *names;
     GArray *bodies;
     GArray *probes; /* by address */
 };
