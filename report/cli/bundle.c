@@ -6,6 +6,7 @@
 #include "format/layout.h"
 #include "model/locator.h"
 #include "symbol/bundle.h"
+#include "symbol/bundle_format.h"
 
 #include <stdlib.h>
 #include <string.h>

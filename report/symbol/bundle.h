@@ -6,7 +6,6 @@
 #include "symbol/elf_file.h"
 
 #include <glib.h>
-#include <stdio.h>
 
 /* A key says what a file is good for, and for which build. The caller frees it. */
 char *hotline_bundle_module_key(const char *role, const struct hotline_module_record *module);
@@ -32,12 +31,5 @@ struct hotline_elf *hotline_bundle_open(const char *key);
 /* The bundled binary that ran at this path, or at one that ends in these parts. NULL if there is
  * none, and with `error` set if there are several. */
 struct hotline_elf *hotline_bundle_open_named(const char *name, struct hotline_error *error);
-
-/* Where the recording starts in a profile's bytes: after the header and any bundled files. */
-size_t hotline_bundle_recording_offset(struct hotline_bytes profile);
-
-/* Appends a file, under the path that readers should know it by. Does not check its writes. */
-bool hotline_bundle_write(FILE *stream, const char *key, const char *path,
-                          const struct hotline_elf *file, struct hotline_error *error);
 
 #endif

@@ -3,6 +3,7 @@ libsymbol_la_SOURCES = \
 	report/symbol/advice.c report/symbol/advice.h \
 	report/symbol/aranges.c report/symbol/aranges.h \
 	report/symbol/bundle.c report/symbol/bundle.h \
+	report/symbol/bundle_format.c report/symbol/bundle_format.h \
 	report/symbol/code_ranges.c report/symbol/code_ranges.h \
 	report/symbol/debug_info.c report/symbol/debug_info.h \
 	report/symbol/debuginfod.c report/symbol/debuginfod.h \

@@ -3,11 +3,12 @@ FUZZ_CC = $(firstword $(shell command -v clang-19) clang)
 FUZZ_CFLAGS = -O0 -gline-tables-only
 FUZZ_SANITIZERS = address,undefined
 FUZZ_SECONDS = 60
-FUZZ_TARGETS = callgrind elf event_names perf_map profile tables
+FUZZ_TARGETS = bundle callgrind elf event_names perf_map profile pseudo_probes tables
 
 EXTRA_DIST += tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/target.c tests/fuzz/target.h \
-	tests/fuzz/callgrind.c tests/fuzz/elf.c tests/fuzz/event_names.c tests/fuzz/perf_map.c \
-	tests/fuzz/profile.c tests/fuzz/profile_mutator.c tests/fuzz/tables.c
+	tests/fuzz/bundle.c tests/fuzz/callgrind.c tests/fuzz/elf.c tests/fuzz/event_names.c \
+	tests/fuzz/perf_map.c tests/fuzz/profile.c tests/fuzz/profile_mutator.c \
+	tests/fuzz/pseudo_probes.c tests/fuzz/tables.c
 
 FUZZ_CPPFLAGS = $(libsymbol_la_CPPFLAGS) $(libexport_la_CPPFLAGS) \
 	-DFIXTURES='"$(abs_srcdir)/tests/fixtures/format-1"'

@@ -23,6 +23,17 @@ elf)
     runs=1000 bytes=65536
     cp "$fixtures/demo" "$seeds"
     ;;
+bundle)
+    runs=4000 bytes=16384
+    cp "$fixtures/plain.bundle" "$seeds"
+    ;;
+pseudo_probes)
+    runs=10000 bytes=2000
+    clang -O2 -fpseudo-probe-for-profiling -pthread "$fixtures/demo.c" -o "$scratch/demo"
+    objcopy --dump-section .pseudo_probe_desc="$scratch/descriptions" \
+        --dump-section .pseudo_probe="$scratch/probes" "$scratch/demo"
+    printf PROBES | cat "$scratch/descriptions" - "$scratch/probes" >"$seeds/demo"
+    ;;
 tables)
     runs=4000 bytes=2000
     objcopy -I elf64-little --dump-section .debug_line="$seeds/lines" \

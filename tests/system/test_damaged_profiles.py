@@ -2,6 +2,7 @@
 tries every length, and flips bits all through them."""
 
 import re
+import shutil
 
 from damage import FIXTURES, Capped
 from harness import main
@@ -36,6 +37,13 @@ class Fixtures(Capped):
             rows = self.report(FIXTURES / f"{name}.data")["rows"]
             found = {row["function"]: row["samples"] for row in rows}
             self.assertEqual({name: found[name] for name in expected}, expected)
+
+    def test_a_bundle_needs_no_other_file(self):
+        expected = self.report(FIXTURES / "plain.data", "--by", "line")["rows"]
+        self.assertTrue(expected[0]["line"])
+        shutil.rmtree(self.dir / "cache")
+        (self.dir / "demo").unlink()
+        self.assertEqual(self.report(FIXTURES / "plain.bundle", "--by", "line")["rows"], expected)
 
     def test_data_stacks_and_branches_keep_their_meaning(self):
         top = self.report(FIXTURES / "faults.data", "--by", "data")["rows"][0]
