@@ -101,9 +101,11 @@ static double latency_ns(const struct hotline_calibration *calibration, uint32_t
            (double)calibration->ticks_per_second;
 }
 
-static void note_probe(const struct hotline_plan *plan, double seconds, uint64_t preemptions,
-                       struct hotline_collector *collector)
+void hotline_bursts_note_method(const struct hotline_plan *plan,
+                                struct hotline_collector *collector)
 {
+    if (plan->bursts.use != HOTLINE_BURSTS_FOR_LOADS)
+        return;
     const struct hotline_calibration *calibration = &plan->bursts.calibration;
     hotline_collector_note(
         collector,
@@ -112,6 +114,11 @@ static void note_probe(const struct hotline_plan *plan, double seconds, uint64_t
         "factor of 3",
         latency_ns(calibration, calibration->threshold_ticks),
         100 * plan->calibration_errors.slow_hits, 100 * plan->calibration_errors.fast_misses);
+}
+
+static void note_contention(double seconds, uint64_t preemptions,
+                            struct hotline_collector *collector)
+{
     if (preemptions >= FEWEST_PREEMPTIONS_TO_JUDGE &&
         (double)preemptions > CONTENDED_PREEMPTIONS_PER_SECOND * seconds)
         hotline_collector_note(collector,
@@ -129,7 +136,7 @@ void hotline_bursts_note(const struct hotline_plan *plan,
     if (!totals[HOTLINE_TOTAL_SAMPLED_NS])
         return;
     if (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS)
-        note_probe(plan, sampled_ns / HOTLINE_NS_PER_SECOND, preemptions, collector);
+        note_contention(sampled_ns / HOTLINE_NS_PER_SECOND, preemptions, collector);
     if (blind_ns > NOTABLE_BLIND_SHARE * sampled_ns)
         hotline_collector_note(
             collector,

@@ -2,6 +2,7 @@
 
 #include "agent/injection.h"
 #include "base/clock.h"
+#include "record/bursts.h"
 #include "record/procfs.h"
 #include "record/relay.h"
 
@@ -195,6 +196,7 @@ static void note_privileges(struct hotline_recording *recording)
 static bool record(struct hotline_recording *recording, struct hotline_error *error)
 {
     struct hotline_collector *collector = recording->profile.collector;
+    hotline_bursts_note_method(&recording->plan, collector);
     bool has_ended = false;
     if ((recording->delay_ns && !wait_out_delay(recording, &has_ended, error)) ||
         (!has_ended && !sample(recording, &has_ended, error)))

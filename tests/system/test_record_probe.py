@@ -69,6 +69,13 @@ class Probe(recording.Case):
         said = self.probe("taskset", "-c", core, "sh", "-c", '"$0" & "$0"; wait', program)
         self.assertIn("the core was contended", said)
 
+    def test_every_rotated_file_says_how_far_to_trust_it(self):
+        self.probe("sh", "-c", '"$0"; sleep 1', self.workload("brief.c"), flags=["--rotate-time=1"])
+        files = list(self.dir.glob("hotline*.data*"))
+        self.assertGreater(len(files), 1)
+        for path in files:
+            self.assertIn("in calibration", " ".join(self.report(path)["notes"]), path)
+
     def test_stacks_go_with_the_clock(self):
         self.probe(self.workload("brief.c"), flags=["-g"])
         tree = self.hotline("report", self.profile, "--tree", "-e", "task-clock").stdout
