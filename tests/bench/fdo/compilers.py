@@ -1,4 +1,4 @@
-"""How each compiler is instrumented, and how it is given a profile."""
+"""How each compiler is called and instrumented."""
 
 import struct
 from abc import ABC, abstractmethod
@@ -12,17 +12,12 @@ class Compiler(ABC):
     profile_format: str  # for hotline fdo --format
     flags: tuple[str, ...]  # for every build
     probe_flags: tuple[str, ...] = ()  # for both builds, to count by pseudo-probes and not by line
-    probe_use_flags: tuple[str, ...] = ()  # what hotline fdo then advises too
     empty_profile: bytes
     counts_suffix: str
 
     @abstractmethod
     def driver(self, is_cxx: bool) -> Path:
         """The program to call."""
-
-    @abstractmethod
-    def sample_flags(self, profile: Path) -> list[str]:
-        """Those that build from a profile in `profile_format`, as hotline fdo advises."""
 
     @abstractmethod
     def counting_flags(self, counts: Path) -> list[str]:
@@ -51,14 +46,6 @@ class Gcc(Compiler):
         name = "g++" if is_cxx else "gcc"
         return find_program(f"{name}-12", name)
 
-    def sample_flags(self, profile: Path) -> list[str]:
-        return [
-            f"-fauto-profile={profile}",
-            "--param=max-early-inliner-iterations=10",
-            "-fno-tree-loop-if-convert",
-            "-fno-unroll-loops",
-        ]
-
     def counting_flags(self, counts: Path) -> list[str]:
         # The path of the counts is part of a static function's identity, so both builds need it.
         return ["-fprofile-generate", "-dumpdir", f"{counts.parent}/"]
@@ -77,19 +64,12 @@ class Clang(Compiler):
     profile_format = "llvm"
     flags = ("-O2", "-g", "-fdebug-info-for-profiling")
     probe_flags = ("-fpseudo-probe-for-profiling", "-fno-debug-info-for-profiling")
-    probe_use_flags = (
-        "-mllvm", "-inline-enable-cost-benefit-analysis",
-        "-mllvm", "-profile-summary-cutoff-hot=999500",
-    )  # fmt: skip
     empty_profile = b"no_such_function:0:0\n"  # Clang refuses a file with no function in it
     counts_suffix = ".profdata"
 
     def driver(self, is_cxx: bool) -> Path:
         name = "clang++" if is_cxx else "clang"
         return find_program(f"{name}-19", name)
-
-    def sample_flags(self, profile: Path) -> list[str]:
-        return [f"-fprofile-sample-use={profile}", "-mllvm", "-sample-profile-use-profi"]
 
     def counting_flags(self, counts: Path) -> list[str]:
         return ["-fprofile-generate"]

@@ -33,6 +33,7 @@ def summarize_overlaps(rows: Sequence[Mapping[str, float]]) -> Iterator[Figure]:
 
 
 def measure_conversion(subject: Subject) -> Figure:
-    command = subject.conversion(subject.training("samples"), subject.store.directory / "timed")
+    target = "--format", subject.compiler.profile_format, "-o", subject.store.directory / "timed"
+    command = subject.fdo_command(subject.training("samples"), *target)
     seconds = statistics.median(subject.bench.wall_ms(command) for _ in range(3)) / 1e3
     return Figure(f"converting the profile of {subject.program.name}", seconds, "s", at_most=2)

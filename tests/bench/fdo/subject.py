@@ -1,19 +1,27 @@
 """One program under one compiler: its builds, recordings and profiles, made on demand."""
 
+import shlex
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from fdo.compilers import Compiler
 from fdo.programs import Program
 from fdo.store import Store, digest
-from measure import Bench, Command, find_program
+from measure import Bench, CannotMeasure, Command, find_program
 
 KEEP_RELOCATIONS = "-Wl,-q"  # for BOLT; the code is the same
 BOLT_OPTIONS = (
     "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold",
 )  # fmt: skip
+PROFILE_PATH = "{profile}"
+
+
+class CompilerProfile(NamedTuple):
+    content: bytes
+    advised_flags: tuple[str, ...]  # with PROFILE_PATH where they name the file
 
 
 class Subject:
@@ -70,24 +78,32 @@ class Subject:
     def fdo_command(self, recording: Path, *options: str | Path) -> Command:
         return [self.bench.hotline, "fdo", recording, "--binary", self.baseline(), *options]
 
-    def conversion(self, recording: Path, output: Path, *options: str) -> Command:
-        return self.fdo_command(
-            recording, "--format", self.compiler.profile_format, "-o", output, *options
-        )
+    def convert(self, recording: Path, binary: Path, *options: str) -> CompilerProfile:
+        """Is never kept: that is quick, and it is what changes."""
+        with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
+            output = Path(folder).resolve() / "profile"
+            command: Command = [self.bench.hotline, "fdo", recording, "--binary", binary, *options]
+            target: Command = ["--format", self.compiler.profile_format, "-o", output]
+            said = self.bench.said([*command, *target])
+            advice = shlex.split(said.partition("rebuild with:")[2].partition("\n")[0])
+            if not advice:
+                raise CannotMeasure(f"hotline fdo advised no options:\n{said}")
+            flags = tuple(word.replace(str(output), PROFILE_PATH) for word in advice)
+            return CompilerProfile(output.read_bytes(), flags)
 
-    def build_from_profile(self, name: str, content: bytes, flags: Sequence[str] = ()) -> Path:
+    def build_from_profile(
+        self, name: str, profile: CompilerProfile, flags: Sequence[str] = ()
+    ) -> Path:
         """The same content gives the same path, and so finds the build that was made from it."""
-        profile = self.store.get(
+        content = profile.content
+        path = self.store.get(
             f"{name}.profile", [content.hex()], lambda output: output.write_bytes(content)
         )
-        return self.build(name, [*self.compiler.sample_flags(profile), *flags], [profile])
+        advised = [word.replace(PROFILE_PATH, str(path)) for word in profile.advised_flags]
+        return self.build(name, [*advised, *flags], [path])
 
     def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
-        """Converts every time: that is quick, and it is what changes."""
-        with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
-            converted = Path(folder) / name
-            self.bench.run(self.conversion(recording, converted, *options))
-            return self.build_from_profile(name, converted.read_bytes())
+        return self.build_from_profile(name, self.convert(recording, self.baseline(), *options))
 
     def build_from_probes(self, name: str) -> Path:
         """By look-ahead. A compiler that has no pseudo-probes counts by line."""
@@ -96,10 +112,7 @@ class Subject:
             return self.build_from_recording("lines", self.training("lookahead"))
         probed = self.build("probed", compiler.probe_flags)
         recording = self.record("probed", probed, "--fdo=lookahead", "long")
-        options: Command = ["--binary", probed, "--format", compiler.profile_format, "-o", "-"]
-        content = self.bench.run([self.bench.hotline, "fdo", recording, *options]).encode()
-        flags = [*compiler.probe_flags, *compiler.probe_use_flags]
-        return self.build_from_profile(name, content, flags)
+        return self.build_from_profile(name, self.convert(recording, probed), compiler.probe_flags)
 
     def build_from_instrumented_run(self, name: str) -> Path:
         counts = self.store.directory / f"{self.program.name}{self.compiler.counts_suffix}"

@@ -22,7 +22,8 @@ def baseline(subject: Subject, _name: str) -> Path:
 
 def empty_profile(subject: Subject, name: str) -> Path:
     """Shows what the options that come with a profile do by themselves."""
-    return subject.build_from_profile(name, subject.compiler.empty_profile)
+    real = subject.convert(subject.training("samples"), subject.baseline())
+    return subject.build_from_profile(name, real._replace(content=subject.compiler.empty_profile))
 
 
 def recorded(how: str, *options: str) -> Callable[[Subject, str], Path]:
