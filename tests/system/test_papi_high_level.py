@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import harness
 import papi_calls
@@ -116,21 +117,36 @@ class Regions(papi_calls.Case):
         ]
         self.assertCountEqual(names, [["after"], ["before", "after"]])
 
-    def test_ranks_share_a_directory_and_an_earlier_run_is_kept(self):
-        self.script("+earlier", "-earlier")
-        # As under MPI, every rank has started before any goes on.
+    def gated_program(self):
+        """As under MPI, it has started and says so, but goes on only when its input ends."""
         gate = self.dir / "gate.c"
         gate.write_text(
             "#include <unistd.h>\n__attribute__((constructor)) static void gate(void)\n"
             '{ char byte; if (write(1, "!", 1) + read(0, &byte, 1) != 1) _exit(1); }\n'
         )
-        program = self.build_with_faults("regions.c", gate)
+        return self.build_with_faults("regions.c", gate)
+
+    def start_rank(self, program, number):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": self.dir}
-        environments = [dict(self.env, OMPI_COMM_WORLD_RANK=str(rank)) for rank in range(3)]
-        ranks = [subprocess.Popen([program, "+a", "-a"], env=e, **pipes) for e in environments]
-        for rank in ranks:
-            rank.stdout.read(1)
-        for rank in ranks:
+        environment = dict(self.env, OMPI_COMM_WORLD_RANK=str(number))
+        rank = subprocess.Popen([program, "+a", "-a"], env=environment, **pipes)
+        rank.stdout.read(1)
+        return rank
+
+    def test_the_directory_never_looks_older_than_a_rank_that_had_started(self):
+        """File times lag by up to a tick, so each round meets another part of one."""
+        program = self.gated_program()
+        for parent in (self.dir / str(number) for number in range(30)):
+            self.env["PAPI_OUTPUT_DIRECTORY"] = str(parent)
+            rank = self.start_rank(program, 0)
+            other_rank_started_ns = time.time_ns()
+            rank.communicate()
+            self.assertGreaterEqual(parent.stat().st_mtime_ns, other_rank_started_ns)
+
+    def test_ranks_share_a_directory_and_an_earlier_run_is_kept(self):
+        self.script("+earlier", "-earlier")
+        program = self.gated_program()
+        for rank in [self.start_rank(program, number) for number in range(3)]:
             self.assertEqual(rank.communicate()[0], b"0\n0\n")
         names = sorted(path.name for path in self.output.iterdir())
         self.assertEqual(names, [f"rank_00000{rank}.json" for rank in range(3)])

@@ -36,6 +36,16 @@ static void move_earlier_run_aside(const char *directory)
     rename(directory, aside);
 }
 
+/* File times come from a clock that lags by up to a tick. Once it has caught up, no change of
+ * ours can look older than a rank that has already begun. */
+static void await_file_clock(void)
+{
+    const uint64_t now_ns = hotline_now_ns();
+    const struct timespec pause = hotline_ns_timespec(HOTLINE_NS_PER_MS);
+    while (hotline_clock_ns(CLOCK_MONOTONIC_COARSE) < now_ns)
+        nanosleep(&pause, NULL);
+}
+
 /* Like mkdir -p. */
 static bool make_directories(char *path)
 {
@@ -53,6 +63,7 @@ char *papi_region_report_prepare(void)
     char *path;
     if (asprintf(&path, "%s/papi_hl_output", parent && *parent ? parent : ".") < 0)
         return NULL;
+    await_file_clock();
     move_earlier_run_aside(path);
     char *absolute = make_directories(path) ? realpath(path, NULL) : NULL;
     if (!absolute)
