@@ -153,7 +153,8 @@ static bool connect_ring(struct kernel_source *source, struct stream *stream,
     if (!hotline_perf_ring_map(&stream->ring, stream->fd, ring_bytes_of(source, stream->event)))
         return hotline_fail(error, HOTLINE_ERROR_MEMORY,
                             "cannot map the sample rings: too little memory may be locked; "
-                            "raise 'ulimit -l' or kernel.perf_event_mlock_kb");
+                            "raise 'ulimit -l' or kernel.perf_event_mlock_kb, which all "
+                            "profilers of one user share");
     source->ring_count++;
     if (stream->event != CHANGES)
         source->cpu_counts[stream->event]++;

@@ -12,6 +12,7 @@ import recording
 from recording import AGENT, KERNEL, OWN_FAILURE, TIMER, in_every_mode, in_modes
 
 FAULTS_PER_THREAD = 10
+UNUSED_IDS = range(65000, 65534)  # reserved by Debian's policy
 
 
 def limited(kind, value):
@@ -52,7 +53,10 @@ class Limits(recording.Case):
     def test_no_locked_memory(self):
         """More threads than the kernel's own allowance has rings for, on a small machine."""
         words = [recording.tools() / "hotline", "record", "--source", self.mode, "-o", self.profile]
-        options = {**recording.as_ordinary_user(), **limited(resource.RLIMIT_MEMLOCK, 0)}
+        if os.geteuid() != 0:
+            self.skipTest("only root can become a user whose allowance no other process shares")
+        user = {"user": UNUSED_IDS[os.getpid() % len(UNUSED_IDS)], "group": UNUSED_IDS[0]}
+        options = {**user, "extra_groups": [], **limited(resource.RLIMIT_MEMLOCK, 0)}
         probe = recording.tools() / "probe_perf_events"
         if self.run_command(probe, status=None, **options).returncode:
             self.skipTest("perf_event_open is denied to ordinary users")
