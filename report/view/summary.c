@@ -142,12 +142,13 @@ static void explain_unsampled(const struct hotline_profile_event *event,
                               const struct hotline_terminal *terminal)
 {
     char value[HOTLINE_QUANTITY_TEXT_BYTES];
-    const bool is_user_time =
-        event->record.unit == HOTLINE_UNIT_NS && event->record.scope == HOTLINE_SCOPE_USER;
+    const bool is_time = event->record.unit == HOTLINE_UNIT_NS;
+    const bool is_user_time = is_time && event->record.scope == HOTLINE_SCOPE_USER;
     g_autofree char *text = g_strdup_printf(
-        "unsampled: %s more, %s%sbefore or after a thread was sampled",
+        "unsampled: %s more, %s%s%sbefore or after a thread was sampled",
         hotline_value_text(event, event->unsampled_value, value),
-        event->throttles ? "while throttled or " : "", is_user_time ? "in the kernel or " : "");
+        event->throttles ? "while throttled or " : "", is_user_time ? "in the kernel or " : "",
+        is_time ? "stolen by a hypervisor or " : "");
     hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", text);
 }
 

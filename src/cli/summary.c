@@ -31,6 +31,7 @@ static void explain_unsampled(const struct hotline_plan *plan, const struct hotl
                 : plan->bursts.use
                     ? ", in look-ahead itself and in programs as they start"
                     : " and in programs as they start or that the agent cannot enter");
+    hotline_say("  in a virtual machine it also holds the time that the hypervisor stole");
 }
 
 /* Whether the run's length alone explains that there is no sample. */

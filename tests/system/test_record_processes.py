@@ -123,6 +123,11 @@ class Omissions(recording.Case):
         hottest = self.report(f"inner-{self.mode}")["rows"][0]
         self.assertEqual(hottest["function"], "hot_brief")
 
+    @in_modes(KERNEL)
+    def test_the_kernel_is_not_named_as_the_only_cause(self):
+        summary = self.record(self.workload("slow_forks.c")).stderr
+        self.assertRegex(summary, r"time in the kernel .*\n.* the hypervisor stole")
+
     @in_modes(TIMER)
     def test_missed_ticks(self):
         summary = self.record(self.workload("no_ticks.c")).stderr

@@ -84,6 +84,7 @@ class Numbers(ReportCase):
         text = self.run_report().stdout
         for words in ("./demo", "lost 20.0%", "throttled 2 times", "unsampled 50.0%", "user scope"):
             self.assertIn(words, text)
+        self.assertIn("in the kernel or stolen by a hypervisor", " ".join(text.split()))
 
     def test_limits_say_what_they_hide(self):
         self.jit({f"f{n}": 1 for n in range(50)} | {"big": 50}).save(self.path)

@@ -43,7 +43,8 @@ static void add_sampling(json_t *facts, const struct hotline_profile_event *even
 static void add_sampling_gaps(json_t *facts, const struct hotline_profile_event *event)
 {
     static const char unsampled_meaning[] =
-        "Counted, but outside the scope, throttled, or before or after a thread was sampled";
+        "Counted, but outside the scope, throttled, stolen by a hypervisor, or before or after a "
+        "thread was sampled";
     char number[HOTLINE_QUANTITY_TEXT_BYTES];
     add_gap(facts, "Lost", hotline_event_lost_percent(event),
             "Samples that were taken, but dropped for want of room");
