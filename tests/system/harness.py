@@ -20,6 +20,7 @@ os.environ["DEBUGINFOD_URLS"] = ""
 
 HANG_SECONDS = 300
 AUTOMAKE_SKIP = 77
+STEAL_COLUMN = 8  # of /proc/stat
 
 
 def require(*programs):
@@ -34,6 +35,13 @@ def line_of(source, marker):
     lines = Path(source).read_text().splitlines()
     (number,) = [n for n, text in enumerate(lines, 1) if marker in text]
     return number
+
+
+def stolen_ms():
+    """For how long a hypervisor has withheld this machine's cores since it started."""
+    with open("/proc/stat", encoding="ascii") as stat:
+        steal_ticks = int(stat.readline().split()[STEAL_COLUMN])
+    return steal_ticks * 1000 / os.sysconf("SC_CLK_TCK")
 
 
 class Case(unittest.TestCase):

@@ -28,22 +28,10 @@ CLOCK_MONOTONIC_COARSE = 6
 PERIOD_MS = {KERNEL: 1, AGENT: 1, TIMER: max(1, time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e3)}
 
 # A workload's own clock also runs during interrupts and while a sample is taken (about 5 %), and
-# stands still while the hypervisor has the core, which perf's clock does not (allowed 10 %).
+# stands still in a hypervisor's brief turns, which perf's clock does not (allowed 10 %).
 CLOCK_DISAGREEMENT = 0.15
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-def tolerance_ms(expected_ms, mode, in_bursts=False):
-    """How far a function's sampled time may lie from the time that it spent.
-
-    Sampling an unbroken stretch errs only at its two ends, by a period each, which jitter or a
-    late tick can double. Bursts shorter than a period are hit at random. That adds the error of
-    a Poisson count, held to 4.5 standard deviations, which chance exceeds once in 150,000 runs.
-    """
-    period_ms = PERIOD_MS[mode]
-    chance_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 0
-    return CLOCK_DISAGREEMENT * expected_ms + 4 * period_ms + chance_ms
 
 
 @functools.cache
@@ -107,6 +95,7 @@ class Case(harness.Case):
         self.addCleanup(os.umask, os.umask(0o022))
         self.dir.chmod(0o777)
         self.built = {}
+        self.stolen_before_ms = harness.stolen_ms()
 
     @property
     def profile(self):
@@ -126,6 +115,7 @@ class Case(harness.Case):
 
     def recorder(self):
         """The words that start a recording in this mode, and the options for subprocess."""
+        self.stolen_before_ms = harness.stolen_ms()
         if self.mode == TIMER:
             words = [tools() / "deny_perf_events", tools() / "hotline", "record"]
             return [*words, "-o", self.profile], as_ordinary_user()
@@ -167,8 +157,24 @@ class Case(harness.Case):
             totals[row[by]] += row["value"]
         return totals
 
+    def stolen_ms(self):
+        """What a hypervisor has taken since the latest recording began. A guest may charge any of
+        it to the CPU clock of the thread that was running, although that thread stood still."""
+        return harness.stolen_ms() - self.stolen_before_ms
+
+    def tolerance_ms(self, expected_ms, in_bursts=False):
+        """How far a function's sampled time may lie from the time that it spent.
+
+        Sampling an unbroken stretch errs only at its two ends, by a period each, which jitter or a
+        late tick can double. Bursts shorter than a period are hit at random. That adds the error of
+        a Poisson count, held to 4.5 standard deviations, which chance exceeds once in 150,000 runs.
+        """
+        period_ms = PERIOD_MS[self.mode or TIMER]
+        chance_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 0
+        return CLOCK_DISAGREEMENT * expected_ms + 4 * period_ms + chance_ms + self.stolen_ms()
+
     def assert_near(self, value_ns, expected_ms, context, in_bursts=False):
-        delta = tolerance_ms(expected_ms, self.mode or TIMER, in_bursts)
+        delta = self.tolerance_ms(expected_ms, in_bursts)
         self.assertAlmostEqual(value_ns / NS_PER_MS, expected_ms, delta=delta, msg=context)
 
     def assert_profile(self, in_bursts=(), **expected_ms):
@@ -187,5 +193,5 @@ class Case(harness.Case):
         """Time that could not be sampled must at least be owned up to."""
         report = self.report(self.profile)
         total_ns = sum(row["value"] for row in report["rows"]) + report["event"]["unsampled"]
-        least_ms = expected_ms - tolerance_ms(expected_ms, self.mode)
+        least_ms = expected_ms - self.tolerance_ms(expected_ms)
         self.assertGreater(total_ns / NS_PER_MS, least_ms, report["event"])

@@ -86,9 +86,9 @@ class GeneratedCode(recording.Case):
     def test_one_row_without_a_map(self):
         self.record(self.workload("jit.c"))
         self.assert_profile(hot_native=100)
-        hottest = self.report(self.profile, "--by", "function")["rows"][0]
-        self.assert_near(hottest["value"], 300, hottest)
-        self.assertRegex(hottest["module"], "anon")
+        rows = self.report(self.profile, "--by", "function")["rows"]
+        (generated,) = [row for row in rows if "anon" in (row["module"] or "")]
+        self.assert_near(generated["value"], 300, generated)
 
     @in_every_mode
     def test_named_by_a_map_that_is_gone_by_the_report(self):

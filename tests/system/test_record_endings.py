@@ -93,7 +93,7 @@ class Interrupted(recording.Case):
 
     def await_flush(self):
         deadline = time.monotonic() + FLUSH_PATIENCE_SECONDS
-        least_ns = (200 - recording.tolerance_ms(200, self.mode)) * recording.NS_PER_MS
+        least_ns = (200 - self.tolerance_ms(200)) * recording.NS_PER_MS
         while self.values("function")["hot_before"] < least_ns:
             self.assertLess(time.monotonic(), deadline, "the samples never reached the file")
             time.sleep(0.2)

@@ -123,14 +123,15 @@ class Budget(Case):
     @in_modes(AGENT, TIMER)
     def test_own_time_is_within_the_budget_and_not_in_the_profile(self):
         seen = self.look_ahead(self.workload("own_handlers.c"), overhead="50 %")
-        # The last burst may overdraw the budget, and a stolen core stretches it: 20 ms of 400.
-        self.assertLess(seen["overhead"], 55)
+        # The workload's 400 ms include the bursts.
+        own_ms = 400 / (1 + seen["overhead"] / 100)
+        # The last burst may overdraw the budget by a tenth, and a stolen core stretches it.
+        self.assertGreater(own_ms, 400 / 1.55 - self.stolen_ms())
         self.assertGreater(seen["overhead"], 5)
         self.assertNotRegex(seen["said"], r"saw nothing of ([5-9]\d|100)%")
         modules = self.values("module")
         self.assertFalse([name for name in modules if "lookahead" in name or "Zydis" in name])
-        # The workload's 400 ms include the bursts.
-        self.assert_near(sum(modules.values()), 400 / (1 + seen["overhead"] / 100), modules)
+        self.assert_near(sum(modules.values()), own_ms, modules)
 
     def test_a_rate_of_the_users_own_is_kept(self):
         seen = self.look_ahead(self.workload("brief.c"), overhead="1", flags=["-F", "5k"])

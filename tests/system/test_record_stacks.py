@@ -141,7 +141,7 @@ class Stacks(recording.Case):
                 # The agent's timer finds a thread in the kernel by chance: a binomial count of
                 # ticks, held to 4.5 standard deviations.
                 ticks_ms = 4.5 * math.sqrt(150 * PERIOD_MS[TIMER]) / 2
-                delta = recording.tolerance_ms(150, self.mode)
+                delta = self.tolerance_ms(150)
                 delta += ticks_ms if self.mode == AGENT and step == "load_library" else 0
                 self.assertAlmostEqual(value_ns / 1e6, 150, delta=delta, msg=step)
 

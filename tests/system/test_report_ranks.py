@@ -128,13 +128,15 @@ class Recorded(RankCase):
         launcher = "mpirun() { mpirun.openmpi --allow-run-as-root --oversubscribe --mca pml ob1"
         self.env.update(local=str(self.dir / "local"), ranks="3")
         self.env["PATH"] = f"{harness.BUILD_DIR}:{os.environ['PATH']}"
+        stolen_before_ms = harness.stolen_ms()
         self.run_command("sh", "-ec", f'{launcher} --mca btl self,vader "$@"; }}\n{recipe}')
+        stolen = (harness.stolen_ms() - stolen_before_ms) / 150
         table = self.table("function", "imbalance imbalance_is_noise slowest_rank", "job.data")
-        # Clocks sample periodically, so a rank's value is off by a few of its 150 samples, and by
-        # what a busy host steals. This allows each a tenth.
-        self.assertTrue(3 * 2.7 / (2.7 + 2.2) < table["uneven"][0] < 3 * 3.3 / (3.3 + 1.8), table)
+        # In units of 150 ms. A rank's value may be off by a tenth, and by what a hypervisor stole.
+        least, most = 3 * 2.7 / (2.7 + 2.2 + 2 * stolen), 3 * (3.3 + stolen) / (3.3 + 1.8)
+        self.assertTrue(least < table["uneven"][0] < most, table)
         self.assertEqual(table["uneven"][1:], (False, 1))
-        self.assertLess(table["even"][0], 3 * 1.1 / (1.1 + 1.8))
+        self.assertLess(table["even"][0], 3 * (1.1 + stolen) / (1.1 + 1.8))
         self.assertEqual(self.report("job.data")["rows"], self.report(self.dir / "local")["rows"])
 
     def test_rotated_files_are_one_recording(self):

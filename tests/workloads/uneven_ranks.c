@@ -1,37 +1,16 @@
 /* Each rank spends the given milliseconds of CPU time in even(), and as long in uneven(). Rank 1
  * spends three times as long there. Without -DWITH_MPI it is rank 0 alone. */
-#include <stdlib.h>
-#include <time.h>
+#include "record/workload.h"
+
 #ifdef WITH_MPI
 #include <mpi.h>
 #endif
 
-#define TURNS_PER_LOOK 200000
 #define SLOW_RANK 1
 #define SLOW_FACTOR 3
 
-static volatile unsigned long sink;
-
-static long cpu_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-__attribute__((noinline)) static void even(long ms)
-{
-    for (const long end = cpu_ms() + ms; cpu_ms() < end;)
-        for (int i = 0; i < TURNS_PER_LOOK; i++)
-            sink += 3;
-}
-
-__attribute__((noinline)) static void uneven(long ms)
-{
-    for (const long end = cpu_ms() + ms; cpu_ms() < end;)
-        for (int i = 0; i < TURNS_PER_LOOK; i++)
-            sink += 5;
-}
+HOT_FUNCTION(even)
+HOT_FUNCTION(uneven)
 
 int main(int argc, char **argv)
 {
@@ -42,9 +21,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #endif
-    const long ms = strtol(argv[1], NULL, 10);
-    even(ms);
-    uneven(rank == SLOW_RANK ? SLOW_FACTOR * ms : ms);
+    const long duration_us = strtol(argv[1], NULL, 10) * MS;
+    even(duration_us);
+    uneven(rank == SLOW_RANK ? SLOW_FACTOR * duration_us : duration_us);
 #ifdef WITH_MPI
     MPI_Finalize();
 #endif

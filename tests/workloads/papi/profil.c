@@ -103,8 +103,7 @@ static uint32_t poll_for_a_while(int event, int flags)
     OK(PAPI_profil(&bucket, sizeof bucket, NULL, 2, set, event, 1,
                    PAPI_PROFIL_FORCE_SW | PAPI_PROFIL_BUCKET_32 | flags));
     OK(PAPI_start(set));
-    for (const long end_us = clock_us(CLOCK_THREAD_CPUTIME_ID) + 200 * MS;
-         clock_us(CLOCK_THREAD_CPUTIME_ID) < end_us;)
+    for (struct budget budget = budget_of(200 * MS); !is_spent(&budget);)
         fault(2000);
     OK(PAPI_stop(set, NULL));
     return bucket;

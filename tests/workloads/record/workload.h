@@ -40,22 +40,32 @@ static inline long clock_us(clockid_t clock)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* No workload runs this long between two calls of is_spent. */
+#define LONGEST_LAP_US (10 * MS)
+
 struct budget {
     long cpu_end_us;
-    long next_look_us; /* by the wall clock */
+    long last_call_us, next_look_us; /* by the wall clock */
 };
 
 static inline struct budget budget_of(long duration_us)
 {
-    return (struct budget){clock_us(CLOCK_THREAD_CPUTIME_ID) + duration_us, 0};
+    long now_us = clock_us(CLOCK_MONOTONIC);
+    return (struct budget){clock_us(CLOCK_THREAD_CPUTIME_ID) + duration_us, now_us,
+                           now_us + duration_us};
 }
 
 /* Reads the CPU clock only when enough wall time has passed to have spent the budget. That system
  * call lets the scheduler switch threads between ticks, and on a busy machine a thread that makes
- * it often can dodge the tick, and so its CPU timers, for tens of milliseconds. */
+ * it often can dodge the tick, and so its CPU timers, for tens of milliseconds.
+ * A long gap is not counted: a guest may charge a thread for the time that its core was stolen. */
 static inline bool is_spent(struct budget *budget)
 {
     long now_us = clock_us(CLOCK_MONOTONIC);
+    long gap_us = now_us - budget->last_call_us;
+    budget->last_call_us = now_us;
+    if (gap_us > LONGEST_LAP_US)
+        budget->next_look_us += gap_us - LONGEST_LAP_US;
     if (now_us < budget->next_look_us)
         return false;
     long left_us = budget->cpu_end_us - clock_us(CLOCK_THREAD_CPUTIME_ID);
