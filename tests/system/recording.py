@@ -7,6 +7,7 @@ import functools
 import math
 import os
 import pwd
+import random
 import resource
 import shutil
 import signal
@@ -63,6 +64,13 @@ def as_ordinary_user():
         return {}
     nobody = pwd.getpwnam("nobody")
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+def on_one_core():
+    """Options for subprocess. If a hypervisor steals that core, the program waits along with its
+    recorder. Otherwise it would run on, and copies of its stack would soon fill the ring."""
+    core = random.choice(list(os.sched_getaffinity(0)))
+    return {"preexec_fn": lambda: os.sched_setaffinity(0, {core})}
 
 
 def in_modes(*modes):

@@ -323,7 +323,8 @@ class Recorded(ExportCase):
         if not recording.perf_events_allowed():
             self.skipTest("perf_event_open is denied to this user")
         binary = self.compile("export/callers.c", "-O1", "-fomit-frame-pointer")
-        self.hotline("record", "-g", "-e", "page-faults", "-c", "1", "--", binary)
+        flags = "-g", "-e", "page-faults", "-c", "1"
+        self.hotline("record", *flags, "--", binary, **recording.on_one_core())
         stacks = self.folded()
         in_touch = {s.split(";main;")[1]: n for s, n in stacks.items() if s.endswith(";touch")}
         (event,) = self.report()["events"]

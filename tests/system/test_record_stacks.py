@@ -18,6 +18,10 @@ RUNS = int(os.environ.get("HOTLINE_TEST_RUNS", 1))
 
 
 class Stacks(recording.Case):
+    def record(self, *command, on_all_cores=False, **options):
+        placement = {} if on_all_cores else recording.on_one_core()
+        return super().record(*command, **placement, **options)
+
     def stacks(self):
         """The value of each stack, which is a tuple of names from the outermost."""
         folded = self.hotline("export", self.profile, "--format", "folded", "-o", "-").stdout
@@ -131,7 +135,7 @@ class Stacks(recording.Case):
     def test_inclusive_times_in_a_storm_of_locks(self):
         program = self.workload("unwind_storm.cc", compiler="g++")
         for _ in range(RUNS):
-            self.record(program, self.library("liba"), flags=["-g"])
+            self.record(program, self.library("liba"), flags=["-g"], on_all_cores=True)
             stacks = self.stacks()
             steps = ["allocate", "throw_and_catch", "list_libraries", "load_library"]
             if self.report(self.profile)["event"]["scope"] == "user":
