@@ -31,6 +31,8 @@ PERIOD_MS = {KERNEL: 1, AGENT: 1, TIMER: max(1, time.clock_getres(CLOCK_MONOTONI
 # A workload's own clock also runs during interrupts and while a sample is taken (about 5 %), and
 # stands still in a hypervisor's brief turns, which perf's clock does not (allowed 10 %).
 CLOCK_DISAGREEMENT = 0.15
+# However much is stolen, a workload runs for its time by the wall clock, among up to four threads.
+LEAST_SHARE_OF_A_CORE = 1 / 4
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
@@ -170,8 +172,8 @@ class Case(harness.Case):
         it to the CPU clock of the thread that was running, although that thread stood still."""
         return harness.stolen_ms() - self.stolen_before_ms
 
-    def tolerance_ms(self, expected_ms, in_bursts=False):
-        """How far a function's sampled time may lie from the time that it spent.
+    def bounds_ms(self, expected_ms, in_bursts=False, slack_ms=0):
+        """The least and the most sampled time of a function that spent this much.
 
         Sampling an unbroken stretch errs only at its two ends, by a period each, which jitter or a
         late tick can double. Bursts shorter than a period are hit at random. That adds the error of
@@ -179,11 +181,15 @@ class Case(harness.Case):
         """
         period_ms = PERIOD_MS[self.mode or TIMER]
         chance_ms = 4.5 * math.sqrt(expected_ms * period_ms) if in_bursts else 0
-        return CLOCK_DISAGREEMENT * expected_ms + 4 * period_ms + chance_ms + self.stolen_ms()
+        error_ms = CLOCK_DISAGREEMENT * expected_ms + 4 * period_ms + chance_ms + slack_ms
+        least_ms, stolen_ms = expected_ms - error_ms, self.stolen_ms()
+        least_ms = max(least_ms - stolen_ms, least_ms * LEAST_SHARE_OF_A_CORE)
+        return least_ms, expected_ms + error_ms + stolen_ms
 
-    def assert_near(self, value_ns, expected_ms, context, in_bursts=False):
-        delta = self.tolerance_ms(expected_ms, in_bursts)
-        self.assertAlmostEqual(value_ns / NS_PER_MS, expected_ms, delta=delta, msg=context)
+    def assert_near(self, value_ns, expected_ms, context, **allowances):
+        least_ms, most_ms = self.bounds_ms(expected_ms, **allowances)
+        self.assertGreaterEqual(value_ns / NS_PER_MS, least_ms, context)
+        self.assertLessEqual(value_ns / NS_PER_MS, most_ms, context)
 
     def assert_profile(self, in_bursts=(), **expected_ms):
         """Checks the milliseconds of each function named, and how they are labelled."""
@@ -195,11 +201,11 @@ class Case(harness.Case):
         for name, duration_ms in expected_ms.items():
             value_ns = sum(row["value"] for row in report["rows"] if row["function"] == name)
             context = f"{name} in {event} {report['rows'][:6]}"
-            self.assert_near(value_ns, duration_ms, context, name in in_bursts)
+            self.assert_near(value_ns, duration_ms, context, in_bursts=name in in_bursts)
 
     def assert_accounted_for(self, expected_ms):
         """Time that could not be sampled must at least be owned up to."""
         report = self.report(self.profile)
         total_ns = sum(row["value"] for row in report["rows"]) + report["event"]["unsampled"]
-        least_ms = expected_ms - self.tolerance_ms(expected_ms)
+        least_ms, _ = self.bounds_ms(expected_ms)
         self.assertGreater(total_ns / NS_PER_MS, least_ms, report["event"])

@@ -93,8 +93,8 @@ class Interrupted(recording.Case):
 
     def await_flush(self):
         deadline = time.monotonic() + FLUSH_PATIENCE_SECONDS
-        least_ns = (200 - self.tolerance_ms(200)) * recording.NS_PER_MS
-        while self.values("function")["hot_before"] < least_ns:
+        least_ms, _ = self.bounds_ms(200)
+        while self.values("function")["hot_before"] < least_ms * recording.NS_PER_MS:
             self.assertLess(time.monotonic(), deadline, "the samples never reached the file")
             time.sleep(0.2)
 

@@ -30,7 +30,7 @@ class Limits(recording.Case):
         result = self.record(program, 0, status=OWN_FAILURE, stdout="waiting\n1\n", **limit)
         (lost,) = re.findall(r"File too large.* up to (\d+) samples were lost", result.stderr)
         kept = sum(row["samples"] for row in self.report(self.profile)["rows"])
-        least_ms = 200 - self.tolerance_ms(200)
+        least_ms, _ = self.bounds_ms(200)
         self.assertGreater(int(lost) + kept, least_ms / recording.PERIOD_MS[self.mode] / 2)
 
     @in_every_mode

@@ -145,9 +145,8 @@ class Stacks(recording.Case):
                 # The agent's timer finds a thread in the kernel by chance: a binomial count of
                 # ticks, held to 4.5 standard deviations.
                 ticks_ms = 4.5 * math.sqrt(150 * PERIOD_MS[TIMER]) / 2
-                delta = self.tolerance_ms(150)
-                delta += ticks_ms if self.mode == AGENT and step == "load_library" else 0
-                self.assertAlmostEqual(value_ns / 1e6, 150, delta=delta, msg=step)
+                slack_ms = ticks_ms if self.mode == AGENT and step == "load_library" else 0
+                self.assert_near(value_ns, 150, step, slack_ms=slack_ms)
 
     @unittest.skipUnless(platform.machine() == "x86_64", "the last steps of a throw differ")
     @in_modes(KERNEL)
