@@ -14,6 +14,9 @@
 /* In usual bursts: the most that a thread can save up, and the least that is worth starting on. */
 #define MOST_CREDIT 3
 #define LEAST_CREDIT_DIVISOR 2
+/* A burst that seems to overdraw by more was charged for a stolen core. Paying that off would leave
+ * one burst to stand for seconds. */
+#define MOST_DEBT_NS 4000000
 /* Several times what a signal takes to arrive. */
 #define LONGEST_DELAY_NS 300000
 
@@ -131,7 +134,7 @@ static void run_and_pay(struct hotline_agent_thread *thread, const ucontext_t *c
     budget->ended_ns = hotline_now_ns();
     const uint64_t cost_ns = thread_cpu_ns() - before_ns;
     add_total(HOTLINE_TOTAL_BURST_NS, cost_ns);
-    budget->credit_ns -= (int64_t)cost_ns;
+    budget->credit_ns = HOTLINE_MAX(budget->credit_ns - (int64_t)cost_ns, -MOST_DEBT_NS);
     budget->own_ns += (int64_t)cost_ns;
     budget->weight_ns = 0;
     errno = saved_errno;

@@ -133,6 +133,15 @@ class Budget(Case):
         self.assertFalse([name for name in modules if "lookahead" in name or "Zydis" in name])
         self.assert_near(sum(modules.values()), own_ms, modules)
 
+    @in_modes(AGENT)
+    def test_a_stolen_core_does_not_end_the_bursts(self):
+        """Paying off 100 ms would take the rest of the run, and leave the first five bursts.
+        At 100 Hz the 500 ms that surely remain have fifty."""
+        program = self.workload("stolen_burst.c", "-rdynamic")
+        seen = self.look_ahead(program, overhead="10", flags=["-F", "100"])
+        self.assertGreater(seen["overhead"], 10, "the leap fell in no burst")
+        self.assertGreater(seen["bursts"], 20)
+
     def test_a_rate_of_the_users_own_is_kept(self):
         seen = self.look_ahead(self.workload("brief.c"), overhead="1", flags=["-F", "5k"])
         self.assertEqual(self.report(self.profile)["event"]["frequency_hz"], 5000)
