@@ -154,7 +154,7 @@ class Budget(Case):
         self.assertIn("look-ahead saw nothing of", said)
 
     def test_figures_that_include_a_delay_say_so(self):
-        seen = self.look_ahead(self.workload("brief.c"), flags=["--delay", "20ms"])
+        seen = self.look_ahead(self.workload("baseline.c"), flags=["--delay", "20ms"])
         self.assertIn("these figures include the delay", seen["said"])
 
     def test_bad_budgets(self):
