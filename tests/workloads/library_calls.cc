@@ -15,8 +15,15 @@
 #include <unordered_map>
 #include <vector>
 
+// NOLINTNEXTLINE(cert-err58-cpp,cert-msc32-c,cert-msc51-cpp): every run takes the same paths.
 static std::mt19937_64 generator;
 static volatile double sink;
+
+// Keeps the compiler from leaving a call out.
+template <typename... Results> static void use(Results... results)
+{
+    sink = (static_cast<double>(results) + ...);
+}
 
 static std::string random_text(size_t longest)
 {
@@ -30,13 +37,13 @@ static void strings()
 {
     std::string a = random_text(600), b = a, c = random_text(12);
     b[generator() % b.size()] ^= 32;
-    sink = strlen(a.c_str()) + strcmp(a.c_str(), b.c_str()) + strcasecmp(a.c_str(), b.c_str());
-    sink = memcmp(a.data(), b.data(), a.size()) + strncmp(a.c_str(), b.c_str(), c.size());
+    use(strlen(a.c_str()), strcmp(a.c_str(), b.c_str()), strcasecmp(a.c_str(), b.c_str()));
+    use(memcmp(a.data(), b.data(), a.size()), strncmp(a.c_str(), b.c_str(), c.size()));
     sink = !strchr(a.c_str(), 'Q') + !strrchr(a.c_str(), 'R') + !strstr(a.c_str(), c.c_str());
-    sink = strspn(a.c_str(), c.c_str()) + strcspn(a.c_str(), "XYZ") + a.find('S');
+    use(strspn(a.c_str(), c.c_str()), strcspn(a.c_str(), "XYZ"), a.find('S'));
     memmove(&b[0], &b[b.size() / 3], b.size() / 2);
     strncpy(&a[0], b.c_str(), a.size());
-    sink = a.back() + wcslen(std::wstring(c.size() * 9, L'x').c_str());
+    use(a.back(), wcslen(std::wstring(c.size() * 9, L'x').c_str()));
 }
 
 static void numbers()
@@ -47,6 +54,7 @@ static void numbers()
     char text[128];
     snprintf(text, sizeof text, "%.9g %d %s", y, static_cast<int>(x), "end");
     int whole = 0;
+    // NOLINTNEXTLINE(cert-err34-c): sscanf is among the calls to exercise.
     sink = strtod(text, nullptr) + sscanf(text, "%*s %d", &whole) + whole;
 }
 
@@ -63,14 +71,14 @@ static void containers()
     std::sort(values.begin(), values.end());
     std::ostringstream stream;
     stream << ordered.begin()->first << hashed.size() << ' ' << values[0];
-    sink = stream.str().size();
+    use(stream.str().size());
 }
 
 static void the_rest()
 {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    sink = now.tv_nsec % 3 ? time(nullptr) : 0;
+    use(now.tv_nsec % 3 ? time(nullptr) : 0);
     void *volatile block = calloc(generator() % 5000 + 1, 1);
     free(realloc(block, generator() % 9000 + 1));
 }
@@ -78,7 +86,7 @@ static void the_rest()
 int main(int argc, char **argv)
 {
     try {
-        for (int left = argc == 2 ? atoi(argv[1]) : 0; left > 0; left--) {
+        for (int left = argc == 2 ? std::stoi(argv[1]) : 0; left > 0; left--) {
             strings();
             numbers();
             containers();

@@ -35,6 +35,7 @@ static void append_group(std::string &obj, const Style &style)
         obj += 'f';
         for (unsigned left = 3 + random_below(style.most_corners - 2); left--;) {
             const std::string index = std::to_string(1 + random_below(style.vertices));
+            // NOLINTNEXTLINE(performance-inefficient-string-concatenation): as programs do.
             obj += ' ' + index + '/' + (is_textured ? index : "") + '/' + index;
         }
         obj += '\n';
