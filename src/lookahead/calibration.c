@@ -17,6 +17,11 @@
 #define MISS_BATCHES 31
 /* A bare run of loads can overlap more misses than this, but a real loop does not for long. */
 #define MOST_OVERLAP 20
+#define FILLER_INSTRUCTIONS 16
+/* From below the window of any processor of the last ten years to above the largest. */
+#define LEAST_FILLERS 4
+#define MOST_FILLERS 40
+#define PAIR_TRIALS 15
 /* The area is so many times the second level, which leaves half of it in the last one alone. */
 #define AREA_FACTOR 2
 #define LEAST_AREA_BYTES ((size_t)1 << 20)
@@ -48,13 +53,18 @@ static void touch(const uint8_t *line)
     (void)*(const volatile uint8_t *)line;
 }
 
-static uint32_t time_load(const uint8_t *line, enum residence residence)
+static void place(const uint8_t *line, enum residence residence)
 {
     if (residence == IN_FIRST_LEVEL)
         touch(line);
     if (residence == IN_MEMORY)
         _mm_clflush(line);
     _mm_mfence();
+}
+
+static uint32_t time_load(const uint8_t *line, enum residence residence)
+{
+    place(line, residence);
     const uint64_t before = hotline_ticks();
     touch(line);
     return (uint32_t)(hotline_ticks() - before);
@@ -111,6 +121,48 @@ static uint32_t time_overlapped_misses(const struct area *area, size_t round)
     return (uint32_t)(hotline_ticks() - before);
 }
 
+/* Three in four of the instructions between the loads take a register, as in compiled code. The
+ * processor runs out of those long before its reorder buffer is full. */
+static uint32_t time_pair(const uint8_t *first, enum residence residence, const uint8_t *second,
+                          uint64_t fillers)
+{
+    uint64_t a = 1, b = 1, c = 1;
+    _mm_clflush(second);
+    place(first, residence);
+    const uint64_t before = hotline_ticks();
+    touch(first);
+    __asm__ volatile("1: .rept 2; lea 1(%1), %2; add %1, %3; lea 2(%1), %2; add %2, %3;"
+                     "lea 3(%1), %2; nop; .endr; lea 4(%1), %2; nop; dec %0; jnz 1b"
+                     : "+r"(fillers), "+r"(a), "+r"(b), "+r"(c)
+                     :
+                     : "memory");
+    touch(second);
+    return (uint32_t)(hotline_ticks() - before);
+}
+
+/* Noise only adds time, so this is the lower quartile. */
+static uint32_t time_pairs(const struct area *area, enum residence first, uint64_t fillers)
+{
+    uint32_t ticks[PAIR_TRIALS];
+    for (uint64_t i = 0; i < PAIR_TRIALS; i++) {
+        const uint64_t number = 2 * (fillers * PAIR_TRIALS + i);
+        ticks[i] = time_pair(line_at(area, number), first, line_at(area, number + 1), fillers);
+    }
+    qsort(ticks, PAIR_TRIALS, sizeof *ticks, rising);
+    return ticks[PAIR_TRIALS / 4];
+}
+
+/* A miss ahead of another costs next to nothing while both fit in the window. Counting the
+ * distances at which they do lets one wrong answer move the result by only one step. */
+static uint32_t measure_window(const struct area *area, uint32_t latency_ticks)
+{
+    uint32_t fitting = LEAST_FILLERS;
+    for (uint64_t fillers = LEAST_FILLERS + 1; fillers <= MOST_FILLERS; fillers++)
+        fitting += time_pairs(area, IN_MEMORY, fillers) <
+                   time_pairs(area, IN_FIRST_LEVEL, fillers) + latency_ticks / 2;
+    return fitting * FILLER_INSTRUCTIONS + FILLER_INSTRUCTIONS / 2;
+}
+
 /* Each waits for the one before, and takes one cycle on every processor. */
 static uint64_t time_chain_of_adds(void)
 {
@@ -139,6 +191,9 @@ static void measure_memory(const struct area *area, struct hotline_calibration *
     qsort(batches, MISS_BATCHES, sizeof *batches, rising);
     calibration->miss_gap_ticks = HOTLINE_MAX(batches[MISS_BATCHES / 2] / OVERLAPPED_MISSES,
                                               calibration->miss_ticks / MOST_OVERLAP);
+    calibration->window_instructions =
+        measure_window(area, calibration->miss_ticks -
+                                 HOTLINE_MIN(calibration->miss_ticks, calibration->timing_ticks));
 }
 
 static size_t area_bytes(void)

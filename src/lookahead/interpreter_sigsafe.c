@@ -194,7 +194,7 @@ const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interp
     memset(interpreter->tally.index, 0, sizeof interpreter->tally.index);
     burst->stretch_count = burst->load_count = 0;
     interpreter->ip = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
-    machine->timing = (struct hotline_timing){.issue = 1};
+    machine->timing = hotline_timing_start(calibration->window_instructions);
     machine->stop = HOTLINE_STOP_UNSUPPORTED;
     hotline_memory_begin(&machine->memory, &machine->timing, calibration);
     hotline_blocks_begin(&interpreter->blocks);

@@ -21,7 +21,6 @@ typedef uint64_t hotline_time;
 #define HOTLINE_LOAD_TIME (4 * HOTLINE_CYCLE)
 #define HOTLINE_MISPREDICTION_TIME (16 * HOTLINE_CYCLE)
 #define HOTLINE_WINDOW_PARTS 8
-#define HOTLINE_WINDOW_PART_INSTRUCTIONS 32
 #define HOTLINE_PREDICTOR_ENTRIES 4096
 
 struct hotline_timing {
@@ -30,6 +29,8 @@ struct hotline_timing {
     hotline_time next_miss; /* the earliest that memory can take another */
     hotline_time window[HOTLINE_WINDOW_PARTS];
     uint32_t window_part;
+    uint32_t part_instructions;
+    uint32_t part_end; /* in instructions of the burst */
     uint64_t history;
 };
 
@@ -47,6 +48,13 @@ static inline bool hotline_is_known(hotline_time time)
     return time < HOTLINE_NEVER;
 }
 
+/* The window holds the parts that are remembered, and the one that is being filled. */
+static inline struct hotline_timing hotline_timing_start(uint32_t window_instructions)
+{
+    const uint32_t part = HOTLINE_MAX(window_instructions / (HOTLINE_WINDOW_PARTS + 1), 1);
+    return (struct hotline_timing){.issue = 1, .part_instructions = part, .part_end = part};
+}
+
 static inline void hotline_timing_finish(struct hotline_timing *timing, hotline_time time)
 {
     timing->latest = (hotline_time)HOTLINE_MAX((int64_t)timing->latest, (int64_t)time);
@@ -57,11 +65,11 @@ static inline void hotline_timing_advance(struct hotline_timing *timing, uint32_
                                           uint32_t total)
 {
     timing->issue += HOTLINE_MAX(length, HOTLINE_CYCLE);
-    if (total / HOTLINE_WINDOW_PART_INSTRUCTIONS == timing->window_part)
-        return;
-    hotline_time *oldest = &timing->window[++timing->window_part % HOTLINE_WINDOW_PARTS];
-    timing->issue = HOTLINE_MAX(timing->issue, *oldest);
-    *oldest = timing->latest;
+    for (; total >= timing->part_end; timing->part_end += timing->part_instructions) {
+        hotline_time *oldest = &timing->window[++timing->window_part % HOTLINE_WINDOW_PARTS];
+        timing->issue = HOTLINE_MAX(timing->issue, *oldest);
+        *oldest = timing->latest;
+    }
 }
 
 /* `usual` is the branch's own memory, for contexts that are new. */

@@ -1,5 +1,5 @@
 if LOOKAHEAD
-UNIT_TESTS += tests/unit/test_instructions tests/unit/test_bursts
+UNIT_TESTS += tests/unit/test_instructions tests/unit/test_bursts tests/unit/test_timing
 SYSTEM_TESTS += tests/system/test_lookahead_paths.py
 
 tests_unit_test_instructions_SOURCES = tests/unit/test_instructions.c \
@@ -7,6 +7,7 @@ tests_unit_test_instructions_SOURCES = tests/unit/test_instructions.c \
 	tests/lookahead/trial.c tests/lookahead/trial.h
 tests_unit_test_instructions_LDADD = tests/lookahead/libregisters.la $(UNIT_LIBS)
 tests_unit_test_bursts_LDADD = tests/lookahead/libregisters.la $(UNIT_LIBS)
+tests_unit_test_timing_LDADD = $(UNIT_LIBS)
 
 check_LTLIBRARIES += tests/lookahead/libregisters.la
 tests_lookahead_libregisters_la_SOURCES = tests/lookahead/registers.c tests/lookahead/registers.h

@@ -11,6 +11,7 @@ const struct hotline_calibration typical_processor = {
     .threshold_ticks = 250,
     .miss_ticks = 500,
     .miss_gap_ticks = 40,
+    .window_instructions = 200,
 };
 
 void registers_of_machine(const struct hotline_machine *machine, struct registers *registers)
