@@ -18,7 +18,7 @@
 #define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
-#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4504)
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4505)
 #define HOTLINE_CHANNEL_SLOTS 4096
 /* The lowest free slot is taken, so most programs only ever use these larger rings. */
 #define HOTLINE_CHANNEL_LARGE_SLOTS 32
@@ -64,12 +64,12 @@ struct hotline_channel_header {
     _Atomic uint32_t closed;       /* nobody listens any more */
     _Atomic uint32_t doorbell;     /* a futex; 1 asks the recorder to drain now */
     _Atomic uint32_t slots_in_use; /* no slot from here on has ever been claimed */
+    _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
     _Atomic uint64_t lost_samples[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t throttles[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t enabled_ns[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t running_ns[HOTLINE_MAX_EVENTS];
     _Atomic uint64_t burst_totals[HOTLINE_BURST_TOTALS];
-    _Atomic uint32_t shortfalls[HOTLINE_SHORTFALL_LIMIT];
     char first_not_entered[256];
     uint64_t last_magic; /* with the first, it shows whether a stray write has passed through */
     struct hotline_slot slots[HOTLINE_CHANNEL_SLOTS];
