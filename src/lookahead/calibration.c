@@ -18,7 +18,7 @@
 /* A bare run of loads can overlap more misses than this, but a real loop does not for long. */
 #define MOST_OVERLAP 20
 #define FILLER_INSTRUCTIONS 16
-/* From below the window of any processor of the last ten years to above the largest. */
+/* A window outside this range is taken for the nearer end. */
 #define LEAST_FILLERS 4
 #define MOST_FILLERS 40
 #define PAIR_TRIALS 15
@@ -122,7 +122,7 @@ static uint32_t time_overlapped_misses(const struct area *area, size_t round)
 }
 
 /* Three in four of the instructions between the loads take a register, as in compiled code. The
- * processor runs out of those long before its reorder buffer is full. */
+ * processor can run out of those before its reorder buffer is full. */
 static uint32_t time_pair(const uint8_t *first, enum residence residence, const uint8_t *second,
                           uint64_t fillers)
 {

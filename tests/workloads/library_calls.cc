@@ -39,7 +39,7 @@ static void strings()
     b[generator() % b.size()] ^= 32;
     use(strlen(a.c_str()), strcmp(a.c_str(), b.c_str()), strcasecmp(a.c_str(), b.c_str()));
     use(memcmp(a.data(), b.data(), a.size()), strncmp(a.c_str(), b.c_str(), c.size()));
-    sink = !strchr(a.c_str(), 'Q') + !strrchr(a.c_str(), 'R') + !strstr(a.c_str(), c.c_str());
+    use(!strchr(a.c_str(), 'Q'), !strrchr(a.c_str(), 'R'), !strstr(a.c_str(), c.c_str()));
     use(strspn(a.c_str(), c.c_str()), strcspn(a.c_str(), "XYZ"), a.find('S'));
     memmove(&b[0], &b[b.size() / 3], b.size() / 2);
     strncpy(&a[0], b.c_str(), a.size());
@@ -55,7 +55,8 @@ static void numbers()
     snprintf(text, sizeof text, "%.9g %d %s", y, static_cast<int>(x), "end");
     int whole = 0;
     // NOLINTNEXTLINE(cert-err34-c): sscanf is among the calls to exercise.
-    sink = strtod(text, nullptr) + sscanf(text, "%*s %d", &whole) + whole;
+    use(strtod(text, nullptr), sscanf(text, "%*s %d", &whole));
+    use(whole);
 }
 
 static void containers()
