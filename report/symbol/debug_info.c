@@ -280,16 +280,13 @@ struct names {
     uint32_t decl_line;
 };
 
-/* An instance refers to its abstract origin, and a definition to its declaration. Stopping
- * at the linkage name is enough to show a function, and faster. */
+/* Stopping at the linkage name is enough to show a function, and faster. */
 static struct names find_names(struct hotline_die start, bool wants_all)
 {
-    enum {
-        MAX_HOPS = 16
-    };
     struct names names = {0};
-    struct hotline_die die = start, owned = {0};
-    for (int hops = 0; hops < MAX_HOPS; hops++) {
+    struct hotline_die_origins origins = {.die = start};
+    do {
+        const struct hotline_die die = origins.die;
         if (!names.plain)
             names.plain = hotline_die_string(die, DW_AT_name);
         if (wants_all && !names.decl_line)
@@ -300,15 +297,8 @@ static struct names find_names(struct hotline_die start, bool wants_all)
             names.linkage = hotline_die_string(die, DW_AT_linkage_name);
         if (!names.linkage)
             names.linkage = hotline_die_string(die, DW_AT_MIPS_linkage_name);
-        struct hotline_die_place next;
-        if ((names.linkage && !wants_all) ||
-            !(hotline_die_reference(die, DW_AT_abstract_origin, &next) ||
-              hotline_die_reference(die, DW_AT_specification, &next)))
-            break;
-        hotline_die_fini(&owned);
-        die = owned = hotline_die_at(next);
-    }
-    hotline_die_fini(&owned);
+    } while ((!names.linkage || wants_all) && hotline_die_origins_next(&origins));
+    hotline_die_origins_fini(&origins);
     return names;
 }
 

@@ -524,26 +524,38 @@ bool hotline_die_next_child(struct hotline_die parent, struct hotline_die *child
     return next.handle != NULL;
 }
 
-struct hotline_die_identity hotline_die_identity(struct hotline_die die)
+bool hotline_die_origins_next(struct hotline_die_origins *origins)
 {
     enum {
-        MOST_HOPS = 4
+        MOST_HOPS = 16 /* a damaged file may have a cycle */
     };
+    struct hotline_die_place next;
+    if (origins->hops == MOST_HOPS ||
+        !(hotline_die_reference(origins->die, DW_AT_abstract_origin, &next) ||
+          hotline_die_reference(origins->die, DW_AT_specification, &next)))
+        return false;
+    hotline_die_origins_fini(origins);
+    origins->die = hotline_die_at(next);
+    origins->hops++;
+    return true;
+}
+
+void hotline_die_origins_fini(struct hotline_die_origins *origins)
+{
+    if (origins->hops)
+        hotline_die_fini(&origins->die);
+}
+
+struct hotline_die_identity hotline_die_identity(struct hotline_die die)
+{
     struct hotline_die_identity identity = {0};
-    struct hotline_die owned = {0};
-    for (int hops = 0; hops < MOST_HOPS; hops++) {
+    struct hotline_die_origins origins = {.die = die};
+    do {
         if (!identity.name)
-            identity.name = hotline_die_string(die, DW_AT_name);
+            identity.name = hotline_die_string(origins.die, DW_AT_name);
         if (!identity.type.dwarf)
-            hotline_die_reference(die, DW_AT_type, &identity.type);
-        struct hotline_die_place next;
-        if ((identity.name && identity.type.dwarf) ||
-            !(hotline_die_reference(die, DW_AT_abstract_origin, &next) ||
-              hotline_die_reference(die, DW_AT_specification, &next)))
-            break;
-        hotline_die_fini(&owned);
-        die = owned = hotline_die_at(next);
-    }
-    hotline_die_fini(&owned);
+            hotline_die_reference(origins.die, DW_AT_type, &identity.type);
+    } while (!(identity.name && identity.type.dwarf) && hotline_die_origins_next(&origins));
+    hotline_die_origins_fini(&origins);
     return identity;
 }

@@ -90,6 +90,16 @@ int hotline_die_places_equal(const void *left, const void *right);
  * after the last. */
 bool hotline_die_next_child(struct hotline_die parent, struct hotline_die *child);
 
+/* An instance refers to its abstract origin, and a definition to its declaration. This follows
+ * those references. It starts as {.die = DIE}, which it borrows. */
+struct hotline_die_origins {
+    struct hotline_die die;
+    unsigned hops;
+};
+
+bool hotline_die_origins_next(struct hotline_die_origins *origins);
+void hotline_die_origins_fini(struct hotline_die_origins *origins);
+
 /* The name and type of a variable or function, which may be its origin's or its declaration's. */
 struct hotline_die_identity {
     const char *name;              /* or NULL */
