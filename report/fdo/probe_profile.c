@@ -1,5 +1,7 @@
 #include "fdo/probe_profile.h"
 
+#include "symbol/intern.h"
+
 #define ENTRY_PROBE 1
 
 struct probe_builder {
@@ -27,7 +29,7 @@ static const struct hotline_pseudo_probe *probe_below(const struct probe_builder
 static const char *spell(const char *name)
 {
     g_autofree char *spelled = name ? hotline_spell_for_clang(name) : NULL;
-    return g_intern_string(spelled);
+    return hotline_intern(spelled);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the decoder bounds */

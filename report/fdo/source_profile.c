@@ -8,6 +8,7 @@
 
 #include "fdo/copies.h"
 #include "symbol/demangle.h"
+#include "symbol/intern.h"
 
 #include <math.h>
 #include <string.h>
@@ -115,7 +116,7 @@ static const char *spell(struct source_builder *builder, const char *name)
         g_autofree char *spelled = builder->dialect.compiler == HOTLINE_COMPILER_GCC
                                        ? spell_for_gcc(name)
                                        : hotline_spell_for_clang(name);
-        known = g_intern_string(spelled);
+        known = hotline_intern(spelled);
         g_hash_table_insert(builder->names, (char *)name, (char *)known);
     }
     return *known ? known : NULL;
@@ -406,7 +407,7 @@ static struct hotline_source_body *variant_of(struct hotline_source_body *caller
 {
     g_autofree char *renamed = g_strdup(name);
     *hotline_symbol_variant(renamed) = digit;
-    return hotline_source_body_inlined(caller, location, g_intern_string(renamed));
+    return hotline_source_body_inlined(caller, location, hotline_intern(renamed));
 }
 
 /* GCC looks for the lines of an inlined constructor or destructor under the name of variant 4. But

@@ -10,6 +10,7 @@
 #include "format/reader.h"
 #include "load/inputs.h"
 #include "load/parts.h"
+#include "symbol/intern.h"
 
 #include <string.h>
 
@@ -214,7 +215,7 @@ static bool fits_launch(struct job_launch *launch, const char *path,
     if (!run->rank)
         return strcmp(run->source, HOTLINE_MERGED_SOURCE) != 0;
     if (!launch->name) {
-        launch->name = g_intern_string(run->job);
+        launch->name = hotline_intern(run->job);
         launch->start_unix_ns = run->start_unix_ns;
     }
     g_autofree char *old = g_strconcat(path, ".old", NULL);

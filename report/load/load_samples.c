@@ -150,8 +150,7 @@ static bool add_alike(struct hotline_loader *loader, const struct hotline_column
     struct hotline_samples *samples = &loader->profile->samples;
     const uint32_t module = (uint32_t)hotline_loader_module(loader, rows.items->module)->index;
     const struct hotline_detail detail = loader->detail;
-    const bool is_running = columns->state <= HOTLINE_STATE_KERNEL;
-    const bool has_callers = rows.items->has_stack || !is_running;
+    const bool has_callers = rows.items->has_stack || hotline_is_off_processor(columns->state);
     if ((detail.stacks && has_callers) || detail.kernel == HOTLINE_KERNEL_ALONE ||
         (detail.kernel && rows.items->kernel_frame))
         return add_with_frames(loader, columns, module, rows);

@@ -17,17 +17,12 @@ void hotline_load_label(struct hotline_loader *loader, const struct hotline_labe
                             (char *)keep(loader, record->text));
 }
 
-static bool is_off_processor(enum hotline_state state)
-{
-    return state == HOTLINE_STATE_RUNNABLE || state == HOTLINE_STATE_BLOCKED;
-}
-
 void hotline_loader_set_state(struct hotline_loader *loader, const struct hotline_sample_row *row,
                               struct hotline_columns *columns)
 {
     if (row->state && row->state < HOTLINE_STATES)
         columns->state = row->state;
-    if (!is_off_processor(columns->state))
+    if (!hotline_is_off_processor(columns->state))
         return;
     const struct hotline_profile_wait wait = {
         g_hash_table_lookup(loader->file.labels, GUINT_TO_POINTER(row->system_call)),
@@ -80,7 +75,7 @@ uint32_t hotline_loader_add_leaf(struct hotline_loader *loader,
                                  struct hotline_stack_frame place)
 {
     struct hotline_samples *samples = &loader->profile->samples;
-    if (!loader->detail.stacks || !is_off_processor(columns->state))
+    if (!loader->detail.stacks || !hotline_is_off_processor(columns->state))
         return hotline_samples_add_frame(samples, place);
     /* The place becomes a caller, which is known by the last byte of its call. */
     const char *call = columns->wait ? columns->wait->system_call : NULL;

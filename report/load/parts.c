@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/quantity.h"
 #include "load/inputs.h"
+#include "symbol/intern.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ static struct hotline_part *find_part(struct part_scan *scan, uint32_t input)
     struct hotline_part *part = g_hash_table_lookup(scan->by_input, GUINT_TO_POINTER(input));
     if (part)
         return part;
-    const char *none = g_intern_static_string("");
+    const char *none = hotline_intern("");
     part = g_new(struct hotline_part, 1);
     *part = (struct hotline_part){.file = scan->file,
                                   .is_merged = input != 0,
@@ -62,9 +63,9 @@ static bool take_record(void *context, const struct hotline_record *record)
     }
     const struct hotline_input_record *input = &record->input;
     struct hotline_part *part = find_part(scan, input->id);
-    part->run = (struct hotline_run_record){.command = g_intern_string(input->run.command),
-                                            .host = g_intern_string(input->run.host),
-                                            .job = g_intern_string(input->run.job),
+    part->run = (struct hotline_run_record){.command = hotline_intern(input->run.command),
+                                            .host = hotline_intern(input->run.host),
+                                            .job = hotline_intern(input->run.job),
                                             .start_unix_ns = input->run.start_unix_ns,
                                             .rank = input->run.start_unix_ns ? input->run.rank : 0,
                                             .recording = input->run.recording};

@@ -4,6 +4,7 @@
 #include "query/suggest.h"
 #include "query/wait_credit.h"
 #include "symbol/function_name.h"
+#include "symbol/intern.h"
 
 struct counter {
     const struct hotline_calls *calls;
@@ -177,7 +178,7 @@ char *hotline_listings_suggest(const struct hotline_calls *calls, const char *pa
         if (!function->module || function->module->is_unplaced || !function->name)
             continue;
         g_autofree char *bare = hotline_function_name_bare(function->name);
-        g_ptr_array_add(names, (char *)g_intern_string(bare));
+        g_ptr_array_add(names, (char *)hotline_intern(bare));
     }
     return hotline_suggest(names, pattern);
 }

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "query/diff/lines.h"
 #include "query/idle.h"
+#include "symbol/intern.h"
 
 struct joiner {
     struct hotline_diff *diff;
@@ -70,18 +71,17 @@ static void add_traits(struct joiner *joiner, enum hotline_side side)
     const struct hotline_profile_module *program = program_of(flat->profile);
     /* The two programs are a pair even if they have no hot function in common. */
     if (program && program_of(joiner->diff->flats[!side]->profile))
-        hotline_pairing_add(joiner->modules, side, g_intern_string(program->path),
-                            g_intern_static_string("[program]"));
+        hotline_pairing_add(joiner->modules, side, hotline_intern(program->path),
+                            hotline_intern("[program]"));
     else
         program = NULL;
     for (guint i = 0; i < flat->rows->len; i++) {
         const struct hotline_row_key *key = &((struct hotline_row *)flat->rows->pdata[i])->key;
         const char *function = hotline_diff_function_name(key->function);
         if (key->module && key->module != program)
-            hotline_pairing_add(joiner->modules, side, g_intern_string(key->module->path),
-                                function);
+            hotline_pairing_add(joiner->modules, side, hotline_intern(key->module->path), function);
         if (key->file)
-            hotline_pairing_add(joiner->files, side, g_intern_string(key->file), function);
+            hotline_pairing_add(joiner->files, side, hotline_intern(key->file), function);
     }
 }
 
@@ -90,16 +90,16 @@ static struct hotline_diff_row key_of(struct joiner *joiner, enum hotline_side s
 {
     const enum hotline_grouping by = joiner->diff->request->query.grouping;
     if (key->datum && !hotline_row_key_is_unplaced(key))
-        return (struct hotline_diff_row){.module = g_intern_string(key->datum->name),
-                                         .function = g_intern_string(key->datum->name)};
+        return (struct hotline_diff_row){.module = hotline_intern(key->datum->name),
+                                         .function = hotline_intern(key->datum->name)};
     if (by == HOTLINE_BY_STATE || !key->module)
-        return (struct hotline_diff_row){.module = g_intern_string(key->function),
-                                         .function = g_intern_string(key->function),
+        return (struct hotline_diff_row){.module = hotline_intern(key->function),
+                                         .function = hotline_intern(key->function),
                                          .is_unplaced = key->function,
                                          .state = key->state};
     struct hotline_diff_row row = {
-        .module = hotline_pairing_common(joiner->modules, side, g_intern_string(key->module->path)),
-        .file = hotline_pairing_common(joiner->files, side, g_intern_string(key->file)),
+        .module = hotline_pairing_common(joiner->modules, side, hotline_intern(key->module->path)),
+        .file = hotline_pairing_common(joiner->files, side, hotline_intern(key->file)),
         .is_unplaced = key->module->is_unplaced,
     };
     if (by == HOTLINE_BY_FUNCTION || hotline_diff_has_lines(joiner->diff))

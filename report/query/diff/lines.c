@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "code/code.h"
+#include "symbol/intern.h"
 
 /* Aligning takes a table of this many pairs of lines. Longer functions go by offset alone. */
 #define MOST_PAIRS (16 << 20)
@@ -57,8 +58,8 @@ static struct outline *find_outline(struct hotline_line_map *map, enum hotline_s
                                     const struct hotline_row_key *key)
 {
     const struct outline wanted = {
-        .module = hotline_pairing_common(map->modules, side, g_intern_string(key->module->path)),
-        .file = hotline_pairing_common(map->files, side, g_intern_string(key->file)),
+        .module = hotline_pairing_common(map->modules, side, hotline_intern(key->module->path)),
+        .file = hotline_pairing_common(map->files, side, hotline_intern(key->file)),
         .function = hotline_diff_function_name(key->function),
     };
     struct outline *outline = g_hash_table_lookup(map->outlines, &wanted);

@@ -1,5 +1,7 @@
 #include "query/diff/names.h"
 
+#include "symbol/intern.h"
+
 #include <string.h>
 
 #define LEAST_SHARED_TRAITS 0.5
@@ -18,13 +20,13 @@ const char *hotline_diff_function_name(const char *name)
 {
     static GRegex *suffix;
     if (!name || !strchr(name, '.'))
-        return g_intern_string(name);
+        return hotline_intern(name);
     if (!suffix)
         suffix = g_regex_new("( \\[clone )?\\.(isra|part|cold|constprop|lto_priv|llvm|localalias|"
                              "__uniq|specialized)(\\.[0-9]+)*\\]?(?=$|\\.| \\[)",
                              G_REGEX_RAW, 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(suffix, name, -1, 0, "", 0, NULL);
-    return g_intern_string(plain && *plain ? plain : name);
+    return hotline_intern(plain && *plain ? plain : name);
 }
 
 bool hotline_diff_has_build(const struct hotline_profile *profile,

@@ -2,6 +2,7 @@
 
 #include "load/inputs.h"
 #include "query/idle.h"
+#include "symbol/intern.h"
 
 /* An exit status of 128 + N stands for signal N. */
 #define SIGNAL_STATUS_BASE 128
@@ -102,7 +103,7 @@ static void add_ending(struct hotline_diff_side *side, const struct hotline_prof
     struct hotline_ending ending = {.rank_count = profile->ranks->len};
     for (guint i = 0; i < profile->runs->len; i++) {
         const struct hotline_profile_run *file = profile->runs->pdata[i];
-        const char *path = g_intern_string(file->path);
+        const char *path = hotline_intern(file->path);
         const uint32_t status = file->end.exit_status;
         if (!file->ended || file->damaged_bytes)
             ending.cut_path = path;
@@ -118,7 +119,7 @@ static void add_ending(struct hotline_diff_side *side, const struct hotline_prof
     }
     for (guint i = 0; i < paths->len; i++)
         if (hotline_merged_is_cut(paths->pdata[i]))
-            ending.cut_path = g_intern_string(paths->pdata[i]);
+            ending.cut_path = hotline_intern(paths->pdata[i]);
     g_array_append_val(side->endings, ending);
 }
 
