@@ -62,7 +62,10 @@ bool hotline_load_frame(struct hotline_loader *loader, const struct hotline_fram
         return true;
     const struct hotline_stack_frame frame = {record->offset, (uint32_t)module->index,
                                               find_caller(loader, record->caller, record->is_cut)};
-    const uint32_t index = hotline_samples_add_frame(&loader->profile->samples, frame);
+    /* The agent's wrappers stand between a call and its target, and are not the program's. */
+    const uint32_t index = module->is_agent && frame.caller >= HOTLINE_ROOTS
+                               ? frame.caller
+                               : hotline_samples_add_frame(&loader->profile->samples, frame);
     define_frame(loader->file.frames, record->id, index);
     return index || fail_too_deep(loader, HOTLINE_DEEPEST_STACK);
 }

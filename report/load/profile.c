@@ -232,6 +232,7 @@ hotline_profile_add_module(struct hotline_profile *profile, GHashTable *by_ident
             .path = g_string_chunk_insert_const(profile->strings, record->path),
             .kind = record->kind,
             .is_unplaced = record->kind == HOTLINE_MODULE_KERNEL,
+            .is_agent = g_str_has_suffix(record->path, "/libhotline-agent.so"),
             .runtime = hotline_runtime_of(record->path),
             .build_id = record->build_id,
             .copies = g_array_new(false, false, sizeof *record),

@@ -104,6 +104,7 @@ struct hotline_profile_module {
     const char *path;
     enum hotline_module_kind kind;
     bool is_unplaced; /* [kernel], [unsampled] or [lost]: its path names its only function too */
+    bool is_agent;    /* Hotline's own code in the program, which is shown as one function */
     bool is_idle;     /* [idle threads], which counts as unplaced */
     /* NULL but in the module of the frames that tell a thread's state: their names, by bucket. */
     GPtrArray *state_names;

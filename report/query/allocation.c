@@ -17,7 +17,6 @@
 /* Twice what the agent records. */
 #define DEEPEST_STACK 96
 #define MOST_WRAPPERS 12
-#define AGENT_NAME "/libhotline-agent.so"
 
 /* How surely a frame is the user's. */
 enum site_rank {
@@ -143,9 +142,6 @@ static struct allocation_stack *name_stack(struct hotline_allocation_names *name
     for (size_t depth = 0; frame >= HOTLINE_ROOTS && depth < DEEPEST_STACK;
          frame = hotline_samples_caller(samples, frame), depth++) {
         const struct hotline_stack_place *place = hotline_samples_frame(samples, frame);
-        const struct hotline_profile_module *module = names->profile->modules->pdata[place->module];
-        if (depth && g_str_has_suffix(module->path, AGENT_NAME))
-            continue;
         GPtrArray *chain = g_hash_table_lookup(names->chains, place);
         if (!chain)
             g_hash_table_insert(names->chains, (void *)place, chain = name_place(names, place));

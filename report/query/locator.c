@@ -14,7 +14,7 @@ void hotline_locator_init(struct hotline_locator *locator,
                           const struct hotline_profile_module *module, enum hotline_depth depth)
 {
     *locator = (struct hotline_locator){.module = module, .depth = depth};
-    if (depth == HOTLINE_DEPTH_MODULE ||
+    if (depth == HOTLINE_DEPTH_MODULE || module->is_agent ||
         (module->kind != HOTLINE_MODULE_FILE && module->kind != HOTLINE_MODULE_VDSO))
         return;
     for (guint i = 0; i < module->copies->len && !locator->symbolizer; i++)
@@ -128,6 +128,8 @@ struct hotline_location hotline_locator_find(struct hotline_locator *locator, ui
     struct hotline_location location = {0};
     if (module->is_unplaced) {
         location.function.name = module->path;
+    } else if (module->is_agent) {
+        location.function.name = "[hotline]";
     } else if (module->kind == HOTLINE_MODULE_KERNEL_CODE) {
         const struct hotline_jit_symbol *symbol =
             hotline_jit_symbols_find(module->jit_symbols, bucket_index);
