@@ -27,13 +27,18 @@ def run(bench: Bench) -> Iterator[Figure]:
     yield Figure("tracking adds to that", bare["tracked"] - bare["untracked"], "ns")
 
     work = round(1000 * STEP_NS / outcome([], 200_000, 1000, 1000)[0])
-    paced = medians(lambda way: outcome(way, 1_000_000, work, 100_000)[0], ways, ROUNDS)
-    added = {name: 100 * (step_ns / paced["plain"] - 1) for name, step_ns in paced.items()}
-    yield Figure("million allocations a second", 1e3 / paced["plain"], "")
+
+    def rounds_per_step(way: Command) -> float:
+        step_ns, _, _, round_ns = outcome(way, 1_000_000, work, 100_000)
+        return step_ns / round_ns
+
+    paced = medians(rounds_per_step, ways, ROUNDS)
+    added = {name: 100 * (rounds / paced["plain"] - 1) for name, rounds in paced.items()}
+    yield Figure("million allocations a second", 1e3 / outcome([], 1_000_000, work, 100_000)[0], "")
     yield Figure("--cache --allocations=no at that rate", added["untracked"], "%")
     yield Figure("--cache at that rate", added["tracked"], "%", at_most=3)
 
-    _, plain_kib, _ = outcome([], LIVE_BLOCKS, 0, LIVE_BLOCKS)
-    _, own_kib, recorder_kib = outcome(ways["tracked"], LIVE_BLOCKS, 0, LIVE_BLOCKS)
+    _, plain_kib, _, _ = outcome([], LIVE_BLOCKS, 0, LIVE_BLOCKS)
+    _, own_kib, recorder_kib, _ = outcome(ways["tracked"], LIVE_BLOCKS, 0, LIVE_BLOCKS)
     yield Figure("recorder, 10 million live blocks", recorder_kib * 1024 / 1e6, "MB", at_most=64)
     yield Figure("added to that program's memory", 100 * (own_kib / plain_kib - 1), "%")
