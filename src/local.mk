@@ -99,6 +99,7 @@ liboverflow_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 pkglib_LTLIBRARIES += libhotline-agent.la
 libhotline_agent_la_SOURCES = \
 	src/agent/agent_sigsafe.c src/agent/agent.h \
+	src/agent/allocation_cache.h \
 	src/agent/allocation_labels_sigsafe.c src/agent/allocation_labels.h \
 	src/agent/allocation_stacks_sigsafe.c src/agent/allocation_stacks.h \
 	src/agent/allocations.c src/agent/allocations_sigsafe.c src/agent/allocations.h \

@@ -34,6 +34,7 @@ union hotline_message_draft {
 struct hotline_burst_budget {
     int64_t credit_ns;   /* what bursts may still cost */
     int64_t own_ns;      /* their time that has yet to be taken off a sample's weight */
+    int64_t tracking_ns; /* what tracking allocations has cost, and bursts have yet to give up */
     uint64_t weight_ns;  /* the program's time that the next one will stand for */
     uint64_t ended_ns;   /* when the last one ended */
     uint64_t sampled_ns; /* when the sample was taken that it is due to */
@@ -83,6 +84,9 @@ extern HOTLINE_THREAD_LOCAL volatile uintptr_t hotline_delayed_tick_ip;
 /* False also in the child of a vfork or a bare clone, which sees its parent's state and must not
  * change it. */
 HOTLINE_SIGNAL_SAFE bool hotline_agent_owns_process(void);
+
+/* Whether the instruction is the agent's own. */
+HOTLINE_SIGNAL_SAFE bool hotline_agent_has_code(uintptr_t ip);
 
 /* Whether new threads and programs should be sampled. */
 HOTLINE_SIGNAL_SAFE bool hotline_agent_is_recording(void);

@@ -1,7 +1,11 @@
 #include "agent/agent.h"
 
+#include <link.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+/* The agent's code lies between this and its dynamic section. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 struct hotline_agent hotline_agent;
 HOTLINE_THREAD_LOCAL struct hotline_agent_thread *hotline_this_thread;
@@ -10,6 +14,11 @@ HOTLINE_THREAD_LOCAL volatile uintptr_t hotline_delayed_tick_ip;
 bool hotline_agent_owns_process(void)
 {
     return hotline_agent.loaded && getpid() == hotline_agent.pid;
+}
+
+bool hotline_agent_has_code(uintptr_t ip)
+{
+    return ip >= (uintptr_t)__ehdr_start && ip < (uintptr_t)_DYNAMIC;
 }
 
 bool hotline_agent_is_recording(void)

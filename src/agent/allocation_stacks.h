@@ -2,7 +2,14 @@
 #ifndef HOTLINE_AGENT_ALLOCATION_STACKS_H
 #define HOTLINE_AGENT_ALLOCATION_STACKS_H
 
+#include "agent/allocation_cache.h"
 #include "channel/allocation_map.h"
+
+/* Further threads share them. In thread-local storage they would take room from each stack. */
+#define HOTLINE_ALLOCATION_CACHES 32
+
+/* Set before the map is. */
+extern struct hotline_allocation_cache *hotline_allocation_caches;
 
 /* The thread's own stack, all of which can be read. Empty if it is not known. */
 struct hotline_stack_bounds {

@@ -3,8 +3,8 @@
  * first caller is usually the next in the array, and the others are found by a hash.
  *
  * The return address and the stack's depth alone would be quicker still, but are the same for two
- * calls of one wrapper. libunwind and libgcc take microseconds, and locks under which they call
- * malloc. */
+ * calls of one wrapper; allocation_cache.h comes close to it. libunwind and libgcc take
+ * microseconds, and locks under which they call malloc. */
 #include "agent/allocation_stacks.h"
 
 #include "agent/allocation_labels.h"
@@ -29,6 +29,7 @@
 /* Few pages, as each costs a short program a fault. */
 #define HASH_BITS 13
 #define KNOWN_CODE_SLOTS 2048
+#define IN_REGISTER SIZE_MAX
 #define WORD_BYTES sizeof(uintptr_t)
 /* arm64 may sign a return address in the other bits. */
 #define ADDRESS_MASK ((UINT64_C(1) << HOTLINE_MAP_ADDRESS_BITS) - 1)
@@ -38,6 +39,11 @@ HOTLINE_THREAD_LOCAL struct hotline_stack_bounds hotline_stack_bounds;
 static _Atomic uint16_t by_callee[1U << HASH_BITS];
 static _Atomic uint16_t by_code[KNOWN_CODE_SLOTS]; /* some frame with that return address */
 static _Atomic uint32_t frame_count = HOTLINE_ALLOCATION_ROOTS;
+
+struct hotline_allocation_cache *hotline_allocation_caches;
+static _Atomic uint32_t cache_users;
+static _Atomic uint64_t generation; /* of the loaded code */
+static HOTLINE_THREAD_LOCAL struct hotline_allocation_cache *own_cache;
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): registers and tables hold addresses as integers. */
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
@@ -84,11 +90,6 @@ static bool is_in_libc(uintptr_t ip)
     return false;
 }
 #endif
-
-static uintptr_t word_at(uintptr_t address)
-{
-    return *(const uintptr_t *)address;
-}
 /* NOLINTEND(performance-no-int-to-ptr) */
 
 static bool fits_words(int64_t bytes)
@@ -203,35 +204,44 @@ static inline size_t frame_of(struct hotline_allocation_frame *frames, size_t ca
     return add_to_list(list, frames, (uint16_t)callee, return_address, is_large);
 }
 
-uint16_t hotline_allocation_stack_id(struct hotline_allocation_map *map, uintptr_t return_address,
-                                     uintptr_t stack_pointer, uintptr_t frame_pointer,
-                                     size_t size_bytes, enum hotline_allocation_root root)
+static inline void note_read(struct hotline_walk_reads *reads, size_t offset)
 {
-    const bool is_large = size_bytes >= LARGE_BLOCK_BYTES;
+    if (reads->count < HOTLINE_CACHED_WORDS)
+        reads->offsets[reads->count] = offset;
+    reads->count++;
+}
+
+/* Returns `root` if the map is full. */
+static inline uint16_t walk(struct hotline_allocation_frame *frames,
+                            struct hotline_walk_start start, bool is_large,
+                            enum hotline_allocation_root root, struct hotline_walk_reads *reads)
+{
     const unsigned last = HOTLINE_FRAME_LAST | (is_large ? 0 : HOTLINE_FRAME_LAST_OF_SMALL);
-    /* Tables can be wrong. Of a coroutine's stack, only the page in use is known to exist. */
-    const struct hotline_stack_bounds bounds = hotline_stack_bounds;
-    const uintptr_t limit = bounds.top - stack_pointer < bounds.size_bytes
-                                ? bounds.top
-                                : ((stack_pointer - 1) | (HOTLINE_MAP_PAGE_BYTES - 1)) + 1;
-    struct hotline_allocation_frame *frames = map->frames;
-    size_t id = frame_of(frames, root, return_address, is_large);
+    size_t id = frame_of(frames, root, start.return_address, is_large);
     if (!id)
         return (uint16_t)root;
-    struct hotline_allocation_frame *frame = &frames[id];
-    while (!(frame->flags & last)) {
+    /* In words from the stack pointer. */
+    size_t at = 0, pointer_at = IN_REGISTER;
+    for (struct hotline_allocation_frame *frame = &frames[id]; !(frame->flags & last);) {
         if (frame->flags & HOTLINE_FRAME_BY_POINTER) {
-            if (frame_pointer < stack_pointer || frame_pointer > limit ||
-                frame_pointer % WORD_BYTES)
+            if (pointer_at == IN_REGISTER)
+                reads->has_frame_pointer = true;
+            else
+                note_read(reads, pointer_at);
+            const uintptr_t bytes =
+                (pointer_at == IN_REGISTER ? start.frame_pointer : start.stack[pointer_at]) -
+                (uintptr_t)start.stack;
+            if (bytes % WORD_BYTES || bytes / WORD_BYTES < at)
                 break;
-            stack_pointer = frame_pointer;
+            at = bytes / WORD_BYTES;
         }
-        stack_pointer += frame->size_words * WORD_BYTES;
-        if (stack_pointer > limit)
+        at += frame->size_words;
+        if (at > start.readable_words)
             break;
-        return_address = word_at(stack_pointer - frame->return_words * WORD_BYTES) & ADDRESS_MASK;
+        note_read(reads, at - frame->return_words);
+        const uintptr_t return_address = start.stack[at - frame->return_words] & ADDRESS_MASK;
         if (frame->pointer_words)
-            frame_pointer = word_at(stack_pointer - frame->pointer_words * WORD_BYTES);
+            pointer_at = at - frame->pointer_words;
         /* Past the last frame come the replaced labels, which are harmless to compare. */
         if (__builtin_expect(is_frame(frame + 1, id, return_address), true) && id < UINT16_MAX) {
             id++;
@@ -243,9 +253,66 @@ uint16_t hotline_allocation_stack_id(struct hotline_allocation_map *map, uintptr
             break;
         frame = &frames[id = caller];
     }
-    if (size_bytes > atomic_load_explicit(&frame->largest_bytes, memory_order_relaxed))
-        atomic_store_explicit(&frame->largest_bytes, size_bytes, memory_order_relaxed);
     return (uint16_t)id;
+}
+
+/* Tables can be wrong. Of a coroutine's stack, only the page in use is known to exist. */
+static inline struct hotline_walk_start start_at(uintptr_t return_address, uintptr_t stack_pointer,
+                                                 uintptr_t frame_pointer)
+{
+    const size_t depth_bytes = hotline_stack_bounds.top - stack_pointer;
+    const size_t readable_bytes = depth_bytes < hotline_stack_bounds.size_bytes
+                                      ? depth_bytes
+                                      : -stack_pointer % HOTLINE_MAP_PAGE_BYTES;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds the address. */
+    return (struct hotline_walk_start){return_address, (const uintptr_t *)stack_pointer,
+                                       frame_pointer, readable_bytes / WORD_BYTES};
+}
+
+static inline uint16_t note_size(struct hotline_allocation_map *map, uint16_t id, size_t size_bytes)
+{
+    _Atomic uint64_t *largest_bytes = &map->frames[id].largest_bytes;
+    if (size_bytes > atomic_load_explicit(largest_bytes, memory_order_relaxed))
+        atomic_store_explicit(largest_bytes, size_bytes, memory_order_relaxed);
+    return id;
+}
+
+static inline bool is_cached(size_t size_bytes, enum hotline_allocation_root root)
+{
+    return size_bytes < LARGE_BLOCK_BYTES && root == HOTLINE_FROM_HEAP;
+}
+
+__attribute__((noinline)) static uint16_t walk_and_cache(struct hotline_allocation_map *map,
+                                                         uintptr_t return_address,
+                                                         uintptr_t stack_pointer,
+                                                         uintptr_t frame_pointer, size_t size_bytes,
+                                                         enum hotline_allocation_root root)
+{
+    const struct hotline_walk_start start = start_at(return_address, stack_pointer, frame_pointer);
+    const uint64_t key = hotline_cache_key(start, generation);
+    struct hotline_walk_reads reads;
+    reads.count = 0;
+    reads.has_frame_pointer = false;
+    const uint16_t id = walk(map->frames, start, size_bytes >= LARGE_BLOCK_BYTES, root, &reads);
+    if (is_cached(size_bytes, root)) {
+        own_cache =
+            own_cache ?: &hotline_allocation_caches[cache_users++ % HOTLINE_ALLOCATION_CACHES];
+        hotline_cache_add(own_cache, key, start, &reads, id);
+    }
+    return note_size(map, id, size_bytes);
+}
+
+uint16_t hotline_allocation_stack_id(struct hotline_allocation_map *map, uintptr_t return_address,
+                                     uintptr_t stack_pointer, uintptr_t frame_pointer,
+                                     size_t size_bytes, enum hotline_allocation_root root)
+{
+    const struct hotline_walk_start start = start_at(return_address, stack_pointer, frame_pointer);
+    const uint16_t id =
+        own_cache && is_cached(size_bytes, root)
+            ? hotline_cache_find(own_cache, hotline_cache_key(start, generation), start)
+            : 0;
+    return id ? note_size(map, id, size_bytes)
+              : walk_and_cache(map, return_address, stack_pointer, frame_pointer, size_bytes, root);
 }
 
 void hotline_allocation_stacks_forget(uintptr_t start, uintptr_t end)
@@ -255,4 +322,5 @@ void hotline_allocation_stacks_forget(uintptr_t start, uintptr_t end)
     for (size_t id = 0; map && id < HOTLINE_MIN(count, HOTLINE_ALLOCATION_IDS); id++)
         if (map->frames[id].return_address - 1 - start < end - start)
             map->frames[id].return_address = 0;
+    generation++;
 }

@@ -64,14 +64,19 @@ void hotline_allocations_start(void)
 {
     if (!hotline_agent.allocations.is_on || !hotline_this_thread)
         return;
-    struct hotline_allocation_map *map = mmap(NULL, sizeof *map, PROT_READ | PROT_WRITE,
-                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (map == MAP_FAILED || !redirect()) {
-        if (map != MAP_FAILED)
-            munmap(map, sizeof *map);
+    struct {
+        struct hotline_allocation_map map;
+        struct hotline_allocation_cache caches[HOTLINE_ALLOCATION_CACHES];
+    } *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED || !redirect()) {
+        if (memory != MAP_FAILED)
+            munmap(memory, sizeof *memory);
         hotline_agent_fall_short(HOTLINE_SHORTFALL_NO_ALLOCATIONS);
         return;
     }
+    struct hotline_allocation_map *map = &memory->map;
+    hotline_allocation_caches = memory->caches;
     /* The kernel puts these bytes above the first stack. */
     hotline_stack_bounds = (struct hotline_stack_bounds){
         getauxval(AT_RANDOM), FIRST_STACK_GAP_BYTES - FIRST_STACK_GAP_BYTES / 4};

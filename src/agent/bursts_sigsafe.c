@@ -20,6 +20,10 @@
 #define MOST_DEBT_NS 4000000
 /* Several times what a signal takes to arrive. */
 #define LONGEST_DELAY_NS 300000
+/* Tracking allocations may cost this share on top of the budget. */
+#define FREE_TRACKING_PPM 4000
+/* Some samples' worth, so that a phase of allocating does not cost a later one its bursts. */
+#define MOST_TRACKING_DEBT_NS 8000000
 
 const struct hotline_lookahead *_Atomic hotline_bursts_library;
 static _Atomic bool has_given_up;
@@ -39,6 +43,21 @@ static uint64_t thread_cpu_ns(void)
     return hotline_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* The samples that fall in the agent measure what tracking costs. Returns how much of `earned_ns`
+ * goes to that. It is half at most, so that a program that only allocates still gets bursts. */
+static int64_t pay_for_tracking(struct hotline_burst_budget *budget,
+                                const struct hotline_perf_sample *sample, int64_t earned_ns)
+{
+    if (!hotline_agent.allocations.is_on)
+        return 0;
+    const int64_t weight_ns = (int64_t)sample->weight;
+    const int64_t owed_ns = budget->tracking_ns - weight_ns * FREE_TRACKING_PPM / HOTLINE_PPM +
+                            (hotline_agent_has_code(sample->ip) ? weight_ns : 0);
+    const int64_t paid_ns = HOTLINE_MIN(HOTLINE_MAX(owed_ns, 0), earned_ns / 2);
+    budget->tracking_ns = HOTLINE_MIN(HOTLINE_MAX(owed_ns - paid_ns, 0), MOST_TRACKING_DEBT_NS);
+    return paid_ns;
+}
+
 bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
                                 struct hotline_perf_sample *sample, const ucontext_t *context)
 {
@@ -54,6 +73,7 @@ bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
     const int64_t earned_ns = (int64_t)(sample->weight * plan->overhead_ppm / HOTLINE_PPM);
     /* Samples that come more rarely than planned, as a timer's may, get longer bursts. */
     const int64_t most_ns = HOTLINE_MAX((int64_t)MOST_CREDIT * plan->burst_ns, earned_ns);
+    budget->credit_ns -= pay_for_tracking(budget, sample, earned_ns);
     budget->credit_ns = HOTLINE_MIN(budget->credit_ns + earned_ns, most_ns);
     budget->thread_ns += sample->weight;
     if (context) {
@@ -109,19 +129,39 @@ static void send_line_uses(struct hotline_agent_thread *thread,
                            const struct hotline_line_uses *uses, const ucontext_t *context)
 {
     struct hotline_sharing_message *message = &thread->draft->sharing;
-    const size_t size = uses->count * sizeof *uses->items;
+    uint32_t count = 0;
+    for (size_t i = 0; i < uses->count; i++) {
+        if (hotline_agent_has_code(uses->items[i].ip))
+            continue;
+        message->uses.items[count] = uses->items[i];
+        message->uses.items[count++].allocation = hotline_allocation_of(
+            thread, hotline_line_use_address(&uses->items[i]), thread->budget.sampled_ns);
+    }
+    const size_t size = count * sizeof *uses->items;
     message->header = (struct hotline_message){
         (uint32_t)(offsetof(struct hotline_sharing_message, uses.items) + size),
         HOTLINE_MESSAGE_SHARING};
     message->time_ns = thread->budget.sampled_ns + 1;
     message->stack_pointer = HOTLINE_CONTEXT_SP(context);
     message->weight_ns = thread->budget.weight_ns;
-    message->uses.count = uses->count;
-    memcpy(message->uses.items, uses->items, size);
-    for (size_t i = 0; i < uses->count; i++)
-        message->uses.items[i].allocation = hotline_allocation_of(
-            thread, hotline_line_use_address(&uses->items[i]), thread->budget.sampled_ns);
-    hotline_channel_send(&hotline_agent.channel, thread->slot, &message->header);
+    message->uses.count = count;
+    if (count)
+        hotline_channel_send(&hotline_agent.channel, thread->slot, &message->header);
+}
+
+/* The agent's own accesses are not the program's misses. Returns the end of the copies. */
+static struct hotline_burst_load *copy_loads(const struct hotline_agent_thread *thread,
+                                             const struct hotline_burst *burst,
+                                             struct hotline_burst_load *copy)
+{
+    for (size_t i = 0; i < burst->load_count; i++) {
+        if (hotline_agent_has_code(burst->loads[i].ip))
+            continue;
+        *copy = burst->loads[i];
+        copy->allocation = hotline_allocation_of(thread, copy->address, thread->budget.sampled_ns);
+        copy++;
+    }
+    return copy;
 }
 
 /* Returns whether the recorder got any counts. */
@@ -141,11 +181,7 @@ static bool send_burst(struct hotline_agent_thread *thread, const struct hotline
     const void *end;
     if (is_probing()) {
         message->path = burst->path;
-        memcpy(message->loads, burst->loads, burst->load_count * sizeof *burst->loads);
-        for (size_t i = 0; i < burst->load_count; i++)
-            message->loads[i].allocation =
-                hotline_allocation_of(thread, burst->loads[i].address, thread->budget.sampled_ns);
-        end = message->loads + burst->load_count;
+        end = copy_loads(thread, burst, message->loads);
     } else {
         memcpy(message->stretches, burst->stretches,
                burst->stretch_count * sizeof *burst->stretches);

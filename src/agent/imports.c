@@ -1,5 +1,6 @@
 #include "agent/imports.h"
 
+#include "agent/agent.h"
 #include "agent/fork_gate.h"
 #include "agent/libc.h"
 #include "base/array.h"
@@ -17,9 +18,6 @@
 #define ADDRESS_RELOCATION R_AARCH64_GLOB_DAT
 #define DATA_RELOCATION R_AARCH64_ABS64
 #endif
-
-/* The agent's code lies between this and its dynamic section. */
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 struct library {
     const struct dl_phdr_info *module;
@@ -133,7 +131,7 @@ static void rebind(const struct library *library, const ElfW(Rela) * relocation)
             continue;
         const uintptr_t global = functions[i].global;
         /* Until its first use, a lazy import points into the library itself. */
-        if (global >= (uintptr_t)__ehdr_start && global < (uintptr_t)_DYNAMIC &&
+        if (hotline_agent_has_code(global) &&
             (*slot == functions[i].original || segment_at(library->module, PT_LOAD, *slot)))
             store(library->module, slot, global);
     }
@@ -268,7 +266,7 @@ static int redirect_module(struct dl_phdr_info *module, size_t size, void *conte
 {
     (void)size;
     struct redirections *all = context;
-    if (segment_at(module, PT_LOAD, (uintptr_t)__ehdr_start))
+    if (hotline_agent_has_code((uintptr_t)module->dlpi_phdr))
         return 0;
     const struct library library = library_of(module);
     bool defines_any = false;

@@ -18,6 +18,7 @@
 typedef uintptr_t three_words(uintptr_t, uintptr_t, uintptr_t);
 
 struct hotline_allocator hotline_allocator;
+static _Atomic bool packs_granules; /* a block has been seen to start within one */
 
 /* No function of the heap has more than three arguments. */
 static inline uintptr_t call(hotline_allocator_function *function, uintptr_t a, uintptr_t b,
@@ -40,13 +41,28 @@ static inline size_t extent_of(uintptr_t block, size_t size_bytes)
                : size_bytes;
 }
 
+/* jemalloc and tcmalloc put two such blocks in a granule. If their stacks differ, it gets neither.
+ */
+__attribute__((noinline)) static uint16_t id_for_half_granule(struct hotline_allocation_map *map,
+                                                              uintptr_t block, uint16_t id)
+{
+    if (!packs_granules)
+        packs_granules = true;
+    struct hotline_map_view view = hotline_labels_view(map);
+    const uint16_t other = (uint16_t)hotline_allocation_map_label(&view, block);
+    return other && other != id ? HOTLINE_FROM_HEAP : id;
+}
+
 static inline void track(uintptr_t block, size_t size_bytes, uint64_t began, OF_CALLER)
 {
     struct hotline_allocation_map *map = hotline_own_map;
     if (!map || !block)
         return;
-    const uint16_t id = hotline_allocation_stack_id(map, return_address, stack_pointer,
-                                                    frame_pointer, size_bytes, HOTLINE_FROM_HEAP);
+    uint16_t id = hotline_allocation_stack_id(map, return_address, stack_pointer, frame_pointer,
+                                              size_bytes, HOTLINE_FROM_HEAP);
+    if ((block % HOTLINE_MAP_GRANULE_BYTES || packs_granules) &&
+        size_bytes <= HOTLINE_MAP_GRANULE_BYTES / 2)
+        id = id_for_half_granule(map, block, id);
     hotline_labels_set(map, block, extent_of(block, size_bytes), id, began);
 }
 

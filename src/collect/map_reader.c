@@ -9,7 +9,6 @@
 
 #define KEPT_PAGES 256
 #define LONGEST_CALL_NS 1000000
-#define GRANULE_BYTES (1U << HOTLINE_MAP_GRANULE_SHIFT)
 
 struct kept_page {
     uint64_t address;
@@ -141,8 +140,8 @@ uint16_t hotline_map_reader_find(struct hotline_map_reader *reader,
     reader->time_ns = reader->last_read_ns - 1;
     /* A new page is often first touched by the allocator, in the header next to a block. */
     const uint64_t label = hotline_allocation_map_label(view, address)
-                               ?: hotline_allocation_map_label(view, address + GRANULE_BYTES)
-                               ?: hotline_allocation_map_label(view, address - GRANULE_BYTES);
+                               ?: hotline_allocation_map_label(view, address + HOTLINE_MAP_GRANULE_BYTES)
+                               ?: hotline_allocation_map_label(view, address - HOTLINE_MAP_GRANULE_BYTES);
     if (hotline_label_since(label) <= time)
         return (uint16_t)label;
     const uint16_t id = find_replaced(view, address, time);

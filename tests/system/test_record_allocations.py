@@ -112,6 +112,32 @@ class PageFaults(Allocations):
         self.assertIn(name, self.hotline("report", self.profile, "--by", "allocation").stdout)
         self.assertNotIn(name, self.hotline("report", self.profile, "--by", "data").stdout)
 
+    def faults_through(self, function):
+        rows = (row for row in self.rows() if row["allocation"])
+        return sum(r["value"] for r in rows if function in [c["function"] for c in r["stack"]])
+
+    def test_stacks_of_one_depth_are_told_apart(self):
+        self.require_small_pages()
+        preload = f"LD_PRELOAD={self.allocator(ALLOCATORS[0])}"  # it writes no headers
+        self.record("env", preload, self.compile(SOURCES / "look_alikes.c"), flags=FAULTS)
+        self.assertAlmostEqual(self.faults_through("used"), 1000, delta=30)
+        self.assertLess(self.faults_through("unused"), 30)
+
+    def test_a_block_of_one_word_is_not_taken_for_its_neighbour(self):
+        preload = f"LD_PRELOAD={self.allocator(ALLOCATORS[0])}"
+        self.record("env", preload, self.compile(SOURCES / "look_alikes.c"), "words", flags=FAULTS)
+        self.assertGreater(self.faults_through("main"), 0)
+        self.assertLess(self.faults_through("unused"), 30)
+
+    def test_the_agent_is_one_function_and_nobodys_caller(self):
+        self.record(self.compile(SOURCES / "sites.c"), flags=[*FAULTS, "-g"])
+        rows = self.report(self.profile)["rows"]
+        own = [row for row in rows if "libhotline-agent" in (row["module"] or "")]
+        self.assertEqual([(row["function"], row["line"]) for row in own], [("[hotline]", None)])
+        folded = self.hotline("export", self.profile, "--format", "folded", "-o", "-").stdout
+        self.assertRegex(folded, r";checked;\w*malloc")
+        self.assertNotRegex(folded, r"wrap_|main;.*\[hotline\];")
+
     def test_merge_bundle_and_diff_keep_them(self):
         source = SOURCES / "sites.c"
         self.record(self.compile(source), flags=FAULTS)
@@ -166,6 +192,13 @@ class Harm(Allocations):
             preload = f"LD_PRELOAD={self.allocator(name)}"
             self.record("env", preload, self.dir / "hostile", *libraries, flags=FAULTS)
 
+    @in_modes(KERNEL)
+    def test_exceptions_and_jumps_leave_a_failing_new(self):
+        program = self.compile(SOURCES / "failures.cc", "-std=c++17", compiler="g++")
+        self.record(program, flags=FAULTS)
+        for name in ALLOCATORS:
+            self.record("env", f"LD_PRELOAD={self.allocator(name)}", program, flags=FAULTS)
+
 
 @unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
 class Probe(Allocations):
@@ -182,6 +215,8 @@ class Probe(Allocations):
         hot, cold = (values[harness.line_of(source, f"PLANTED {n}")] for n in ("hot", "cold"))
         self.assertTrue(hot > cold > 0, rows)
         self.assertGreater(hot + cold, 0.98 * sum(row["value"] for row in rows), rows)
+        loading = self.report(self.profile, "-e", "loads")["rows"]
+        self.assertNotIn("[hotline]", [row["function"] for row in loading if row["value"]])
 
 
 if __name__ == "__main__":

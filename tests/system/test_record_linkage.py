@@ -21,7 +21,8 @@ SIGNAL_SAFE = set(
     ZydisDecoderDecodeFull ZydisDecoderEnableMode ZydisDecoderInit ZydisGetVersion
     __cpu_indicator_init __cpu_model
     __libc_single_threaded _dl_find_object
-    _GLOBAL_OFFSET_TABLE_ __ehdr_start __errno_location __stack_chk_fail __stack_chk_guard
+    _DYNAMIC _GLOBAL_OFFSET_TABLE_
+    __ehdr_start __errno_location __stack_chk_fail __stack_chk_guard
     """.split()
 )
 # What the manual lets an overflow handler call.

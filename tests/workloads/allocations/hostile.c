@@ -96,6 +96,11 @@ int main(int argc, char **argv)
     volatile size_t too_much = SIZE_MAX / 2;
     errno = 0;
     CHECK(!saved_malloc(too_much) && errno == ENOMEM && !calloc(too_much, too_much));
+    char *volatile kept = memcpy(malloc(10000), "kept", sizeof "kept");
+    CHECK(!realloc(kept, too_much) && strcmp(kept, "kept") == 0);
+    errno = EDOM;
+    churn(100);
+    CHECK(errno == EDOM);
     void *reserved = mmap(NULL, (size_t)1 << 38, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
     munmap(reserved, (size_t)1 << 38);
     for (int i = 1; i < argc; i++) {
