@@ -44,7 +44,7 @@ static uint64_t thread_cpu_ns(void)
 }
 
 /* The samples that fall in the agent measure what tracking costs. Returns how much of `earned_ns`
- * goes to that. It is half at most, so that a program that only allocates still gets bursts. */
+ * goes to that: at most half of what the signal leaves, so that there are always bursts. */
 static int64_t pay_for_tracking(struct hotline_burst_budget *budget,
                                 const struct hotline_perf_sample *sample, int64_t earned_ns)
 {
@@ -53,7 +53,9 @@ static int64_t pay_for_tracking(struct hotline_burst_budget *budget,
     const int64_t weight_ns = (int64_t)sample->weight;
     const int64_t owed_ns = budget->tracking_ns - weight_ns * FREE_TRACKING_PPM / HOTLINE_PPM +
                             (hotline_agent_has_code(sample->ip) ? weight_ns : 0);
-    const int64_t paid_ns = HOTLINE_MIN(HOTLINE_MAX(owed_ns, 0), earned_ns / 2);
+    const struct hotline_burst_plan *plan = &hotline_agent.bursts;
+    const int64_t spare_ns = earned_ns - (plan->pays_for_signals ? plan->signal_ns : 0);
+    const int64_t paid_ns = HOTLINE_MAX(HOTLINE_MIN(owed_ns, spare_ns / 2), 0);
     budget->tracking_ns = HOTLINE_MIN(HOTLINE_MAX(owed_ns - paid_ns, 0), MOST_TRACKING_DEBT_NS);
     return paid_ns;
 }
