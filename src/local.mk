@@ -301,6 +301,7 @@ libinterpreter_la_SOURCES = \
 	src/lookahead/memory_sigsafe.c src/lookahead/memory.h \
 	src/lookahead/operands_sigsafe.c \
 	src/lookahead/pages_sigsafe.c src/lookahead/pages.h \
+	src/lookahead/residence_sigsafe.c src/lookahead/residence.h \
 	src/lookahead/sharing_sigsafe.c src/lookahead/sharing.h \
 	src/lookahead/state_sigsafe.c src/lookahead/state.h \
 	src/lookahead/tally.h \

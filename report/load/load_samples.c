@@ -77,7 +77,10 @@ static struct hotline_columns select_series(struct hotline_loader *loader,
 {
     hotline_loader_set_state(loader, row, &columns);
     columns.is_modelled = row->is_modelled != 0;
-    columns.pattern = loader->detail.patterns ? row->pattern : 0;
+    columns.pattern = loader->detail.patterns
+                          ? hotline_pattern_with_level(row->pattern, HOTLINE_LEVEL_UNKNOWN)
+                          : 0;
+    columns.level = hotline_pattern_level(row->pattern);
     if (loader->detail.data && row->data_kind <= HOTLINE_DATA_OTHER)
         columns.data_kind = row->data_kind;
     if (columns.data_kind == HOTLINE_DATA_GLOBAL || columns.data_kind == HOTLINE_DATA_FILE)

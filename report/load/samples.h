@@ -7,6 +7,7 @@
 #ifndef HOTLINE_LOAD_SAMPLES_H
 #define HOTLINE_LOAD_SAMPLES_H
 
+#include "format/pattern.h"
 #include "format/records.h"
 #include "load/set.h"
 #include "load/trie.h"
@@ -67,7 +68,8 @@ struct hotline_columns {
     const struct hotline_profile_event *event;
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t is_modelled; /* see struct hotline_sample_row */
+    uint32_t is_modelled; /* see struct hotline_sample_row */
+    enum hotline_level level;
     const struct hotline_profile_wait
         *wait;        /* NULL unless the thread waited, and for something known */
     uint64_t pattern; /* packed as in format/pattern.h */

@@ -118,12 +118,16 @@ static struct hotline_row **find_site_rows(const struct hotline_flat *flat,
 }
 
 static void add_data(const struct hotline_flat *flat, struct hotline_row *row,
-                     const struct hotline_datum *datum, struct hotline_frame_tally sample)
+                     const struct hotline_call_entry *entry)
 {
+    const struct hotline_frame_tally sample = entry->at.row;
+    const enum hotline_level level =
+        entry->columns->level ?: hotline_level_by_latency(entry->columns->event, sample.latency);
+    row->levels[level] += (float)entry->tally.value;
     row->latency.cycles += (double)sample.latency.value;
     row->latency.samples += (double)sample.latency.samples;
     if (hotline_query_wants_main_data(flat->query))
-        hotline_row_add_data_value(row, datum, sample.tally.value);
+        hotline_row_add_data_value(row, entry->series->datum, sample.tally.value);
 }
 
 static void add_state(const struct hotline_flat *flat, struct hotline_row *row,
@@ -207,7 +211,7 @@ static void add_self(struct hotline_flat *flat, struct hotline_grouper *grouper,
                 hotline_row_add_rank_tally(row, rank, entry.tally);
         }
         if (event == flat->data_event && entry.tally.samples)
-            add_data(flat, row, entry.series->datum, entry.at.row);
+            add_data(flat, row, &entry);
     }
 }
 

@@ -14,6 +14,7 @@
 #define MODEL_ERROR 0.7
 /* Between the latencies of L3 and memory on the processors of the last ten years. */
 #define SLOWEST_L3_CYCLES 170
+#define MAIN_LEVEL_SHARE (2.0 / 3)
 
 bool hotline_event_counts_misses(const struct hotline_profile_event *event)
 {
@@ -55,8 +56,41 @@ double hotline_probe_error_percent(const struct hotline_profile_event *event, ui
     return hypot(100 * NINE_IN_TEN * sqrt(variance / (double)MAX(samples, 1)), method_percent);
 }
 
-const char *hotline_probe_level(double latency_cycles)
+enum hotline_level hotline_level_by_latency(const struct hotline_profile_event *event,
+                                            struct hotline_tally latency)
 {
-    /* The signal disturbs the inner caches: a chase within L2 reads as 25 to 56 cycles, like L3. */
-    return latency_cycles > SLOWEST_L3_CYCLES ? "memory" : "L2/L3";
+    if (!latency.samples)
+        return HOTLINE_LEVEL_UNKNOWN;
+    if (latency.value / latency.samples > SLOWEST_L3_CYCLES)
+        return HOTLINE_LEVEL_MEMORY;
+    return event->record.method == HOTLINE_METHOD_PROBE ? HOTLINE_LEVEL_L2_OR_L3
+                                                        : HOTLINE_LEVEL_UNKNOWN;
+}
+
+const char *hotline_main_level(const float values[HOTLINE_LEVELS])
+{
+    /* The narrowest come first. */
+    static const struct {
+        enum hotline_level first, last;
+        const char *name;
+    } ranges[] = {
+        {HOTLINE_LEVEL_L1, HOTLINE_LEVEL_L1, "L1"},
+        {HOTLINE_LEVEL_L2, HOTLINE_LEVEL_L2, "L2"},
+        {HOTLINE_LEVEL_L3, HOTLINE_LEVEL_L3, "L3"},
+        {HOTLINE_LEVEL_MEMORY, HOTLINE_LEVEL_MEMORY, "memory"},
+        {HOTLINE_LEVEL_L2, HOTLINE_LEVEL_L3, "L2/L3"},
+        {HOTLINE_LEVEL_L3, HOTLINE_LEVEL_MEMORY, "L3/memory"},
+        {HOTLINE_LEVEL_L1, HOTLINE_LEVEL_MEMORY, "mixed"},
+    };
+    double total = 0;
+    for (size_t level = 0; level < HOTLINE_LEVELS; level++)
+        total += values[level];
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        double sum = 0;
+        for (size_t level = ranges[i].first; level <= ranges[i].last; level++)
+            sum += values[level];
+        if (sum > MAIN_LEVEL_SHARE * total)
+            return ranges[i].name;
+    }
+    return NULL;
 }

@@ -21,7 +21,12 @@ struct hotline_miss_rate hotline_miss_rate(const struct hotline_profile_event *e
 double hotline_probe_error_percent(const struct hotline_profile_event *event, uint64_t samples,
                                    double modelled_percent);
 
-/* Where the data comes from, by the mean latency that the probe timed: "L2/L3" or "memory". */
-const char *hotline_probe_level(double latency_cycles);
+/* For samples that were stored without a level. */
+enum hotline_level hotline_level_by_latency(const struct hotline_profile_event *event,
+                                            struct hotline_tally latency);
+
+/* Names the level, or the few, with most of the values. NULL if too much is of no known level.
+ * A mean latency would not do: a few misses among hits in L2 give that of L3. */
+const char *hotline_main_level(const float values[HOTLINE_LEVELS]);
 
 #endif

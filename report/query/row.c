@@ -79,6 +79,8 @@ void hotline_row_take_in(struct hotline_row *hottest, struct hotline_row *row, s
     hottest->first_address = MIN(hottest->first_address, row->first_address);
     hottest->latency.cycles += row->latency.cycles;
     hottest->latency.samples += row->latency.samples;
+    for (size_t level = 0; level < HOTLINE_LEVELS; level++)
+        hottest->levels[level] += row->levels[level];
     if (row->ranks)
         hottest->ranks = g_steal_pointer(&row->ranks);
     for (size_t state = 0; state < HOTLINE_STATES; state++)

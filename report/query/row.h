@@ -38,6 +38,7 @@ struct hotline_row {
     GHashTable *site_values;
     /* These are of the flat profile's data event. */
     struct hotline_latency latency;
+    float levels[HOTLINE_LEVELS];           /* its value, by where the data came from */
     const struct hotline_datum *main_datum; /* by line or address: what it touched most */
     double main_datum_percent;              /* of the row */
     GHashTable *data_values;                /* only while grouping */

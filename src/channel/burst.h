@@ -39,6 +39,9 @@ struct hotline_calibration {
     uint32_t miss_ticks;          /* one of those, when memory is not busy */
     uint32_t miss_gap_ticks;      /* between misses that do not depend on each other */
     uint32_t window_instructions; /* two loads that are further apart do not overlap */
+    uint32_t first_level_bytes;
+    uint32_t second_level_bytes;
+    uint32_t second_level_cycles; /* of a load that hits it */
 };
 
 struct hotline_burst_request {
@@ -84,8 +87,11 @@ struct hotline_burst_load {
     uint8_t instruction_bytes;
     uint8_t size_bytes;
     bool is_atomic;
-    uint16_t call;       /* in which it ran */
-    uint16_t allocation; /* of the address; the agent adds it */
+    uint16_t call;         /* in which it ran */
+    uint16_t allocation;   /* of the address; the agent adds it */
+    uint16_t recent_lines; /* those of `lines` that the program has in the first level */
+    uint16_t hit_cycles;   /* the mean of the whole latency of its other hits, */
+    uint8_t hit_level;     /* and their enum hotline_level */
 };
 
 /* A function's activation. Those that the burst did not call itself have no `return_ip`. */

@@ -290,6 +290,9 @@ static bool tally(struct hotline_collector *collector, const struct hotline_samp
                                            .pattern = sample->pattern,
                                            .has_data = use->has_data,
                                            .latency_cycles = sample->access.latency_cycles};
+    if (sample->access.source && !is_line_use(sample))
+        placed.pattern =
+            hotline_pattern_with_level(placed.pattern, hotline_load_level(sample->access.source));
     if (is_line_use(sample))
         placed.has_stack = sample->chains.user.count != 0;
     if (placed.has_data) {

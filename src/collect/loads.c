@@ -34,3 +34,21 @@ bool hotline_load_filter_passes(enum hotline_load_filter filter, uint64_t source
     const bool hit_l1 = fields.mem_lvl & PERF_MEM_LVL_L1 && fields.mem_lvl & PERF_MEM_LVL_HIT;
     return fields.mem_op & PERF_MEM_OP_STORE && (filter == HOTLINE_STORES_ALL || !hit_l1);
 }
+
+enum hotline_level hotline_load_level(uint64_t source)
+{
+    const union perf_mem_data_src fields = {.val = source};
+    const uint64_t bits = fields.mem_lvl & PERF_MEM_LVL_HIT ? fields.mem_lvl : 0;
+    switch (farthest(fields)) {
+    case HOTLINE_LOADS_PAST_LLC:
+        return HOTLINE_LEVEL_MEMORY;
+    case HOTLINE_LOADS_PAST_L2:
+        return HOTLINE_LEVEL_L3;
+    case HOTLINE_LOADS_PAST_L1:
+        return bits & PERF_MEM_LVL_L2 || fields.mem_lvl_num == PERF_MEM_LVLNUM_L2
+                   ? HOTLINE_LEVEL_L2
+                   : HOTLINE_LEVEL_UNKNOWN;
+    default:
+        return bits & PERF_MEM_LVL_L1 ? HOTLINE_LEVEL_L1 : HOTLINE_LEVEL_UNKNOWN;
+    }
+}

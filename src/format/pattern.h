@@ -7,6 +7,7 @@
 
 #define HOTLINE_PATTERN_LINE_BYTES 64
 #define HOTLINE_MOST_CHAINED_MISSES 15
+#define HOTLINE_LEVEL_SHIFT 48
 
 enum hotline_pattern_kind {
     HOTLINE_PATTERN_UNKNOWN,
@@ -15,6 +16,17 @@ enum hotline_pattern_kind {
     HOTLINE_PATTERN_DEPENDENT, /* the address comes from an earlier miss */
     HOTLINE_PATTERN_NEARBY,    /* in short steps that vary */
     HOTLINE_PATTERN_KINDS,
+};
+
+/* Where an access found its data. */
+enum hotline_level {
+    HOTLINE_LEVEL_UNKNOWN,
+    HOTLINE_LEVEL_L1,
+    HOTLINE_LEVEL_L2,
+    HOTLINE_LEVEL_L2_OR_L3,
+    HOTLINE_LEVEL_L3,
+    HOTLINE_LEVEL_MEMORY,
+    HOTLINE_LEVELS,
 };
 
 /* A number is 0 if it is not known. */
@@ -39,6 +51,18 @@ static inline struct hotline_pattern hotline_pattern_unpack(uint64_t stored)
         return (struct hotline_pattern){0};
     return (struct hotline_pattern){(enum hotline_pattern_kind)kind, stored >> 4 & 15, used_bytes,
                                     (uint32_t)(stored >> 16)};
+}
+
+static inline uint64_t hotline_pattern_with_level(uint64_t stored, enum hotline_level level)
+{
+    return (stored & ((UINT64_C(1) << HOTLINE_LEVEL_SHIFT) - 1)) | (uint64_t)level
+                                                                       << HOTLINE_LEVEL_SHIFT;
+}
+
+static inline enum hotline_level hotline_pattern_level(uint64_t stored)
+{
+    const uint8_t level = stored >> HOTLINE_LEVEL_SHIFT & 15;
+    return level < HOTLINE_LEVELS ? (enum hotline_level)level : HOTLINE_LEVEL_UNKNOWN;
 }
 
 #endif

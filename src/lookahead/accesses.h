@@ -5,6 +5,7 @@
 #include "lookahead/access.h"
 #include "lookahead/blocks.h"
 #include "lookahead/chains.h"
+#include "lookahead/residence.h"
 #include "lookahead/sharing.h"
 #include "lookahead/tally.h"
 
@@ -16,6 +17,9 @@ struct hotline_access_history {
     /* Counted on the scout's word alone, and taken back if the stride ends before it. */
     uint32_t presumed_misses;
     int32_t presumed_cycles;
+    /* Misses on lines that should be in the first level. */
+    uint32_t recent_misses;
+    int32_t recent_miss_cycles;
     uint16_t origin;        /* the number of the next miss when it last ran */
     uint16_t missed_origin; /* of its last miss's address */
     bool has_short_strides;
@@ -31,6 +35,7 @@ struct hotline_accesses {
     struct hotline_chains chains;
     struct hotline_access_history histories[HOTLINE_BURST_MAX_LOADS];
     struct hotline_watch watch;
+    struct hotline_recent_lines recent_lines;
 };
 
 HOTLINE_SIGNAL_SAFE void hotline_accesses_begin(struct hotline_accesses *accesses,

@@ -82,6 +82,27 @@ static void count_access(struct hotline_accesses *accesses, const struct hotline
     load->dependent += access->depends_on_miss;
 }
 
+static bool add_recent(struct hotline_accesses *accesses, const struct hotline_line *line)
+{
+    return hotline_recent_lines_add(&accesses->recent_lines, line->address,
+                                    accesses->machine->memory.calibration->first_level_bytes);
+}
+
+/* A line that the program keeps in the first level is slow only because of the signal. */
+static void discount_if_recent(struct hotline_accesses *accesses, struct hotline_touch *touch,
+                               struct hotline_burst_load *load)
+{
+    if (!add_recent(accesses, touch->line) || !accesses->is_counting)
+        return;
+    if (!touch->missed) {
+        touch->latency_cycles = 0;
+        load->recent_lines++;
+    } else if (!touch->is_presumed) {
+        history_of(accesses, load)->recent_misses++;
+        history_of(accesses, load)->recent_miss_cycles += touch->latency_cycles;
+    }
+}
+
 /* Completes `access` from what memory saw of it. */
 static void take_touch(struct hotline_accesses *accesses, struct hotline_access *access,
                        struct hotline_burst_load *load)
@@ -91,6 +112,7 @@ static void take_touch(struct hotline_accesses *accesses, struct hotline_access 
     access->instruction_bytes = load->instruction_bytes;
     access->is_atomic = load->is_atomic;
     if (touch->line) {
+        discount_if_recent(accesses, touch, load);
         access->is_first_touch = true;
         access->missed = touch->missed;
         access->latency_cycles = touch->latency_cycles;
@@ -104,15 +126,20 @@ static void take_touch(struct hotline_accesses *accesses, struct hotline_access 
     touch->line = NULL;
 }
 
-static void drop_scout(struct hotline_burst_load *load, struct hotline_access_history *history)
+static void drop_misses(struct hotline_burst_load *load, uint32_t count, int32_t cycles)
 {
     uint32_t *misses =
         load->load_misses >= load->store_misses ? &load->load_misses : &load->store_misses;
-    *misses -= HOTLINE_MIN(*misses, history->presumed_misses);
+    *misses -= HOTLINE_MIN(*misses, count);
     load->dependent = HOTLINE_MIN(load->dependent, load->load_misses + load->store_misses);
-    load->latency_cycles -= history->presumed_cycles;
-    if (history->presumed_misses)
-        load->miss_cycles -= HOTLINE_MIN(load->miss_cycles, history->presumed_cycles);
+    load->latency_cycles -= cycles;
+    if (count)
+        load->miss_cycles -= HOTLINE_MIN(load->miss_cycles, cycles);
+}
+
+static void drop_scout(struct hotline_burst_load *load, struct hotline_access_history *history)
+{
+    drop_misses(load, history->presumed_misses, history->presumed_cycles);
     history->scout = 0;
     history->has_short_strides = true;
 }
@@ -246,6 +273,20 @@ bool hotline_accesses_follow_call(struct hotline_accesses *accesses,
     return true;
 }
 
+/* On a busy machine the signal sends a few lines as far as memory. Misses on recent lines are the
+ * program's own if most of them miss, as after a sleep, or if other cores store to its lines. */
+static void drop_stray_misses(struct hotline_accesses *accesses)
+{
+    struct hotline_burst *burst = &accesses->tally->burst;
+    for (size_t i = 0; !burst->line_uses.count && i < burst->load_count; i++) {
+        const struct hotline_access_history *history = &accesses->histories[i];
+        if (history->recent_misses < burst->loads[i].recent_lines) {
+            drop_misses(&burst->loads[i], history->recent_misses, history->recent_miss_cycles);
+            burst->loads[i].recent_lines += (uint16_t)history->recent_misses;
+        }
+    }
+}
+
 void hotline_accesses_end(struct hotline_accesses *accesses)
 {
     const struct hotline_memory *memory = &accesses->machine->memory;
@@ -254,7 +295,11 @@ void hotline_accesses_end(struct hotline_accesses *accesses)
         if (memory->lines[i].first_load)
             burst->loads[memory->lines[i].first_load - 1].used_bytes +=
                 hotline_line_used_bytes(&memory->lines[i]);
+        else /* a prefetched scan pushes lines out too */
+            add_recent(accesses, &memory->lines[i]);
     burst->path.lines = memory->line_count - 1;
+    drop_stray_misses(accesses);
+    hotline_residence_judge(memory, burst);
     /* Leaves out those that ran only before the counting began. */
     uint32_t kept = 0;
     for (size_t i = 0; i < burst->load_count; i++)

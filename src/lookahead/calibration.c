@@ -24,6 +24,10 @@
 #define PAIR_TRIALS 15
 /* The area is so many times the second level, which leaves half of it in the last one alone. */
 #define AREA_FACTOR 2
+#define USUAL_FIRST_LEVEL_BYTES (32 << 10)
+#define USUAL_SECOND_LEVEL_BYTES (512 << 10)
+/* More than any first level holds, and less than any second. A power of two. */
+#define RING_LINES 2048
 #define LEAST_AREA_BYTES ((size_t)1 << 20)
 #define MOST_AREA_BYTES ((size_t)8 << 20)
 
@@ -196,10 +200,34 @@ static void measure_memory(const struct area *area, struct hotline_calibration *
                                  HOTLINE_MIN(calibration->miss_ticks, calibration->timing_ticks));
 }
 
-static size_t area_bytes(void)
+/* Returns the ticks for one turn around a ring of pointers, in the quietest round. */
+static uint64_t time_second_level(const struct area *area)
 {
-    const long second_level = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    const size_t wanted = second_level > 0 ? AREA_FACTOR * (size_t)second_level : 0;
+    /* This generator has a full period, and no stride. */
+    for (size_t i = 0; i < RING_LINES; i++)
+        *(void **)(area->bytes + i * LINE_BYTES) =
+            area->bytes + (i * 1229 + 1) % RING_LINES * LINE_BYTES;
+    uint64_t least = UINT64_MAX;
+    void *at = area->bytes;
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint64_t before = hotline_ticks();
+        for (size_t i = 0; i < RING_LINES; i++)
+            at = *(void *volatile *)at;
+        const uint64_t ticks = hotline_ticks() - before;
+        least = HOTLINE_MIN(least, ticks);
+    }
+    return least;
+}
+
+static uint32_t cache_bytes(int name, uint32_t usual_bytes)
+{
+    const long bytes = sysconf(name);
+    return bytes > 0 ? (uint32_t)bytes : usual_bytes;
+}
+
+static size_t area_bytes(const struct hotline_calibration *calibration)
+{
+    const size_t wanted = AREA_FACTOR * (size_t)calibration->second_level_bytes;
     return HOTLINE_MIN(HOTLINE_MAX(wanted, LEAST_AREA_BYTES), MOST_AREA_BYTES);
 }
 
@@ -207,12 +235,15 @@ bool hotline_calibrate(struct hotline_calibration *calibration,
                        struct hotline_calibration_errors *errors, struct hotline_error *error)
 {
     const uint64_t start_ns = hotline_now_ns(), start_ticks = hotline_ticks();
-    const size_t size = area_bytes();
+    calibration->first_level_bytes = cache_bytes(_SC_LEVEL1_DCACHE_SIZE, USUAL_FIRST_LEVEL_BYTES);
+    calibration->second_level_bytes = cache_bytes(_SC_LEVEL2_CACHE_SIZE, USUAL_SECOND_LEVEL_BYTES);
+    const size_t size = area_bytes(calibration);
     const struct area area = {malloc(size), size / LINE_BYTES};
     if (!area.bytes)
         return hotline_fail_memory(error);
     memset(area.bytes, 1, size);
     measure_memory(&area, calibration, errors);
+    const uint64_t ring_ticks = time_second_level(&area);
     free(area.bytes);
 
     uint64_t chain_ticks = UINT64_MAX;
@@ -227,5 +258,7 @@ bool hotline_calibrate(struct hotline_calibration *calibration,
     calibration->ticks_per_second = (uint64_t)((double)ticks / (double)ns * HOTLINE_NS_PER_SECOND);
     calibration->cycles_per_second =
         calibration->ticks_per_second * CHAIN_ADDS / (chain_ticks - calibration->timing_ticks);
+    calibration->second_level_cycles = (uint32_t)(ring_ticks * CHAIN_ADDS / RING_LINES /
+                                                  (chain_ticks - calibration->timing_ticks));
     return true;
 }

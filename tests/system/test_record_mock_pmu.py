@@ -62,6 +62,7 @@ class Case(recording.Case):
         self.assertEqual(self.event["name"], "time-lost", self.messages)
         self.assertIn(self.row["data_kind"], ("anonymous", "heap"))
         self.assertEqual(self.row["mean_latency_cycles"], LATENCY_CYCLES)
+        self.assertEqual(self.row["level"], "memory")
         # On a busy host a step takes longer than the mock's latency can explain.
         line_ns = self.row["events"]["task-clock"]["value"]
         self.assertLessEqual(self.row["value"], line_ns)

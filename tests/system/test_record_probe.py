@@ -13,6 +13,7 @@ from recording import AGENT, TIMER, in_modes
 KNOWN_COUNTS = harness.WORKLOADS / "cache" / "known_counts.c"
 # Several times any last-level cache that one core can use.
 DATA_MIB = 256
+LEVELS = harness.WORKLOADS / "cache" / "levels.c"
 PROBED = "llc-load-misses", "loads"
 
 
@@ -74,6 +75,24 @@ class Probe(recording.Case):
     def test_a_prefetched_scan_loses_nothing(self):
         row = self.planted("scan", 40)[harness.line_of(KNOWN_COUNTS, "PLANTED scan ")]
         self.assertLess(row["value"], row["events"]["task-clock"]["value"] / 5)
+
+    def chased(self, kib):
+        self.probe(self.compile(LEVELS), "chase", kib, 300)
+        rows = self.report(self.profile, "--by", "line")["rows"]
+        return next(row for row in rows if row["line"] == harness.line_of(LEVELS, "PLANTED chase"))
+
+    @in_modes(AGENT)
+    def test_a_chase_within_the_first_level_loses_nothing(self):
+        """The first burst cannot know that, and one after a switch of tasks really misses."""
+        row = self.chased(16)
+        self.assertLess(row["value"], row["events"]["task-clock"]["value"] / 4)
+
+    @in_modes(AGENT)
+    def test_a_chase_within_the_second_level_is_named(self):
+        row = self.chased(128)
+        if row["events"]["llc-load-misses"]["value"] > row["events"]["loads"]["value"] / 100:
+            self.skipTest("other programs pushed the data out to memory")
+        self.assertEqual(row["level"], "L2")
 
     @in_modes(AGENT)
     def test_misses_have_stacks(self):

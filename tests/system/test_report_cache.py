@@ -105,6 +105,26 @@ class Written(harness.Case):
         for words in ("mode, precise", "as little as 25.0% of the time", "throttled 2 times"):
             self.assertIn(words, text)
 
+    def test_the_level_is_that_of_two_thirds_of_a_row(self):
+        unknown, l2, l2_or_l3, l3, memory = 0, 2, 3, 4, 5
+        cases = [
+            ("L2", {l2: 9, memory: 1}),
+            ("L3", {l3: 7, l2: 3}),
+            ("L2/L3", {l2: 5, l2_or_l3: 5}),
+            ("L3/memory", {l3: 5, memory: 5}),
+            ("mixed", {l2: 5, memory: 5}),
+            (None, {unknown: 5, memory: 5}),
+            (None, {15: 10}),
+        ]
+        for name, counts in cases:
+            profile = self.start()
+            place = dict(module=1, offset=64, has_data=1, data_kind=pf.HEAP)
+            for level, count in counts.items():
+                profile.rows([dict(place, samples=count, value=count, pattern=level << 48)])
+            self.text(profile)
+            rows = self.report("--by", "address")["rows"]
+            self.assertEqual(next(r for r in rows if r["value"] == 10)["level"], name, counts)
+
     def test_latency_and_samples_without_a_data_record(self):
         profile = self.start()
         profile.data(16, pf.HEAP, {0: 600}, weight=100, latency=(150_000, 500))

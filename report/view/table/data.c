@@ -64,7 +64,7 @@ static json_t *set_row_event(json_t *object, const struct hotline_flat *flat, si
     return object;
 }
 
-static void set_data(json_t *fields, const struct hotline_flat *flat, const struct hotline_row *row)
+static void set_data(json_t *fields, const struct hotline_row *row)
 {
     const struct hotline_datum *datum = row->key.datum ? row->key.datum : row->main_datum;
     const uint64_t size_bytes = datum ? datum->size_bytes : 0;
@@ -75,10 +75,7 @@ static void set_data(json_t *fields, const struct hotline_flat *flat, const stru
     set_real_if(fields, "data_percent", row->main_datum, row->main_datum_percent);
     set_real_if(fields, "mean_latency_cycles", has_latency,
                 has_latency ? row->latency.cycles / row->latency.samples : 0);
-    if (flat->data_event && hotline_event_is_probed(flat->data_event->event))
-        set_text(fields, "level",
-                 has_latency ? hotline_probe_level(row->latency.cycles / row->latency.samples)
-                             : NULL);
+    set_text(fields, "level", hotline_main_level(row->levels));
 }
 
 static void set_field(json_t *fields, const struct hotline_row *row)
@@ -217,7 +214,7 @@ static json_t *row_fields(const struct hotline_flat *flat, const struct hotline_
                         json_real(hotline_flat_percent(flat, 0, row->running_value)));
     json_object_set_new(fields, "other_functions",
                         integer_if(flat->query->grouping == HOTLINE_BY_LINE, row->other_functions));
-    set_data(fields, flat, row);
+    set_data(fields, row);
     if (flat->query->grouping == HOTLINE_BY_FIELD)
         set_field(fields, row);
     set_allocation(fields, flat, row);

@@ -123,10 +123,8 @@ static void add_levels(struct page *page)
     hotline_grid_add_column(page->grid,
                             (struct hotline_column){.title = "From", .expendable = DROP_RATE});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
-        const struct hotline_latency latency = row_at(page, i)->latency;
-        hotline_grid_add_cell(
-            page->grid, HOTLINE_INK_PLAIN,
-            latency.samples > 0 ? hotline_probe_level(latency.cycles / latency.samples) : "");
+        const char *level = hotline_main_level(row_at(page, i)->levels);
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, level ? level : "");
     }
 }
 
@@ -235,6 +233,5 @@ void hotline_page_add_numbers(struct page *page)
         if (!flat->events[event].is_only_divisor)
             add_other_event(page, event);
     add_latencies(page);
-    if (flat->data_event && hotline_event_is_probed(flat->data_event->event))
-        add_levels(page);
+    add_levels(page);
 }

@@ -51,13 +51,25 @@ static uint32_t misses_of(const struct hotline_burst_load *load)
     return load->load_misses + load->store_misses;
 }
 
-/* The mean over the misses, or over all new lines if the others cost more. */
+static bool waits_mostly_for_memory(const struct hotline_burst_load *load)
+{
+    return misses_of(load) && load->miss_cycles > HOTLINE_MAX(load->latency_cycles / 2, 0);
+}
+
 static uint32_t latency_cycles_of(const struct hotline_burst_load *load)
 {
-    const bool by_misses = misses_of(load) && load->miss_cycles > load->latency_cycles / 2;
-    const int32_t cycles = by_misses ? load->miss_cycles : load->latency_cycles;
-    const uint32_t count = by_misses ? misses_of(load) : load->lines;
-    return count && cycles > 0 ? HIT_LATENCY_CYCLES + (uint32_t)cycles / count : 0;
+    return waits_mostly_for_memory(load)
+               ? HIT_LATENCY_CYCLES + (uint32_t)load->miss_cycles / misses_of(load)
+               : load->hit_cycles;
+}
+
+static enum hotline_level level_of(const struct hotline_burst_load *load)
+{
+    if (!waits_mostly_for_memory(load))
+        return (enum hotline_level)load->hit_level;
+    /* A few misses on data that fits L2 may be the signal's doing. */
+    const bool are_stray = load->hit_level == HOTLINE_LEVEL_L2 && misses_of(load) < load->lines / 2;
+    return are_stray ? HOTLINE_LEVEL_UNKNOWN : HOTLINE_LEVEL_MEMORY;
 }
 
 /* `sample` has the time, the thread and the stack. */
@@ -65,7 +77,8 @@ static struct hotline_sample sample_of(const struct hotline_burst_load *load,
                                        struct hotline_sample sample)
 {
     sample.ip = load->ip;
-    sample.pattern = hotline_pattern_pack(hotline_pattern_of_load(load));
+    sample.pattern = hotline_pattern_with_level(hotline_pattern_pack(hotline_pattern_of_load(load)),
+                                                level_of(load));
     sample.access.address = load->address;
     sample.access.allocation = load->allocation;
     sample.access.latency_cycles = latency_cycles_of(load);
