@@ -29,16 +29,16 @@ __attribute__((noinline)) static char *unused(size_t size_bytes)
     return padded(short_bytes, size_bytes) + pad[0];
 }
 
-static char *(*const volatile makers[])(size_t) = {used, unused};
+static char *(*const volatile makers[])(size_t) = {unused, used, unused};
 
 int main(int argc, char **argv)
 {
     (void)argv;
-    const size_t size_bytes = argc > 1 ? 8 : 4096, count = (size_t)2 * PAGES * 4096 / size_bytes;
+    const size_t size_bytes = argc > 1 ? 8 : 4096, count = (size_t)3 * PAGES * 4096 / size_bytes;
     char **blocks = malloc(count * sizeof *blocks);
     for (size_t i = 0; i < count; i++)
-        blocks[i] = makers[i % 2](size_bytes);
-    for (size_t i = 0; i < count; i += 2)
+        blocks[i] = makers[i % 3](size_bytes);
+    for (size_t i = 1; i < count; i += 3)
         *(volatile char *)blocks[i] = 1;
     free(blocks);
     puts("ok");
