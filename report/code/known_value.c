@@ -229,7 +229,8 @@ bool hotline_known_value_member(const struct hotline_known_value *pointer, uint6
 static bool is_of_library(struct hotline_type *type)
 {
     const char *name = hotline_type_name(type);
-    return g_str_has_prefix(name, "std::") || hotline_name_is_internal(name);
+    return g_str_has_prefix(name, "std::") || hotline_name_is_of_rust(name) ||
+           hotline_name_is_internal(name);
 }
 
 /* Inside a container's methods, `this` is none of the user's objects. */

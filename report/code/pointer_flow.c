@@ -14,6 +14,7 @@
 #define MOST_BLOCKS 30000
 #define FREE_SWEEPS 5
 #define MOST_SWEEPS 60
+#define MOST_NEARBY 32 /* instructions */
 
 /* The registers, and then the words of the frame. Zeros are unknown. */
 struct flow_state {
@@ -232,11 +233,77 @@ static struct hotline_known_value result_of(struct pointer_flow *flow,
     return effect->is_narrow && result.base > HOTLINE_BASE_MODULE ? unknown : result;
 }
 
+/* The registers that point at a constant distance from an address. */
+struct address_copies {
+    uint32_t registers;
+    uint64_t distances[HOTLINE_REGISTER_COUNT]; /* up to the address */
+};
+
+static bool is_register_plus_constant(struct hotline_sum sum)
+{
+    return sum.base < HOTLINE_REGISTER_COUNT && sum.index == HOTLINE_OPERAND_NONE &&
+           !sum.is_relative;
+}
+
+static void follow_copies(struct address_copies *copies, const struct hotline_effect *effect)
+{
+    const bool is_copy = effect->kind == HOTLINE_EFFECT_SUM && !effect->is_narrow &&
+                         effect->target < HOTLINE_REGISTER_COUNT &&
+                         is_register_plus_constant(effect->value) &&
+                         copies->registers >> effect->value.base & 1;
+    copies->registers &= ~effect->changes;
+    if (!is_copy)
+        return;
+    copies->registers |= UINT32_C(1) << effect->target;
+    copies->distances[effect->target] =
+        copies->distances[effect->value.base] - effect->value.displacement;
+}
+
+/* A register keeps one type, but may serve two variables, as for a header and the object behind it.
+ * An access may also be moved above the place where a cast pointer becomes a variable. So this
+ * looks through the block for a variable that points to a struct with a member at just that
+ * address. */
+static struct hotline_known_value from_nearby_variable(const struct pointer_flow *flow)
+{
+    const struct hotline_function_facts *facts = flow->facts;
+    const struct hotline_effect *access = &facts->effects[flow->instruction];
+    if (!is_register_plus_constant(access->address))
+        return unknown;
+    struct address_copies copies = {.registers = UINT32_C(1) << access->address.base};
+    copies.distances[access->address.base] = access->address.displacement;
+    const uint32_t *block_of = flow->graph->block_of, block = block_of[flow->instruction];
+    const size_t end = MIN(flow->graph->body->count, flow->instruction + MOST_NEARBY);
+    size_t at = flow->instruction;
+    while (at && flow->instruction - at < MOST_NEARBY && block_of[at - 1] == block &&
+           !(facts->effects[at - 1].changes & copies.registers))
+        at--;
+    for (; at < end && block_of[at] == block; follow_copies(&copies, &facts->effects[at++])) {
+        for (uint32_t i = facts->first_register[at]; i < facts->first_register[at + 1]; i++) {
+            const struct hotline_register_fact *fact =
+                &g_array_index(facts->registers, struct hotline_register_fact, i);
+            struct hotline_known_value value = fact->value;
+            struct hotline_member_path path;
+            value.offset += copies.distances[fact->number];
+            if (copies.registers >> fact->number & 1 && !fact->is_doubtful &&
+                value.type->kind == HOTLINE_TYPE_STRUCT && value.offset < value.type->size_bytes &&
+                hotline_known_value_member(&value, access->access_bytes, &path) && path.is_exact)
+                return value;
+        }
+    }
+    return unknown;
+}
+
 static void note_access(struct pointer_flow *flow, const struct hotline_instruction *instruction,
                         uint64_t size_bytes, struct hotline_known_value address)
 {
-    const struct hotline_typed_access access = {instruction->elf_vaddr, size_bytes,
-                                                in_object(flow, address)};
+    struct hotline_typed_access access = {instruction->elf_vaddr, size_bytes,
+                                          in_object(flow, address)};
+    struct hotline_member_path path;
+    if (address.base != HOTLINE_BASE_FRAME &&
+        !hotline_known_value_member(&access.address, size_bytes, &path)) {
+        const struct hotline_known_value nearby = from_nearby_variable(flow);
+        access.address = nearby.base ? nearby : access.address;
+    }
     if (access.address.base == HOTLINE_BASE_OBJECT)
         g_array_append_val(flow->accesses, access);
 }

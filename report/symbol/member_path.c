@@ -199,6 +199,22 @@ static void spell_index(const struct hotline_member_step *step, GString *text)
         g_string_append_printf(text, "[%" PRId64 "]", (int64_t)step->index);
 }
 
+/* NULL for a member that the source does not name. */
+static const char *source_name(const struct hotline_member_path *path, size_t index)
+{
+    const struct hotline_member_step *step = &path->steps[index];
+    const char *name = step->names ? step->names : step->member->name;
+    const bool is_value = index + 1 == path->count && path->leaf->kind != HOTLINE_TYPE_POINTER;
+    if (!name || (hotline_name_is_of_rust(step->container->name) && !is_value))
+        return NULL;
+    if (!step->container->is_closure)
+        return hotline_name_is_internal(name) ? NULL : name;
+    /* rustc and GCC put these before the name of a captured variable. */
+    return name + (g_str_has_prefix(name, "_ref__") ? strlen("_ref__")
+                   : g_str_has_prefix(name, "__")   ? strlen("__")
+                                                    : 0);
+}
+
 void hotline_member_path_spell(const struct hotline_member_path *path, bool is_pointer,
                                GString *text)
 {
@@ -209,10 +225,10 @@ void hotline_member_path_spell(const struct hotline_member_path *path, bool is_p
             is_pointer = false;
             continue;
         }
-        const char *name = step->names ? step->names : step->member->name;
-        if (!name || hotline_name_is_internal(name))
+        const char *name = source_name(path, i);
+        if (!name)
             continue;
-        if (g_str_equal(text->str, "this"))
+        if (g_str_equal(text->str, "this") || step->container->is_closure)
             g_string_truncate(text, 0);
         else
             g_string_append(text, is_pointer ? "->" : ".");
@@ -275,8 +291,22 @@ static bool starts_with(struct hotline_type *type, struct hotline_type *base)
                        type, (struct hotline_member_query){.size_bytes = 1, .wanted = base}, &path);
 }
 
+/* Rust's Vec keeps a pointer to bytes. NULL if the path does not lead through one. */
+static struct hotline_type *element_of_vec(const struct hotline_member_path *path)
+{
+    for (size_t i = path->count; i-- && path->steps[i].member;) {
+        struct hotline_type *container = path->steps[i].container;
+        if (container->name && g_str_has_prefix(container->name, "alloc::raw_vec::RawVec<"))
+            return hotline_type_first_argument(container);
+    }
+    return NULL;
+}
+
 struct hotline_type *hotline_member_path_target(const struct hotline_member_path *path)
 {
+    struct hotline_type *element = element_of_vec(path);
+    if (element)
+        return element;
     struct hotline_type *declared = hotline_type_target(path->leaf);
     if (!declared->name || !g_str_has_prefix(declared->name, "std::") ||
         !strstr(declared->name, "_node_base"))

@@ -100,6 +100,26 @@ static struct hotline_type *read_array(struct hotline_types *types, struct hotli
     return type;
 }
 
+/* rustc names it. In C++ it is a class without a name that has a call operator. */
+static bool is_closure(struct hotline_die type)
+{
+    const char *name = hotline_die_string(type, DW_AT_name);
+    if (name)
+        return g_str_has_prefix(name, "{closure_env#") || g_str_has_prefix(name, "<lambda");
+    bool is_callable = false;
+    for (struct hotline_die child = {0}; hotline_die_next_child(type, &child);) {
+        const char *member = hotline_die_string(child, DW_AT_name);
+        is_callable |= member && g_str_has_prefix(member, "operator()");
+    }
+    return is_callable;
+}
+
+static bool is_rust_reference(struct hotline_die pointer)
+{
+    const char *name = hotline_die_string(pointer, DW_AT_name);
+    return name && *name == '&';
+}
+
 static struct hotline_type *read_type(struct hotline_types *types, struct hotline_die die,
                                       unsigned depth)
 {
@@ -133,7 +153,7 @@ static struct hotline_type *read_type(struct hotline_types *types, struct hotlin
     case DW_TAG_rvalue_reference_type:
         type.kind = HOTLINE_TYPE_POINTER;
         type.size_bytes = type.size_bytes ? type.size_bytes : sizeof(uint64_t);
-        type.is_reference = tag != DW_TAG_pointer_type;
+        type.is_reference = tag != DW_TAG_pointer_type || is_rust_reference(die);
         type.place = type_place(die);
         break;
     case DW_TAG_structure_type:
@@ -143,6 +163,7 @@ static struct hotline_type *read_type(struct hotline_types *types, struct hotlin
         type.place = hotline_die_place_of(die);
         type.name = hotline_declarations_type_name(types->declarations, die);
         type.is_declaration = hotline_die_flag(die, DW_AT_declaration);
+        type.is_closure = is_closure(die);
         break;
     default:
         return types->opaque;
@@ -307,6 +328,17 @@ const GArray *hotline_type_members(struct hotline_type *type)
     if (!g_hash_table_contains(type->table->in_use, name))
         g_hash_table_insert(type->table->in_use, (char *)name, type);
     return type->members;
+}
+
+struct hotline_type *hotline_type_first_argument(struct hotline_type *type)
+{
+    struct hotline_die die = hotline_die_at(type->place);
+    struct hotline_type *argument = NULL;
+    for (struct hotline_die child = {0}; hotline_die_next_child(die, &child);)
+        if (!argument && hotline_die_tag(child) == DW_TAG_template_type_parameter)
+            argument = hotline_types_at(type->table, type_place(child));
+    hotline_die_fini(&die);
+    return argument;
 }
 
 bool hotline_types_are_same(struct hotline_type *a, struct hotline_type *b)

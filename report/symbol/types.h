@@ -27,6 +27,7 @@ struct hotline_type {
     enum hotline_type_kind kind;
     uint64_t size_bytes; /* 0 for an array without bounds, and for a struct only declared so far */
     bool is_reference;
+    bool is_closure; /* its members are the variables that it captured */
     /* The rest is filled in by the functions below. */
     struct hotline_types *table;
     struct hotline_die_place place; /* of a struct itself, or of a pointer's target */
@@ -54,11 +55,21 @@ struct hotline_type *hotline_type_target(struct hotline_type *type);
 /* Of struct hotline_member, as declared. Looks for the definition of a declared struct, and then
  * also sets its size. */
 const GArray *hotline_type_members(struct hotline_type *type);
+/* The first type that an instance of a template or generic struct was made with, or NULL. */
+struct hotline_type *hotline_type_first_argument(struct hotline_type *type);
 bool hotline_types_are_same(struct hotline_type *a, struct hotline_type *b);
 
 static inline bool hotline_type_has_members(const struct hotline_type *type)
 {
     return type->kind == HOTLINE_TYPE_STRUCT || type->kind == HOTLINE_TYPE_UNION;
+}
+
+/* Whether a type of this name is from Rust's library, or is a slice. Nothing marks their members as
+ * internal. */
+static inline bool hotline_name_is_of_rust(const char *name)
+{
+    return name && (g_str_has_prefix(name, "alloc::") || g_str_has_prefix(name, "core::") ||
+                    *name == '&' || *name == '*');
 }
 
 /* Whether the name is of the kind that the C and C++ libraries use for their insides. */

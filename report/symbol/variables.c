@@ -16,6 +16,8 @@ struct variable_walk {
     GArray *locations;
     uint64_t offset; /* only rises, whatever the damage */
     unsigned depth;
+    bool is_rust;
+    bool is_in_library; /* in a function of Rust's library, whose names mean nothing to the user */
     /* The variable at hand. Its name and type are read once it has a location that we can use. */
     struct hotline_die variable;
     const char *name;
@@ -75,7 +77,7 @@ static void add_location(struct variable_walk *walk, struct hotline_variable_loc
 {
     if (!walk->type) {
         const struct hotline_die_identity identity = hotline_die_identity(walk->variable);
-        walk->name = hotline_intern(identity.name);
+        walk->name = walk->is_in_library ? NULL : hotline_intern(identity.name);
         walk->type = hotline_types_at(walk->types, identity.type);
     }
     location.name = walk->name;
@@ -196,12 +198,33 @@ static void read_variable(struct variable_walk *walk, struct hotline_die die,
         read_dwarf5_list(walk, in);
 }
 
+/* The patterns are of the older mangling, for functions and for methods of traits, and the newer.
+ */
+static bool is_of_rust_library(struct hotline_die function)
+{
+    static const char *const patterns[] = {"_ZN4core*17h*E", "_ZN5alloc*17h*E", "_ZN*$core..*",
+                                           "_ZN*$alloc..*",  "_R*_4core*",      "_R*_5alloc*"};
+    const char *name = NULL;
+    struct hotline_die_origins origins = {.die = function};
+    do
+        name = hotline_die_string(origins.die, DW_AT_linkage_name);
+    while (!name && hotline_die_origins_next(&origins));
+    bool matches = false;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(patterns); i++)
+        matches |= g_pattern_match_simple(patterns[i], name);
+    hotline_die_origins_fini(&origins);
+    return matches;
+}
+
 static void read_scope(struct variable_walk *walk, struct hotline_die parent,
                        const struct hotline_spans *outer)
 {
     struct hotline_spans own = {0};
     hotline_code_ranges_add(walk->unit->tables, parent, 0, &own);
     const struct hotline_spans *scope = hotline_spans_count(&own) ? &own : outer;
+    const bool was_in_library = walk->is_in_library;
+    if (walk->is_rust && hotline_die_tag(parent) != DW_TAG_lexical_block)
+        walk->is_in_library = is_of_rust_library(parent);
     struct hotline_die die = {0};
     for (walk->depth++; walk->depth < MOST_DEPTH && hotline_die_next_child(parent, &die) &&
                         hotline_die_offset(die) > walk->offset;) {
@@ -214,6 +237,7 @@ static void read_scope(struct variable_walk *walk, struct hotline_die parent,
             read_scope(walk, die, scope);
     }
     walk->depth--;
+    walk->is_in_library = was_in_library;
     hotline_die_fini(&die);
     hotline_spans_fini(&own);
 }
@@ -223,6 +247,7 @@ void hotline_variables_read(struct hotline_types *types, struct hotline_declarat
                             GArray *locations)
 {
     struct variable_walk walk = {types, declarations, unit, .locations = locations};
+    walk.is_rust = hotline_die_value(unit->root, DW_AT_language).number == DW_LANG_Rust;
     /* A split unit has lists of its own, right after their header. */
     walk.lists_base = !unit->is_split ? hotline_die_value(unit->root, DW_AT_loclists_base).number
                       : unit->tables->header.offset_bytes == 8 ? 20

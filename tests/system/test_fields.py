@@ -7,6 +7,7 @@ import harness
 import profile_file as pf
 
 SOURCES = harness.WORKLOADS / "fields"
+LAYOUT = "-z,separate-loadable-segments,--build-id=none"
 BARE = ("-nostdlib", "-Wl,-e,in_variable")
 
 
@@ -31,15 +32,18 @@ class Planted(harness.Case):
         binary, self.expected = self.dir / "program", listed_accesses(SOURCES / name)
         # With this layout, offsets in the file are addresses less the base.
         base = 0x400000 if "-no-pie" in flags else 0
-        layout = f"-Wl,--image-base={base},-z,separate-loadable-segments,--build-id=none"
+        layout = f"-Wl,--image-base={base},{LAYOUT}"
         self.run_command(
             compiler, "-g", "-O2", *flags, "-fuse-ld=lld", layout, SOURCES / name, "-o", binary
         )
+        self.sample(binary, lambda symbol: symbol in self.expected, base)
+
+    def sample(self, binary, is_wanted, base=0):
         profile, status = pf.Profile(), binary.stat()
         profile.put(pf.EVENT, 1, "e", pf.COUNT, pf.HARDWARE, pf.USER, 1, 0, pf.EXACT, 0)
         profile.put(pf.MODULE, 1, pf.FILE, str(binary), b"", status.st_size, status.st_mtime_ns)
         for line in self.run_command("llvm-nm", "-S", binary).stdout.splitlines():
-            if line.split()[-1] in self.expected:
+            if len(line.split()) == 4 and is_wanted(line.split()[-1]):
                 start, size = (int(word, 16) for word in line.split()[:2])
                 profile.samples(dict.fromkeys(range(start - base, start - base + size), 1))
         profile.save(self.dir / "hotline.data")
@@ -100,6 +104,22 @@ class Planted(harness.Case):
         self.assertEqual([(h["offset"], h["bytes"]) for h in book["holes"]], [(33, 3), (68, 4)])
         # A point counts wherever it lies: in an order, in a book's corners, or by itself.
         self.assertEqual([member["samples"] for member in self.layout("point")["fields"]], [1, 3])
+
+    def test_closures_use_the_names_in_the_source(self):
+        link = "-fuse-ld=lld", f"-Wl,{LAYOUT}"
+        for compiler, source, *flags in (
+            ("g++", "closures.cc", "-O2", "-fno-ipa-sra", *link),
+            ("clang++", "closures.cc", "-O1", *link),
+            ("rustc", "closures.rs", "-O", "-Clink-args=" + " ".join(link)),
+        ):
+            with self.subTest(compiler):
+                harness.require(compiler, "llvm-nm", "ld.lld")
+                self.run_command(compiler, "-g", *flags, SOURCES / source, "-o", "program")
+                self.sample(self.dir / "program", re.compile("closures.*4call|^_Z4call").search)
+                rows = self.report("--by", "field")["rows"]
+                (price,) = (row["expression"] for row in rows if row["field"] == "price")
+                # rustc may give a captured variable no location, and then its type stands in.
+                self.assertIn(price, ["orders[i].price", "closures::Order[i].price"])
 
     def test_without_debug_information(self):
         self.plant("gcc", "shapes.c", *BARE, "-g0")

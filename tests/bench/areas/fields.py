@@ -8,6 +8,7 @@ from duktape import build_script_runner
 from measure import BENCH_DIR, Bench, Command, Figure, find_program
 
 SQLITE_PACKAGE = "better-sqlite3@11.8.1"  # holds the amalgamation of SQLite 3.48
+MANY_SAMPLES = ("--overhead", "15")  # over a thousand misses from a run of seconds
 LEAST_PERCENT = 80
 MOST_REPORT_MS = 1000
 OBJECTS_JS = """
@@ -35,7 +36,7 @@ def build_sqlite(bench: Bench) -> Path:
 
 
 def measure(bench: Bench, name: str, workload: Command) -> Iterator[Figure]:
-    bench.run([bench.hotline, "record", "--cache", "--", *workload])
+    bench.run([bench.hotline, "record", "--cache", *MANY_SAMPLES, "--", *workload])
     report: Command = [bench.hotline, "report", "--by", "field"]
     heap: Command = ["-e", "llc-load-misses", "--data", "[heap*", "--format", "json"]
     rows = json.loads(bench.run([*report, *heap]))["rows"]

@@ -156,3 +156,18 @@ KEPT long either_member(struct order *order, struct item *item, int which)
     volatile long *volatile chosen = which ? &order->price : &item->value;
     return *chosen;
 }
+
+struct header {
+    struct header *next;
+    long flags;
+};
+
+/* The load may come before the variable has a place. */
+/* after_header accesses header.next@0 order.price@8 */
+KEPT void after_header(const struct header *header, void (*visit)(const struct order *, long))
+{
+    for (; header; header = header->next) {
+        const struct order *order = (const struct order *)(header + 1);
+        visit(order, order->price);
+    }
+}
