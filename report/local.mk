@@ -21,6 +21,7 @@ libreport_la_SOURCES = \
 	report/code/x86_64_effect.c \
 	report/explain/accesses.c report/explain/accesses.h \
 	report/explain/advice.c report/explain/advice.h \
+	report/explain/callers.c report/explain/callers.h \
 	report/explain/explain.c report/explain/explain.h \
 	report/explain/finding.c report/explain/finding.h \
 	report/explain/patterns.c report/explain/patterns.h \

@@ -22,9 +22,10 @@
 
 struct made_up_value {
     uint64_t bits;
-    uint32_t loads; /* in the longest chain that it came through */
-    bool is_mixed;  /* by a load or by a hash function's arithmetic */
-    bool is_opaque; /* by a call, which may have done anything */
+    uint32_t loads;    /* in the longest chain that it came through */
+    uint32_t halvings; /* likewise, since the last xor, which shift registers and hashes have */
+    bool is_mixed;     /* by a load or by a hash function's arithmetic */
+    bool is_opaque;    /* by a call, which may have done anything */
 };
 
 struct loop_step {
@@ -121,8 +122,8 @@ static uint64_t make_up(const struct loop_run *run, uint64_t from)
 
 static struct made_up_value combine(struct made_up_value a, struct made_up_value b, uint64_t bits)
 {
-    return (struct made_up_value){bits, MAX(a.loads, b.loads), a.is_mixed || b.is_mixed,
-                                  a.is_opaque || b.is_opaque};
+    return (struct made_up_value){bits, MAX(a.loads, b.loads), MAX(a.halvings, b.halvings),
+                                  a.is_mixed || b.is_mixed, a.is_opaque || b.is_opaque};
 }
 
 /* NULL unless it is a general register, or the flags. */
@@ -162,8 +163,8 @@ static struct made_up_value read_operand(struct loop_run *run, const ZydisDecode
     for (size_t age = 1; age <= MIN(run->store_count, REMEMBERED_STORES); age++)
         if (run->stores[(run->store_count - age) % REMEMBERED_STORES].address == address.bits)
             return run->stores[(run->store_count - age) % REMEMBERED_STORES].value;
-    return (struct made_up_value){make_up(run, address.bits), address.loads + 1, true,
-                                  address.is_opaque};
+    return (struct made_up_value){make_up(run, address.bits), address.loads + 1, address.halvings,
+                                  true, address.is_opaque};
 }
 
 static void write_operand(struct loop_run *run, const ZydisDecodedOperand *operand,
@@ -202,6 +203,10 @@ static struct made_up_value compute(const struct loop_step *step,
         return combine(all, all, a - 1);
     case ZYDIS_MNEMONIC_SHL:
         return combine(all, all, a << b % 64);
+    case ZYDIS_MNEMONIC_SAR:
+    case ZYDIS_MNEMONIC_SHR:
+        all.halvings += b == 1;
+        return all;
     case ZYDIS_MNEMONIC_IMUL:
         if (step->instruction.operand_count_visible == 1)
             return all;
@@ -210,6 +215,7 @@ static struct made_up_value compute(const struct loop_step *step,
                        b * (step->instruction.operand_count_visible == 3 ? inputs[2].bits : a));
     case ZYDIS_MNEMONIC_XOR:
         all.is_mixed = true;
+        all.halvings = 0;
         return a == b ? (struct made_up_value){0} : all;
     default:
         return all;
@@ -315,18 +321,27 @@ static struct hotline_pattern judge(GArray *steps, const struct loop_step *wante
                                                            : HOTLINE_PATTERN_UNKNOWN};
 }
 
-struct hotline_pattern hotline_loop_access_pattern(struct hotline_code_reader *reader,
-                                                   uint64_t elf_vaddr)
+static bool is_halving(const struct loop_step *step)
+{
+    const struct made_up_value *at = step->addresses;
+    return at[3].halvings > at[2].halvings && at[2].halvings > at[1].halvings;
+}
+
+struct hotline_loop_access hotline_loop_access_read(struct hotline_code_reader *reader,
+                                                    uint64_t elf_vaddr)
 {
     struct hotline_body *body = hotline_body_create(reader, elf_vaddr);
     if (!body)
-        return (struct hotline_pattern){0};
+        return (struct hotline_loop_access){0};
     struct hotline_graph *graph = hotline_graph_create(reader, body, NULL);
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct loop_step));
     guint wanted = G_MAXUINT;
-    struct hotline_pattern pattern = {0};
-    if (body->isa == &hotline_isa_x86_64 && find_loop(graph, elf_vaddr, steps, &wanted))
-        pattern = judge(steps, &g_array_index(steps, struct loop_step, wanted));
+    struct hotline_loop_access access = {0};
+    if (body->isa == &hotline_isa_x86_64 && find_loop(graph, elf_vaddr, steps, &wanted)) {
+        const struct loop_step *step = &g_array_index(steps, struct loop_step, wanted);
+        access.pattern = judge(steps, step);
+        access.is_search = is_halving(step);
+    }
     hotline_graph_destroy(graph);
-    return pattern;
+    return access;
 }

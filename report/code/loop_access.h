@@ -5,8 +5,13 @@
 #include "code/body.h"
 #include "format/pattern.h"
 
+struct hotline_loop_access {
+    struct hotline_pattern pattern;
+    bool is_search; /* the address comes from a number that is halved in each turn */
+};
+
 /* Unknown outside a loop of its own function, and on other processors than x86-64. */
-struct hotline_pattern hotline_loop_access_pattern(struct hotline_code_reader *reader,
-                                                   uint64_t elf_vaddr);
+struct hotline_loop_access hotline_loop_access_read(struct hotline_code_reader *reader,
+                                                    uint64_t elf_vaddr);
 
 #endif

@@ -23,9 +23,10 @@ enum vote_unit {
     VOTE_UNITS,
 };
 
-/* Of one instruction. */
+/* Of one instruction, and one caller if it is in a library. */
 struct ballot {
     const struct hotline_call_site *site;
+    struct hotline_user_call user;
     GArray *votes[VOTE_UNITS];
     double value;
 };
@@ -40,24 +41,40 @@ static void ballot_destroy(void *item)
     g_free(ballot);
 }
 
-static struct ballot *ballot_for(GHashTable *ballots, const struct hotline_call_site *site)
+static guint ballot_hash(const void *item)
 {
-    struct ballot *ballot = g_hash_table_lookup(ballots, site);
-    if (ballot)
+    const struct ballot *ballot = item;
+    return g_direct_hash(ballot->site) * 31 + g_direct_hash(ballot->user.site);
+}
+
+static gboolean ballots_equal(const void *left, const void *right)
+{
+    const struct ballot *a = left, *b = right;
+    return a->site == b->site && a->user.site == b->user.site;
+}
+
+static struct ballot *ballot_for(GHashTable *ballots, const struct hotline_call_site *site,
+                                 struct hotline_user_call user)
+{
+    const struct ballot empty = {.site = site, .user = user};
+    struct ballot *ballot = g_hash_table_lookup(ballots, &empty);
+    if (ballot) {
+        ballot->user.task = MAX(ballot->user.task, user.task);
         return ballot;
-    ballot = g_new(struct ballot, 1);
-    *ballot = (struct ballot){.site = site};
+    }
+    ballot = g_memdup2(&empty, sizeof empty);
     for (size_t i = 0; i < VOTE_UNITS; i++)
         ballot->votes[i] = g_array_new(false, false, sizeof(struct vote));
-    g_hash_table_insert(ballots, (void *)site, ballot);
+    g_hash_table_add(ballots, ballot);
     return ballot;
 }
 
-/* By their sites. */
+/* A set. */
 static GHashTable *gather(const struct hotline_calls *calls,
                           const struct hotline_profile_event *cost)
 {
-    GHashTable *ballots = g_hash_table_new_full(NULL, NULL, NULL, ballot_destroy);
+    GHashTable *ballots = g_hash_table_new_full(ballot_hash, ballots_equal, ballot_destroy, NULL);
+    g_autofree struct hotline_user_call *users = hotline_user_calls(calls);
     for (struct hotline_call_entry entry = {0}; hotline_calls_next(calls, &entry);) {
         const struct hotline_call_site *site = hotline_calls_site_of(calls, entry.node);
         const struct hotline_profile_event *event = entry.columns->event;
@@ -66,7 +83,7 @@ static GHashTable *gather(const struct hotline_calls *calls,
         if ((event != cost && !votes) || !site->function->module ||
             hotline_call_function_is_unplaced(site->function))
             continue;
-        struct ballot *ballot = ballot_for(ballots, site);
+        struct ballot *ballot = ballot_for(ballots, site, users[entry.node]);
         const struct vote vote = {0, entry.tally, entry.series};
         g_array_append_val(ballot->votes[event == cost ? OF_COST : OF_MISSES], vote);
         ballot->value += event == cost ? (double)entry.tally.value : 0;
@@ -150,10 +167,21 @@ static uint64_t datum_of(const struct hotline_call_series *series)
     return series->datum && series->datum->kind ? (uintptr_t)series->datum : 0;
 }
 
-static struct hotline_costly_access access_of(const struct ballot *ballot)
+/* NULL if the user's line is at the instruction itself, with the library inlined into it. */
+static const struct hotline_call_site *caller_of(const struct ballot *ballot)
+{
+    const struct hotline_call_site *user = ballot->user.site;
+    return user && hotline_site_outermost(user) != hotline_site_outermost(ballot->site) ? user
+                                                                                        : NULL;
+}
+
+static struct hotline_costly_access access_of(const struct ballot *ballot, bool has_stacks)
 {
     const struct vote datum = majority(ballot->votes[OF_COST], datum_of);
     struct hotline_costly_access access = {.site = ballot->site,
+                                           .caller = caller_of(ballot),
+                                           .lacks_caller = !ballot->user.site && !has_stacks,
+                                           .task = ballot->user.task,
                                            .value = ballot->value,
                                            .datum = datum.key ? datum.series->datum : NULL};
     GArray *votes = ballot->votes[ballot->votes[OF_MISSES]->len ? OF_MISSES : OF_COST];
@@ -172,7 +200,11 @@ static struct hotline_costly_access access_of(const struct ballot *ballot)
 static void consult_loop(struct hotline_costly_access *access, struct hotline_code_reader *reader)
 {
     const struct hotline_pattern seen = access->pattern;
-    const struct hotline_pattern read = hotline_loop_access_pattern(reader, access->site->address);
+    const struct hotline_loop_access loop = hotline_loop_access_read(reader, access->site->address);
+    /* A search with branches runs ahead on a guess, so its addresses only seem to be independent.
+     */
+    const struct hotline_pattern read =
+        loop.is_search ? (struct hotline_pattern){.kind = HOTLINE_PATTERN_DEPENDENT} : loop.pattern;
     const bool is_settled = seen.kind == HOTLINE_PATTERN_STRIDED ||
                             seen.kind == HOTLINE_PATTERN_NEARBY ||
                             seen.chain == HOTLINE_MOST_CHAINED_MISSES;
@@ -180,6 +212,7 @@ static void consult_loop(struct hotline_costly_access *access, struct hotline_co
         access->pattern = read;
     else if (read.kind == HOTLINE_PATTERN_DEPENDENT && !is_settled)
         access->pattern = (struct hotline_pattern){read.kind, .used_bytes = seen.used_bytes};
+    access->is_search = loop.is_search;
     access->is_thin &= read.kind != access->pattern.kind;
 }
 
@@ -219,7 +252,7 @@ static int by_falling_value(const void *left, const void *right)
 {
     const struct hotline_costly_access *a = left, *b = right;
     return a->value != b->value ? HOTLINE_COMPARE(b->value, a->value)
-                                : HOTLINE_COMPARE(a->site, b->site);
+                                : HOTLINE_COMPARE(a->site, b->site) ?: HOTLINE_COMPARE(a->caller, b->caller);
 }
 
 GArray *hotline_costly_accesses(const struct hotline_calls *calls,
@@ -234,7 +267,7 @@ GArray *hotline_costly_accesses(const struct hotline_calls *calls,
         const struct ballot *ballot = item;
         if (ballot->value < least_value)
             continue;
-        const struct hotline_costly_access access = access_of(ballot);
+        const struct hotline_costly_access access = access_of(ballot, cost->has_stacks);
         g_array_append_val(accesses, access);
         if (!g_ptr_array_find(modules, access.site->function->module, NULL))
             g_ptr_array_add(modules, (void *)access.site->function->module);

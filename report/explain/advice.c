@@ -13,9 +13,24 @@ static void add_use(GString *evidence, const struct hotline_pattern *pattern)
                                pattern->used_bytes, HOTLINE_PATTERN_LINE_BYTES);
 }
 
+static char *advise_on_search(const struct hotline_costly_access *access, const char *subject,
+                              GString *evidence)
+{
+    g_string_printf(evidence,
+                    "The loop over %s halves a range or an index at each step, as a binary search "
+                    "does, and each step waits for the comparison before it.",
+                    subject);
+    add_use(evidence, &access->pattern);
+    return g_strdup(
+        "Touch fewer cache lines on the way: keep the keys that are compared side by "
+        "side, as in a B-tree's node, or else prefetch both places that may come next.");
+}
+
 static char *advise_on_chase(const struct hotline_costly_access *access, const char *subject,
                              GString *evidence)
 {
+    if (access->is_search)
+        return advise_on_search(access, subject, evidence);
     const unsigned chain = access->pattern.chain;
     g_string_printf(evidence,
                     "The address of %s comes from the load before it, so the processor waits for "
@@ -106,19 +121,43 @@ static char *name_data(const struct hotline_costly_access *access)
     return access->datum ? g_strdup(access->datum->region->name) : NULL;
 }
 
+/* Neither a kind of memory, such as [heap], nor a long type in place of a name does. */
+static bool fits_a_sentence(const char *data)
+{
+    return data && *data != '[' && !strpbrk(data, "< ");
+}
+
+/* The user cannot change a library's loop, only what it is given. */
+static void adapt_to_library(const struct hotline_costly_access *access,
+                             struct hotline_memory_finding *finding)
+{
+    const bool follows_pointers = finding->kind == HOTLINE_FINDING_POINTER_CHASE ||
+                                  finding->kind == HOTLINE_FINDING_RANDOM_ACCESS;
+    g_autofree char *general = finding->advice;
+    const char *advice = general;
+    if (access->task == HOTLINE_TASK_ALLOCATE)
+        advice = "These misses are the allocator's own: allocate and free fewer small blocks, by "
+                 "reusing them or taking them from a pool.";
+    else if (access->task == HOTLINE_TASK_SORT && follows_pointers)
+        advice = "Keep each key, or its first bytes, in the array that is sorted, so that a "
+                 "comparison need not look elsewhere.";
+    const char *hint = " To find your line that calls this library, record with --cache -g.";
+    finding->advice = g_strconcat(advice, access->lacks_caller ? hint : "", NULL);
+}
+
 struct hotline_memory_finding hotline_advise(enum hotline_finding_kind kind,
                                              const struct hotline_costly_access *access,
                                              const GPtrArray *fields)
 {
     struct hotline_memory_finding finding = {.kind = kind,
-                                             .site = access->site,
+                                             .site = hotline_costly_access_place(access),
+                                             .inside = access->caller ? access->site : NULL,
                                              .type = g_strdup(access->type),
                                              .field = g_strdup(access->field),
                                              .data = name_data(access),
                                              .allocation =
                                                  hotline_finding_allocation(access->datum)};
-    /* A kind of memory, such as [heap], is no name to put in a sentence. */
-    const char *subject = finding.data && *finding.data != '[' ? finding.data : "this data";
+    const char *subject = fits_a_sentence(finding.data) ? finding.data : "this data";
     GString *evidence = g_string_new("");
     finding.advice =
         kind == HOTLINE_FINDING_POINTER_CHASE ? advise_on_chase(access, subject, evidence)
@@ -126,6 +165,7 @@ struct hotline_memory_finding hotline_advise(enum hotline_finding_kind kind,
             ? advise_on_sparse_use(access, subject, fields, evidence)
         : kind == HOTLINE_FINDING_STRIDE ? advise_on_stride(access, subject, evidence)
                                          : advise_on_random_access(access, subject, evidence);
+    adapt_to_library(access, &finding);
     if (access->is_from_code)
         g_string_append(evidence, " This is read from the loop's instructions.");
     finding.evidence = g_string_free(evidence, false);

@@ -16,14 +16,16 @@ enum hotline_finding_kind {
 /* It owns its strings that are not const. All but the last two may be NULL. */
 struct hotline_memory_finding {
     enum hotline_finding_kind kind;
-    const struct hotline_call_site *site; /* the innermost, of the costliest instruction */
-    double value;                         /* at stake, in the unit of the explanation's `whole` */
+    /* The innermost, of the costliest instruction, or of the user's call that led to it. */
+    const struct hotline_call_site *site;
+    const struct hotline_call_site *inside; /* in the second case, that instruction's; or NULL */
+    double value;                           /* at stake, in the unit of the explanation's `whole` */
     char *type;
     char *field;
     char *data;       /* as the source would say it, or else the variable or kind of memory */
     char *allocation; /* where the memory was made: "orders.c:31 in load_orders" */
     char *evidence;   /* sentences */
-    char *advice;     /* one sentence */
+    char *advice;     /* one piece */
 };
 
 /* As in JSON: "pointer-chase". */

@@ -66,6 +66,15 @@ static uint32_t lines_apart(const struct hotline_call_site *left,
 static bool belong_together(const struct hotline_costly_access *a,
                             const struct hotline_costly_access *b)
 {
+    const struct hotline_call_site *first = hotline_costly_access_place(a);
+    const struct hotline_call_site *second = hotline_costly_access_place(b);
+    if (!a->caller != !b->caller)
+        return !lines_apart(first, second) && a->datum == b->datum;
+    /* One call may lead to all of a large library, and so to several problems. */
+    if (a->caller && lines_apart(first, second))
+        return false;
+    if (a->caller && a->site->function == b->site->function && a->datum == b->datum)
+        return true;
     const uint32_t apart = lines_apart(a->site, b->site);
     if (!apart || apart == UINT32_MAX)
         return !apart;
@@ -106,11 +115,15 @@ static bool uses_other_fields(const struct access_group *group)
                access->pattern.used_bytes * MIN(access->type_bytes, HOTLINE_PATTERN_LINE_BYTES);
 }
 
-static bool is_explained(const GArray *findings, const struct hotline_call_site *site)
+static bool is_explained(const GArray *findings, const struct hotline_costly_access *access)
 {
-    for (guint i = 0; i < findings->len; i++)
-        if (!lines_apart(g_array_index(findings, struct hotline_memory_finding, i).site, site))
+    for (guint i = 0; i < findings->len; i++) {
+        const struct hotline_call_site *site =
+            g_array_index(findings, struct hotline_memory_finding, i).site;
+        if (!lines_apart(site, access->site) ||
+            (access->caller && !lines_apart(site, access->caller)))
             return true;
+    }
     return false;
 }
 
@@ -128,7 +141,7 @@ double hotline_explain_patterns(const struct hotline_calls *calls,
         enum hotline_finding_kind kind;
         if (is_sequential(&access->pattern))
             sequential_value += access->value;
-        else if (find_kind(access, &kind) && !is_explained(findings, access->site))
+        else if (find_kind(access, &kind) && !is_explained(findings, access))
             join(group_for(groups, kind, access), access);
     }
     for (guint i = 0; i < groups->len; i++) {

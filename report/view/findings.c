@@ -1,6 +1,7 @@
 #include "view/findings.h"
 
 #include "base/quantity.h"
+#include "query/own_code.h"
 #include "view/fields.h"
 #include "view/terminal.h"
 #include "view/text.h"
@@ -35,11 +36,15 @@ static char *place_of(const struct hotline_call_site *site)
     return g_string_free(place, false);
 }
 
-/* The line of an accessor that was inlined says little by itself. */
+/* The line of an accessor that was inlined says little by itself. The library's template that a
+ * closure was inlined into says less. */
 static char *caller_of(const struct hotline_memory_finding *finding)
 {
     const struct hotline_call_site *site = hotline_finding_line(finding->site);
-    return site->function->is_inlined ? place_of(hotline_site_outermost(site)) : NULL;
+    const struct hotline_call_site *caller = hotline_site_outermost(site);
+    while (hotline_site_is_own(site) && !hotline_site_is_own(caller))
+        caller++;
+    return caller != site ? place_of(caller) : NULL;
 }
 
 /* An estimate has two digits at most. */
@@ -81,6 +86,7 @@ static void print_finding(const struct hotline_explanation *explanation, size_t 
     g_autofree char *place = place_of(hotline_finding_line(finding->site)),
                     *stake = stake_of(explanation, finding);
     g_autofree char *source = source_of(finding, sources), *caller = caller_of(finding);
+    g_autofree char *inside = finding->inside ? place_of(finding->inside) : NULL;
     g_autofree char *title = g_strdup_printf("%zu. %s at %s", index + 1,
                                              hotline_finding_kind_name(finding->kind), place);
     g_autofree char *printable = hotline_text_printable(title);
@@ -93,6 +99,7 @@ static void print_finding(const struct hotline_explanation *explanation, size_t 
     print_item(terminal, "At stake", stake);
     print_item(terminal, "Source", source);
     print_item(terminal, "Within", caller);
+    print_item(terminal, "Inside", inside);
     print_item(terminal, "Data", finding->data);
     print_item(terminal, "Made in", finding->allocation);
     print_item(terminal, "Evidence", finding->evidence);
@@ -106,6 +113,9 @@ void hotline_findings_print_text(const struct hotline_explanation *explanation,
     const struct hotline_profile_run *run = explanation->calls->profile->runs->pdata[0];
     print_item(&terminal, "Command", run->command);
     print_item(&terminal, "Memory", explanation->summary);
+    const GPtrArray *notes = explanation->calls->profile->notes;
+    for (guint i = 0; i < notes->len; i++)
+        print_item(&terminal, "Note", notes->pdata[i]);
     print_item(&terminal, "Verdict", explanation->verdict);
     for (size_t i = 0; i < explanation->findings->len; i++)
         print_finding(explanation, i, sources, &terminal);
@@ -119,6 +129,7 @@ static json_t *finding_json(const struct hotline_explanation *explanation,
     g_autofree char *place = place_of(hotline_finding_line(finding->site)),
                     *stake = stake_of(explanation, finding);
     g_autofree char *source = source_of(finding, sources), *caller = caller_of(finding);
+    g_autofree char *inside = finding->inside ? place_of(finding->inside) : NULL;
     const struct {
         const char *name;
         json_t *value;
@@ -131,6 +142,7 @@ static json_t *finding_json(const struct hotline_explanation *explanation,
         {"place", hotline_json_text(place)},
         {"source", hotline_json_text(source)},
         {"within", hotline_json_text(caller)},
+        {"inside", hotline_json_text(inside)},
         {"data", hotline_json_text(finding->data)},
         {"type", hotline_json_text(finding->type)},
         {"field", hotline_json_text(finding->field)},

@@ -72,6 +72,53 @@ class KnownCounts(harness.Case):
         self.assertIn("hotline record --cache", self.hotline("explain", status=1).stderr)
 
 
+class InLibraries(harness.Case):
+    FUNCTIONS = {
+        1: ("load", "save", "main"),
+        2: ("memcpy", "strcmp", "qsort_r", "malloc_consolidate"),
+    }
+
+    def explain(self, *losses, has_stacks=True):
+        """Each loss is a stack, from the outermost function, and its samples of 1 ms."""
+        profile, places = pf.Profile(), {}
+        profile.put(pf.EVENT, 1, "time-lost", pf.NS, pf.PROBE)
+        profile.put(pf.EVENT, 2, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
+        profile.put(pf.THREAD, 1, 1, 10, 10, "demo", "main")
+        for module, path in (1, "[jit]"), (2, "/usr/lib/absent/libc.so.6"):
+            profile.put(pf.MODULE, module, pf.ANONYMOUS, path)
+            for number, name in enumerate(self.FUNCTIONS[module], 1):
+                profile.put(pf.SYMBOL, module, number * 16, 16, name)
+                places[name] = module, number * 16 + 8
+        for stack, samples in losses:
+            *callers, (module, offset) = (places[name] for name in stack.split())
+            row = dict(module=module, offset=offset, samples=samples, value=samples * 10**6)
+            if has_stacks:
+                row.update(has_stack=1, caller=profile.frame(callers))
+            profile.rows([dict(row, pattern=RANDOM)])
+        profile.samples({16: 1000}, 10**6, event=2)
+        profile.save(self.dir / "hotline.data")
+        return json.loads(self.hotline("explain", "--format", "json").stdout)["findings"]
+
+    def test_each_caller_gets_its_own_finding(self):
+        findings = self.explain(("main load memcpy", 300), ("main save memcpy", 100))
+        found = [(each["function"], each["percent"]) for each in findings]
+        self.assertEqual(found, [("load", 30), ("save", 10)])
+        for finding in findings:
+            self.assertRegex(finding["inside"], " in memcpy$")
+            self.assertNotIn("-g", finding["advice"])
+
+    def test_without_stacks_it_says_how_to_get_the_caller(self):
+        library, own = self.explain(("memcpy", 300), ("load", 100), has_stacks=False)
+        self.assertEqual((library["function"], library["inside"]), ("memcpy", None))
+        self.assertIn("--cache -g", library["advice"])
+        self.assertNotIn("-g", own["advice"])
+
+    def test_the_advice_is_one_that_a_caller_can_take(self):
+        sort, heap = self.explain(("load qsort_r strcmp", 300), ("save malloc_consolidate", 100))
+        self.assertIn("in the array that is sorted", sort["advice"])
+        self.assertIn("fewer small blocks", heap["advice"])
+
+
 @unittest.skipUnless(platform.machine() == "x86_64", "patterns are known only on x86-64")
 class Planted(recording.Case):
     def explain(self):
@@ -108,6 +155,12 @@ class Planted(recording.Case):
         (chase,) = (finding for finding in findings if finding["kind"] == "pointer-chase")
         self.assertNotIn("instructions", chase["evidence"])
         self.assertIn(f":{harness.line_of(PATTERNS, 'aligned_alloc')} in main", chase["allocation"])
+
+    def test_a_binary_search_is_not_told_to_prefetch_far_ahead(self):
+        source = PATTERNS.with_name("search.c")
+        first = self.simulate(self.compile(source, "-O2", "-gdwarf-4"))["findings"][0]
+        self.assertEqual((first["kind"], first["data"]), ("pointer-chase", "keys[i]"))
+        self.assertIn("binary search", first["evidence"])
 
     def test_a_dense_scan_needs_no_fix(self):
         result = self.simulate(self.compile(PATTERNS), 1024, 8, "dense")

@@ -15,7 +15,8 @@ function findingItem(app, finding) {
     };
     const place = finding.site < 0 ? finding.place : button(showSource, finding.place);
     /** @type {[string, string | null][]} */
-    const parts = [["Source", finding.source], ["Within", finding.within], ["Data", finding.data],
+    const parts = [["Source", finding.source], ["Within", finding.within], ["Inside", finding.inside],
+        ["Data", finding.data],
         ["Made in", finding.allocation], ["Evidence", finding.evidence], ["Advice", finding.advice]];
     return element("li", "",
         element("div", "title", element("b", "", finding.kind), place, element("span", "faint", finding.stake)),

@@ -12,7 +12,8 @@
  * @typedef {{path: string, problem: string, text: Record<number, string>}} SourceFile has only some lines
  * @typedef {{start: number, end: number}} Slice
  * @typedef {Record<"kind" | "place" | "stake" | "evidence" | "advice", string> & {site: number} &
- *     Record<"source" | "within" | "data" | "allocation", string | null>} Finding its site is -1 if the page lacks it
+ *     Record<"source" | "within" | "inside" | "data" | "allocation", string | null>} Finding
+ *     Its site is -1 if the page lacks it
  *
  * @typedef {object} ProfileData
  * @property {{summary: string, verdict: string | null, findings: Finding[]}} [explanation]
