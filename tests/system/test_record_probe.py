@@ -90,7 +90,7 @@ class Probe(recording.Case):
     @in_modes(AGENT)
     def test_a_chase_within_the_second_level_is_named(self):
         row = self.chased(128)
-        if row["events"]["llc-load-misses"]["value"] > row["events"]["loads"]["value"] / 100:
+        if row["events"]["llc-load-misses"]["value"] > row["events"]["loads"]["value"] / 25:
             self.skipTest("other programs pushed the data out to memory")
         self.assertEqual(row["level"], "L2")
 

@@ -24,6 +24,8 @@
  * is the program's only if the burst touched more lines than the first can hold. */
 #define SECOND_LEVEL_CYCLES 24
 #define FIRST_LEVEL_LINES 800
+/* On a busy machine the signal sends up to so much of the second level as far as memory. */
+#define STRAY_MISS_SHARE 0.2
 #define MOST_INSTRUCTIONS_PER_CYCLE 4
 /* A smaller share of a sample is within the noise of the timing. */
 #define LEAST_LOST_SHARE 0.2
@@ -53,6 +55,8 @@ static uint32_t misses_of(const struct hotline_burst_load *load)
 
 static bool waits_mostly_for_memory(const struct hotline_burst_load *load)
 {
+    if (load->hit_level == HOTLINE_LEVEL_L2 && misses_of(load) < STRAY_MISS_SHARE * load->lines)
+        return false;
     return misses_of(load) && load->miss_cycles > HOTLINE_MAX(load->latency_cycles / 2, 0);
 }
 
@@ -65,11 +69,8 @@ static uint32_t latency_cycles_of(const struct hotline_burst_load *load)
 
 static enum hotline_level level_of(const struct hotline_burst_load *load)
 {
-    if (!waits_mostly_for_memory(load))
-        return (enum hotline_level)load->hit_level;
-    /* A few misses on data that fits L2 may be the signal's doing. */
-    const bool are_stray = load->hit_level == HOTLINE_LEVEL_L2 && misses_of(load) < load->lines / 2;
-    return are_stray ? HOTLINE_LEVEL_UNKNOWN : HOTLINE_LEVEL_MEMORY;
+    return waits_mostly_for_memory(load) ? HOTLINE_LEVEL_MEMORY
+                                         : (enum hotline_level)load->hit_level;
 }
 
 /* `sample` has the time, the thread and the stack. */

@@ -10,6 +10,8 @@ from measure import Bench, Figure
 PLANTED = "../workloads/cache/levels.c"
 KINDS = "chase", "gather"
 MILLISECONDS = 1000
+# No cache is so slow. Other guests can leave a program next to none of L3.
+MEMORY_NS = 60
 
 
 def planted_kib(bench: Bench) -> dict[str, int]:
@@ -27,7 +29,7 @@ def probed_row(bench: Bench, program: Path, kind: str, kib: int) -> Any:
     row = next(row for row in json.loads(report)["rows"] if row["function"].startswith(kind))
     cycles = row["mean_latency_cycles"] or 0
     print(f"    {kind:<8}{kib:>8} KiB  {row['level'] or '-':<10}{cycles:>5.0f} cycles {pace:>18}")
-    return row
+    return {**row, "load_ns": float(pace.split()[0])}
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -37,7 +39,11 @@ def run(bench: Bench) -> Iterator[Figure]:
         for kind in KINDS
         for level, kib in planted_kib(bench).items()
     ]
-    named = [row["level"] == level for level, row in rows if level != "L1"]
+    named = [
+        row["level"] == ("memory" if row["load_ns"] > MEMORY_NS else level)
+        for level, row in rows
+        if level != "L1"
+    ]
     yield Figure("lines with their own level", 100 * sum(named) / len(named), "%", at_least=100)
     lost = max(r["value"] / r["events"]["task-clock"]["value"] for at, r in rows if at == "L1")
     yield Figure("time lost within L1, of the CPU time", 100 * lost, "%", at_most=3)
