@@ -55,7 +55,7 @@ static void choose_series(struct calls_builder *builder)
             continue;
         struct hotline_call_event *event = &calls->events[series.column];
         struct hotline_call_leaf **leaves =
-            &event->leaves[event->culprit && columns->state == HOTLINE_STATE_KERNEL];
+            &event->leaves[event->culprit ? hotline_skid_kind_of(columns) : HOTLINE_SKID_USUAL];
         if (!*leaves)
             *leaves = g_new0(struct hotline_call_leaf, builder->samples->frames.count);
         series.leaves = *leaves;
@@ -87,7 +87,7 @@ static void mark_leaves(struct calls_builder *builder)
 
 static bool is_leaf(const struct hotline_calls *calls, uint32_t frame)
 {
-    for (size_t which = 0; which < 2 * calls->event_count; which++)
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++)
         if (hotline_calls_leaf(calls, frame, which))
             return true;
     return false;
@@ -113,15 +113,15 @@ static void name_leaves(struct calls_builder *builder, struct hotline_locator *l
 {
     const struct hotline_calls *calls = builder->calls;
     const uint64_t sampled = hotline_samples_frame(builder->samples, frame)->bucket_index;
-    for (size_t which = 0; which < 2 * calls->event_count; which++) {
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++) {
         struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
         if (!leaf)
             continue;
+        const enum hotline_skid_kind kind = which % HOTLINE_SKID_KINDS;
         const enum hotline_culprit culprit =
-            hotline_culprit_in_state(calls->events[which / 2].culprit,
-                                     which % 2 ? HOTLINE_STATE_KERNEL : HOTLINE_STATE_USER);
+            hotline_culprit_of_kind(calls->events[which / HOTLINE_SKID_KINDS].culprit, kind);
         uint64_t credited = sampled;
-        leaf->is_corrected = culprit && hotline_locator_correct_skid(locator, culprit, &credited);
+        leaf->is_corrected = kind == HOTLINE_SKID_UNDONE || (culprit && hotline_locator_correct_skid(locator, culprit, &credited));
         leaf->node =
             hotline_site_table_find(&builder->sites, locator, credited) & HOTLINE_NODE_BITS;
         leaf->is_used = hotline_site_passes(hotline_calls_site(calls, leaf->node), builder->filter);
@@ -154,7 +154,7 @@ static void find_fields(struct hotline_calls *calls, const struct hotline_locato
 {
     struct hotline_fields *fields = hotline_fields_create(locator->symbolizer);
     struct hotline_data_field field;
-    for (size_t i = 0; i < leaves->len * 2 * calls->event_count; i++) {
+    for (size_t i = 0; i < leaves->len * HOTLINE_SKID_KINDS * calls->event_count; i++) {
         const struct hotline_call_leaf *leaf = hotline_calls_leaf(
             calls, g_array_index(leaves, uint32_t, i % leaves->len), i / leaves->len);
         struct hotline_call_site *site =
@@ -261,12 +261,12 @@ static void add_leaves(struct calls_builder *builder, uint32_t frame)
     const uint32_t caller = hotline_samples_caller(builder->samples, frame);
     uint32_t node = builder->is_caller[frame] ? builder->links[frame] : HOTLINE_NO_NODE;
     uint32_t its_caller = caller;
-    for (size_t which = 0; which < 2 * calls->event_count; which++) {
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++) {
         struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
         if (!leaf)
             continue;
         const bool lacks_stack =
-            caller == HOTLINE_ROOT_STACKLESS && calls->events[which / 2].event->has_stacks;
+            caller == HOTLINE_ROOT_STACKLESS && calls->events[which / HOTLINE_SKID_KINDS].event->has_stacks;
         const uint32_t above = lacks_stack ? HOTLINE_ROOT_CUT : caller;
         if (node == HOTLINE_NO_NODE ||
             (uint32_t)hotline_calls_node(calls, node).site != leaf->node || above != its_caller)
@@ -388,8 +388,8 @@ void hotline_calls_destroy(struct hotline_calls *calls)
 {
     if (!calls)
         return;
-    for (size_t which = 0; which < 2 * calls->event_count; which++)
-        g_free(calls->events[which / 2].leaves[which % 2]);
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++)
+        g_free(calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS]);
     g_free(calls->events);
     g_ptr_array_unref(calls->functions);
     g_array_unref(calls->sites);

@@ -37,8 +37,7 @@ struct hotline_call_series {
 struct hotline_call_event {
     const struct hotline_profile_event *event;
     enum hotline_culprit culprit; /* NONE unless skid is corrected */
-    /* By frame, or NULL. Skid differs between samples from outside the kernel and from within. */
-    struct hotline_call_leaf *leaves[2];
+    struct hotline_call_leaf *leaves[HOTLINE_SKID_KINDS]; /* by frame, or NULL */
     /* The rest is from hotline_calls_sum. */
     struct hotline_tally matched; /* the sum of its entries */
     uint64_t unplaced_value;      /* the part of that without samples */
@@ -111,11 +110,11 @@ hotline_calls_site_of(const struct hotline_calls *calls, size_t node)
     return hotline_calls_site(calls, hotline_calls_node(calls, node).site);
 }
 
-/* A frame has two leaves for each event. NULL if this one is not used. */
+/* A frame has a leaf for each event and kind of skid. NULL if this one is not used. */
 static inline struct hotline_call_leaf *hotline_calls_leaf(const struct hotline_calls *calls,
                                                            uint32_t frame, size_t which)
 {
-    struct hotline_call_leaf *leaves = calls->events[which / 2].leaves[which % 2];
+    struct hotline_call_leaf *leaves = calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS];
     return leaves && leaves[frame].is_used ? &leaves[frame] : NULL;
 }
 

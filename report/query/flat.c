@@ -95,7 +95,7 @@ static struct hotline_row **find_site_rows(const struct hotline_flat *flat,
     const struct hotline_calls *calls = flat->calls;
     struct hotline_row **rows = g_new0(struct hotline_row *, calls->sites->len);
     bool *is_wanted = g_new0(bool, calls->sites->len);
-    for (size_t which = 0; which < 2 * calls->event_count; which++) {
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++) {
         for (uint32_t frame = 0; frame < flat->profile->samples.frames.count; frame++) {
             const struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
             if (leaf)
@@ -270,8 +270,8 @@ static void take_rows(struct hotline_flat *flat, struct hotline_grouper *grouper
     g_free(hottest);
 }
 
-/* Where paths join, a sample stays where it fell, while the probe knows the access that it waited
- * for. The time lost must not then exceed the CPU time beside it. */
+/* In a stored profile the clock's samples may not have been moved along with the time lost. That
+ * must not then exceed the CPU time beside it. */
 static void limit_time_lost(struct hotline_flat *flat)
 {
     size_t lost = flat->event_count, clock = flat->event_count;

@@ -69,7 +69,7 @@ void hotline_calls_keep_own_code(struct hotline_calls *calls, const GPtrArray *p
         const bool stays = !site->is_foreign || !site->function->module;
         kept[i] = stays ? hotline_calls_add_node(calls, parent, nodes[i].site) : parent;
     }
-    for (size_t which = 0; which < 2 * calls->event_count; which++) {
+    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++) {
         for (uint32_t frame = 0; frame < calls->profile->samples.frames.count; frame++) {
             struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
             if (!leaf)

@@ -25,6 +25,14 @@ enum hotline_shape {
     HOTLINE_SHAPE_CALLEES,
 };
 
+/* Samples of one event that are corrected alike. */
+enum hotline_skid_kind {
+    HOTLINE_SKID_USUAL,
+    HOTLINE_SKID_IN_KERNEL,
+    HOTLINE_SKID_UNDONE, /* the recorder has moved them to the access that they waited for */
+    HOTLINE_SKID_KINDS,
+};
+
 struct hotline_query {
     enum hotline_grouping grouping;
     const char *event_names; /* as for hotline_profile_choose_events */
@@ -80,12 +88,21 @@ bool hotline_event_measures_time(const struct hotline_profile_event *event);
 enum hotline_culprit hotline_query_culprit(const struct hotline_query *query,
                                            const struct hotline_profile_event *event);
 
-/* That of the samples in one state. A sample from the kernel is at the instruction that faulted, or
+/* That of one kind of samples. A sample from the kernel is at the instruction that faulted, or
  * just after the system call. */
-static inline enum hotline_culprit hotline_culprit_in_state(enum hotline_culprit culprit,
-                                                            enum hotline_state state)
+static inline enum hotline_culprit hotline_culprit_of_kind(enum hotline_culprit culprit,
+                                                           enum hotline_skid_kind kind)
 {
-    return culprit && state == HOTLINE_STATE_KERNEL ? HOTLINE_CULPRIT_SYSTEM_CALL : culprit;
+    if (!culprit || kind == HOTLINE_SKID_UNDONE)
+        return HOTLINE_CULPRIT_NONE;
+    return kind == HOTLINE_SKID_IN_KERNEL ? HOTLINE_CULPRIT_SYSTEM_CALL : culprit;
+}
+
+static inline enum hotline_skid_kind hotline_skid_kind_of(const struct hotline_columns *columns)
+{
+    if (columns->state == HOTLINE_STATE_KERNEL)
+        return HOTLINE_SKID_IN_KERNEL;
+    return columns->is_modelled ? HOTLINE_SKID_UNDONE : HOTLINE_SKID_USUAL;
 }
 
 #endif

@@ -124,6 +124,17 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
              collector->uses[copy.event].shares_previous);
 }
 
+bool hotline_collector_move_to_access(struct hotline_collector *collector,
+                                      const struct hotline_sample *tick, uint64_t access_ip)
+{
+    struct hotline_queued_sample *queued = hotline_queue_find_sample(&collector->queue, tick);
+    if (!queued || queued->in_kernel)
+        return false;
+    queued->ip = access_ip;
+    queued->is_modelled = true;
+    return true;
+}
+
 void hotline_collector_add_change(struct hotline_collector *collector,
                                   const struct hotline_change *change)
 {
@@ -372,13 +383,20 @@ static void take_sample(void *context, const struct hotline_sample *sample)
     struct hotline_sample weighed = *sample;
     if (observer && !observer->keeps_sample(observer, &weighed))
         return;
-    count_sample(collector, &weighed);
     const struct hotline_event_use *use = &collector->uses[weighed.event];
+    struct hotline_sample lost = weighed;
+    const bool has_waited =
+        use->measures_stalls && hotline_stalls_explain(&collector->stalls, &lost);
+    if (has_waited) {
+        weighed.ip = lost.ip;
+        weighed.is_modelled = true;
+    }
+    count_sample(collector, &weighed);
     if (use->stall_cycles)
         hotline_stalls_add_miss(&collector->stalls, &weighed, use->stall_cycles);
-    if (use->measures_stalls && hotline_stalls_explain(&collector->stalls, &weighed)) {
-        weighed.event = 0;
-        count_sample(collector, &weighed);
+    if (has_waited) {
+        lost.event = 0;
+        count_sample(collector, &lost);
     }
 }
 

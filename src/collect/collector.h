@@ -46,6 +46,12 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
 void hotline_collector_add_change(struct hotline_collector *collector,
                                   const struct hotline_change *change);
 
+/* Moves a clock's sample, which was added before, to the access that it waited for. Time lost goes
+ * there only together with its CPU time, and so cannot exceed that in any view. False if the sample
+ * has been counted already, or fell in the kernel. */
+bool hotline_collector_move_to_access(struct hotline_collector *collector,
+                                      const struct hotline_sample *tick, uint64_t access_ip);
+
 /* For a source whose bursts tell how cache lines are used. */
 struct hotline_contention *hotline_collector_contention(struct hotline_collector *collector);
 

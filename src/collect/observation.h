@@ -44,7 +44,7 @@ struct hotline_sample {
     /* A sample that look-ahead derived has the stack of its thread's last clock sample, less so
      * many frames, and then the return addresses in `chains.user`, outermost first. */
     uint16_t returns;
-    bool is_modelled;   /* its weight is not measured */
+    bool is_modelled;   /* see struct hotline_sample_row */
     bool is_only_trace; /* it counts as no sample of its event */
     uint16_t cpu;       /* only from the kernel source */
 };

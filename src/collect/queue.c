@@ -14,7 +14,6 @@ struct hotline_sample_extras {
     struct hotline_trace trace;
     struct hotline_line_bytes shared;
     uint16_t returns;
-    bool is_modelled;
     uint64_t contents[]; /* the stretches, the chains, the registers and the stack */
 };
 
@@ -42,7 +41,6 @@ static struct hotline_sample_extras *extras_create(const struct hotline_sample *
     extras->access = sample->access;
     extras->pattern = sample->pattern;
     extras->shared = sample->shared;
-    extras->is_modelled = sample->is_modelled;
     extras->returns = sample->returns;
     extras->trace = sample->trace;
     extras->trace.stretches = append(&end, sample->trace.stretches, trace_bytes);
@@ -61,7 +59,7 @@ bool hotline_queue_add_sample(struct hotline_queue *queue, const struct hotline_
     const bool has_extras = sample->access.address || sample->access.latency_cycles ||
                             sample->stack.registers || sample->trace.count ||
                             sample->chains.kernel.count || sample->chains.user.count ||
-                            sample->pattern || sample->returns || sample->is_modelled;
+                            sample->pattern || sample->returns;
     const struct hotline_queued_sample queued = {.time_ns = sample->time_ns,
                                                  .ip = sample->ip,
                                                  .weight = sample->weight,
@@ -71,6 +69,7 @@ bool hotline_queue_add_sample(struct hotline_queue *queue, const struct hotline_
                                                  .cpu = sample->cpu,
                                                  .in_kernel = sample->in_kernel,
                                                  .is_only_trace = sample->is_only_trace,
+.is_modelled = sample->is_modelled,
                                                  .extras =
                                                      has_extras ? extras_create(sample) : NULL};
     queue->stack_bytes += sample->stack.size_bytes;
@@ -78,6 +77,18 @@ bool hotline_queue_add_sample(struct hotline_queue *queue, const struct hotline_
         return true;
     free(queued.extras);
     return false;
+}
+
+struct hotline_queued_sample *hotline_queue_find_sample(const struct hotline_queue *queue,
+                                                        const struct hotline_sample *sample)
+{
+    for (size_t i = queue->samples.count; i--;) {
+        struct hotline_queued_sample *queued = &queue->samples.items[i];
+        if (queued->tid == sample->tid && queued->event == sample->event &&
+            queued->time_ns <= sample->time_ns)
+            return sample->time_ns - queued->time_ns <= 1 ? queued : NULL;
+    }
+    return NULL;
 }
 
 bool hotline_queue_add_change(struct hotline_queue *queue, const struct hotline_change *change)
@@ -116,11 +127,11 @@ static struct hotline_sample sample_of(const struct hotline_queued_sample *queue
                                     .event = queued->event,
                                     .cpu = queued->cpu,
                                     .in_kernel = queued->in_kernel,
-                                    .is_only_trace = queued->is_only_trace};
+                                    .is_only_trace = queued->is_only_trace,
+.is_modelled = queued->is_modelled};
     if (queued->extras) {
         sample.access = queued->extras->access;
         sample.pattern = queued->extras->pattern;
-        sample.is_modelled = queued->extras->is_modelled;
         sample.returns = queued->extras->returns;
         sample.stack = queued->extras->stack;
         sample.chains = queued->extras->chains;

@@ -17,6 +17,7 @@ struct hotline_queued_sample {
     uint16_t cpu;
     bool in_kernel;
     bool is_only_trace;
+    bool is_modelled;
     struct hotline_sample_extras *extras; /* NULL with no access, stack, chain or trace */
 };
 
@@ -47,6 +48,11 @@ void hotline_queue_fini(struct hotline_queue *queue);
 /* These copy all that their argument points to. False when memory runs out. */
 bool hotline_queue_add_sample(struct hotline_queue *queue, const struct hotline_sample *sample);
 bool hotline_queue_add_change(struct hotline_queue *queue, const struct hotline_change *change);
+
+/* The thread's sample of this event and time, or NULL if it is no longer there. What look-ahead
+ * derives from a sample is dated a nanosecond later, and finds it too. */
+struct hotline_queued_sample *hotline_queue_find_sample(const struct hotline_queue *queue,
+                                                        const struct hotline_sample *sample);
 
 /* 0 if there is no copy. */
 static inline uint64_t hotline_stack_pointer_of(const struct hotline_stack_copy *copy)

@@ -1,8 +1,8 @@
 /* Counts come from bursts. The time lost comes from the clock: a processor takes an interrupt once
  * its oldest instruction is done, so the time that it really waits for an access lands on the
  * instruction after it, however many misses overlap. Bursts only say which accesses wait for a
- * cache or for memory. A part of each sample behind one of those is time lost, which therefore
- * cannot exceed the CPU time there. */
+ * cache or for memory. A part of each sample behind one of those is time lost. Both it and the
+ * sample go to the access, where it therefore cannot exceed the CPU time. */
 #include "source/agent/probe.h"
 
 #include "base/array.h"
@@ -186,7 +186,8 @@ static void add_time_lost(const struct hotline_probe *probe,
     struct hotline_sample tick = sample;
     tick.ip = is_known ? stall->load.ip + stall->load.instruction_bytes : message->ip;
     tick.weight = message->sample_ns;
-    if (!hotline_sharing_add_time_lost(&tick, (uint64_t)lost_ns, collector))
+    if (!hotline_sharing_add_time_lost(&tick, (uint64_t)lost_ns, collector) && lost_ns > 0 &&
+        hotline_collector_move_to_access(collector, &tick, stall->load.ip))
         add_estimate(sample_of(&stall->load, sample), HOTLINE_PROBE_TIME_LOST, lost_ns, collector);
 }
 

@@ -61,6 +61,8 @@ bool hotline_sharing_add_time_lost(const struct hotline_sample *tick, uint64_t l
         hotline_contention_charge(hotline_collector_contention(collector), tick, &use);
     if (!lost_ns)
         return false;
+    if (!hotline_collector_move_to_access(collector, tick, use.ip))
+        return true;
     const struct hotline_sample lost = sample_of(&use, *tick, HOTLINE_MAX(lost_ns, least_ns));
     hotline_collector_add_sample(collector, &lost);
     add_use(&use, sample_of(&use, *tick, lost_ns), collector);
