@@ -85,6 +85,7 @@ libreport_la_SOURCES = \
 	report/query/locator.c report/query/locator.h \
 	report/query/miss_rate.c report/query/miss_rate.h \
 	report/query/own_code.c report/query/own_code.h \
+	report/query/probe_error.c report/query/probe_error.h \
 	report/query/query.c report/query/query.h \
 	report/query/row.c report/query/row.h \
 	report/query/runtime_call.c report/query/runtime_call.h \

@@ -63,7 +63,8 @@ static void add_samples(struct hotline_gmon *gmon, const struct hotline_profile 
     for (struct hotline_sample_cursor at = {0};
          hotline_profile_next_in_module(profile, locator->module, &at, &sample.bucket_index);) {
         sample.value = at.row.tally.value;
-        sample.culprit = hotline_culprit_of_kind(culprit, hotline_skid_kind_of(&at.series->columns));
+        sample.culprit =
+            hotline_culprit_of_kind(culprit, hotline_skid_kind_of(&at.series->columns));
         if (at.series->columns.event == gmon->event &&
             hotline_filter_passes_series(&query->filter, &at.series->columns, NULL))
             g_array_append_val(samples, sample);

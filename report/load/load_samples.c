@@ -77,6 +77,7 @@ static struct hotline_columns select_series(struct hotline_loader *loader,
 {
     hotline_loader_set_state(loader, row, &columns);
     columns.is_modelled = row->is_modelled != 0;
+    columns.is_steady = row->is_steady != 0;
     columns.pattern = loader->detail.patterns
                           ? hotline_pattern_with_level(row->pattern, HOTLINE_LEVEL_UNKNOWN)
                           : 0;

@@ -68,7 +68,8 @@ struct hotline_columns {
     const struct hotline_profile_event *event;
     uint64_t start_ns;
     uint64_t end_ns;
-    uint32_t is_modelled; /* see struct hotline_sample_row */
+    uint16_t is_modelled; /* for these two, see struct hotline_sample_row */
+    uint16_t is_steady;
     enum hotline_level level;
     const struct hotline_profile_wait
         *wait;        /* NULL unless the thread waited, and for something known */

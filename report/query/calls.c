@@ -121,7 +121,8 @@ static void name_leaves(struct calls_builder *builder, struct hotline_locator *l
         const enum hotline_culprit culprit =
             hotline_culprit_of_kind(calls->events[which / HOTLINE_SKID_KINDS].culprit, kind);
         uint64_t credited = sampled;
-        leaf->is_corrected = kind == HOTLINE_SKID_UNDONE || (culprit && hotline_locator_correct_skid(locator, culprit, &credited));
+        leaf->is_corrected = kind == HOTLINE_SKID_UNDONE ||
+                             (culprit && hotline_locator_correct_skid(locator, culprit, &credited));
         leaf->node =
             hotline_site_table_find(&builder->sites, locator, credited) & HOTLINE_NODE_BITS;
         leaf->is_used = hotline_site_passes(hotline_calls_site(calls, leaf->node), builder->filter);
@@ -265,8 +266,8 @@ static void add_leaves(struct calls_builder *builder, uint32_t frame)
         struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
         if (!leaf)
             continue;
-        const bool lacks_stack =
-            caller == HOTLINE_ROOT_STACKLESS && calls->events[which / HOTLINE_SKID_KINDS].event->has_stacks;
+        const bool lacks_stack = caller == HOTLINE_ROOT_STACKLESS &&
+                                 calls->events[which / HOTLINE_SKID_KINDS].event->has_stacks;
         const uint32_t above = lacks_stack ? HOTLINE_ROOT_CUT : caller;
         if (node == HOTLINE_NO_NODE ||
             (uint32_t)hotline_calls_node(calls, node).site != leaf->node || above != its_caller)

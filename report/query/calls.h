@@ -36,7 +36,7 @@ struct hotline_call_series {
 
 struct hotline_call_event {
     const struct hotline_profile_event *event;
-    enum hotline_culprit culprit; /* NONE unless skid is corrected */
+    enum hotline_culprit culprit;                         /* NONE unless skid is corrected */
     struct hotline_call_leaf *leaves[HOTLINE_SKID_KINDS]; /* by frame, or NULL */
     /* The rest is from hotline_calls_sum. */
     struct hotline_tally matched; /* the sum of its entries */
@@ -114,7 +114,8 @@ hotline_calls_site_of(const struct hotline_calls *calls, size_t node)
 static inline struct hotline_call_leaf *hotline_calls_leaf(const struct hotline_calls *calls,
                                                            uint32_t frame, size_t which)
 {
-    struct hotline_call_leaf *leaves = calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS];
+    struct hotline_call_leaf *leaves =
+        calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS];
     return leaves && leaves[frame].is_used ? &leaves[frame] : NULL;
 }
 

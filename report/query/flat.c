@@ -4,6 +4,7 @@
 #include "query/grouper.h"
 #include "query/inclusive.h"
 #include "query/own_code.h"
+#include "query/probe_error.h"
 #include "query/tree.h"
 #include "query/wait_credit.h"
 
@@ -199,6 +200,8 @@ static void add_self(struct hotline_flat *flat, struct hotline_grouper *grouper,
         hotline_tally_add(&row->tallies[entry.column], entry.tally);
         if (entry.columns->is_modelled)
             hotline_tally_add(&row->modelled[entry.column], entry.tally);
+        if (entry.columns->is_steady)
+            hotline_tally_add(&row->steady[entry.column], entry.tally);
         event->corrected_value += entry.is_corrected ? entry.tally.value : 0;
         if (!entry.column)
             add_state(flat, row, &entry);
@@ -464,8 +467,12 @@ double hotline_flat_error_percent(const struct hotline_flat *flat, size_t column
 {
     const struct hotline_profile_event *event = flat->events[column].event;
     const struct hotline_tally tally = inclusive ? row->inclusive[column] : row->tallies[column];
-    const double modelled_percent = inclusive || flat->query->shape != HOTLINE_SHAPE_FLAT
-                                        ? hotline_percent(event->modelled_value, event->total.value)
-                                        : hotline_percent(row->modelled[column].value, tally.value);
-    return hotline_probe_error_percent(event, tally.samples, modelled_percent);
+    struct hotline_probe_estimate estimate = {
+        tally, .modelled_percent = hotline_percent(event->modelled_value, event->total.value)};
+    if (!inclusive && flat->query->shape == HOTLINE_SHAPE_FLAT) {
+        estimate.steady = row->steady[column];
+        estimate.steady.value = MIN(estimate.steady.value, tally.value);
+        estimate.modelled_percent = hotline_percent(row->modelled[column].value, tally.value);
+    }
+    return hotline_probe_error_percent(event, estimate);
 }

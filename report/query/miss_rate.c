@@ -4,14 +4,6 @@
 
 /* With fewer, one standard error is over a third of the figure. */
 #define FEWEST_SAMPLES 10
-/* Nine in ten of a normal distribution lie within so many standard errors. */
-#define NINE_IN_TEN 1.645
-/* Times a Poisson count's: bursts differ in what they count, as samples of a clock do not. */
-#define BURST_VARIANCE 1.5
-/* What no number of samples takes away: lines that were misjudged, and work that went on during a
- * wait. A count that only a model has scaled is much less sure. */
-#define METHOD_ERROR_PERCENT 15
-#define MODEL_ERROR 0.7
 /* Between the latencies of L3 and memory on the processors of the last ten years. */
 #define SLOWEST_L3_CYCLES 170
 #define MAIN_LEVEL_SHARE (2.0 / 3)
@@ -46,14 +38,6 @@ struct hotline_miss_rate hotline_miss_rate(const struct hotline_profile_event *e
         return (struct hotline_miss_rate){0};
     const double percent = hotline_percent(misses.value, accesses.value);
     return (struct hotline_miss_rate){true, percent, percent * sqrt(variance)};
-}
-
-double hotline_probe_error_percent(const struct hotline_profile_event *event, uint64_t samples,
-                                   double modelled_percent)
-{
-    const double variance = event->record.unit == HOTLINE_UNIT_NS ? 1 : BURST_VARIANCE;
-    const double method_percent = MAX(METHOD_ERROR_PERCENT, MODEL_ERROR * modelled_percent);
-    return hypot(100 * NINE_IN_TEN * sqrt(variance / (double)MAX(samples, 1)), method_percent);
 }
 
 enum hotline_level hotline_level_by_latency(const struct hotline_profile_event *event,

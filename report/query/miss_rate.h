@@ -17,10 +17,6 @@ struct hotline_miss_rate hotline_miss_rate(const struct hotline_profile_event *e
                                            struct hotline_tally misses,
                                            struct hotline_tally accesses);
 
-/* How far the truth is at most from a probe's estimate, nine times in ten, as a share of it. */
-double hotline_probe_error_percent(const struct hotline_profile_event *event, uint64_t samples,
-                                   double modelled_percent);
-
 /* For samples that were stored without a level. */
 enum hotline_level hotline_level_by_latency(const struct hotline_profile_event *event,
                                             struct hotline_tally latency);

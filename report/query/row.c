@@ -4,11 +4,12 @@
 
 struct hotline_row *hotline_row_create(struct hotline_row_key key, size_t event_count)
 {
-    struct hotline_row *row = g_malloc0(sizeof *row + 3 * event_count * sizeof *row->tallies);
+    struct hotline_row *row = g_malloc0(sizeof *row + 4 * event_count * sizeof *row->tallies);
     row->key = key;
     row->group = row;
     row->inclusive = row->tallies + event_count;
     row->modelled = row->inclusive + event_count;
+    row->steady = row->modelled + event_count;
     return row;
 }
 
@@ -75,6 +76,7 @@ void hotline_row_take_in(struct hotline_row *hottest, struct hotline_row *row, s
         hotline_tally_add(&hottest->tallies[event], row->tallies[event]);
         hotline_tally_add(&hottest->inclusive[event], row->inclusive[event]);
         hotline_tally_add(&hottest->modelled[event], row->modelled[event]);
+        hotline_tally_add(&hottest->steady[event], row->steady[event]);
     }
     hottest->first_address = MIN(hottest->first_address, row->first_address);
     hottest->latency.cycles += row->latency.cycles;

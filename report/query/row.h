@@ -28,6 +28,7 @@ struct hotline_row {
     bool is_recursive; /* in a tree: further turns of a cycle that ends here are folded into it */
     struct hotline_tally *inclusive; /* like `tallies`, with all that it called */
     struct hotline_tally *modelled;  /* the part of `tallies` that is not measured, if flat */
+    struct hotline_tally *steady;    /* and the part that is steady */
     /* These, and `states`, divide the first event's self value in a flat table. */
     struct hotline_effort effort;                 /* only if the profile may spin */
     const struct hotline_profile_wait *main_wait; /* where it was blocked longest */

@@ -295,6 +295,7 @@ static bool tally(struct hotline_collector *collector, const struct hotline_samp
                                            .thread = place->thread,
                                            .event = sample->event,
                                            .is_modelled = sample->is_modelled,
+                                           .is_steady = sample->is_steady,
                                            .state = state_of(collector, sample),
                                            .code = {place->module, place->offset},
                                            .has_stack = has_stack(collector, sample),

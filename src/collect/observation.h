@@ -45,6 +45,7 @@ struct hotline_sample {
      * many frames, and then the return addresses in `chains.user`, outermost first. */
     uint16_t returns;
     bool is_modelled;   /* see struct hotline_sample_row */
+    bool is_steady;     /* likewise */
     bool is_only_trace; /* it counts as no sample of its event */
     uint16_t cpu;       /* only from the kernel source */
 };

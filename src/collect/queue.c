@@ -69,7 +69,8 @@ bool hotline_queue_add_sample(struct hotline_queue *queue, const struct hotline_
                                                  .cpu = sample->cpu,
                                                  .in_kernel = sample->in_kernel,
                                                  .is_only_trace = sample->is_only_trace,
-.is_modelled = sample->is_modelled,
+                                                 .is_modelled = sample->is_modelled,
+                                                 .is_steady = sample->is_steady,
                                                  .extras =
                                                      has_extras ? extras_create(sample) : NULL};
     queue->stack_bytes += sample->stack.size_bytes;
@@ -128,7 +129,8 @@ static struct hotline_sample sample_of(const struct hotline_queued_sample *queue
                                     .cpu = queued->cpu,
                                     .in_kernel = queued->in_kernel,
                                     .is_only_trace = queued->is_only_trace,
-.is_modelled = queued->is_modelled};
+                                    .is_modelled = queued->is_modelled,
+                                    .is_steady = queued->is_steady};
     if (queued->extras) {
         sample.access = queued->extras->access;
         sample.pattern = queued->extras->pattern;

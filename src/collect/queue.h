@@ -18,6 +18,7 @@ struct hotline_queued_sample {
     bool in_kernel;
     bool is_only_trace;
     bool is_modelled;
+    bool is_steady;
     struct hotline_sample_extras *extras; /* NULL with no access, stack, chain or trace */
 };
 

@@ -28,6 +28,7 @@ struct hotline_placed_sample {
     enum hotline_state state;
     struct hotline_code_place code;
     bool is_modelled;
+    bool is_steady;
     bool has_stack;
     bool is_cut;                              /* the outermost callers are missing */
     const struct hotline_code_place *callers; /* outermost first */

@@ -239,7 +239,8 @@ struct hotline_sample_row {
     uint64_t pattern;      /* of the instruction's accesses; see pattern.h */
     uint64_t allocation;   /* the frame of the call that made the datum's memory */
     uint64_t allocation_bytes; /* the largest block that had been made there */
-    uint64_t is_modelled;      /* 1 if a count's value, or a clock's address, is inferred */
+    uint32_t is_modelled;      /* 1 if a count's value, or a clock's address, is inferred */
+    uint32_t is_steady;        /* 1 if the probe saw the same instruction the time before */
     /* The tally. A row may have a value and no samples. */
     uint64_t samples;
     uint64_t value;           /* in the event's unit */

@@ -14,6 +14,7 @@
 struct hotline_interpreter {
     struct hotline_machine machine;
     uint64_t ip;
+    int32_t lines_ahead; /* the recent mean, in HOTLINE_LINE_PARTS; see timing.h */
     struct hotline_burst_tally tally;
     struct hotline_accesses accesses;
     struct hotline_loop_counters counters;

@@ -11,6 +11,8 @@
 #define CLOCK_LINES 8
 #define QUICK_LINE_INSTRUCTIONS 16
 #define RARE_MISS_LINES 16U
+/* One burst moves the mean of the lines fetched ahead by this part of the difference. */
+#define AHEAD_INERTIA 3
 
 /* A burst in progress. */
 struct run {
@@ -23,6 +25,7 @@ struct run {
     bool is_warm; /* past what was in flight */
     uint32_t warm_instructions;
     uint32_t warm_lines;
+    uint32_t warm_misses;
     hotline_time warm_time;
 };
 
@@ -72,6 +75,7 @@ static void warm_up(struct run *run)
     run->is_warm = true;
     run->warm_instructions = run->instructions;
     run->warm_lines = machine->memory.line_count;
+    run->warm_misses = machine->memory.miss_count;
     run->warm_time = hotline_timing_now(&machine->timing);
     run->interpreter->accesses.is_counting = true;
 }
@@ -172,6 +176,24 @@ __attribute__((always_inline)) static inline void follow_path(struct run *run, b
     interpreter->ip = ip;
 }
 
+/* The misses that the burst's start lacks, beside the rest, are those that were under way. Hits
+ * further on came from a wrong path by chance, and shortened no wait. */
+static void measure_lines_ahead(const struct run *run)
+{
+    struct hotline_interpreter *interpreter = run->interpreter;
+    const struct hotline_memory *memory = &interpreter->machine.memory;
+    const int64_t lines = (int64_t)memory->line_count - run->warm_lines;
+    const int64_t misses = (int64_t)memory->miss_count - run->warm_misses;
+    if (!run->is_warm || lines <= 0)
+        return;
+    const int64_t first_misses = HOTLINE_MIN(run->warm_misses, HOTLINE_LEADING_MISSES);
+    const int64_t first_lines =
+        first_misses == HOTLINE_LEADING_MISSES ? memory->leading_lines : run->warm_lines - 1;
+    const int64_t ahead =
+        HOTLINE_LINE_PARTS * misses * first_lines / lines - HOTLINE_LINE_PARTS * first_misses;
+    interpreter->lines_ahead += (int32_t)(ahead - interpreter->lines_ahead) / AHEAD_INERTIA;
+}
+
 static void probe_path(struct run *run)
 {
     struct hotline_interpreter *interpreter = run->interpreter;
@@ -179,7 +201,9 @@ static void probe_path(struct run *run)
     hotline_accesses_begin(&interpreter->accesses, &interpreter->machine, &interpreter->tally);
     hotline_counters_begin(&interpreter->counters);
     hotline_watch_begin(&interpreter->accesses.watch, interpreter->ip, run->request->watches_lines);
+    hotline_timing_set_lines_ahead(&interpreter->machine.timing, interpreter->lines_ahead);
     follow_path(run, true);
+    measure_lines_ahead(run);
     hotline_watch_end(&interpreter->accesses.watch, interpreter->machine.memory.calibration,
                       &interpreter->tally.burst.line_uses);
     hotline_counters_end(&interpreter->counters, &interpreter->tally.burst.path);

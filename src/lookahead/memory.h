@@ -17,6 +17,8 @@
 #define HOTLINE_MOST_CODE_BYTES 128 /* in one piece */
 #define HOTLINE_CODE_PAGE_ENTRIES 256
 #define HOTLINE_STORED_FILTER_WORDS 16
+/* So many misses show that a burst has got past the lines that were fetched ahead. */
+#define HOTLINE_LEADING_MISSES 2
 #define HOTLINE_RECENT_MISSES 4
 
 struct hotline_line {
@@ -59,6 +61,7 @@ struct hotline_memory {
     uint16_t miss_count;
     bool is_probing;
     uint32_t misses_in_a_row; /* among the lines that were brought in */
+    uint32_t leading_lines;   /* up to the last of HOTLINE_LEADING_MISSES, or 0 before that */
     struct hotline_recent_miss recent_misses[HOTLINE_RECENT_MISSES];
     int32_t hit_time; /* a running mean of timed hits, in fractions of a tick, over all bursts */
     /* Code is read in place, so no page may be both run and stored to. */

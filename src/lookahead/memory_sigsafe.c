@@ -53,6 +53,7 @@ void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *
     if (!memory->hit_time)
         memory->hit_time = (int32_t)calibration->timing_ticks * HIT_TIME_FRACTIONS;
     memory->misses_in_a_row = 0;
+    memory->leading_lines = 0;
     memory->lines[0].address = NO_ADDRESS;
     memory->lines[0].unknown = UINT64_MAX;
     memory->code_page_count = 0;
@@ -147,6 +148,8 @@ static hotline_time account_for_read(struct hotline_memory *memory, struct hotli
     /* It needs the same translation, which only the first was timed with. */
     const hotline_time arrival = neighbour ? HOTLINE_MAX(alone, neighbour->arrival) : alone;
     memory->miss_count += missed;
+    if (missed && memory->miss_count == HOTLINE_LEADING_MISSES)
+        memory->leading_lines = memory->line_count;
     memory->misses_in_a_row = missed ? memory->misses_in_a_row + 1 : 0;
     if (!was_fast)
         memory->recent_misses[memory->miss_count % HOTLINE_RECENT_MISSES] =

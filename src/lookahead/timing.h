@@ -3,7 +3,11 @@
  *
  * The model is an out-of-order core. Every value has the time at which it is ready. Instructions
  * enter four a cycle, up to a window ahead of the oldest unfinished one, and after a mispredicted
- * branch only once that has been resolved. Loads take as long as they were measured to take. */
+ * branch only once that has been resolved. Loads take as long as they were measured to take.
+ *
+ * A real core goes on down the wrong path meanwhile, and often begins the very misses that the
+ * right one needs. That cannot be worked out from the right path, but it can be measured: the lines
+ * that it had fetched ahead hit at the start of a burst. With n of those, n + 1 waits overlap. */
 #ifndef HOTLINE_LOOKAHEAD_TIMING_H
 #define HOTLINE_LOOKAHEAD_TIMING_H
 
@@ -20,6 +24,8 @@ typedef uint64_t hotline_time;
 #define HOTLINE_CYCLE 4
 #define HOTLINE_LOAD_TIME (4 * HOTLINE_CYCLE)
 #define HOTLINE_MISPREDICTION_TIME (16 * HOTLINE_CYCLE)
+#define HOTLINE_WHOLE_WAIT 256
+#define HOTLINE_LINE_PARTS 64
 #define HOTLINE_WINDOW_PARTS 8
 #define HOTLINE_PREDICTOR_ENTRIES 4096
 
@@ -30,7 +36,8 @@ struct hotline_timing {
     hotline_time window[HOTLINE_WINDOW_PARTS];
     uint32_t window_part;
     uint32_t part_instructions;
-    uint32_t part_end; /* in instructions of the burst */
+    uint32_t part_end;        /* in instructions of the burst */
+    uint32_t overlapped_wait; /* for a mispredicted branch, out of HOTLINE_WHOLE_WAIT */
     uint64_t history;
 };
 
@@ -60,6 +67,14 @@ static inline void hotline_timing_finish(struct hotline_timing *timing, hotline_
     timing->latest = (hotline_time)HOTLINE_MAX((int64_t)timing->latest, (int64_t)time);
 }
 
+/* `ahead` is in parts of a line. */
+static inline void hotline_timing_set_lines_ahead(struct hotline_timing *timing, int32_t ahead)
+{
+    if (ahead > 0)
+        timing->overlapped_wait =
+            (uint32_t)(HOTLINE_WHOLE_WAIT * ahead / (ahead + HOTLINE_LINE_PARTS));
+}
+
 /* After a basic block of `length` instructions, which brings the burst to `total`. */
 static inline void hotline_timing_advance(struct hotline_timing *timing, uint32_t length,
                                           uint32_t total)
@@ -82,7 +97,10 @@ static inline void hotline_timing_branch(struct hotline_timing *timing,
     __typeof__(*predictor->entries) *entry =
         &predictor->entries[(hash >> 48) % HOTLINE_PREDICTOR_ENTRIES];
     const uint16_t predicted = entry->context == context ? entry->successor : *usual;
-    const hotline_time resumed = predicted == successor ? 0 : resolved + HOTLINE_MISPREDICTION_TIME;
+    const hotline_time overlap = (resolved - HOTLINE_MIN(resolved, timing->issue)) *
+                                 timing->overlapped_wait / HOTLINE_WHOLE_WAIT;
+    const hotline_time resumed =
+        predicted == successor ? 0 : resolved - overlap + HOTLINE_MISPREDICTION_TIME;
     timing->issue = HOTLINE_MAX(timing->issue, resumed);
     entry->context = context;
     entry->successor = *usual = successor;

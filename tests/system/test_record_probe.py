@@ -105,6 +105,21 @@ class Probe(recording.Case):
             for stack in stacks:
                 self.assertRegex(stack, r";main;calls;look_up[ ;]")
 
+    @in_modes(AGENT, TIMER)
+    def test_time_lost_stays_within_the_cpu_time_at_a_join(self):
+        """Each event is asked for alone, so that no view can limit one by the other."""
+        self.probe(self.compile("cache/join.c"), flags=["-g"])
+
+        def values(event, *flags):
+            rows = self.report(self.profile, "--by", "address", "-e", event, *flags)["rows"]
+            return {(row["module"], row["address"]): row["value"] for row in rows}
+
+        for flags in (), ("--skid", "off"), ("--skid", "on"):
+            lost, clock = values("time-lost", *flags), values("task-clock", *flags)
+            self.assertGreater(max(lost.values()), max(clock.values()) / 4)
+            for place, value in lost.items():
+                self.assertLessEqual(value, clock.get(place, 0), (flags, place))
+
     def test_a_running_process_is_sampled_from_outside(self):
         if self.has_miss_events() or not recording.perf_events_allowed():
             self.skipTest("this is for perf events without counters")

@@ -56,6 +56,17 @@ class Written(harness.Case):
         profile.samples({16: 700}, weight=10**6, event=4)
         return profile
 
+    def test_the_probes_error_follows_how_it_counted(self):
+        """Of 100 samples: 1.645 standard errors and the method's own, added in squares."""
+        profile = self.start(pf.PROBE)
+        kinds = {80: {}, 96: dict(steady=1), 112: dict(steady=1, modelled=1)}
+        for offset, kind in kinds.items():
+            profile.put(pf.SYMBOL, 1, offset, 16, f"at{offset}")
+            profile.rows([dict(kind, module=1, offset=offset, samples=100, value=10**6)])
+        rows = self.report(profile.save(self.dir / "hotline.data"), "-e", "llc")["rows"]
+        errors = {row["function"]: row["events"]["llc"]["error_percent"] for row in rows}
+        self.assertEqual([round(errors[f"at{offset}"]) for offset in kinds], [23, 14, 31])
+
     def text(self, profile, *flags, **options):
         path = profile.save(self.dir / "hotline.data")
         return self.hotline("report", path, *flags, **options).stdout

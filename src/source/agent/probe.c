@@ -30,6 +30,8 @@
 /* A smaller share of a sample is within the noise of the timing. */
 #define LEAST_LOST_SHARE 0.2
 #define CHASE_SHARE 0.95
+/* A burst that counts fewer of an event owes them to chance, however steady the loop. */
+#define FEWEST_STEADY_EVENTS 5
 
 /* What bursts have seen of the access before an address at which samples may fall. */
 struct hotline_stall {
@@ -95,21 +97,35 @@ static void add_estimate(struct hotline_sample sample, enum hotline_probe_event 
         hotline_collector_add_sample(collector, &sample);
 }
 
+static void add_count(struct hotline_sample sample, enum hotline_probe_event event, double scale,
+                      uint32_t count, struct hotline_collector *collector)
+{
+    sample.is_steady &= count >= FEWEST_STEADY_EVENTS;
+    add_estimate(sample, event, scale * count, collector);
+}
+
 /* One sample for each instruction in a burst: its executions there are not independent. */
 static void add_instruction(const struct hotline_burst_load *load, double scale,
                             struct hotline_sample sample, struct hotline_collector *collector)
 {
     sample = sample_of(load, sample);
-    add_estimate(sample, HOTLINE_PROBE_LOADS, scale * load->loads, collector);
-    add_estimate(sample, HOTLINE_PROBE_STORES, scale * load->stores, collector);
-    add_estimate(sample, HOTLINE_PROBE_LOAD_MISSES, scale * load->load_misses, collector);
-    add_estimate(sample, HOTLINE_PROBE_STORE_MISSES, scale * load->store_misses, collector);
+    add_count(sample, HOTLINE_PROBE_LOADS, scale, load->loads, collector);
+    add_count(sample, HOTLINE_PROBE_STORES, scale, load->stores, collector);
+    add_count(sample, HOTLINE_PROBE_LOAD_MISSES, scale, load->load_misses, collector);
+    add_count(sample, HOTLINE_PROBE_STORE_MISSES, scale, load->store_misses, collector);
 }
 
 static struct hotline_stall *stall_at(const struct hotline_probe *probe, uint32_t pid,
                                       uint64_t sample_ip)
 {
     return &probe->stalls[hotline_hash(sample_ip ^ (uint64_t)pid << 40) % STALLS];
+}
+
+static bool was_in_last_burst(const struct hotline_probe *probe, uint32_t pid,
+                              const struct hotline_burst_load *load)
+{
+    const struct hotline_stall *stall = stall_at(probe, pid, load->ip + load->instruction_bytes);
+    return stall->pid == pid && stall->load.ip == load->ip && stall->burst == probe->bursts;
 }
 
 static double wait_cycles_of(const struct hotline_burst_load *load,
@@ -175,15 +191,16 @@ static double lost_share_of(const struct hotline_stall *stall)
     return share >= LEAST_LOST_SHARE ? share : 0;
 }
 
-static void add_time_lost(const struct hotline_probe *probe,
-                          const struct hotline_burst_message *message, struct hotline_sample sample,
-                          struct hotline_collector *collector)
+static void add_time_lost(struct hotline_probe *probe, const struct hotline_burst_message *message,
+                          struct hotline_sample sample, struct hotline_collector *collector)
 {
     const struct hotline_stall *stall = stall_at(probe, sample.pid, message->ip);
     const bool is_known = stall->sample_ip == message->ip && stall->pid == sample.pid;
     const double share = is_known ? lost_share_of(stall) : 0;
     const double lost_ns = share * (double)message->sample_ns;
     struct hotline_sample tick = sample;
+    sample.is_steady = stall->load.ip == probe->last_lost_ip;
+    probe->last_lost_ip = lost_ns > 0 ? stall->load.ip : 0;
     tick.ip = is_known ? stall->load.ip + stall->load.instruction_bytes : message->ip;
     tick.weight = message->sample_ns;
     if (!hotline_sharing_add_time_lost(&tick, (uint64_t)lost_ns, collector) && lost_ns > 0 &&
@@ -212,7 +229,8 @@ static bool is_one_chase(const struct hotline_burst_message *message, size_t cou
         dependent += message->loads[i].dependent;
         miss_cycles += message->loads[i].miss_cycles;
     }
-    return dependent >= CHASE_SHARE * misses && miss_cycles > (double)message->instructions;
+    return dependent >= CHASE_SHARE * misses && miss_cycles > (double)message->instructions &&
+           (double)message->cycles >= CHASE_SHARE * miss_cycles;
 }
 
 static void add_burst(struct hotline_probe *probe, const struct hotline_calibration *calibration,
@@ -229,13 +247,15 @@ static void add_burst(struct hotline_probe *probe, const struct hotline_calibrat
     const double most_share =
         1 - (double)message->instructions / MOST_INSTRUCTIONS_PER_CYCLE / HOTLINE_MAX(cycles, 1);
     uint64_t return_ips[HOTLINE_BURST_MAX_CALLS];
-    probe->bursts++;
     for (size_t i = 0; i < count; i++) {
         const struct hotline_burst_load *load = &message->loads[i];
         set_calls(&message->path, load->call, return_ips, &sample);
+        sample.is_steady = was_in_last_burst(probe, sample.pid, load);
         add_instruction(load, scale, sample, collector);
-        remember_load(probe, load, &message->path, sample.pid, most_share);
     }
+    probe->bursts++;
+    for (size_t i = 0; i < count; i++)
+        remember_load(probe, &message->loads[i], &message->path, sample.pid, most_share);
 }
 
 static bool is_well_formed(const struct hotline_burst_message *message, size_t count)

@@ -9,6 +9,7 @@
 struct hotline_probe {
     struct hotline_loop_pace *pace;
     struct hotline_stall *stalls;
+    uint64_t last_lost_ip; /* of the access that the last sample waited for, or 0 */
     uint32_t bursts;
 };
 

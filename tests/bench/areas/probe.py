@@ -2,8 +2,9 @@
 
 import json
 import re
+import statistics
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ PLANTED = "../workloads/cache/known_counts.c"
 DATA_MIB = 512
 TUNED = "chase", "gather", "hash", "tree", "stride", "two_lines", "store"
 HELD_OUT = "chains", "histogram", "column", "calls", "two_chases", "copy"
+NO_COUNTER = "../workloads/cache/no_counter.cc"
+NO_COUNTER_TUNED = "list", "lists", "tree", "balanced", "batches", "marks", "bisection"
+NO_COUNTER_HELD_OUT = "map", "hash_map", "items", "search", "merged", "height"
 ROUNDS = 2
 TOP = 10
 PYTHON_SCRIPT = """
@@ -59,32 +63,55 @@ def planted_line(marker: str) -> Line:
     return source.name, next(n for n, text in enumerate(lines, 1) if f"PLANTED {marker} " in text)
 
 
+def seen_at_line(bench: Bench, marker: str, event: str) -> tuple[float, float]:
+    """Returns the count and its error in percent."""
+    seen = events_by_line(bench).get(planted_line(marker), {}).get(event, {"value": 0})
+    return seen["value"], seen.get("error_percent") or 0
+
+
+def seen_in_functions(bench: Bench, pattern: str, event: str) -> tuple[float, float]:
+    """Likewise. The error is that of the function with the most."""
+    report = json.loads(bench.run([bench.hotline, "report", "--format", "json"]))
+    seen = [r["events"][event] for r in report["rows"] if re.search(pattern, r["function"] or "")]
+    most = max(seen, key=lambda one: one["value"], default={})
+    return sum(one["value"] for one in seen), most.get("error_percent") or 0
+
+
 def measure_counts(
-    bench: Bench, program: Path, kinds: tuple[str, ...], label: str
+    bench: Bench,
+    program: Path,
+    kinds: tuple[str, ...],
+    label: str,
+    find: Callable[[Bench, str, str], tuple[float, float]],
 ) -> Iterator[Figure]:
-    ratios, covered, overheads = [], [], []
+    ratios, errors, covered, overheads = [], [], [], []
     for kind in kinds * ROUNDS:
         said = record(bench, "probe", [program, kind, str(DATA_MIB), "100"])
         overheads.append(overhead_percent(said))
-        lines = events_by_line(bench)
-        for marker, event, count in re.findall(r"(?m)^(\w+) (llc-\S+) (\d+)$", said):
-            seen = lines.get(planted_line(marker), {}).get(event, {"value": 0})
-            error_percent = seen.get("error_percent") or 0
-            ratios.append(seen["value"] / int(count))
-            covered.append(100 * abs(seen["value"] - int(count)) <= error_percent * seen["value"])
-            print(f"    {marker:<16}{ratios[-1]:6.2f} of the truth, ±{error_percent:.0f}% shown")
+        for marker, event, count in re.findall(r"(?m)^(\S+) (llc-\S+) (\d+)$", said):
+            value, error_percent = find(bench, marker, event)
+            ratios.append(value / int(count))
+            errors.append(error_percent)
+            covered.append(100 * abs(value - int(count)) <= error_percent * value)
+            print(f"    {marker:<28}{ratios[-1]:6.2f} of the truth, ±{error_percent:.0f}% shown")
     near = sum(abs(ratio - 1) <= 0.3 for ratio in ratios) / len(ratios)
     yield Figure(f"{label}: lines within 30 % of their true misses", 100 * near, "%", at_least=90)
     yield Figure("  the lowest", min(ratios), "×")
     yield Figure("  the highest", max(ratios), "×")
+    yield Figure("  the error shown, median", statistics.median(errors), "%")
     yield Figure("  within the error shown", 100 * sum(covered) / len(ratios), "%", at_least=90)
     yield Figure("  overhead as reported, the most", max(overheads), "%", at_most=3)
 
 
 def measure_planted(bench: Bench) -> Iterator[Figure]:
     program = bench.compile("gcc", PLANTED)
-    yield from measure_counts(bench, program, TUNED, "tuned on")
-    yield from measure_counts(bench, program, HELD_OUT, "held out")
+    yield from measure_counts(bench, program, TUNED, "tuned on", seen_at_line)
+    yield from measure_counts(bench, program, HELD_OUT, "held out", seen_at_line)
+    no_counter = bench.compile("g++", NO_COUNTER)
+    for kinds, label in (NO_COUNTER_TUNED, "tuned on"), (NO_COUNTER_HELD_OUT, "held out"):
+        yield from measure_counts(
+            bench, no_counter, kinds, f"no counter, {label}", seen_in_functions
+        )
     record(bench, "probe", [program, "scan", str(DATA_MIB), "100"])
     scan = events_by_line(bench)[planted_line("scan")]
     lost = scan["time-lost"]["value"] / scan["task-clock"]["value"]
