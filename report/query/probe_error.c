@@ -20,7 +20,7 @@ struct error_sources {
 /* Work goes on during a wait. */
 static const struct error_sources time_errors = {1, 0, 15, 15};
 /* Bursts differ in what they count, and misjudge some lines. */
-static const struct error_sources count_errors = {1.5, 0.2, 12, 30};
+static const struct error_sources count_errors = {1.5, 0.2, 12, 45};
 
 static double variance_of(struct hotline_tally part, double sample_variance)
 {

@@ -107,11 +107,11 @@ class Probe(recording.Case):
 
     @in_modes(AGENT, TIMER)
     def test_time_lost_stays_within_the_cpu_time_at_a_join(self):
-        """Each event is asked for alone, so that no view can limit one by the other."""
+        """The comma asks for an event alone, so that no view can limit one by the other."""
         self.probe(self.compile("cache/join.c"), flags=["-g"])
 
         def values(event, *flags):
-            rows = self.report(self.profile, "--by", "address", "-e", event, *flags)["rows"]
+            rows = self.report(self.profile, "--by=address", "-e", event + ",", *flags)["rows"]
             return {(row["module"], row["address"]): row["value"] for row in rows}
 
         for flags in (), ("--skid", "off"), ("--skid", "on"):

@@ -65,7 +65,7 @@ class Written(harness.Case):
             profile.rows([dict(kind, module=1, offset=offset, samples=100, value=10**6)])
         rows = self.report(profile.save(self.dir / "hotline.data"), "-e", "llc")["rows"]
         errors = {row["function"]: row["events"]["llc"]["error_percent"] for row in rows}
-        self.assertEqual([round(errors[f"at{offset}"]) for offset in kinds], [23, 14, 31])
+        self.assertEqual([round(errors[f"at{offset}"]) for offset in kinds], [23, 14, 46])
 
     def text(self, profile, *flags, **options):
         path = profile.save(self.dir / "hotline.data")

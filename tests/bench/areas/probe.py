@@ -73,7 +73,7 @@ def seen_in_functions(bench: Bench, pattern: str, event: str) -> tuple[float, fl
     """Likewise. The error is that of the function with the most."""
     report = json.loads(bench.run([bench.hotline, "report", "--format", "json"]))
     seen = [r["events"][event] for r in report["rows"] if re.search(pattern, r["function"] or "")]
-    most = max(seen, key=lambda one: one["value"], default={})
+    most: dict[str, Any] = max(seen, key=lambda one: int(one["value"]), default={})
     return sum(one["value"] for one in seen), most.get("error_percent") or 0
 
 

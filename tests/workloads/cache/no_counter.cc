@@ -326,12 +326,11 @@ int main(int argc, char **argv)
         return 2;
     memset(nodes, 1, bytes);
     for (const auto &kind : kinds)
-        if (!strcmp(argv[1], kind.name))
-            {
-kind.run(kind.millions * 10000 * strtoul(argv[3], nullptr, 10));
-/* The containers would take as long again to free. */
-fflush(stdout);
-_Exit(0);
-}
+        if (!strcmp(argv[1], kind.name)) {
+            kind.run(kind.millions * 10000 * strtoul(argv[3], nullptr, 10));
+            /* The containers would take as long again to free. */
+            fflush(stdout);
+            _Exit(0);
+        }
     return 2;
 }
