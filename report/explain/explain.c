@@ -89,11 +89,12 @@ static void keep_the_costliest(struct hotline_explanation *explanation)
     GArray *findings = explanation->findings;
     const double least = least_value(explanation);
     g_array_sort(findings, by_falling_value);
-    guint kept = 0;
-    while (kept < MIN(findings->len, MOST_FINDINGS) &&
-           hotline_explanation_finding(explanation, kept)->value >= least)
-        kept++;
-    g_array_set_size(findings, kept);
+    for (guint i = findings->len; i--;) {
+        const struct hotline_memory_finding *finding = hotline_explanation_finding(explanation, i);
+        if (finding->value < least && !finding->is_understated)
+            g_array_remove_index(findings, i);
+    }
+    g_array_set_size(findings, MIN(findings->len, MOST_FINDINGS));
 }
 
 static char *summary_of(const struct hotline_explanation *explanation)

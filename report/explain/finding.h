@@ -20,6 +20,7 @@ struct hotline_memory_finding {
     const struct hotline_call_site *site;
     const struct hotline_call_site *inside; /* in the second case, that instruction's; or NULL */
     double value;                           /* at stake, in the unit of the explanation's `whole` */
+    bool is_understated; /* by a busy machine, so that a small value matters too */
     char *type;
     char *field;
     char *data;       /* as the source would say it, or else the variable or kind of memory */

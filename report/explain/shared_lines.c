@@ -14,6 +14,8 @@
 #define ATOMIC_WEIGHT 10
 /* An instruction that ranges over so many lines is seen too seldom at each to judge that alone. */
 #define FEWEST_SCATTERED_LINES 16
+/* CPU time at an access whose threads were kept from meeting is weaker evidence than time lost. */
+#define INTERLEAVED_WEIGHT 0.3
 
 /* What one thread did with one instruction, on all lines. */
 struct spread {
@@ -59,13 +61,16 @@ static GArray *gather(const struct hotline_calls *calls, const struct hotline_pr
         const struct hotline_profile_line_use *seen = entry.columns->line_use;
         if (!seen || !hotline_line_use_bytes(seen))
             continue;
-        const struct hotline_shared_use use = {
-            seen,
-            entry.series,
-            entry.node,
-            hotline_calls_site_of(calls, entry.node),
-            own_site_of(calls, entry.node),
-            .value = seen->event == cost ? (double)seen->tally.value : 0};
+        const double value = (double)seen->tally.value, lost = seen->event == cost ? value : 0;
+        const bool is_interleaved = seen->event->record.quantity == HOTLINE_QUANTITY_CPU_TIME;
+        const struct hotline_shared_use use = {seen,
+                                               entry.series,
+                                               entry.node,
+                                               hotline_calls_site_of(calls, entry.node),
+                                               own_site_of(calls, entry.node),
+                                               .value = is_interleaved ? INTERLEAVED_WEIGHT * value
+                                                                       : lost,
+                                               .lost = lost};
         g_array_append_val(uses, use);
     }
     g_array_sort(uses, by_line);
@@ -103,6 +108,13 @@ static GHashTable *find_spreads(const GArray *uses)
     return by_site;
 }
 
+static void charge(struct hotline_shared_line *line, enum hotline_sharing kind,
+                   const struct hotline_shared_use *use)
+{
+    line->values[kind] += use->value;
+    line->lost[kind] += use->lost;
+}
+
 /* False unless the use is one of a scattered set that another thread ranges over too. */
 static bool judge_scattered(struct hotline_shared_line *line, const struct hotline_shared_use *use,
                             const GArray *spreads)
@@ -119,8 +131,7 @@ static bool judge_scattered(struct hotline_shared_line *line, const struct hotli
         overlapping += (own->bytes & other->bytes) != 0;
     }
     if (others)
-        line->values[2 * overlapping > others ? HOTLINE_SHARING_TRUE : HOTLINE_SHARING_FALSE] +=
-            use->value;
+        charge(line, 2 * overlapping > others ? HOTLINE_SHARING_TRUE : HOTLINE_SHARING_FALSE, use);
     return others;
 }
 
@@ -218,7 +229,7 @@ static void judge(struct hotline_shared_line *line, GHashTable *spreads, struct 
             party->kind = judge_party(line->uses, parties, party);
         party->is_judged = true;
         if (party->kind != HOTLINE_SHARING_KINDS)
-            line->values[party->kind] += use->value;
+            charge(line, party->kind, use);
     }
 }
 

@@ -11,7 +11,8 @@ struct hotline_shared_use {
     const struct hotline_call_site *site;
     /* The innermost of the user's own code, among the callers too. `site` if there is none. */
     const struct hotline_call_site *own_site;
-    double value;
+    double value; /* to rank by: what it lost, or a part of its time if the line was interleaved */
+    double lost;
     double frequency; /* 1 for what its thread does on every visit to the line */
 };
 
@@ -24,6 +25,7 @@ enum hotline_sharing {
 struct hotline_shared_line {
     GArray *uses; /* of hotline_shared_use, the costliest first */
     double values[HOTLINE_SHARING_KINDS];
+    double lost[HOTLINE_SHARING_KINDS];
     /* If the line is one of many that an instruction ranges over: another thread's use of those. */
     const struct hotline_profile_line_use *partner;
 };

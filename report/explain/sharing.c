@@ -13,14 +13,16 @@
 #define MOST_USES_SHOWN 3 /* of each */
 /* Rarer uses that cost nothing are left out of the evidence. */
 #define LEAST_FREQUENCY 0.1
+#define MOST_UNDERSTATED_SHARE 0.85
 #define LOCK_FUNCTIONS "[Mm]utex|critical|((^|[^a-z]|un|spin|rw|rd|wr|try)lock|[a-z]Lock)($|[^a-z])"
+#define UNLOCK_FUNCTIONS "[Uu]nlock"
 #define REFERENCE_COUNT_FUNCTIONS "_Sp_counted|__shared_count|alloc::sync::"
 
 struct problem {
     enum hotline_sharing kind;
     const struct hotline_shared_line *costliest;
     size_t lines;
-    double value;
+    double value, lost; /* as in a use */
 };
 
 /* A use that the finding tells of. */
@@ -62,11 +64,13 @@ static void add_line(GArray *problems, const struct hotline_shared_line *line,
         if (problem->kind == kind && cost_on_one_line(problem->costliest, line)) {
             problem->lines++;
             problem->value += line->values[kind];
+            problem->lost += line->lost[kind];
             return;
         }
     }
     if (problems->len < MOST_PROBLEMS)
-        g_array_append_vals(problems, &(struct problem){kind, line, 1, line->values[kind]}, 1);
+        g_array_append_vals(
+            problems, &(struct problem){kind, line, 1, line->values[kind], line->lost[kind]}, 1);
 }
 
 static void show(struct wording *wording, const struct hotline_shared_use *use)
@@ -233,12 +237,19 @@ static void add_use(GString *text, const struct shown_use *shown, const struct s
         g_string_append_printf(text, " in %s", site->function->name);
 }
 
+/* A moment's wait for a core changes nothing. */
+static bool is_understated(const struct problem *problem)
+{
+    return problem->lost < MOST_UNDERSTATED_SHARE * problem->value;
+}
+
 static char *evidence_of(const struct wording *wording)
 {
     const struct problem *problem = wording->problem;
     const struct hotline_profile_line_use *partner = problem->costliest->partner;
     GString *text = g_string_new("");
-    g_string_printf(text, "Threads keep taking the cache line at 0x%" PRIx64,
+    g_string_printf(text, "Threads %s the cache line at 0x%" PRIx64,
+                    problem->lost > 0 ? "keep taking" : "would take",
                     wording->uses->use->seen->line_address);
     if (problem->lines > 1)
         g_string_append_printf(text, ", and %zu more,", problem->lines - 1);
@@ -263,25 +274,47 @@ static char *evidence_of(const struct wording *wording)
         add_thread(text, partner->thread);
         g_string_append(text, " runs the same instruction.");
     }
+    if (is_understated(problem))
+        g_string_append(text, " They had to wait for cores, and lose time only while they run at "
+                              "once. Record on idle cores to measure the full cost.");
     return g_string_free(text, false);
 }
 
-/* Whether a function on the way from the user's line to an access has such a name. */
-static bool goes_through(const struct wording *wording, const char *pattern)
+/* Whether a function on the way from the user's line to the access has such a name. */
+static bool use_goes_through(const struct hotline_calls *calls,
+                             const struct hotline_shared_use *use, const char *pattern)
 {
-    const struct hotline_calls *calls = wording->calls;
-    for (size_t i = 0; i < wording->use_count; i++) {
-        const struct hotline_shared_use *use = wording->uses[i].use;
-        for (uint32_t node = use->node; node != HOTLINE_NO_NODE;
-             node = hotline_calls_node(calls, node).parent) {
-            const struct hotline_call_site *site = hotline_calls_site_of(calls, node);
-            if (site->function->name && g_regex_match_simple(pattern, site->function->name, 0, 0))
-                return true;
-            if (site == use->own_site)
-                break;
-        }
+    for (uint32_t node = use->node; node != HOTLINE_NO_NODE;
+         node = hotline_calls_node(calls, node).parent) {
+        const struct hotline_call_site *site = hotline_calls_site_of(calls, node);
+        if (site->function->name && g_regex_match_simple(pattern, site->function->name, 0, 0))
+            return true;
+        if (site == use->own_site)
+            break;
     }
     return false;
+}
+
+static bool goes_through(const struct wording *wording, const char *pattern)
+{
+    for (size_t i = 0; i < wording->use_count; i++)
+        if (use_goes_through(wording->calls, wording->uses[i].use, pattern))
+            return true;
+    return false;
+}
+
+/* The costliest use's, but where a lock is taken rather than released, often at a closing brace. */
+static const struct hotline_call_site *site_of(const struct wording *wording)
+{
+    const struct shown_use *first = wording->uses;
+    if (!use_goes_through(wording->calls, first->use, UNLOCK_FUNCTIONS))
+        return first->use->own_site;
+    for (const struct shown_use *shown = first; shown < first + wording->use_count; shown++)
+        if (shown->use->seen->thread == first->use->seen->thread &&
+            use_goes_through(wording->calls, shown->use, LOCK_FUNCTIONS) &&
+            !use_goes_through(wording->calls, shown->use, UNLOCK_FUNCTIONS))
+            return shown->use->own_site;
+    return first->use->own_site;
 }
 
 /* NULL if the writes that are shown are not all one thread's. */
@@ -363,8 +396,9 @@ static struct hotline_memory_finding finding_of(const struct hotline_calls *call
     const bool is_true = problem->kind == HOTLINE_SHARING_TRUE;
     const struct hotline_memory_finding finding = {
         .kind = is_true ? HOTLINE_FINDING_TRUE_SHARING : HOTLINE_FINDING_FALSE_SHARING,
-        .site = first->use->own_site,
-        .value = problem->value,
+        .site = site_of(&wording),
+        .value = problem->lost,
+        .is_understated = is_understated(problem),
         .type = g_strdup(first->field.type),
         .field = first->field.name ? without_internals(first->field.name) : NULL,
         .data = g_strdup(first->name ?: datum->region->name),

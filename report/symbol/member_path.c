@@ -221,7 +221,12 @@ void hotline_member_path_spell(const struct hotline_member_path *path, bool is_p
     for (size_t i = 0; i < path->count; i++) {
         const struct hotline_member_step *step = &path->steps[i];
         if (!step->member) {
-            spell_index(step, text);
+            /* As in a mutex, whose bytes are an array only to give it its size. */
+            const bool is_padding = i && step[-1].member && step[-1].member->name &&
+                                    step[-1].container->kind == HOTLINE_TYPE_UNION &&
+                                    g_str_equal(step[-1].member->name, "__size");
+            if (!is_padding)
+                spell_index(step, text);
             is_pointer = false;
             continue;
         }

@@ -55,11 +55,13 @@ static char *stake_of(const struct hotline_explanation *explanation,
     const double percent = hotline_explanation_percent(explanation, finding->value);
     if (whole == explanation->cost)
         return g_strdup_printf("%.0f%% of %s", percent, whole->heading);
+    if (finding->is_understated && percent < 1)
+        return g_strdup("not known, as the threads hardly ran at once");
     const double ms = percent / 100 * (double)whole->total.value / HOTLINE_NS_PER_MS;
     const double unit = pow(10, floor(log10(MAX(ms, 10))) - 1), rounded = round(ms / unit) * unit;
-    return g_strdup_printf("about %g %s, %.0f%% of the CPU time",
+    return g_strdup_printf("about %g %s, %.0f%% of the CPU time%s",
                            rounded < 1000 ? rounded : rounded / 1000, rounded < 1000 ? "ms" : "s",
-                           percent);
+                           percent, finding->is_understated ? ", and more on idle cores" : "");
 }
 
 static char *source_of(const struct hotline_memory_finding *finding,

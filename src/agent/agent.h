@@ -40,7 +40,8 @@ struct hotline_burst_budget {
     uint64_t sampled_ns; /* when the sample was taken that it is due to */
     uint64_t sample_ns;  /* that sample's weight, until it has been passed on */
     uint64_t sample_ip;
-    uint64_t thread_ns; /* the weight of all samples so far */
+    uint64_t thread_ns;             /* the weight of all samples so far */
+    struct hotline_burst_gap since; /* its start, and the thread's counts at that time */
     bool is_due;
 };
 

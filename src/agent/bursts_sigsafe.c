@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* Shorter bursts say too little about the branches around a sample. */
 #define LEAST_BRANCH_INSTRUCTIONS 1000
@@ -127,6 +128,18 @@ static bool send_draft(struct hotline_agent_thread *thread, const void *end,
     return true;
 }
 
+static struct hotline_burst_gap end_gap(struct hotline_burst_budget *budget, uint64_t time_ns)
+{
+    const struct hotline_burst_gap before = budget->since;
+    struct rusage usage = {0};
+    const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0;
+    budget->since = (struct hotline_burst_gap){is_known ? time_ns : 0, (uint32_t)usage.ru_nvcsw,
+                                               (uint32_t)usage.ru_nivcsw};
+    return (struct hotline_burst_gap){is_known ? before.start_ns : 0,
+                                      budget->since.sleeps - before.sleeps,
+                                      budget->since.preemptions - before.preemptions};
+}
+
 static void send_line_uses(struct hotline_agent_thread *thread,
                            const struct hotline_line_uses *uses, const ucontext_t *context)
 {
@@ -146,6 +159,7 @@ static void send_line_uses(struct hotline_agent_thread *thread,
     message->time_ns = thread->budget.sampled_ns + 1;
     message->stack_pointer = HOTLINE_CONTEXT_SP(context);
     message->weight_ns = thread->budget.weight_ns;
+    message->gap = end_gap(&thread->budget, message->time_ns);
     message->uses.count = count;
     if (count)
         hotline_channel_send(&hotline_agent.channel, thread->slot, &message->header);
@@ -175,6 +189,8 @@ static bool send_burst(struct hotline_agent_thread *thread, const struct hotline
     add_total(HOTLINE_TOTAL_INSTRUCTIONS, burst->instructions);
     if (burst->line_uses.count)
         send_line_uses(thread, &burst->line_uses, context);
+    else
+        thread->budget.since.start_ns = 0;
     if (!burst->counted_instructions)
         return false;
     struct hotline_burst_message *message = &thread->draft->burst;

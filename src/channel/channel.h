@@ -19,7 +19,7 @@
 #define HOTLINE_AGENT_SIGNAL HOTLINE_SAMPLE_SIGNAL
 
 /* Change it with the layout: an agent from another release must not use the channel. */
-#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4507)
+#define HOTLINE_CHANNEL_MAGIC UINT64_C(0x484f544c494e4508)
 #define HOTLINE_CHANNEL_SLOTS 4096
 /* The lowest free slot is taken, so most programs only ever use these larger rings. */
 #define HOTLINE_CHANNEL_LARGE_SLOTS 32
@@ -153,6 +153,7 @@ struct hotline_sharing_message {
     uint64_t time_ns;
     uint64_t stack_pointer;
     uint64_t weight_ns; /* as in the burst's */
+    struct hotline_burst_gap gap;
     struct hotline_line_uses uses;
 };
 

@@ -32,6 +32,13 @@ static inline uint64_t hotline_line_use_address(const struct hotline_line_use *u
     return use->line_address + (bytes ? (uint64_t)__builtin_ctzll(bytes) : 0);
 }
 
+/* What happened to a thread since the last burst that it sent line uses from. */
+struct hotline_burst_gap {
+    uint64_t start_ns; /* 0 if that is not known, or another burst came between */
+    uint32_t sleeps;
+    uint32_t preemptions;
+};
+
 struct hotline_line_uses {
     uint64_t count;
     struct hotline_line_use items[HOTLINE_MOST_LINE_USES];

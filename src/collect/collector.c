@@ -300,7 +300,7 @@ static bool tally(struct hotline_collector *collector, const struct hotline_samp
                                            .code = {place->module, place->offset},
                                            .has_stack = has_stack(collector, sample),
                                            .pattern = sample->pattern,
-                                           .has_data = use->has_data,
+                                           .has_data = use->has_data || is_line_use(sample),
                                            .latency_cycles = sample->access.latency_cycles};
     if (sample->access.source && !is_line_use(sample))
         placed.pattern =

@@ -1,9 +1,10 @@
 """Processor families for tests/workloads/pmu/mock_pmu.c: their sysfs, and the events that they
 accept. The codes, counters and refusals are those of Linux 6.12's drivers and event lists.
 
-A rule's traits say what the event counts in the mock's loop (steps, operations, or nothing), what
-its records hold (pebs, timed, ibs, arm-spe, lbr, wrong-paths, withheld), what the driver demands
-(pdist, needs-leader, fixed-period, system-wide), and what is broken (dead, miscounts)."""
+A rule's traits say what the event counts in the mock's loop (steps, operations, stores, or
+nothing), what its records hold (pebs, timed, ibs, no-snoop, arm-spe, lbr, wrong-paths, withheld),
+what the driver demands (pdist, needs-leader, fixed-period, system-wide), and what is broken (dead,
+miscounts)."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ CYCLES, INSTRUCTIONS, CACHE_MISSES, BRANCHES, BRANCH_MISSES = 0, 1, 3, 4, 5
 L1_LOADS, L1_LOAD_MISSES, LLC_LOADS, LLC_LOAD_MISSES = 0, 0x10000, 2, 0x10002
 CODE, WHOLE = 0xFFFF, 2**64 - 1
 EVERY_CPU = 0, 1023
+STORES = "stores,pebs"
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def intel_rules(is_golden_cove, precision=3):
     raw = [
         *(Rule(RAW, code, "steps,pebs") for code in (0x08D1, 0x10D1, 0x20D1, 0x81D0)),
         Rule(RAW, 0x01CD, timed, 0xFE if is_golden_cove else 0xF),
-        Rule(RAW, 0x02CD, "pebs", 0x1) if is_golden_cove else Rule(RAW, 0x82D0, "pebs"),
+        Rule(RAW, 0x02CD, STORES, 0x1) if is_golden_cove else Rule(RAW, 0x82D0, STORES),
         Rule(RAW, 0x8203, "auxiliary"),
         Rule(RAW, 0x20C4, "steps,pebs,lbr"),
     ]
@@ -109,7 +111,7 @@ def hybrid(name, efficiency_cpu, efficiency_codes):
         for rule in generic
         if (rule.type, rule.config) != (HW_CACHE, L1_LOAD_MISSES)
     ]
-    codes = {0x05D0: "steps,pebs,timed", 0x06D0: "pebs", 0x81D0: "steps,pebs", **efficiency_codes}
+    codes = {0x05D0: "steps,pebs,timed", 0x06D0: STORES, 0x81D0: "steps,pebs", **efficiency_codes}
     rules += [Rule(ATOM, code, traits, 0x3F, 3, CODE, small) for code, traits in codes.items()]
     return Family(files, rules)
 
@@ -166,9 +168,11 @@ EMERALD_RAPIDS = intel("sapphire_rapids", is_golden_cove=True)
 GRANITE_RAPIDS = intel("granite_rapids", is_golden_cove=True)
 ZEN1 = amd(23, "amd64_fam17h_zen1")
 ZEN3_ON_LINUX_6_1 = amd(25, "amd64_fam19h_zen3", "lbr,fixed-period", "ibs,system-wide", False)
+ZEN3 = amd(25, "amd64_fam19h_zen3", "lbr,fixed-period", "ibs,no-snoop")
 DESKTOP_ZEN4 = amd(25, branches="lbr,wrong-paths", ibs="ibs", can_filter=False)
 ZEN5 = amd(26, branches="lbr,wrong-paths", ibs="ibs")
 ZEN5_IN_A_VM = amd(26)
 UNKNOWN_AMD = amd(27)
 NEOVERSE = neoverse(has_spe=True)
+AMPERE_ONE = replace(NEOVERSE, cpuinfo="processor\t: 0\nCPU implementer\t: 0xc0\n")
 NEOVERSE_IN_A_VM = neoverse(has_spe=False)

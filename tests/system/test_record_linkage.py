@@ -11,8 +11,8 @@ AGENT = harness.BUILD_DIR / ".libs" / "libhotline-agent.so"
 # fcntl is one only when it waits for a file lock.
 SIGNAL_SAFE = set(
     """
-    access fcntl getegid geteuid getgid getpid getrlimit gettid getuid getxattr ioctl kill mmap
-    munmap prctl stat syscall
+    access fcntl getegid geteuid getgid getpid getrlimit getrusage gettid getuid getxattr ioctl
+    kill mmap munmap prctl stat syscall
     clock_gettime getcontext pthread_equal pthread_self
     environ getauxval getenv getpagesize
     sigaddset sigdelset sigemptyset sigfillset sigismember sigorset

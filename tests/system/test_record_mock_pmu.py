@@ -14,6 +14,7 @@ import pmu_families as families
 import recording
 
 SOURCE = harness.WORKLOADS / "pmu" / "chase.c"
+COUNTERS = harness.WORKLOADS / "pmu" / "counters.c"
 CPUS = sorted(os.sched_getaffinity(0))
 # The mock misses what the loop does before its first tick in each pass, and while the recorder
 # is kept from running.
@@ -51,6 +52,10 @@ class Case(recording.Case):
         self.messages = result.stderr
         report = self.report(self.profile, "--by", "line")
         self.event, self.row = report["event"], report["rows"][0]
+
+    def findings(self):
+        result = self.hotline("explain", "--format", "json", self.profile)
+        return json.loads(result.stdout)["findings"]
 
     def assert_misses(self, name):
         self.assertEqual(self.row["line"], harness.line_of(SOURCE, "/* LOAD */"))
@@ -93,6 +98,11 @@ class Cache(Case):
                 self.assert_time_lost()
                 self.assert_misses("llc-load-misses")
 
+    @unittest.skipIf(len(CPUS) < 2, "two kinds of core need two CPUs")
+    def test_a_hybrid_processor_that_is_newer_than_the_tables(self):
+        self.chase(families.hybrid("future_hybrid", CPUS[1], {}), "--cache", cpu=CPUS[1])
+        self.assert_time_lost()
+
     def test_tagged_operations(self):
         # Neither takes the period as it is given.
         for family, name in (
@@ -114,13 +124,14 @@ class Cache(Case):
                 self.assert_misses(event["name"])
 
     def test_samples_feed_the_allocations_and_the_findings(self):
-        for family in families.EMERALD_RAPIDS, families.NEOVERSE:
+        for family in families.EMERALD_RAPIDS, families.ZEN5, families.NEOVERSE:
             with self.subTest(family.cpuinfo):
                 self.chase(family, "--cache", "--allocations")
                 row = self.report(self.profile, "--by", "allocation")["rows"][0]
                 self.assertEqual(row["line"], harness.line_of(SOURCE, "/* ALLOCATION */"))
-                result = self.hotline("explain", "--format", "json", self.profile)
-                (finding,) = json.loads(result.stdout)["findings"]
+                row = self.report(self.profile, "--by", "field")["rows"][0]
+                self.assertEqual((row["type"], row["field"]), ("node", "next"))
+                (finding,) = self.findings()
                 self.assertEqual(finding["kind"], "pointer-chase")
 
     def test_stacks_of_precise_samples(self):
@@ -140,6 +151,42 @@ class Cache(Case):
                 result = self.record("true", flags=["--cache"], stdout="", **self.mocked(family))
                 self.assertIn(cause, result.stderr)
                 self.assertIn(self.report(self.profile)["event"]["method"], ("probe", "simulated"))
+
+
+class Sharing(Case):
+    FAMILIES = {
+        "PEBS": families.EMERALD_RAPIDS,
+        "IBS": families.ZEN5,
+        "IBS without snoop results": families.ZEN3,
+        "SPE": families.NEOVERSE,
+        "SPE with unknown sources": families.AMPERE_ONE,
+    }
+
+    def count(self, family, second_counter, *flags):
+        command = built("counters", "-pthread"), second_counter
+        self.record(*command, flags=["--cache", *flags], stdout="", **self.mocked(family))
+        return self.findings()
+
+    def test_neighbours(self):
+        for name, family in self.FAMILIES.items():
+            with self.subTest(name):
+                (found,) = self.count(family, 1)
+                line = harness.line_of(COUNTERS, "/* INCREMENT */")
+                self.assertEqual((found["kind"], found["line"]), ("false-sharing", line))
+                self.assertGreater(found["percent"], 30)
+                for index in 0, 1:
+                    self.assertIn(f"writes counters[{index}]", found["evidence"])
+
+    def test_one_counter_with_stacks(self):
+        for name, family in self.FAMILIES.items():
+            with self.subTest(name):
+                (found,) = self.count(family, 0, "-g", "--stack-size", 1024)
+                self.assertEqual((found["kind"], found["data"]), ("true-sharing", "counters[0]"))
+
+    def test_counters_apart(self):
+        for name, family in self.FAMILIES.items():
+            with self.subTest(name):
+                self.assertEqual(self.count(family, 16), [])
 
 
 class Rings(Case):

@@ -10,6 +10,8 @@ import profile_file as pf
 import recording
 
 SHARING = harness.WORKLOADS / "cache" / "sharing.c"
+SLOTS = harness.WORKLOADS / "cache" / "slots.cpp"
+ONE_CORE = {min(os.sched_getaffinity(0))}
 LINE, MS = 0x7000, 10**6
 LOST, CLOCK = 1, 2
 LIBRARY, MUTEX_LOCK = 2, 0x500
@@ -45,9 +47,10 @@ class Scripted(Case):
         file.samples({10: 80}, 10 * MS, event=LOST)
 
     def use(self, thread, at, read=0, written=0, ms=0, seen=50, line=LINE, atomic=0, **more):
+        event = more.pop("event", LOST)
         row = dict(module=1, offset=at, samples=seen, value=ms * MS, has_data=1, data_kind=pf.HEAP)
         rows = pf.rows([{**row, **more}])
-        self.file.put(pf.SHARING, thread, LOST, 0, 0, *rows, line, read, written, atomic)
+        self.file.put(pf.SHARING, thread, event, 0, 0, *rows, line, read, written, atomic)
 
     def judged(self):
         self.file.save(self.profile)
@@ -114,6 +117,14 @@ class Scripted(Case):
         self.use(7, 11, written=mask(8), ms=300)
         self.assertEqual(self.judged(), [])
 
+    def test_threads_that_waited_for_cores_have_only_their_loss_at_stake(self):
+        for thread in 1, 2:
+            self.use(thread, 11, written=mask(8 * thread), ms=10)
+            self.use(thread, 11, written=mask(8 * thread), ms=300, event=CLOCK)
+            self.use(thread, 22, written=mask(8 * thread), ms=30, event=CLOCK, line=2 * LINE)
+        self.assertEqual(self.judged(), [("false-sharing", 11, 2)])
+        self.assertIn("more on idle cores", self.found[0]["stake"])
+
     def test_a_trifle_is_no_finding(self):
         self.use(1, 11, written=mask(0), ms=10)
         self.use(2, 22, written=mask(8), ms=10)
@@ -122,27 +133,21 @@ class Scripted(Case):
 
 @unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
 class Recorded(Case):
-    def run_case(self, name, time_ms):
-        """Returns the share of the time in which the program saw both its threads run."""
-        command = self.program, name, time_ms
-        flags = ["--cache=probe", "--overhead", "10"]
-        done = self.calibrated(lambda: self.record(*command, flags=flags, stdout=None, status=None))
+    def run_case(self, *arguments, flags=(), cores=None):
+        flags = ["--cache=probe", "--overhead", "10", *flags]
+        options = dict(flags=flags, stdout=None, status=None)
+        if cores:
+            options["preexec_fn"] = lambda: os.sched_setaffinity(0, cores)
+        done = self.calibrated(lambda: self.record(self.program, *arguments, **options))
         self.assertEqual(done.returncode, 0, done.stderr)
-        return int(done.stdout.split()[1]) / time_ms
 
-    def setUp(self):
-        super().setUp()
-        self.program = self.compile(SHARING, "-pthread")
-
-    def assert_found(self, name, kind, *markers):
-        if len(os.sched_getaffinity(0)) < 2 or self.run_case(name, 400) < 0.4:
-            self.skipTest("the two threads hardly ran at once")
+    def assert_found(self, kind, source, *markers):
         (found,) = self.findings()
-        lines = [harness.line_of(SHARING, f"PLANTED {marker}") for marker in markers]
+        lines = [harness.line_of(source, f"PLANTED {marker}") for marker in markers]
         self.assertEqual(found["kind"], kind, found)
         self.assertIn(found["line"], lines, found)
         for line in lines:
-            self.assertIn(f"sharing.c:{line}", found["evidence"])
+            self.assertIn(f"{source.name}:{line}", found["evidence"])
         return found
 
     def by_line(self, event):
@@ -150,18 +155,45 @@ class Recorded(Case):
         return {row["line"]: row["value"] for row in rows if row.get("file") == str(SHARING)}
 
     def test_atomic_members(self):
-        found = self.assert_found("members", "false-sharing", "hits", "misses")
+        self.program = self.compile(SHARING, "-pthread")
+        self.run_case("members", 300)
+        found = self.assert_found("false-sharing", SHARING, "hits", "misses")
         self.assertRegex(found["advice"], "hits.*misses|misses.*hits")
         lost, time = self.by_line("time-lost"), self.by_line("task-clock")
-        self.assertTrue(0 < lost[found["line"]] <= time[found["line"]], (lost, time))
+        self.assertLessEqual(found["value"], sum(lost.values()))
+        self.assertLessEqual(lost.get(found["line"], 0), time[found["line"]])
 
-    def test_one_counter(self):
-        self.assert_found("counter", "true-sharing", "counter")
+    def test_one_counter_on_one_core(self):
+        self.program = self.compile(SHARING, "-pthread")
+        self.run_case("counter", 200, cores=ONE_CORE)
+        found = self.assert_found("true-sharing", SHARING, "counter")
+        self.assertLess(found["percent"], 5)
+        self.assertIn("idle cores", found["evidence"])
+        self.assertEqual(found["data"], "total")
 
     def test_what_is_not_contended(self):
+        self.program = self.compile(SHARING, "-pthread")
         for name in "apart", "read_only", "in_turn", "reused":
+            for cores in None, ONE_CORE:
+                with self.subTest(name, cores=cores):
+                    self.run_case(name, 100, cores=cores)
+                    self.assertEqual(self.findings(), [])
+
+    def test_slots_of_cpp_and_openmp(self):
+        self.program = self.compile(SLOTS, "-fopenmp", compiler="g++")
+        self.run_case("mutex", 1)
+        found = self.assert_found("false-sharing", SLOTS, "mutex")
+        self.assertRegex(found["data"], r"^accounts\[[01]\]\.lock$")
+        self.run_case("mutex", 0, cores=ONE_CORE)
+        found = self.assert_found("true-sharing", SLOTS, "mutex")
+        self.assertIn("lock less often", found["advice"])
+        self.run_case("atomic", 1, flags=["-g"], cores=ONE_CORE)
+        found = self.assert_found("false-sharing", SLOTS, "atomic")
+        self.assertRegex(found["data"], "atomic|hits")
+        self.assertIn(f"slots.cpp:{harness.line_of(SLOTS, 'PLANTED vector')}", found["allocation"])
+        for name in "mutex", "atomic":
             with self.subTest(name):
-                self.run_case(name, 150)
+                self.run_case(name, 16)
                 self.assertEqual(self.findings(), [])
 
 

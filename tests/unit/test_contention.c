@@ -55,7 +55,7 @@ static struct hotline_sample sample_of(uint32_t tid)
 static bool burst(uint32_t tid, struct hotline_line_use use)
 {
     const struct hotline_sample sample = sample_of(tid);
-    return hotline_contention_take_use(&contention, &sample, &use);
+    return hotline_contention_take_use(&contention, &sample, &(struct hotline_burst_gap){0}, &use);
 }
 
 static uint64_t charge(struct hotline_sample tick)
@@ -82,7 +82,7 @@ START_TEST(slow_reads_need_a_writer_in_the_same_process)
     struct hotline_sample foreign = sample_of(SECOND);
     const struct hotline_line_use store = use_of(WRITES, 0, false);
     foreign.pid++;
-    hotline_contention_take_use(&contention, &foreign, &store);
+    hotline_contention_take_use(&contention, &foreign, &(struct hotline_burst_gap){0}, &store);
     ck_assert(!burst(FIRST, use_of(READS, ALWAYS, false)));
     ck_assert(!burst(SECOND, store));
     ck_assert(burst(FIRST, use_of(READS, ALWAYS, false)));
@@ -147,6 +147,32 @@ START_TEST(a_contended_line_is_found_among_a_million_others)
 }
 END_TEST
 
+/* Two threads store in turn, each with a burst in every `gap_ns`. Only the second may sleep. */
+static bool is_interleaved(uint64_t gap_ns, uint32_t sleeps, uint32_t preemptions)
+{
+    begin();
+    struct hotline_line_use use = use_of(WRITES, 0, false);
+    struct hotline_burst_gap gaps[2] = {{0, 0, preemptions}, {0, sleeps, preemptions}};
+    for (uint32_t i = 0; i < 10; i++) {
+        struct hotline_sample sample = sample_of(FIRST + i % 2);
+        sample.time_ns = now_ns = HOTLINE_NS_PER_SECOND + i * gap_ns / 2;
+        hotline_contention_take_use(&contention, &sample, &gaps[i % 2], &use);
+        gaps[i % 2].start_ns = sample.time_ns;
+    }
+    const struct hotline_sample tick = sample_of(FIRST);
+    ck_assert_uint_eq(charge(tick), 0);
+    return hotline_contention_is_interleaved(&contention, &tick, &use);
+}
+
+START_TEST(only_threads_that_wait_for_a_core_are_interleaved)
+{
+    ck_assert(is_interleaved(2 * PERIOD_NS, 0, 3));
+    ck_assert(!is_interleaved(2 * PERIOD_NS, 1, 3));
+    ck_assert(!is_interleaved(2 * PERIOD_NS, 0, 0));
+    ck_assert(!is_interleaved(PERIOD_NS, 0, 3));
+}
+END_TEST
+
 static struct hotline_line_bytes bytes;
 static bool has_waited;
 
@@ -183,6 +209,17 @@ START_TEST(hardware_samples_of_a_line_that_goes_to_and_fro)
 }
 END_TEST
 
+START_TEST(stores_that_keep_missing_need_another_writer)
+{
+    const uint64_t miss = PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVL, MISS);
+    begin();
+    for (int i = 0; i < 4; i++)
+        ck_assert(!sampled(FIRST, 0, miss));
+    ck_assert(sampled(SECOND, 8, miss));
+    ck_assert(has_waited && bytes.written == 1 << 8);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF(
@@ -191,5 +228,7 @@ Suite *test_suite(void)
         a_line_that_is_seldom_taken_costs_little, memory_that_is_used_again_later_is_not_contended,
         a_writer_loses_what_its_reader_does, a_contended_line_is_found_among_a_million_others,
         hardware_samples_of_reads_and_handovers_are_no_contention,
-        hardware_samples_of_a_line_that_goes_to_and_fro);
+        hardware_samples_of_a_line_that_goes_to_and_fro,
+        only_threads_that_wait_for_a_core_are_interleaved,
+        stores_that_keep_missing_need_another_writer);
 }

@@ -47,7 +47,8 @@ bool hotline_sharing_accept(const struct hotline_burst_plan *plan,
         if (!(use->read_bytes | use->written_bytes) || !use->line_address ||
             use->line_address % HOTLINE_SHARED_LINE_BYTES)
             return false;
-        if (hotline_contention_take_use(hotline_collector_contention(collector), &burst, use))
+        if (hotline_contention_take_use(hotline_collector_contention(collector), &burst,
+                                        &message->gap, use))
             add_use(use, sample_of(use, burst, 0), collector);
     }
     return true;
@@ -57,8 +58,14 @@ bool hotline_sharing_add_time_lost(const struct hotline_sample *tick, uint64_t l
                                    struct hotline_collector *collector)
 {
     struct hotline_line_use use;
-    const uint64_t lost_ns =
-        hotline_contention_charge(hotline_collector_contention(collector), tick, &use);
+    struct hotline_contention *contention = hotline_collector_contention(collector);
+    if (hotline_contention_is_interleaved(contention, tick, &use)) {
+        struct hotline_sample spent = sample_of(&use, *tick, tick->weight);
+        spent.event = tick->event;
+        spent.ip = tick->ip; /* reports undo the skid of that event */
+        add_use(&use, spent, collector);
+    }
+    const uint64_t lost_ns = hotline_contention_charge(contention, tick, &use);
     if (!lost_ns)
         return false;
     if (!hotline_collector_move_to_access(collector, tick, use.ip))

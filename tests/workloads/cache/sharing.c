@@ -1,6 +1,5 @@
 /* sharing CASE MILLISECONDS: two threads on two cores use memory in the way that the case names,
- * until one has had that much CPU time. Prints the rounds that they made, and for how many
- * milliseconds the first could see that the second was running too. */
+ * until one has had that much CPU time. Prints the rounds that they made. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
@@ -39,7 +38,7 @@ LINE pthread_spinlock_t spin_locks[2];
 LINE pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 LINE struct stats *on_heap;
 LINE struct padded rounds[2];
-LINE long together_ns, length_ns;
+LINE long length_ns;
 pthread_barrier_t barrier;
 
 static void count_in(struct stats *counts, long id)
@@ -178,16 +177,11 @@ static void *work(void *argument)
     const int waits = chosen->round == in_turn || chosen->round == reused;
     static atomic_long last_round = -1;
     keep_to_own_core(id);
-    for (long before = 0; last_round < 0 || (waits && rounds[id].count < last_round);) {
-        const long other = rounds[!id].count;
+    while (last_round < 0 || (waits && rounds[id].count < last_round)) {
         for (int i = 0; i < (waits ? 1 : 8); i++, rounds[id].count++)
             chosen->round(id);
-        const long now = cpu_ns();
-        if (!id && rounds[!id].count > other + 1)
-            together_ns += now - before;
-        if (!(waits && id) && now > length_ns && last_round < 0)
+        if (!(waits && id) && cpu_ns() > length_ns && last_round < 0)
             last_round = rounds[id].count + 1;
-        before = now;
     }
     return NULL;
 }
@@ -209,6 +203,6 @@ int main(int count, char **arguments)
         pthread_create(&threads[id], NULL, work, (void *)id);
     for (long id = 0; id < 2; id++)
         pthread_join(threads[id], NULL);
-    printf("%ld %ld\n", rounds[0].count + rounds[1].count, together_ns / 1000000);
+    printf("%ld\n", rounds[0].count + rounds[1].count);
     return 0;
 }

@@ -5,7 +5,10 @@
  * Each hardware event is really a software clock that samples the registers. The mock knows one
  * loop, "1: mov (%rax),%rax; dec %rcx; jnz 1b", takes each of its loads for a miss, and reads from
  * %rcx how many there were. From that it writes the processor's records into a ring of its own. So
- * threads, times and addresses are real, and the counts are the program's. */
+ * threads, times and addresses are real, and the counts are the program's.
+ *
+ * The same loop may begin with "lock incl (%rax)". Then the threads count as running at once, on a
+ * core each: the access finds its line in another core if another thread has used that line too. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -32,7 +35,9 @@ enum {
     PAGE = 4096,
     LARGE_PAGE = 65536,
     CLOCK_NS = 250000,
-    LATENCY = 300
+    LATENCY = 300,
+    STEPS_PER_TICK = 2500, /* of the loop that increments */
+    MOST_THREADS = 8
 };
 enum {
     ALL_REGISTERS = 0xff01ff,
@@ -228,6 +233,11 @@ static void publish(struct counter *counter, uint32_t type, uint16_t misc)
 struct tick {
     uint64_t task, time_ns, loop;
     const uint64_t *chain, *registers, *stack, *end;
+    enum {
+        FROM_MEMORY,
+        FROM_FIRST_LEVEL,
+        FROM_OTHER_CORE
+    } origin;
 };
 
 static void put_range(const uint64_t *from, const uint64_t *to)
@@ -256,13 +266,26 @@ static void put_branches(const struct counter *counter, const struct tick *tick)
     }
 }
 
-static uint64_t data_source(const struct rule *rule, bool is_load)
+static uint64_t data_source(const struct rule *rule, const struct tick *tick)
 {
-    if (!is_load)
-        return PERF_MEM_S(OP, NA);
-    return PERF_MEM_S(OP, LOAD) |
-           (has(rule, "timed") || has(rule, "ibs") ? PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, LOC_RAM)
-                                                   : PERF_MEM_S(LVL, NA));
+    const uint64_t hit = PERF_MEM_S(LVL, HIT),
+                   locked_load = PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LOCK, LOCKED);
+    if (has(rule, "stores"))
+        return PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, L1) |
+               (tick->origin == FROM_FIRST_LEVEL ? hit : PERF_MEM_S(LVL, MISS));
+    if (!has(rule, "timed") && !has(rule, "ibs"))
+        return PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, NA);
+    if (tick->origin == FROM_MEMORY)
+        return PERF_MEM_S(OP, LOAD) | hit | PERF_MEM_S(LVL, LOC_RAM);
+    if (tick->origin == FROM_FIRST_LEVEL)
+        return locked_load | hit | PERF_MEM_S(LVL, L1);
+    return locked_load | hit | PERF_MEM_S(LVL, L3) |
+           (has(rule, "no-snoop") ? PERF_MEM_S(SNOOP, NA) : PERF_MEM_S(SNOOP, HITM));
+}
+
+static uint64_t latency_of(const struct tick *tick)
+{
+    return tick->origin == FROM_FIRST_LEVEL ? 0 : LATENCY;
 }
 
 static void write_sample(struct counter *counter, const struct tick *tick, uint64_t period)
@@ -289,29 +312,31 @@ static void write_sample(struct counter *counter, const struct tick *tick, uint6
         put_registers(tick, counter->attr.sample_regs_user, ip);
     put_range(tick->stack, tick->end);
     if (fields & PERF_SAMPLE_WEIGHT)
-        put(is_load && (has(rule, "timed") || has(rule, "ibs")) ? LATENCY : 0);
+        put(is_load && (has(rule, "timed") || has(rule, "ibs")) ? latency_of(tick) : 0);
     if (fields & PERF_SAMPLE_DATA_SRC)
-        put(data_source(rule, is_load));
+        put(is_load ? data_source(rule, tick) : PERF_MEM_S(OP, NA));
     if (fields & PERF_SAMPLE_REGS_INTR)
         put_registers(tick, counter->attr.sample_regs_intr, ip);
     publish(counter, PERF_RECORD_SAMPLE,
             PERF_RECORD_MISC_USER | (is_exact ? PERF_RECORD_MISC_EXACT_IP : 0));
 }
 
-/* A load from memory as a Neoverse core records it. The filter drops the other two operations. */
+/* A load as a Neoverse core records it. The filter drops the other two operations. */
 static void write_spe_record(struct counter *counter, const struct tick *tick)
 {
     struct perf_event_mmap_page *ring = counter->ring;
     if (counter->turn++ % 3 || !counter->aux || ring->aux_head - ring->aux_tail >= ring->aux_size)
         return;
-    const uint64_t packets[][3] = {{0xb0, 8, tick->loop | 1ULL << 63},
-                                   {0x49, 1, 0},
-                                   {0x52, 2, 0x31e},
-                                   {0x99, 2, 20},
-                                   {0x98, 2, 20 + LATENCY},
-                                   {0xb2, 8, tick->registers[AX]},
-                                   {0x43, 1, 0xe},
-                                   {0x01, 0, 0}};
+    static const struct {
+        uint64_t operation, events, source;
+    } origins[] = {[FROM_MEMORY] = {0, 0x31e, 0xe},
+                   [FROM_FIRST_LEVEL] = {0x06, 0x16, 0},
+                   [FROM_OTHER_CORE] = {0x06, 0x11e, 0x9}};
+    const uint64_t packets[][3] = {
+        {0xb0, 8, tick->loop | 1ULL << 63},      {0x49, 1, origins[tick->origin].operation},
+        {0x52, 2, origins[tick->origin].events}, {0x99, 2, 20},
+        {0x98, 2, 20 + latency_of(tick)},        {0xb2, 8, tick->registers[AX]},
+        {0x43, 1, origins[tick->origin].source}, {0x01, 0, 0}};
     uint8_t *at = memset(counter->aux + ring->aux_head % ring->aux_size, 0, 64);
     for (size_t i = 0; i < sizeof packets / sizeof *packets; at += packets[i++][1]) {
         *at++ = (uint8_t)packets[i][0];
@@ -327,18 +352,50 @@ static void write_spe_record(struct counter *counter, const struct tick *tick)
     publish(counter, PERF_RECORD_AUX, 0);
 }
 
+static bool increments;
+
 /* 0 if the thread is not in the loop. The answer must outlast the process. */
 static uint64_t loop_around(pid_t pid, uint64_t ip)
 {
-    static const uint8_t loop[LOOP_BYTES] = {0x48, 0x8b, 0x00, 0x48, 0xff, 0xc9, 0x75, 0xf8};
+    static const uint8_t loops[2][LOOP_BYTES] = {{0x48, 0x8b, 0x00, 0x48, 0xff, 0xc9, 0x75, 0xf8},
+                                                 {0xf0, 0xff, 0x00, 0x48, 0xff, 0xc9, 0x75, 0xf8}};
     static uint64_t found;
     uint8_t code[2 * LOOP_BYTES];
     const struct iovec here = {code, sizeof code}, there = {(void *)(ip - BRANCH_AT), sizeof code};
     if (!found && process_vm_readv(pid, &here, 1, &there, 1, 0) == sizeof code) {
-        const uint8_t *match = memmem(code, sizeof code, loop, sizeof loop);
+        const uint8_t *match = memmem(code, sizeof code, loops[1], LOOP_BYTES);
+        increments = match;
+        match = match ? match : memmem(code, sizeof code, loops[0], LOOP_BYTES);
         found = match ? ip - BRANCH_AT + (uint64_t)(match - code) : 0;
     }
     return ip - found < LOOP_BYTES ? found : 0;
+}
+
+static bool is_shared(const struct tick *tick)
+{
+    static struct {
+        uint64_t task, line;
+    } users[MOST_THREADS];
+    const uint64_t line = tick->registers[AX] / 64;
+    size_t own = 0;
+    while (own < MOST_THREADS - 1 && users[own].task && users[own].task != tick->task)
+        own++;
+    users[own].task = tick->task;
+    users[own].line = line;
+    for (size_t i = 0; i < MOST_THREADS; i++)
+        if (i != own && users[i].line == line)
+            return true;
+    return false;
+}
+
+static uint64_t increments_in(const struct rule *rule, struct tick *tick)
+{
+    tick->origin = is_shared(tick) ? FROM_OTHER_CORE : FROM_FIRST_LEVEL;
+    if (has(rule, "operations"))
+        return 3 * STEPS_PER_TICK;
+    if (has(rule, "timed"))
+        return tick->origin == FROM_OTHER_CORE ? STEPS_PER_TICK / 8 : 0;
+    return has(rule, "stores") ? STEPS_PER_TICK : 0;
 }
 
 static void take_tick(struct counter *counter, struct tick *tick)
@@ -350,7 +407,9 @@ static void take_tick(struct counter *counter, struct tick *tick)
     tick->loop = pid == getpid() ? tick->registers[IP] : loop_around(pid, tick->registers[IP]);
     if (!tick->loop || has(rule, "dead"))
         return;
-    if (pid != getpid()) {
+    if (pid != getpid() && increments) {
+        events = increments_in(rule, tick);
+    } else if (pid != getpid()) {
         events = left <= counter->steps_left ? counter->steps_left - left : counter->steps_left;
         counter->steps_left = left;
         events *= has(rule, "operations") ? 3 : has(rule, "steps") ? 1 : 0;
@@ -383,7 +442,7 @@ static void translate(struct counter *counter)
             chain + (counter->attr.sample_type & PERF_SAMPLE_CALLCHAIN ? 1 + *chain : 0) + 1;
         take_tick(counter, &(struct tick){record[1], record[2], 0, chain, registers,
                                           registers + __builtin_popcount(ALL_REGISTERS),
-                                          record + header.size / 8});
+                                          record + header.size / 8, FROM_MEMORY});
     }
 }
 
