@@ -186,17 +186,19 @@ libexport_la_SOURCES = \
 	report/export/stacks.c report/export/stacks.h \
 	report/fdo/bolt.c \
 	report/fdo/copies.c report/fdo/copies.h \
-	report/fdo/density.c report/fdo/density.h \
 	report/fdo/formats.h \
 	report/fdo/gcc.c \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
 	report/fdo/llvm.c \
+	report/fdo/modules.c report/fdo/modules.h \
 	report/fdo/probe_profile.c report/fdo/probe_profile.h \
 	report/fdo/pseudo_probes.c report/fdo/pseudo_probes.h \
 	report/fdo/ranges.c \
+	report/fdo/recipe.c report/fdo/recipe.h \
 	report/fdo/recordings.c report/fdo/recordings.h \
 	report/fdo/source_body.c report/fdo/source_body.h \
-	report/fdo/source_profile.c report/fdo/source_profile.h
+	report/fdo/source_profile.c report/fdo/source_profile.h \
+	report/fdo/verdict.c report/fdo/verdict.h
 nodist_libexport_la_SOURCES = $(PPROF_GENERATED)
 libexport_la_CPPFLAGS = $(REPORT_CPPFLAGS) -I$(builddir)/report $(ELF_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(PROTOBUF_CFLAGS)

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "cli/paths.h"
 #include "fdo/gcc_release.h"
+#include "fdo/verdict.h"
 #include "symbol/bundle.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct weighted_input {
 
 struct fdo_job {
     struct hotline_fdo_target target;
+    const char *binary;
     bool has_format;
     bool compares_as_json;
     const char *gcc;
@@ -55,7 +57,7 @@ static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *
 {
     const struct hotline_argument *of = arguments->of;
     job->target.path = of[HOTLINE_OPTION_OUTPUT].text;
-    job->target.binary = of[HOTLINE_OPTION_BINARY].text;
+    job->binary = of[HOTLINE_OPTION_BINARY].text;
     job->target.copies = (enum hotline_copies_mode)of[HOTLINE_OPTION_COPIES].number;
     job->until = (enum hotline_inference_step)of[HOTLINE_OPTION_UNTIL].number;
     job->gcc = of[HOTLINE_OPTION_GCC].text;
@@ -93,7 +95,7 @@ static bool is_usable(const struct fdo_job *job)
 {
     const struct hotline_fdo_target *target = &job->target;
     const bool to_stdout = g_strcmp0(target->path, "-") == 0;
-    if (!target->binary)
+    if (!job->binary)
         hotline_say("name the program or library to optimize with --binary");
     else if (!job->has_format && (target->path || !job->exact_path))
         hotline_say("choose a --format: llvm, gcc, bolt or ranges");
@@ -111,7 +113,7 @@ static bool is_usable(const struct fdo_job *job)
         hotline_say("--compare prints to standard output; name a file with -o");
     else if (to_stdout && target->format == HOTLINE_FDO_GCC && isatty(STDOUT_FILENO))
         hotline_say("gcc's format is not text; name a file with -o");
-    else if (target->path && !to_stdout && is_same_file(target->path, target->binary))
+    else if (target->path && !to_stdout && is_same_file(target->path, job->binary))
         hotline_say("%s is the binary, and is not overwritten; give -o another name", target->path);
     else
         return true;
@@ -144,24 +146,60 @@ static bool load(const struct fdo_job *job, struct hotline_recordings *recording
             return false;
         }
     }
-    hotline_say_each("warning", recordings->warnings);
     return true;
 }
 
-static bool convert(const struct fdo_job *job, const struct hotline_recordings *recordings)
+static void say_use(const struct hotline_fdo_target *target,
+                    const struct hotline_fdo_module *module, struct hotline_recipe recipe)
+{
+    /* Absolute, as builds change folder. */
+    g_autofree char *path = strcmp(target->path, "-") == 0
+                                ? g_strdup("FILE")
+                                : g_canonicalize_filename(target->path, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(module->path, NULL);
+    g_autofree char *binary = hotline_shell_word(absolute);
+    g_autofree char *flags = hotline_recipe_line(recipe, HOTLINE_RECIPE_REBUILD, path);
+    if (target->format == HOTLINE_FDO_BOLT) {
+        hotline_say("optimize with: llvm-bolt %s -o %s.bolt %s", binary, binary, flags);
+    } else if (target->format == HOTLINE_FDO_RANGES) {
+        g_autofree char *quoted = hotline_shell_word(path);
+        hotline_say("convert with: llvm-profgen --binary=%s --unsymbolized-profile=%s "
+                    "--use-offset=false --format=text --output=llvm.prof",
+                    binary, quoted);
+    } else {
+        if (recipe.toolchain.tool == HOTLINE_TOOL_CLANG &&
+            !(recipe.traits & HOTLINE_RECIPE_PROBES) &&
+            module->counts->evidence == HOTLINE_EVIDENCE_BRANCHES)
+            hotline_say(
+                "branch records gain more with -fpseudo-probe-for-profiling in both builds");
+        hotline_say("rebuild with: %s", flags);
+    }
+}
+
+static bool convert(const struct fdo_job *job, struct hotline_recordings *recordings)
 {
     struct hotline_error error = {0};
-    struct hotline_counts *counts = hotline_recordings_infer(recordings, job->until, &error);
-    if (!counts) {
+    struct hotline_fdo_module *module = hotline_fdo_module_create(recordings, job->binary, &error);
+    g_autoptr(GPtrArray) modules =
+        g_ptr_array_new_with_free_func((GDestroyNotify)hotline_fdo_module_destroy);
+    g_ptr_array_add(modules, module);
+    hotline_say_each("warning", recordings->warnings);
+    if (!module || !hotline_fdo_modules_infer(modules, job->until, &error)) {
         hotline_say("%s", error.detail);
         return false;
     }
-    hotline_say_each("note", counts->notes);
+    hotline_say_each("note", module->counts->notes);
+    struct hotline_recipe recipe;
     const bool done =
-        (!job->exact_path ||
-         hotline_fdo_compare(recordings, counts, job->exact_path, job->compares_as_json)) &&
-        (!job->target.path || hotline_fdo_write(&job->target, recordings->symbolizer, counts));
-    hotline_counts_destroy(counts);
+        (!job->exact_path || hotline_fdo_compare(module, job->exact_path, job->compares_as_json)) &&
+        (!job->target.path || hotline_fdo_write(&job->target, &module, 1, &recipe));
+    if (done && job->target.path) {
+        hotline_say("%s", hotline_fdo_verdict(modules).text);
+        say_use(&job->target, module, recipe);
+    }
+    const char *damage = hotline_symbolizer_damage(module->symbolizer);
+    if (damage)
+        hotline_say("warning: %s", damage);
     return done;
 }
 
@@ -175,19 +213,13 @@ int hotline_fdo_main(struct hotline_options *options)
     struct hotline_error error = {0};
     if (job.gcc)
         job.target.gcc_release = hotline_gcc_release_of_program(job.gcc, &error);
-    struct hotline_symbolizer *symbolizer =
-        error.status ? NULL : hotline_symbolizer_create(job.target.binary, &error);
-    if (!symbolizer) {
+    if (error.status) {
         hotline_say("%s", error.detail);
         return EXIT_FAILURE;
     }
     struct hotline_recordings recordings;
-    hotline_recordings_init(&recordings, symbolizer);
+    hotline_recordings_init(&recordings);
     const bool done = load(&job, &recordings) && convert(&job, &recordings);
-    const char *damage = hotline_symbolizer_damage(symbolizer);
-    if (damage)
-        hotline_say("warning: %s", damage);
     hotline_recordings_fini(&recordings);
-    hotline_symbolizer_destroy(symbolizer);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,12 +7,15 @@
 const char *const hotline_step_names[] = {"raw", "blocks", "bias", "flow"};
 
 static struct hotline_counts *load_exact(struct hotline_recordings *exact, const char *path,
-                                         struct hotline_error *error)
+                                         const char *binary, struct hotline_error *error)
 {
     if (!hotline_recordings_add(exact, path, 1, error))
         return NULL;
+    struct hotline_fdo_module *module = hotline_fdo_module_create(exact, binary, error);
     hotline_say_each("warning", exact->warnings);
-    struct hotline_counts *counts = hotline_recordings_infer(exact, HOTLINE_STEP_FLOW, error);
+    struct hotline_counts *counts =
+        module ? hotline_fdo_module_infer(module, HOTLINE_STEP_FLOW, error) : NULL;
+    hotline_fdo_module_destroy(module);
     if (!counts || counts->evidence == HOTLINE_EVIDENCE_SIMULATION)
         return counts;
     hotline_counts_destroy(counts);
@@ -45,17 +48,18 @@ static void print_json(const struct hotline_overlap *overlaps, size_t count)
     json_decref(root);
 }
 
-bool hotline_fdo_compare(const struct hotline_recordings *recordings,
-                         const struct hotline_counts *last, const char *exact_path, bool as_json)
+bool hotline_fdo_compare(const struct hotline_fdo_module *module, const char *exact_path,
+                         bool as_json)
 {
+    const struct hotline_counts *last = module->counts;
     struct hotline_error error = {0};
     struct hotline_recordings exact_recordings;
-    hotline_recordings_init(&exact_recordings, recordings->symbolizer);
-    struct hotline_counts *exact = load_exact(&exact_recordings, exact_path, &error);
+    hotline_recordings_init(&exact_recordings);
+    struct hotline_counts *exact = load_exact(&exact_recordings, exact_path, module->path, &error);
     struct hotline_overlap overlaps[G_N_ELEMENTS(hotline_step_names)] = {0};
     bool compared = exact != NULL;
     for (enum hotline_inference_step step = 0; compared && step < last->step; step++) {
-        struct hotline_counts *counts = hotline_recordings_infer(recordings, step, &error);
+        struct hotline_counts *counts = hotline_fdo_module_infer(module, step, &error);
         compared = counts != NULL;
         if (counts)
             overlaps[step] = hotline_counts_overlap(counts, exact);

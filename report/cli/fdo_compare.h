@@ -2,12 +2,12 @@
 #ifndef HOTLINE_CLI_FDO_COMPARE_H
 #define HOTLINE_CLI_FDO_COMPARE_H
 
-#include "fdo/recordings.h"
+#include "fdo/modules.h"
 
 extern const char *const hotline_step_names[HOTLINE_STEP_FLOW + 1];
 
 /* `last` holds the counts of the last step to show. Says why if it fails. */
-bool hotline_fdo_compare(const struct hotline_recordings *recordings,
-                         const struct hotline_counts *last, const char *exact_path, bool as_json);
+bool hotline_fdo_compare(const struct hotline_fdo_module *module, const char *exact_path,
+                         bool as_json);
 
 #endif

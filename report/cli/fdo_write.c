@@ -2,7 +2,6 @@
 
 #include "cli/message.h"
 #include "cli/output.h"
-#include "fdo/density.h"
 #include "fdo/formats.h"
 #include "fdo/gcc_release.h"
 #include "fdo/probe_profile.h"
@@ -14,38 +13,22 @@
 
 struct fdo_write_job {
     struct hotline_fdo_target target;
-    struct hotline_symbolizer *symbolizer;
-    const struct hotline_counts *counts;
+    const struct hotline_fdo_module *module;
+    struct hotline_dialect dialect;
     struct hotline_source_profile *source; /* NULL for the formats that hold addresses */
 };
 
 static bool has_section(const struct fdo_write_job *job, const char *name)
 {
-    return hotline_elf_section(hotline_symbolizer_binary(job->symbolizer), name) != NULL;
+    return hotline_elf_section(hotline_symbolizer_binary(job->module->symbolizer), name) != NULL;
 }
 
-/* Of the function with the most observations that names one, or "". */
-static const char *main_producer(const struct fdo_write_job *job)
-{
-    const char *producer = "";
-    uint64_t most = 0;
-    for (guint i = 0; i < job->counts->functions->len; i++) {
-        const struct hotline_counted_function *function = job->counts->functions->pdata[i];
-        const char *own = hotline_symbolizer_compilation(job->symbolizer, function->entry).producer;
-        if (own && function->observations >= most) {
-            producer = own;
-            most = function->observations;
-        }
-    }
-    return producer;
-}
-
-static bool choose_gcc(struct fdo_write_job *job, const char *producer)
+static bool choose_gcc(struct fdo_write_job *job)
 {
     struct hotline_error error = {0};
     unsigned *release = &job->target.gcc_release;
-    if (!*release)
-        *release = hotline_gcc_release_of_producer(producer);
+    if (!*release && job->module->toolchain.tool == HOTLINE_TOOL_GCC)
+        *release = job->module->toolchain.release;
     if (!*release)
         *release = hotline_gcc_release_of_program("gcc", &error);
     if (!*release)
@@ -53,15 +36,15 @@ static bool choose_gcc(struct fdo_write_job *job, const char *producer)
     return *release;
 }
 
-static void warn_of_build(const struct fdo_write_job *job, const char *producer)
+static void warn_of_build(const struct fdo_write_job *job)
 {
-    const char *binary = job->target.binary;
+    const char *binary = job->module->path;
     const bool for_gcc = job->target.format == HOTLINE_FDO_GCC;
-    if (for_gcc ? strstr(producer, "clang") != NULL
-                : hotline_gcc_release_of_producer(producer) != 0)
+    const enum hotline_tool tool = job->module->toolchain.tool;
+    if (tool && for_gcc != (tool == HOTLINE_TOOL_GCC))
         hotline_say("warning: %s built %s, and %s inlines and numbers code differently; use "
                     "--format %s, or record a build by the compiler that will read the profile",
-                    for_gcc ? "Clang" : "GCC", binary, for_gcc ? "GCC" : "Clang",
+                    hotline_tool_name(tool), binary, for_gcc ? "GCC" : "Clang",
                     for_gcc ? "llvm" : "gcc");
     else if (!for_gcc && job->source->without_discriminators > 0.5)
         hotline_say("warning: %s has no discriminators, so much of the profile will not match; "
@@ -71,58 +54,59 @@ static void warn_of_build(const struct fdo_write_job *job, const char *producer)
         hotline_say("warning: %.0f%% of the instructions that ran in %s have no line tables and "
                     "are left out; build all of it with -g",
                     100 * job->source->without_lines, binary);
-    const char *advice = hotline_symbolizer_advice(job->symbolizer);
-    if (advice && !hotline_symbolizer_damage(job->symbolizer))
+    const char *advice = hotline_symbolizer_advice(job->module->symbolizer);
+    if (advice && !hotline_symbolizer_damage(job->module->symbolizer))
         hotline_say("warning: %s", advice);
 }
 
 static bool find_lines(struct fdo_write_job *job)
 {
     const bool for_gcc = job->target.format == HOTLINE_FDO_GCC;
-    const char *producer = main_producer(job);
-    if (for_gcc && !choose_gcc(job, producer))
+    if (for_gcc && !choose_gcc(job))
         return false;
-    const struct hotline_dialect dialect = {
+    job->dialect = (struct hotline_dialect){
         .compiler = for_gcc ? HOTLINE_COMPILER_GCC : HOTLINE_COMPILER_CLANG,
         .has_discriminators = !for_gcc || hotline_gcc_reads_discriminators(job->target.gcc_release),
         .adds_copies = job->target.copies == HOTLINE_COPIES_AUTO
                            ? for_gcc
                            : job->target.copies == HOTLINE_COPIES_ADD,
     };
-    job->source = hotline_source_profile_create(job->symbolizer, job->counts, dialect);
+    job->source =
+        hotline_source_profile_create(job->module->symbolizer, job->module->counts, job->dialect);
     if (g_tree_nnodes(job->source->root->inlined) == 0) {
         hotline_say("%s has no line tables for the code that ran; build it with %s, do not strip "
                     "it, and record again",
-                    job->target.binary, for_gcc ? "-g" : "-g -fdebug-info-for-profiling");
+                    job->module->path, for_gcc ? "-g" : "-g -fdebug-info-for-profiling");
         return false;
     }
-    warn_of_build(job, producer);
+    warn_of_build(job);
     return true;
 }
 
 static bool uses_probes(const struct fdo_write_job *job)
 {
     return job->target.format == HOTLINE_FDO_LLVM &&
-           hotline_has_pseudo_probes(hotline_symbolizer_binary(job->symbolizer));
+           hotline_has_pseudo_probes(hotline_symbolizer_binary(job->module->symbolizer));
 }
 
 static bool find_probes(struct fdo_write_job *job)
 {
     struct hotline_error error = {0};
     struct hotline_pseudo_probes *probes =
-        hotline_pseudo_probes_create(hotline_symbolizer_binary(job->symbolizer), &error);
+        hotline_pseudo_probes_create(hotline_symbolizer_binary(job->module->symbolizer), &error);
     if (!probes) {
         hotline_say("%s", error.detail);
         return false;
     }
-    job->source = hotline_probe_profile_create(job->symbolizer, job->counts, probes);
+    job->source =
+        hotline_probe_profile_create(job->module->symbolizer, job->module->counts, probes);
     hotline_pseudo_probes_destroy(probes);
     const bool has_any = g_tree_nnodes(job->source->root->inlined) > 0;
     if (!has_any || job->source->without_lines >= NOTABLE_SHARE)
         hotline_say("%s%.0f%% of the instructions that ran in %s have no pseudo-probes and are "
                     "left out; build all of it with -fpseudo-probe-for-profiling",
                     has_any ? "warning: " : "", 100 * job->source->without_lines,
-                    job->target.binary);
+                    job->module->path);
     return has_any;
 }
 
@@ -130,13 +114,13 @@ static bool suits_bolt(const struct fdo_write_job *job)
 {
     if (!has_section(job, ".symtab")) {
         hotline_say("%s is stripped, and BOLT needs its symbols; give --binary the unstripped file",
-                    job->target.binary);
+                    job->module->path);
         return false;
     }
     if (!has_section(job, ".rela.text"))
         hotline_say("warning: %s has no relocations, so BOLT cannot reorder its functions; link it "
                     "with -Wl,-q and record again",
-                    job->target.binary);
+                    job->module->path);
     return true;
 }
 
@@ -151,70 +135,33 @@ static bool write_format(FILE *stream, void *context)
         hotline_gcc_write(job->source, hotline_gcc_file_version(job->target.gcc_release), stream);
         break;
     case HOTLINE_FDO_BOLT:
-        hotline_bolt_write(job->counts, job->symbolizer, stream);
+        hotline_bolt_write(job->module->counts, job->module->symbolizer, stream);
         break;
     case HOTLINE_FDO_RANGES:
-        hotline_ranges_write(job->counts, stream);
+        hotline_ranges_write(job->module->counts, stream);
         break;
     }
     return true;
 }
 
-/* Absolute, as builds change folder, and quoted only if a shell needs it. */
-static char *shell_path(const char *path, const char *suffix)
+static struct hotline_recipe choose_recipe(const struct fdo_write_job *job)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *word = g_strconcat(absolute, suffix, NULL);
-    return g_regex_match_simple("^[\\w./+,:@%=-]+\\z", word, G_REGEX_RAW, 0)
-               ? g_steal_pointer(&word)
-               : g_shell_quote(word);
-}
-
-/* Counts as good as instrumentation's can bear the inliner that Clang keeps for those, and a wider
- * idea of what is hot. */
-static void say_use_with_clang(const struct fdo_write_job *job, const char *path)
-{
-    const bool is_counted = job->counts->evidence <= HOTLINE_EVIDENCE_BRANCHES;
-    if (job->counts->evidence == HOTLINE_EVIDENCE_BRANCHES && !uses_probes(job))
-        hotline_say("branch records gain more with -fpseudo-probe-for-profiling in both builds");
-    hotline_say("rebuild with: -g %s -fprofile-sample-use=%s -mllvm -sample-profile-use-profi%s",
-                uses_probes(job) ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling",
-                path,
-                uses_probes(job) && is_counted ? " -mllvm -inline-enable-cost-benefit-analysis "
-                                                 "-mllvm -profile-summary-cutoff-hot=999500"
-                                               : "");
-}
-
-static void say_use(const struct fdo_write_job *job)
-{
-    g_autofree char *path =
-        strcmp(job->target.path, "-") == 0 ? g_strdup("FILE") : shell_path(job->target.path, "");
-    g_autofree char *binary = shell_path(job->target.binary, "");
-    g_autofree char *optimized = shell_path(job->target.binary, ".bolt");
-    switch (job->target.format) {
-    case HOTLINE_FDO_LLVM:
-        say_use_with_clang(job, path);
-        break;
-    case HOTLINE_FDO_GCC:
-        /* Without the parameter, GCC repeats only two levels of the recorded inlining. Release 12
-         * divides by zero when it vectorizes a loop with an arm whose count is 0, and its one
-         * count for a line says too little about trip counts to unroll by. */
-        hotline_say(
-            "rebuild with: -g -fauto-profile=%s --param=max-early-inliner-iterations=10%s", path,
-            job->target.gcc_release <= 12 ? " -fno-tree-loop-if-convert -fno-unroll-loops" : "");
-        break;
-    case HOTLINE_FDO_BOLT:
-        hotline_say("optimize with: llvm-bolt %s -o %s -data=%s -reorder-blocks=ext-tsp%s "
-                    "-split-functions -split-all-cold",
-                    binary, optimized, path,
-                    has_section(job, ".rela.text") ? " -reorder-functions=cdsort" : "");
-        break;
-    case HOTLINE_FDO_RANGES:
-        hotline_say("convert with: llvm-profgen --binary=%s --unsymbolized-profile=%s "
-                    "--use-offset=false --format=text --output=llvm.prof",
-                    binary, path);
-        break;
-    }
+    const struct hotline_toolchain built = job->module->toolchain;
+    struct hotline_recipe recipe = {
+        .toolchain.tool = HOTLINE_TOOL_CLANG,
+        .traits =
+            (uses_probes(job) ? HOTLINE_RECIPE_PROBES : 0) |
+            (job->module->counts->evidence <= HOTLINE_EVIDENCE_BRANCHES ? HOTLINE_RECIPE_COUNTED
+                                                                        : 0) |
+            (has_section(job, ".rela.text") ? HOTLINE_RECIPE_RELOCATIONS : 0),
+    };
+    if (job->target.format == HOTLINE_FDO_GCC)
+        recipe.toolchain = (struct hotline_toolchain){HOTLINE_TOOL_GCC, job->target.gcc_release};
+    else if (job->target.format == HOTLINE_FDO_BOLT)
+        recipe.toolchain.tool = HOTLINE_TOOL_BOLT;
+    else if (built.tool == HOTLINE_TOOL_CLANG || built.tool == HOTLINE_TOOL_RUSTC)
+        recipe.toolchain = built;
+    return recipe;
 }
 
 static void say_written(const struct fdo_write_job *job)
@@ -231,25 +178,66 @@ static void say_written(const struct fdo_write_job *job)
                                                      hotline_gcc_file_version(release), release)
                                    : g_strdup("");
     const guint functions = job->source ? (guint)g_tree_nnodes(job->source->root->inlined)
-                                        : job->counts->functions->len;
+                                        : job->module->counts->functions->len;
     hotline_say("wrote the counts of %u function%s, from %s%s", functions,
-                functions == 1 ? "" : "s", evidence[job->counts->evidence], version);
-    g_autofree char *verdict = hotline_density_verdict(job->counts);
-    hotline_say("%s", verdict);
-    say_use(job);
+                functions == 1 ? "" : "s", evidence[job->module->counts->evidence], version);
+}
+
+static bool prepare(struct fdo_write_job *job)
+{
+    return job->target.format == HOTLINE_FDO_RANGES ||
+           (job->target.format == HOTLINE_FDO_BOLT ? suits_bolt(job)
+            : uses_probes(job)                     ? find_probes(job)
+                                                   : find_lines(job));
+}
+
+/* A compiler knows a function by its name alone. Two modules may both hold an inline function,
+ * whose counts add up, or different functions of one name, of which the hotter module's stays. */
+static void add_functions(struct hotline_source_body *sum, const struct hotline_source_body *addend)
+{
+    HOTLINE_TREE_EACH (node, addend->inlined) {
+        const struct hotline_source_body *from = g_tree_node_value(node);
+        struct hotline_source_body *to =
+            hotline_source_body_inlined(sum, from->location, from->name);
+        if (to->checksum && to->checksum != from->checksum)
+            continue;
+        to->entry_count += from->entry_count;
+        hotline_source_body_add(to, from, 1);
+    }
+}
+
+static void add_module(struct fdo_write_job *job, const struct hotline_fdo_module *module)
+{
+    struct fdo_write_job other = {.target = job->target, .module = module};
+    const bool is_hot = module->share >= HOTLINE_FDO_HOT_SHARE;
+    if (uses_probes(&other) != uses_probes(job)) {
+        if (is_hot)
+            hotline_say("warning: %s is left out, as only one of it and %s has pseudo-probes; "
+                        "build both with the same flags",
+                        module->path, job->module->path);
+    } else if (module->counts->evidence != job->module->counts->evidence) {
+        if (is_hot)
+            hotline_say("warning: %s is left out, as it was not recorded in the same way as %s",
+                        module->path, job->module->path);
+    } else if (prepare(&other)) {
+        add_functions(job->source->root, other.source->root);
+        hotline_source_profile_set_scale(job->source, module->counts->evidence, job->dialect);
+    }
+    hotline_source_profile_destroy(other.source);
 }
 
 bool hotline_fdo_write(const struct hotline_fdo_target *target,
-                       struct hotline_symbolizer *symbolizer, const struct hotline_counts *counts)
+                       struct hotline_fdo_module *const *modules, size_t module_count,
+                       struct hotline_recipe *recipe)
 {
-    struct fdo_write_job job = {.target = *target, .symbolizer = symbolizer, .counts = counts};
-    const bool is_ready = target->format == HOTLINE_FDO_RANGES ||
-                          (target->format == HOTLINE_FDO_BOLT ? suits_bolt(&job)
-                           : uses_probes(&job)                ? find_probes(&job)
-                                                              : find_lines(&job));
+    struct fdo_write_job job = {.target = *target, .module = modules[0]};
+    const bool is_ready = prepare(&job);
+    for (size_t i = 1; is_ready && job.source && i < module_count; i++)
+        add_module(&job, modules[i]);
     const bool written = is_ready && hotline_output_write(target->path, write_format, &job);
-    if (written)
+    if (written && !target->is_quiet)
         say_written(&job);
+    *recipe = choose_recipe(&job);
     hotline_source_profile_destroy(job.source);
     return written;
 }

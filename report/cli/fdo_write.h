@@ -2,7 +2,7 @@
 #ifndef HOTLINE_CLI_FDO_WRITE_H
 #define HOTLINE_CLI_FDO_WRITE_H
 
-#include "fdo/counts.h"
+#include "fdo/modules.h"
 
 enum hotline_fdo_format {
     HOTLINE_FDO_LLVM,
@@ -20,13 +20,16 @@ enum hotline_copies_mode {
 struct hotline_fdo_target {
     enum hotline_fdo_format format;
     const char *path;
-    const char *binary;   /* as the user named it */
     unsigned gcc_release; /* 0: the one that built the binary */
     enum hotline_copies_mode copies;
+    bool is_quiet; /* say only warnings and errors */
 };
 
-/* Says why if it fails, and then leaves an earlier file as it was. */
+/* Writes one file for modules that have their counts, the hottest first. The formats that hold
+ * addresses take one module. Gives the recipe that suits the file. Says why if it fails, and then
+ * leaves an earlier file as it was. */
 bool hotline_fdo_write(const struct hotline_fdo_target *target,
-                       struct hotline_symbolizer *symbolizer, const struct hotline_counts *counts);
+                       struct hotline_fdo_module *const *modules, size_t module_count,
+                       struct hotline_recipe *recipe);
 
 #endif

@@ -99,6 +99,7 @@ void hotline_source_body_add(struct hotline_source_body *sum,
                              const struct hotline_source_body *addend, double share)
 {
     sum->bytes_run += share * addend->bytes_run;
+    sum->checksum = sum->checksum ? sum->checksum : addend->checksum;
     HOTLINE_TREE_EACH (node, addend->lines) {
         const struct hotline_counted_line *from = g_tree_node_value(node);
         struct hotline_counted_line *to = hotline_source_body_line(sum, from->location);

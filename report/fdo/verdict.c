@@ -1,4 +1,4 @@
-#include "fdo/density.h"
+#include "fdo/verdict.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -48,7 +48,7 @@ static double busy_density(const struct hotline_counts *counts)
     return least;
 }
 
-char *hotline_density_verdict(const struct hotline_counts *counts)
+static char *describe(const struct hotline_counts *counts)
 {
     if (counts->evidence == HOTLINE_EVIDENCE_SIMULATION)
         return g_strdup("density: exact, as every instruction was counted");
@@ -73,4 +73,22 @@ char *hotline_density_verdict(const struct hotline_counts *counts)
         g_string_append_printf(verdict, "; record at least %.0f times as much, or merge more runs",
                                ceil(GOOD_DENSITY / density));
     return g_string_free(verdict, FALSE);
+}
+
+struct hotline_verdict hotline_fdo_verdict(const GPtrArray *modules)
+{
+    const struct hotline_counts *counts = ((struct hotline_fdo_module *)modules->pdata[0])->counts;
+    const double longer = counts->bursts && counts->bursts < GOOD_BURSTS
+                              ? (double)GOOD_BURSTS / (double)counts->bursts
+                              : GOOD_DENSITY / busy_density(counts);
+    struct hotline_verdict verdict = {HOTLINE_GRADE_EXACT, 1, ""};
+    if (counts->evidence != HOTLINE_EVIDENCE_SIMULATION) {
+        verdict.grade = longer <= 1    ? HOTLINE_GRADE_GOOD
+                        : longer <= 10 ? HOTLINE_GRADE_FAIR
+                                       : HOTLINE_GRADE_THIN;
+        verdict.times_longer = MAX(longer, 1);
+    }
+    g_autofree char *text = describe(counts);
+    g_strlcpy(verdict.text, text, sizeof verdict.text);
+    return verdict;
 }

@@ -1,0 +1,128 @@
+#include "fdo/recipe.h"
+
+#include "fdo/gcc_release.h"
+
+#include <string.h>
+
+#define PROFILE "{}"
+
+enum recipe_stages {
+    RECORD = 1 << HOTLINE_RECIPE_RECORD,
+    REBUILD = 1 << HOTLINE_RECIPE_REBUILD,
+    BOTH = RECORD | REBUILD,
+};
+
+/* A recipe is all the rows that apply, in this order. */
+static const struct recipe_row {
+    enum hotline_tool tool;
+    enum recipe_stages stages;
+    const char *flags;    /* with one space between words */
+    unsigned first, last; /* releases; 0 for no limit */
+    unsigned needs, lacks;
+} rows[] = {
+    {HOTLINE_TOOL_CLANG, BOTH, .flags = "-g"},
+    {HOTLINE_TOOL_CLANG, RECORD, .flags = "-fpseudo-probe-for-profiling"},
+    {HOTLINE_TOOL_CLANG, REBUILD, "-fpseudo-probe-for-profiling", .needs = HOTLINE_RECIPE_PROBES},
+    {HOTLINE_TOOL_CLANG, REBUILD, "-fdebug-info-for-profiling", .lacks = HOTLINE_RECIPE_PROBES},
+    {HOTLINE_TOOL_CLANG, REBUILD,
+     .flags = "-fprofile-sample-use=" PROFILE " -mllvm -sample-profile-use-profi"},
+    /* Counts as good as instrumentation's can bear the inliner that Clang keeps for those, and a
+     * wider idea of what is hot. */
+    {HOTLINE_TOOL_CLANG, REBUILD,
+     "-mllvm -inline-enable-cost-benefit-analysis -mllvm -profile-summary-cutoff-hot=999500",
+     .needs = HOTLINE_RECIPE_PROBES | HOTLINE_RECIPE_COUNTED},
+
+    {HOTLINE_TOOL_GCC, BOTH, .flags = "-g"},
+    /* Without the parameter, GCC repeats only two levels of the recorded inlining. */
+    {HOTLINE_TOOL_GCC, REBUILD,
+     .flags = "-fauto-profile=" PROFILE " --param=max-early-inliner-iterations=10"},
+    /* Release 12 divides by zero when it vectorizes a loop with an arm whose count is 0, and its
+     * one count for a line says too little about trip counts to unroll by. */
+    {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12},
+
+    {HOTLINE_TOOL_BOLT, RECORD, .flags = "-Wl,-q"},
+    {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-data=" PROFILE " -reorder-blocks=ext-tsp"},
+    {HOTLINE_TOOL_BOLT, REBUILD, "-reorder-functions=cdsort", .needs = HOTLINE_RECIPE_RELOCATIONS},
+    {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-split-functions -split-all-cold"},
+
+    {HOTLINE_TOOL_RUSTC, BOTH, .flags = "-Cdebuginfo=1 -Zdebug-info-for-profiling"},
+    {HOTLINE_TOOL_RUSTC, REBUILD, .flags = "-Zprofile-sample-use=" PROFILE},
+
+    {HOTLINE_TOOL_GO, REBUILD, .flags = "-pgo=" PROFILE},
+};
+
+static bool applies(const struct recipe_row *row, struct hotline_recipe recipe,
+                    enum hotline_recipe_stage stage)
+{
+    const unsigned release = recipe.toolchain.release ? recipe.toolchain.release : G_MAXUINT;
+    return row->tool == recipe.toolchain.tool && row->stages & 1u << stage &&
+           release >= row->first && (!row->last || release <= row->last) &&
+           (recipe.traits & row->needs) == row->needs && !(recipe.traits & row->lacks);
+}
+
+char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
+                            const char *profile)
+{
+    GPtrArray *flags = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        if (!applies(&rows[i], recipe, stage))
+            continue;
+        g_auto(GStrv) words = g_strsplit(rows[i].flags, " ", 0);
+        for (char **word = words; *word; word++) {
+            g_auto(GStrv) parts = g_strsplit(*word, PROFILE, 0);
+            g_ptr_array_add(flags, g_strjoinv(profile, parts));
+        }
+    }
+    g_ptr_array_add(flags, NULL);
+    return (char **)g_ptr_array_free(flags, FALSE);
+}
+
+char *hotline_shell_word(const char *word)
+{
+    return g_regex_match_simple("^[\\w./+,:@%=-]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                             : g_shell_quote(word);
+}
+
+char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
+                          const char *profile)
+{
+    g_autofree char *quoted = profile ? hotline_shell_word(profile) : NULL;
+    g_auto(GStrv) flags = hotline_recipe_flags(recipe, stage, quoted);
+    return g_strjoinv(" ", flags);
+}
+
+struct hotline_toolchain hotline_toolchain_of_producer(const char *producer)
+{
+    /* Rust's comes first, as it calls itself "clang LLVM (rustc version 1.95.0 ...)". */
+    static const struct {
+        const char *before_release;
+        enum hotline_tool tool;
+    } marks[] = {
+        {"rustc version 1.", HOTLINE_TOOL_RUSTC},
+        {"Go cmd/compile go1.", HOTLINE_TOOL_GO},
+        {"clang version ", HOTLINE_TOOL_CLANG},
+        {"flang version ", HOTLINE_TOOL_CLANG},
+    };
+    for (size_t i = 0; producer && i < G_N_ELEMENTS(marks); i++) {
+        const char *mark = strstr(producer, marks[i].before_release);
+        if (mark)
+            return (struct hotline_toolchain){
+                marks[i].tool,
+                (unsigned)g_ascii_strtoull(mark + strlen(marks[i].before_release), NULL, 10)};
+    }
+    const unsigned release = hotline_gcc_release_of_producer(producer);
+    return (struct hotline_toolchain){release ? HOTLINE_TOOL_GCC : HOTLINE_TOOL_UNKNOWN, release};
+}
+
+const char *hotline_tool_name(enum hotline_tool tool)
+{
+    static const char *const names[] = {
+        [HOTLINE_TOOL_UNKNOWN] = "an unknown compiler",
+        [HOTLINE_TOOL_CLANG] = "Clang",
+        [HOTLINE_TOOL_GCC] = "GCC",
+        [HOTLINE_TOOL_RUSTC] = "rustc",
+        [HOTLINE_TOOL_GO] = "Go",
+        [HOTLINE_TOOL_BOLT] = "BOLT",
+    };
+    return names[tool];
+}

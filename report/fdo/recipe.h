@@ -1,0 +1,53 @@
+/* The flags that each optimizer wants, for the build that is recorded and for the rebuild. */
+#ifndef HOTLINE_FDO_RECIPE_H
+#define HOTLINE_FDO_RECIPE_H
+
+#include <glib.h>
+
+enum hotline_tool {
+    HOTLINE_TOOL_UNKNOWN,
+    HOTLINE_TOOL_CLANG,
+    HOTLINE_TOOL_GCC,
+    HOTLINE_TOOL_RUSTC,
+    HOTLINE_TOOL_GO,
+    HOTLINE_TOOL_BOLT,
+};
+
+struct hotline_toolchain {
+    enum hotline_tool tool;
+    unsigned release; /* the major number, or for Rust and Go the minor one; 0 for the newest */
+};
+
+enum hotline_recipe_stage {
+    HOTLINE_RECIPE_RECORD,  /* the build that is recorded; for BOLT, the compiler's flags for it */
+    HOTLINE_RECIPE_REBUILD, /* the whole set, with those that both builds need */
+};
+
+/* What a recipe depends on besides the toolchain, as a set of bits. */
+enum hotline_recipe_trait {
+    HOTLINE_RECIPE_PROBES = 1 << 0,      /* the profile is by pseudo-probes, not by lines */
+    HOTLINE_RECIPE_COUNTED = 1 << 1,     /* it is from branch records or a simulation */
+    HOTLINE_RECIPE_RELOCATIONS = 1 << 2, /* the binary has kept them */
+};
+
+struct hotline_recipe {
+    struct hotline_toolchain toolchain;
+    unsigned traits; /* of no account for HOTLINE_RECIPE_RECORD */
+};
+
+/* One word for each flag, unquoted. `profile` may be NULL for HOTLINE_RECIPE_RECORD. Release the
+ * result with g_strfreev. */
+char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
+                            const char *profile);
+
+/* The same as one line for a shell. Release these two with g_free. */
+char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
+                          const char *profile);
+/* Quoted only if a shell needs it. */
+char *hotline_shell_word(const char *word);
+
+/* From DW_AT_producer, which may be NULL. */
+struct hotline_toolchain hotline_toolchain_of_producer(const char *producer);
+const char *hotline_tool_name(enum hotline_tool tool);
+
+#endif

@@ -1,0 +1,23 @@
+/* Whether the training was long enough. */
+#ifndef HOTLINE_FDO_VERDICT_H
+#define HOTLINE_FDO_VERDICT_H
+
+#include "fdo/modules.h"
+
+enum hotline_grade {
+    HOTLINE_GRADE_THIN,
+    HOTLINE_GRADE_FAIR,
+    HOTLINE_GRADE_GOOD,
+    HOTLINE_GRADE_EXACT,
+};
+
+struct hotline_verdict {
+    enum hotline_grade grade;
+    double times_longer; /* all the training that `good` would take, over that so far; at least 1 */
+    char text[320];      /* one line, such as "density: good; ..." */
+};
+
+/* Of modules that have their counts, the hottest first. */
+struct hotline_verdict hotline_fdo_verdict(const GPtrArray *modules);
+
+#endif
