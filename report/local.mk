@@ -64,6 +64,7 @@ libreport_la_SOURCES = \
 	report/query/call_sites.c report/query/call_sites.h \
 	report/query/calls.c report/query/calls.h \
 	report/query/datum.c report/query/datum.h \
+	report/query/diff/align.c report/query/diff/align.h \
 	report/query/diff/diff.c report/query/diff/diff.h \
 	report/query/diff/events.c \
 	report/query/diff/gate.c report/query/diff/gate.h \

@@ -2,24 +2,8 @@
 
 #include "base/map.h"
 #include "code/code.h"
+#include "query/diff/align.h"
 #include "symbol/intern.h"
-
-/* Aligning takes a table of this many pairs of lines. Longer functions go by offset alone. */
-#define MOST_PAIRS (16 << 20)
-
-/* Evidence that two lines are one. Equal columns outweigh an equal place. */
-enum likeness {
-    SAME_INSTRUCTION_COUNT = 1,
-    SAME_PLACE = 2,
-    SAME_COLUMNS = 3,
-};
-
-struct line {
-    uint32_t number;
-    uint32_t later_number; /* 0 if there is none */
-    uint32_t instruction_count;
-    uint64_t columns; /* a bit for each column that has code, modulo 64 */
-};
 
 /* The lines with code of one source function in one file. */
 struct outline {
@@ -66,31 +50,10 @@ static struct outline *find_outline(struct hotline_line_map *map, enum hotline_s
     if (!outline) {
         outline = g_memdup2(&wanted, sizeof wanted);
         for (size_t i = 0; i < HOTLINE_SIDES; i++)
-            outline->lines[i] = g_array_new(false, false, sizeof(struct line));
+            outline->lines[i] = g_array_new(false, false, sizeof(struct hotline_code_line));
         g_hash_table_add(map->outlines, outline);
     }
     return outline;
-}
-
-static struct line *line_at(const GArray *lines, size_t index)
-{
-    return &g_array_index(lines, struct line, index);
-}
-
-/* Adds the line if it is new. */
-static struct line *find_line(GArray *lines, uint32_t number)
-{
-    guint low = 0;
-    for (guint high = lines->len; low < high;) {
-        const guint middle = (low + high) / 2;
-        if (line_at(lines, middle)->number < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == lines->len || line_at(lines, low)->number != number)
-        g_array_insert_vals(lines, low, &(struct line){.number = number}, 1);
-    return line_at(lines, low);
 }
 
 static void outline_function(struct hotline_line_map *map, enum hotline_side side,
@@ -110,9 +73,8 @@ static void outline_function(struct hotline_line_map *map, enum hotline_side sid
                                                 .function = frame->function ? frame->function
                                                                             : function->name,
                                                 .file = frame->file};
-            struct line *line = find_line(find_outline(map, side, &key)->lines[side], frame->line);
-            line->columns |= frame->column ? UINT64_C(1) << frame->column % 64 : 0;
-            line->instruction_count++;
+            hotline_code_lines_count(find_outline(map, side, &key)->lines[side], frame->line,
+                                     frame->column);
         }
     }
     hotline_code_destroy(code);
@@ -130,7 +92,7 @@ static void outline_module(struct hotline_line_map *map, enum hotline_side side,
             continue;
         if (!locator.module)
             hotline_locator_init(&locator, module, HOTLINE_DEPTH_LINE);
-        find_line(find_outline(map, side, key)->lines[side], key->line);
+        hotline_code_lines_add(find_outline(map, side, key)->lines[side], key->line);
         struct hotline_function function;
         if (locator.symbolizer &&
             hotline_symbolizer_function(locator.symbolizer, key->address, &function) &&
@@ -164,64 +126,6 @@ void hotline_line_map_destroy(struct hotline_line_map *map)
     g_free(map);
 }
 
-static int64_t shift_between(const GArray *before, size_t i, const GArray *after, size_t j)
-{
-    return (int64_t)line_at(after, j)->number - line_at(before, i)->number;
-}
-
-static uint32_t likeness(const GArray *before, size_t i, const GArray *after, size_t j)
-{
-    const struct line *a = line_at(before, i), *b = line_at(after, j);
-    const int64_t shift = shift_between(before, i, after, j);
-    uint32_t sum = 0;
-    if (a->columns && a->columns == b->columns)
-        sum += SAME_COLUMNS;
-    if (a->columns == b->columns && a->instruction_count == b->instruction_count)
-        sum += SAME_INSTRUCTION_COUNT;
-    if (shift == shift_between(before, 0, after, 0) ||
-        shift == shift_between(before, before->len - 1, after, after->len - 1))
-        sum += SAME_PLACE;
-    return sum;
-}
-
-/* Finds the pairs, in order, with the greatest sum of likeness. */
-static void pair_alike_lines(GArray *before, const GArray *after)
-{
-    const size_t width = after->len + 1;
-    uint32_t *best = g_new0(uint32_t, (before->len + 1) * width);
-    for (size_t i = before->len; i--;)
-        for (size_t j = after->len; j--;) {
-            uint32_t *cell = &best[i * width + j];
-            const uint32_t paired = likeness(before, i, after, j) + cell[width + 1];
-            *cell = MAX(paired, MAX(cell[1], cell[width]));
-        }
-    for (size_t i = 0, j = 0; i < before->len && j < after->len;) {
-        const uint32_t *cell = &best[i * width + j], gain = likeness(before, i, after, j);
-        if (gain && *cell == gain + cell[width + 1])
-            line_at(before, i++)->later_number = line_at(after, j++)->number;
-        else if (*cell == cell[width])
-            i++;
-        else
-            j++;
-    }
-    g_free(best);
-}
-
-/* An edited line keeps its distance from the paired line above, if there is room for it. */
-static void pair_remaining_lines(GArray *before, int64_t shift)
-{
-    for (size_t i = 0, next = 0; i < before->len; i++) {
-        struct line *line = line_at(before, i);
-        while (next < before->len && (next < i || !line_at(before, next)->later_number))
-            next++;
-        const int64_t limit = next < before->len ? line_at(before, next)->later_number : UINT32_MAX;
-        if (line->later_number)
-            shift = (int64_t)line->later_number - line->number;
-        else if (line->number + shift < limit)
-            line->later_number = (uint32_t)(line->number + shift);
-    }
-}
-
 uint32_t hotline_line_map_find(struct hotline_line_map *map, const struct hotline_row_key *key)
 {
     struct outline *outline = find_outline(map, HOTLINE_BEFORE, key);
@@ -229,11 +133,8 @@ uint32_t hotline_line_map_find(struct hotline_line_map *map, const struct hotlin
     const GArray *after = outline->lines[HOTLINE_AFTER];
     if (!before->len) /* both profiles have this very build */
         return key->line;
-    if (!outline->aligned && after->len) {
-        if ((uint64_t)before->len * after->len <= MOST_PAIRS)
-            pair_alike_lines(before, after);
-        pair_remaining_lines(before, shift_between(before, 0, after, 0));
-    }
+    if (!outline->aligned)
+        hotline_code_lines_align(before, after);
     outline->aligned = true;
-    return find_line(before, key->line)->later_number;
+    return hotline_code_lines_add(before, key->line)->later_number;
 }
