@@ -192,6 +192,7 @@ libexport_la_SOURCES = \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
 	report/fdo/llvm.c \
 	report/fdo/modules.c report/fdo/modules.h \
+	report/fdo/namesakes.c report/fdo/namesakes.h \
 	report/fdo/probe_profile.c report/fdo/probe_profile.h \
 	report/fdo/pseudo_probes.c report/fdo/pseudo_probes.h \
 	report/fdo/ranges.c \

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "fdo/formats.h"
 #include "fdo/gcc_release.h"
+#include "fdo/namesakes.h"
 #include "fdo/probe_profile.h"
 #include "symbol/elf_file.h"
 
@@ -59,7 +60,7 @@ static void warn_of_build(const struct fdo_write_job *job)
         hotline_say("warning: %s", advice);
 }
 
-static bool find_lines(struct fdo_write_job *job)
+static bool find_lines(struct fdo_write_job *job, const struct hotline_counts *counts)
 {
     const bool for_gcc = job->target.format == HOTLINE_FDO_GCC;
     if (for_gcc && !choose_gcc(job))
@@ -71,8 +72,7 @@ static bool find_lines(struct fdo_write_job *job)
                            ? for_gcc
                            : job->target.copies == HOTLINE_COPIES_ADD,
     };
-    job->source =
-        hotline_source_profile_create(job->module->symbolizer, job->module->counts, job->dialect);
+    job->source = hotline_source_profile_create(job->module->symbolizer, counts, job->dialect);
     if (g_tree_nnodes(job->source->root->inlined) == 0) {
         hotline_say("%s has no line tables for the code that ran; build it with %s, do not strip "
                     "it, and record again",
@@ -89,7 +89,7 @@ static bool uses_probes(const struct fdo_write_job *job)
            hotline_has_pseudo_probes(hotline_symbolizer_binary(job->module->symbolizer));
 }
 
-static bool find_probes(struct fdo_write_job *job)
+static bool find_probes(struct fdo_write_job *job, const struct hotline_counts *counts)
 {
     struct hotline_error error = {0};
     struct hotline_pseudo_probes *probes =
@@ -98,8 +98,7 @@ static bool find_probes(struct fdo_write_job *job)
         hotline_say("%s", error.detail);
         return false;
     }
-    job->source =
-        hotline_probe_profile_create(job->module->symbolizer, job->module->counts, probes);
+    job->source = hotline_probe_profile_create(job->module->symbolizer, counts, probes);
     hotline_pseudo_probes_destroy(probes);
     const bool has_any = g_tree_nnodes(job->source->root->inlined) > 0;
     if (!has_any || job->source->without_lines >= NOTABLE_SHARE)
@@ -108,6 +107,17 @@ static bool find_probes(struct fdo_write_job *job)
                     has_any ? "warning: " : "", 100 * job->source->without_lines,
                     job->module->path);
     return has_any;
+}
+
+static bool find_source(struct fdo_write_job *job)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct hotline_counts counts = *job->module->counts;
+    g_autoptr(GPtrArray) functions =
+        hotline_functions_without_namesakes(job->module->symbolizer, &counts, warnings);
+    counts.functions = functions;
+    hotline_say_each("warning", warnings);
+    return uses_probes(job) ? find_probes(job, &counts) : find_lines(job, &counts);
 }
 
 static bool suits_bolt(const struct fdo_write_job *job)
@@ -155,6 +165,8 @@ static struct hotline_recipe choose_recipe(const struct fdo_write_job *job)
                                                                         : 0) |
             (has_section(job, ".rela.text") ? HOTLINE_RECIPE_RELOCATIONS : 0),
     };
+    if (job->source && hotline_has_unique_names(job->source->root))
+        recipe.traits |= HOTLINE_RECIPE_UNIQUE_NAMES;
     if (job->target.format == HOTLINE_FDO_GCC)
         recipe.toolchain = (struct hotline_toolchain){HOTLINE_TOOL_GCC, job->target.gcc_release};
     else if (job->target.format == HOTLINE_FDO_BOLT)
@@ -186,9 +198,7 @@ static void say_written(const struct fdo_write_job *job)
 static bool prepare(struct fdo_write_job *job)
 {
     return job->target.format == HOTLINE_FDO_RANGES ||
-           (job->target.format == HOTLINE_FDO_BOLT ? suits_bolt(job)
-            : uses_probes(job)                     ? find_probes(job)
-                                                   : find_lines(job));
+           (job->target.format == HOTLINE_FDO_BOLT ? suits_bolt(job) : find_source(job));
 }
 
 /* A compiler knows a function by its name alone. Two modules may both hold an inline function,
@@ -238,6 +248,11 @@ bool hotline_fdo_write(const struct hotline_fdo_target *target,
     if (written && !target->is_quiet)
         say_written(&job);
     *recipe = choose_recipe(&job);
+    if (written && recipe->traits & HOTLINE_RECIPE_UNIQUE_NAMES)
+        hotline_say("note: static functions keep their counts only if the rebuild spells the "
+                    "sources' paths as the build of %s did; to lift that, give both builds "
+                    "-fno-unique-internal-linkage-names",
+                    job.module->path);
     hotline_source_profile_destroy(job.source);
     return written;
 }

@@ -204,7 +204,7 @@ static void find_checksums(const struct probe_decoder *decoder)
 {
     const GArray *probes = decoder->result->probes;
     struct hotline_probed_body *bodies = (void *)decoder->result->bodies->data;
-    g_autofree guint *positions = g_new0(guint, decoder->functions->len);
+    guint *positions = g_new0(guint, decoder->functions->len);
     for (guint i = 0, below = 0; i < probes->len; i++) {
         uint32_t at = g_array_index(probes, struct hotline_pseudo_probe, i).body;
         while (bodies[at].caller != HOTLINE_NO_CALLER)
@@ -221,6 +221,7 @@ static void find_checksums(const struct probe_decoder *decoder)
         positions[i] = bodies[i].caller == HOTLINE_NO_CALLER ? 0 : positions[bodies[i].caller];
         bodies[i].checksum = describe(decoder->functions->pdata[i], positions[i], true)->checksum;
     }
+    g_free(positions);
 }
 
 bool hotline_has_pseudo_probes(const struct hotline_elf *binary)

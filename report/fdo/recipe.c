@@ -24,6 +24,12 @@ static const struct recipe_row {
     {HOTLINE_TOOL_CLANG, RECORD, .flags = "-fpseudo-probe-for-profiling"},
     {HOTLINE_TOOL_CLANG, REBUILD, "-fpseudo-probe-for-profiling", .needs = HOTLINE_RECIPE_PROBES},
     {HOTLINE_TOOL_CLANG, REBUILD, "-fdebug-info-for-profiling", .lacks = HOTLINE_RECIPE_PROBES},
+    /* Probes imply unique names, which tie a profile to the sources' paths as they were spelled. */
+    {HOTLINE_TOOL_CLANG, RECORD, .flags = "-fno-unique-internal-linkage-names"},
+    {HOTLINE_TOOL_CLANG, REBUILD, "-fno-unique-internal-linkage-names",
+     .needs = HOTLINE_RECIPE_PROBES, .lacks = HOTLINE_RECIPE_UNIQUE_NAMES},
+    {HOTLINE_TOOL_CLANG, REBUILD, "-funique-internal-linkage-names",
+     .needs = HOTLINE_RECIPE_UNIQUE_NAMES, .lacks = HOTLINE_RECIPE_PROBES},
     {HOTLINE_TOOL_CLANG, REBUILD,
      .flags = "-fprofile-sample-use=" PROFILE " -mllvm -sample-profile-use-profi"},
     /* Counts as good as instrumentation's can bear the inliner that Clang keeps for those, and a

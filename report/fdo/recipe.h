@@ -25,9 +25,10 @@ enum hotline_recipe_stage {
 
 /* What a recipe depends on besides the toolchain, as a set of bits. */
 enum hotline_recipe_trait {
-    HOTLINE_RECIPE_PROBES = 1 << 0,      /* the profile is by pseudo-probes, not by lines */
-    HOTLINE_RECIPE_COUNTED = 1 << 1,     /* it is from branch records or a simulation */
-    HOTLINE_RECIPE_RELOCATIONS = 1 << 2, /* the binary has kept them */
+    HOTLINE_RECIPE_PROBES = 1 << 0,       /* the profile is by pseudo-probes, not by lines */
+    HOTLINE_RECIPE_COUNTED = 1 << 1,      /* it is from branch records or a simulation */
+    HOTLINE_RECIPE_RELOCATIONS = 1 << 2,  /* the binary has kept them */
+    HOTLINE_RECIPE_UNIQUE_NAMES = 1 << 3, /* static functions have a hash of their path */
 };
 
 struct hotline_recipe {

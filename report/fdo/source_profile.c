@@ -99,6 +99,9 @@ char *hotline_spell_for_clang(const char *name)
 {
     /* The suffix of -funique-internal-linkage-names is part of the name. */
     char *spelled = strstr(name, ".__uniq.") ? g_strdup(name) : hotline_symbol_origin(name);
+    char *promotion = strstr(spelled, ".llvm."); /* by ThinLTO */
+    if (promotion)
+        *promotion = '\0';
     spelled[strcspn(spelled, "@")] = '\0';
     /* One malformed line would make clang refuse the whole file. */
     for (char *at = spelled; *at; at++)

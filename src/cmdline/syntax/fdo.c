@@ -50,7 +50,8 @@ const struct hotline_syntax hotline_fdo_syntax = {
     .options = options,
     .statuses = "0 on success, 2 for wrong usage, and 1 for any other failure, such as a binary "
                 "with no samples, no line tables or another build ID.",
-    .examples = "clang -O2 -g -fpseudo-probe-for-profiling app.c -o app\n"
+    .examples = "clang -O2 -g -fpseudo-probe-for-profiling \\\n"
+                "    -fno-unique-internal-linkage-names app.c -o app\n"
                 "hotline record --fdo -- ./app\n"
                 "hotline fdo --binary app --format llvm -o app.prof\n"
                 "hotline fdo a.data --weighted-input 3,b.data --binary app --format gcc -o afdo\n"
