@@ -52,7 +52,7 @@ def run_preloaded(library: Path, command: Command, **settings: int) -> list[str]
 
 def benchmark_programs(bench: Bench) -> Iterator[tuple[str, Path]]:
     for compiler in COMPILERS:
-        for program in PROGRAMS:
+        for program in (program for program in PROGRAMS if not program.package):
             subject = Subject(bench, compiler, program, afresh=False)
             yield f"{program.name}, {compiler.name}", subject.baseline()
 

@@ -13,7 +13,6 @@ class Compiler(ABC):
     flags: tuple[str, ...]  # for every build
     probe_flags: tuple[str, ...] = ()  # for both builds, to count by pseudo-probes and not by line
     empty_profile: bytes
-    counts_suffix: str
 
     @abstractmethod
     def driver(self, is_cxx: bool) -> Path:
@@ -21,11 +20,11 @@ class Compiler(ABC):
 
     @abstractmethod
     def counting_flags(self, counts: Path) -> list[str]:
-        """Those that instrument. `counts` is where they will be, and is named after the source."""
+        """Those that instrument. `counts` is the folder where they will be."""
 
     @abstractmethod
     def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
-        """Runs an instrumented build. The directory of `counts` is empty and temporary."""
+        """Runs an instrumented build. The folder `counts` is empty and temporary."""
 
     @abstractmethod
     def counts_flags(self, counts: Path) -> list[str]:
@@ -40,7 +39,6 @@ class Gcc(Compiler):
     empty_profile = struct.pack(
         "=12I", 0x67636461, 2, 0, 0xAA000000, 0, 0, 0xAC000000, 0, 0, 0xAE000000, 0, 0
     )
-    counts_suffix = ".gcda"
 
     def driver(self, is_cxx: bool) -> Path:
         name = "g++" if is_cxx else "gcc"
@@ -48,15 +46,15 @@ class Gcc(Compiler):
 
     def counting_flags(self, counts: Path) -> list[str]:
         # The path of the counts is part of a static function's identity, so both builds need it.
-        return ["-fprofile-generate", "-dumpdir", f"{counts.parent}/"]
+        return ["-fprofile-generate", "-dumpdir", f"{counts}/"]
 
     def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
         bench.run(["env", f"GCOV_PREFIX={counts.parent}", *instrumented])
-        (written,) = counts.parent.rglob("*.gcda")
-        written.rename(counts)
+        for written in list(counts.parent.rglob("*.gcda")):
+            written.rename(counts / written.name)
 
     def counts_flags(self, counts: Path) -> list[str]:
-        return ["-fprofile-use", "-dumpdir", f"{counts.parent}/", "-Werror=missing-profile"]
+        return ["-fprofile-use", "-dumpdir", f"{counts}/", "-Werror=missing-profile"]
 
 
 class Clang(Compiler):
@@ -65,7 +63,6 @@ class Clang(Compiler):
     flags = ("-O2", "-g", "-fdebug-info-for-profiling")
     probe_flags = ("-fpseudo-probe-for-profiling", "-fno-debug-info-for-profiling")
     empty_profile = b"no_such_function:0:0\n"  # Clang refuses a file with no function in it
-    counts_suffix = ".profdata"
 
     def driver(self, is_cxx: bool) -> Path:
         name = "clang++" if is_cxx else "clang"
@@ -75,10 +72,10 @@ class Clang(Compiler):
         return ["-fprofile-generate"]
 
     def collect_counts(self, bench: Bench, instrumented: Command, counts: Path) -> None:
-        raw = counts.with_suffix(".profraw")
-        bench.run(["env", f"LLVM_PROFILE_FILE={raw}", *instrumented])
+        raw = counts.parent / "raw"
+        bench.run(["env", f"LLVM_PROFILE_FILE={raw}/%m.profraw", *instrumented])
         merger = bench.run([self.driver(is_cxx=False), "-print-prog-name=llvm-profdata"]).strip()
-        bench.run([find_program(merger), "merge", "-o", counts, raw])
+        bench.run([find_program(merger), "merge", "-o", counts / "default.profdata", raw])
 
     def counts_flags(self, counts: Path) -> list[str]:
         return [f"-fprofile-use={counts}", "-Werror=backend-plugin"]

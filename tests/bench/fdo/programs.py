@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fdo.sources import Package
+
 DRIVERS_DIR = Path(__file__).resolve().parent / "programs"
 
 
 @dataclass(frozen=True)
 class Program:
-    """One translation unit: a driver, with the library's source included."""
+    """A driver. It includes its library's source, unless that comes as a package of many files."""
 
     source: Path
     flags: tuple[str, ...] = ()
     flags_by_compiler: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    package: Package | None = None
 
     @property
     def name(self) -> str:
@@ -23,11 +26,32 @@ class Program:
     def is_cxx(self) -> bool:
         return self.source.suffix == ".cc"
 
+    @property
+    def library(self) -> str | None:
+        """The file name of its shared library."""
+        return f"lib{self.name}.so" if self.package and self.package.is_shared else None
+
 
 CXX17 = ("-std=c++17",)
 DUKTAPE = Program(
     DRIVERS_DIR / "duktape.c", ("-I/usr/share/duktape", "-include", "/usr/share/duktape/duktape.c")
 )
+LUA = Package("lua5.4", ("src/*.c",), ("src",), "rm src/lua.c src/luac.c")
+LIBXML2 = Package(
+    "libxml2",
+    ("*.c",),
+    (".", "include"),
+    r"""
+    rm test*.c run*.c trio*.c xmllint.c xmlcatalog.c
+    for header in CTYPE ERRNO FCNTL FLOAT LIMITS MATH STDARG STDINT STDLIB SYS_STAT UNISTD; do
+        echo "#define HAVE_${header}_H 1"
+    done >config.h
+    echo '#define VA_COPY va_copy' >>config.h
+    sed -E -e 's/@WITH_(TREE|OUTPUT|PUSH|READER|PATTERN|SAX1|VALID|HTML|XPATH|REGEXPS)@/1/' \
+        -e 's/@[A-Z0-9_]+@/0/' include/libxml/xmlversion.h.in >include/libxml/xmlversion.h
+    """,
+)
+JSONCPP = Package("libjsoncpp", ("src/lib_json/*.cpp",), ("include",))
 PROGRAMS = (
     DUKTAPE,
     Program(DRIVERS_DIR / "stb.c"),
@@ -36,4 +60,8 @@ PROGRAMS = (
     Program(DRIVERS_DIR / "rapidxml.cc", CXX17),
     Program(DRIVERS_DIR / "tinyobj.cc", CXX17),
     Program(DRIVERS_DIR / "toml.cc", CXX17),
+    # Lua would seed its hashes with the time.
+    Program(DRIVERS_DIR / "lua.c", ("-DLUA_USE_POSIX", "-Dluai_makeseed(L)=0"), package=LUA),
+    Program(DRIVERS_DIR / "libxml2.c", package=LIBXML2),
+    Program(DRIVERS_DIR / "jsoncpp.cc", CXX17, package=JSONCPP),
 )

@@ -1,18 +1,21 @@
 """Keeps files that are slow to make, each under a hash of all that it was made from."""
 
 import hashlib
+import os
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-Ingredient = str | Path  # a path stands for the file's content
+Ingredient = str | Path  # a path stands for the content of the file or folder
 
 
 def digest(ingredients: Sequence[Ingredient]) -> str:
     whole = hashlib.sha256()
     for part in ingredients:
+        if isinstance(part, Path) and part.is_dir():
+            part = digest(sorted(part.iterdir()))
         content = part.read_bytes() if isinstance(part, Path) else part.encode()
         whole.update(hashlib.sha256(content).digest())
     return whole.hexdigest()[:16]
@@ -42,9 +45,10 @@ class Store:
                 # So that an interrupted run leaves no half-written file to be reused.
                 with tempfile.TemporaryDirectory(dir=self.directory) as temporary:
                     make(Path(temporary) / name)
-                    (Path(temporary) / name).rename(kept)
+                    if not kept.is_dir():  # or another run has made it meanwhile
+                        (Path(temporary) / name).rename(kept)
                 self.seconds_spent[name] = time.perf_counter() - started
-            link = self.directory / name
-            link.unlink(missing_ok=True)
+            link = self.directory / f"{name}.{os.getpid()}"  # other runs may share the directory
             link.symlink_to(kept.relative_to(self.directory))
+            link.rename(self.directory / name)
             return kept

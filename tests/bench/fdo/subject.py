@@ -1,6 +1,7 @@
 """One program under one compiler: its builds, recordings and profiles, made on demand."""
 
 import shlex
+import shutil
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fdo.compilers import Compiler
-from fdo.programs import Program
-from fdo.store import Store, digest
+from fdo.programs import DRIVERS_DIR, Program
+from fdo.sources import Sources, package_sources
+from fdo.store import Ingredient, Store, digest
 from measure import Bench, CannotMeasure, Command, find_program
 
 KEEP_RELOCATIONS = "-Wl,-q"  # for BOLT; the code is the same
@@ -33,24 +35,62 @@ class Subject:
         self.store = Store(bench.scratch / compiler.name / program.name)
 
     @cached_property
+    def _driver(self) -> Path:
+        """A copy, so that builds from several checkouts are the same."""
+        files = self.program.source, DRIVERS_DIR / "driver.h"
+
+        def copy(folder: Path) -> None:
+            folder.mkdir()
+            for file in files:
+                shutil.copy(file, folder)
+
+        return self.store.get("driver", files, copy) / self.program.source.name
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return package_sources(self.bench, self.program.package)
+
+    @cached_property
     def _compile(self) -> Command:
+        own_flags = self.program.flags_by_compiler.get(self.compiler.name, ())
         driver = self.compiler.driver(self.program.is_cxx)
-        flags = (*self.program.flags, *self.program.flags_by_compiler.get(self.compiler.name, ()))
-        return [driver, *self.compiler.flags, *flags, KEEP_RELOCATIONS, self.program.source]
+        return [driver, *self.program.flags, *own_flags, *self._sources.include_flags]
+
+    @cached_property
+    def _build_script(self) -> Path:
+        """Builds from scratch in the current folder, with $CFLAGS, as a user's build would."""
+        compile_ = f"{shlex.join(map(str, self._compile))} $CFLAGS"
+        inputs = shlex.join(map(str, self._sources.files))
+        lines = ["set -e"]
+        if library := self.program.library:
+            lines.append(f"{compile_} -fPIC -shared {inputs} -lm -o {library}")
+            inputs = f"-L. -l:{library} '-Wl,-rpath,$ORIGIN'"
+        driver = shlex.quote(str(self._driver))
+        lines.append(f"{compile_} {driver} {inputs} -lm -o {self.program.name}\n")
+        text = "\n".join(lines)
+        return self.store.get("build.sh", [text], lambda output: output.write_text(text))
 
     @cached_property
     def _source_digest(self) -> str:
-        """Changes with the compiler, the common flags, the driver and the library."""
-        outputs = [self.bench.run([*self._compile, option]) for option in ("--version", "-E")]
-        return digest([*map(str, self._compile), *outputs])
+        """Changes with the compiler, the program's flags, the driver and the library."""
+        command = [*self._compile, self._driver]
+        outputs = [self.bench.run([*command, option]) for option in ("--version", "-E")]
+        return digest([self._build_script, *outputs])
+
+    def hot_module(self, executable: Path) -> Path:
+        return executable.with_name(self.program.library or executable.name)
 
     def build(self, name: str, flags: Sequence[str] = (), profiles: Sequence[Path] = ()) -> Path:
-        """`profiles` are the files that the flags name."""
-        return self.store.get(
-            name,
-            [self._source_digest, *flags, *profiles],
-            lambda output: self.bench.run([*self._compile, *flags, "-lm", "-o", output]),
-        )
+        """The executable. `profiles` are the files that the flags name."""
+        flags = [*self.compiler.flags, KEEP_RELOCATIONS, *flags]
+
+        def make(folder: Path) -> None:
+            folder.mkdir()
+            variable = f"CFLAGS={' '.join(flags)}"
+            self.bench.run(["env", "-C", folder, variable, "sh", self._build_script])
+
+        ingredients: list[Ingredient] = [self._source_digest, *flags, *profiles]
+        return self.store.get(name, ingredients, make) / self.program.name
 
     def baseline(self) -> Path:
         return self.build("O2")
@@ -62,7 +102,8 @@ class Subject:
             command: Command = [self.bench.hotline, "record", option, "-o", output]
             self.summary_path(name).write_text(self.bench.said([*command, binary, input_name]))
 
-        return self.store.get(f"{name}.data", [binary, option, input_name], make, self.afresh)
+        ingredients: list[Ingredient] = [binary.parent, option, input_name]
+        return self.store.get(f"{name}.data", ingredients, make, self.afresh)
 
     def summary_path(self, name: str) -> Path:
         """Holds what the recorder said when it last made the recording of that name."""
@@ -76,13 +117,15 @@ class Subject:
         return self.record("exact", self.baseline(), "--cache=sim", "short")
 
     def fdo_command(self, recording: Path, *options: str | Path) -> Command:
-        return [self.bench.hotline, "fdo", recording, "--binary", self.baseline(), *options]
+        module = self.hot_module(self.baseline())
+        return [self.bench.hotline, "fdo", recording, "--binary", module, *options]
 
     def convert(self, recording: Path, binary: Path, *options: str) -> CompilerProfile:
         """Is never kept: that is quick, and it is what changes."""
         with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
             output = Path(folder).resolve() / "profile"
-            command: Command = [self.bench.hotline, "fdo", recording, "--binary", binary, *options]
+            module = self.hot_module(binary)
+            command: Command = [self.bench.hotline, "fdo", recording, "--binary", module, *options]
             target: Command = ["--format", self.compiler.profile_format, "-o", output]
             said = self.bench.said([*command, *target])
             advice = shlex.split(said.partition("rebuild with:")[2].partition("\n")[0])
@@ -115,22 +158,30 @@ class Subject:
         return self.build_from_profile(name, self.convert(recording, probed), compiler.probe_flags)
 
     def build_from_instrumented_run(self, name: str) -> Path:
-        counts = self.store.directory / f"{self.program.name}{self.compiler.counts_suffix}"
+        counts = self.store.directory / "counts"
         counting = self.build("counting", self.compiler.counting_flags(counts))
-        self.store.get(
-            counts.name,
-            [counting],
-            lambda output: self.compiler.collect_counts(self.bench, [counting, "training"], output),
-        )
+
+        def collect(folder: Path) -> None:
+            folder.mkdir()
+            self.compiler.collect_counts(self.bench, [counting, "training"], folder)
+
+        self.store.get(counts.name, [counting.parent], collect)
         return self.build(name, self.compiler.counts_flags(counts), [counts])
+
+    def bolt(self, name: str, binary: Path, options: Command) -> Path:
+        """A copy of the build, whose hot module has been through BOLT."""
+        bolt = find_program("/usr/lib/llvm-19/bin/llvm-bolt", "llvm-bolt")
+
+        def make(folder: Path) -> None:
+            shutil.copytree(binary.parent, folder)
+            output = self.hot_module(folder / binary.name)
+            self.bench.run([bolt, self.hot_module(binary), *options, "-o", output])
+
+        return self.store.get(name, [binary.parent, *options], make) / binary.name
 
     def rearrange(self, name: str, binary: Path, recording: Path) -> Path:
         """With BOLT, from a recording of that binary."""
-        bolt = find_program("/usr/lib/llvm-19/bin/llvm-bolt", "llvm-bolt")
         counts = self.store.directory / f"{name}.fdata"
-        options: Command = ["--binary", binary, "--format", "bolt", "-o", counts]
+        options: Command = ["--binary", self.hot_module(binary), "--format", "bolt", "-o", counts]
         self.bench.run([self.bench.hotline, "fdo", recording, *options])
-        command: Command = [bolt, binary, f"-data={counts}", *BOLT_OPTIONS]
-        return self.store.get(
-            name, [binary, counts], lambda output: self.bench.run([*command, "-o", output])
-        )
+        return self.bolt(name, binary, ["-data", counts, *BOLT_OPTIONS])
