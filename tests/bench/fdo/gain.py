@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fdo.paired import run_in_turns
 from fdo.subject import Subject
-from fdo.variants import BASELINE, INSTRUMENTED, Variant
-from measure import CannotMeasure, Figure
+from fdo.variants import INSTRUMENTED, Variant
+from measure import CannotMeasure, Command, Figure
 
 COMPILE_JOBS = 2
 LABEL_WIDTH = 14
@@ -29,7 +29,8 @@ class Speedup:
 Speedups = Mapping[Variant, Speedup]
 
 
-def summarize(ratios: Sequence[float]) -> Speedup:
+def speedup(baseline_seconds: Sequence[float], seconds: Sequence[float]) -> Speedup:
+    ratios = [baseline / own for baseline, own in zip(baseline_seconds, seconds)]
     low, median, high = statistics.quantiles(ratios, n=4, method="inclusive")
     return Speedup(median, (high - low) / 2)
 
@@ -41,26 +42,30 @@ def geometric_mean(speedups: Sequence[Speedup]) -> Speedup:
     return Speedup(ratio, ratio * spread)
 
 
-def build_all(subject: Subject, variants: Sequence[Variant]) -> dict[Variant, Path]:
+def build_all(subject: Subject, variants: Sequence[Variant]) -> list[Path]:
     pool = ThreadPoolExecutor(COMPILE_JOBS)
     try:
         # The instrumented variant compiles twice, so it starts first.
         ordered = sorted(variants, key=lambda variant: variant != INSTRUMENTED)
         builds = {each: pool.submit(each.build, subject, each.name) for each in ordered}
-        return {variant: builds[variant].result() for variant in variants}
+        return [builds[variant].result() for variant in variants]
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def time_builds(builds: Mapping[Variant, Path], rounds: int) -> dict[Variant, list[float]]:
-    seconds: dict[Variant, list[float]] = {variant: [] for variant in builds}
+def time_builds(builds: Sequence[Path], rounds: int) -> list[list[float]]:
+    """The CPU seconds of each build in each round. All must print what the first does."""
+    commands: dict[str, Command] = {
+        str(index): [build.absolute(), "timed"] for index, build in enumerate(builds)
+    }
+    seconds: list[list[float]] = [[] for _ in builds]
     for index in range(rounds):
-        runs = run_in_turns({each.name: [builds[each], "timed"] for each in builds}, index)
-        expected = runs[BASELINE.name].output.strip()
-        for variant, binary in builds.items():
-            if (checksum := runs[variant.name].output.strip()) != expected:
-                raise CannotMeasure(f"{binary} printed '{checksum}', and -O2 '{expected}'")
-            seconds[variant].append(runs[variant.name].cpu_seconds)
+        runs = run_in_turns(commands, index)
+        expected = runs["0"].output.strip()
+        for name, build, own in zip(commands, builds, seconds):
+            if (checksum := runs[name].output.strip()) != expected:
+                raise CannotMeasure(f"{build} printed '{checksum}', and {builds[0]} '{expected}'")
+            own.append(runs[name].cpu_seconds)
     return seconds
 
 
@@ -71,13 +76,9 @@ def print_row(label: str, cells: Sequence[object]) -> None:
 
 def measure_gain(subject: Subject, variants: Sequence[Variant], rounds: int) -> Speedups:
     """Prints the subject's row. `variants` start with the baseline."""
-    seconds = time_builds(build_all(subject, variants), rounds)
-    speedups = {
-        variant: summarize([base / own for base, own in zip(seconds[BASELINE], seconds[variant])])
-        for variant in variants[1:]
-    }
-    baseline = f"{statistics.median(seconds[BASELINE]):.3f} s"
-    print_row(subject.program.name, [baseline, *speedups.values()])
+    baseline, *others = time_builds(build_all(subject, variants), rounds)
+    speedups = {each: speedup(baseline, seconds) for each, seconds in zip(variants[1:], others)}
+    print_row(subject.program.name, [f"{statistics.median(baseline):.3f} s", *speedups.values()])
     return speedups
 
 
