@@ -167,6 +167,8 @@ static struct hotline_recipe choose_recipe(const struct fdo_write_job *job)
     };
     if (job->source && hotline_has_unique_names(job->source->root))
         recipe.traits |= HOTLINE_RECIPE_UNIQUE_NAMES;
+    if (job->target.format == HOTLINE_FDO_BOLT)
+        recipe.unmovable = hotline_bolt_unmovable_functions(job->module->symbolizer);
     if (job->target.format == HOTLINE_FDO_GCC)
         recipe.toolchain = (struct hotline_toolchain){HOTLINE_TOOL_GCC, job->target.gcc_release};
     else if (job->target.format == HOTLINE_FDO_BOLT)

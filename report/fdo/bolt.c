@@ -1,5 +1,6 @@
 #include "fdo/formats.h"
 #include "symbol/elf_file.h"
+#include "symbol/intern.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -44,9 +45,10 @@ static GArray *read_symbols(const struct hotline_elf *elf)
 
 /* BOLT numbers the local symbols of one name in the order of their addresses, and knows a function
  * by any of its symbols. */
-static void name_functions(const struct bolt_writer *writer)
+static GHashTable *name_functions(struct hotline_symbolizer *symbolizer)
 {
-    g_autoptr(GArray) symbols = read_symbols(hotline_symbolizer_binary(writer->symbolizer));
+    GHashTable *names = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GArray) symbols = read_symbols(hotline_symbolizer_binary(symbolizer));
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < symbols->len; i++) {
         const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
@@ -58,12 +60,13 @@ static void name_functions(const struct bolt_writer *writer)
             g_hash_table_insert(uses, (char *)symbol->name, GUINT_TO_POINTER(number));
             g_string_append_printf(name, "/%u", number);
         }
-        const char *chosen = hotline_symbolizer_link_name(writer->symbolizer, symbol->elf_vaddr);
+        const char *chosen = hotline_symbolizer_link_name(symbolizer, symbol->elf_vaddr);
         if (g_strcmp0(chosen, symbol->name) == 0 && !strchr(chosen, '\n'))
-            g_hash_table_insert(writer->names, g_memdup2(&symbol->elf_vaddr, sizeof(uint64_t)),
+            g_hash_table_insert(names, g_memdup2(&symbol->elf_vaddr, sizeof(uint64_t)),
                                 g_strdup(name->str));
         g_string_free(name, TRUE);
     }
+    return names;
 }
 
 static void write_address(const struct bolt_writer *writer, uint64_t elf_vaddr)
@@ -135,12 +138,43 @@ static void write_samples(const struct bolt_writer *writer, const struct hotline
 void hotline_bolt_write(const struct hotline_counts *counts, struct hotline_symbolizer *symbolizer,
                         FILE *stream)
 {
-    g_autoptr(GHashTable) names =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GHashTable) names = name_functions(symbolizer);
     const struct bolt_writer writer = {symbolizer, names, stream};
-    name_functions(&writer);
     if (counts->step == HOTLINE_STEP_FLOW)
         write_branches(&writer, counts);
     else
         write_samples(&writer, counts);
+}
+
+/* Each function is taken out of `names`, so that it is listed once. */
+static void list_relocated_labels(struct hotline_symbolizer *symbolizer, Elf_Data *relocations,
+                                  GHashTable *names, GString *list)
+{
+    GElf_Rela entry;
+    for (int i = 0; gelf_getrela(relocations, i, &entry); i++) {
+        const uint64_t target = (uint64_t)entry.r_addend;
+        struct hotline_function function;
+        if (GELF_R_SYM(entry.r_info) != 0 ||
+            !hotline_symbolizer_function(symbolizer, target, &function) ||
+            function.elf_vaddr == target)
+            continue;
+        char *name = g_hash_table_lookup(names, &function.elf_vaddr);
+        if (name)
+            g_string_append_printf(
+                list, "%s%s", list->len ? "," : "",
+                g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_/", '.'));
+        g_hash_table_remove(names, &function.elf_vaddr);
+    }
+}
+
+const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symbolizer)
+{
+    const struct hotline_section *section =
+        hotline_elf_section(hotline_symbolizer_binary(symbolizer), ".rela.dyn");
+    if (!section)
+        return NULL;
+    g_autoptr(GHashTable) names = name_functions(symbolizer);
+    g_autoptr(GString) list = g_string_new("");
+    list_relocated_labels(symbolizer, elf_getdata(section->handle, NULL), names, list);
+    return list->len ? hotline_intern(list->str) : NULL;
 }

@@ -17,6 +17,11 @@ void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned ve
 void hotline_bolt_write(const struct hotline_counts *counts, struct hotline_symbolizer *symbolizer,
                         FILE *stream);
 
+/* The functions whose labels the loader relocates, as for a computed goto in position-independent
+ * code. BOLT 19 refuses to move them, and earlier releases break them. The result is interned:
+ * patterns for -skip-funcs, which need no quotes in a shell. NULL if there are none. */
+const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symbolizer);
+
 /* llvm-profgen's unsymbolized profile, with ELF addresses. */
 void hotline_ranges_write(const struct hotline_counts *counts, FILE *stream);
 

@@ -47,9 +47,14 @@ static const struct recipe_row {
     {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12},
 
     {HOTLINE_TOOL_BOLT, RECORD, .flags = "-Wl,-q"},
+    /* BOLT's support for code that is split already is partial, and can go wrong silently. */
+    {HOTLINE_TOOL_BOLT, RECORD, "-fno-reorder-blocks-and-partition",
+     .needs = HOTLINE_RECIPE_AFTER_GCC},
     {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-data=" PROFILE " -reorder-blocks=ext-tsp"},
     {HOTLINE_TOOL_BOLT, REBUILD, "-reorder-functions=cdsort", .needs = HOTLINE_RECIPE_RELOCATIONS},
     {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-split-functions -split-all-cold"},
+    /* Without it, BOLT drops the debug information. */
+    {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-update-debug-sections"},
 
     {HOTLINE_TOOL_RUSTC, BOTH, .flags = "-Cdebuginfo=1 -Zdebug-info-for-profiling"},
     {HOTLINE_TOOL_RUSTC, REBUILD, .flags = "-Zprofile-sample-use=" PROFILE},
@@ -79,6 +84,8 @@ char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_st
             g_ptr_array_add(flags, g_strjoinv(profile, parts));
         }
     }
+    if (recipe.unmovable && stage == HOTLINE_RECIPE_REBUILD)
+        g_ptr_array_add(flags, g_strconcat("-skip-funcs=", recipe.unmovable, NULL));
     g_ptr_array_add(flags, NULL);
     return (char **)g_ptr_array_free(flags, FALSE);
 }

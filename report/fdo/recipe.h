@@ -29,11 +29,13 @@ enum hotline_recipe_trait {
     HOTLINE_RECIPE_COUNTED = 1 << 1,      /* it is from branch records or a simulation */
     HOTLINE_RECIPE_RELOCATIONS = 1 << 2,  /* the binary has kept them */
     HOTLINE_RECIPE_UNIQUE_NAMES = 1 << 3, /* static functions have a hash of their path */
+    HOTLINE_RECIPE_AFTER_GCC = 1 << 4, /* GCC makes the binary for BOLT */
 };
 
 struct hotline_recipe {
     struct hotline_toolchain toolchain;
-    unsigned traits; /* of no account for HOTLINE_RECIPE_RECORD */
+    unsigned traits;
+    const char *unmovable; /* what BOLT must skip; may be NULL */
 };
 
 /* One word for each flag, unquoted. `profile` may be NULL for HOTLINE_RECIPE_RECORD. Release the

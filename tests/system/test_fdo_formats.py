@@ -217,6 +217,19 @@ class Bolt(FdoCase):
         self.assertRegex(log, r'(?s)"guarded.part.0/1[^}]*Exec Count +: 250\n')
         self.assertEqual(set(re.findall(r"Profile Acc : (\S+)", log)), {"100.0%"})
 
+    def test_computed_gotos_exceptions_and_lines_survive(self):
+        harness.require(LLVM_19 + "llvm-bolt")
+        source = harness.WORKLOADS / "inference" / "shapes.cc"
+        binary, recording = self.simulate(source, "g++", "-fPIE", "-pie", "-Wl,-q")
+        shutil.copy(binary, self.dir / "app")
+        _, *arguments = advised(self.convert("app", recording, "bolt"))
+        self.assertRegex(arguments[-1], r"^-skip-funcs=\w*interprets\w*$")
+        self.run_command(LLVM_19 + "llvm-bolt", *arguments)
+        self.run_command("./app.bolt")
+        symbols = self.run_command("nm", "app.bolt").stdout
+        main = re.search(r"(?m)^(\w+) T main$", symbols)[1]
+        self.assertIn("shapes.cc:", self.run_command("addr2line", "-e", "app.bolt", main).stdout)
+
     def test_without_edges_bolt_takes_the_blocks(self):
         log = self.optimize("--until", "blocks")
         self.assertTrue(self.written().startswith("no_lbr"))
