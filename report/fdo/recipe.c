@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define PROFILE "{}"
+#define FIRST_CLANG_WITH_JOINED_MLLVM 18
 
 enum recipe_stages {
     RECORD = 1 << HOTLINE_RECIPE_RECORD,
@@ -37,6 +38,8 @@ static const struct recipe_row {
     {HOTLINE_TOOL_CLANG, REBUILD,
      "-mllvm -inline-enable-cost-benefit-analysis -mllvm -profile-summary-cutoff-hot=999500",
      .needs = HOTLINE_RECIPE_PROBES | HOTLINE_RECIPE_COUNTED},
+    /* Many builds link with their compiler flags, where -Werror would refuse -mllvm. */
+    {HOTLINE_TOOL_CLANG, REBUILD, .flags = "-Qunused-arguments"},
 
     {HOTLINE_TOOL_GCC, BOTH, .flags = "-g"},
     /* Without the parameter, GCC repeats only two levels of the recorded inlining. */
@@ -78,7 +81,11 @@ char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_st
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         if (!applies(&rows[i], recipe, stage))
             continue;
-        g_auto(GStrv) words = g_strsplit(rows[i].flags, " ", 0);
+        g_autoptr(GString) text = g_string_new(rows[i].flags);
+        /* Libtool would pass "-mllvm" on without the word after it. */
+        if (recipe.toolchain.release >= FIRST_CLANG_WITH_JOINED_MLLVM)
+            g_string_replace(text, "-mllvm ", "-mllvm=", 0);
+        g_auto(GStrv) words = g_strsplit(text->str, " ", 0);
         for (char **word = words; *word; word++) {
             g_auto(GStrv) parts = g_strsplit(*word, PROFILE, 0);
             g_ptr_array_add(flags, g_strjoinv(profile, parts));

@@ -34,6 +34,9 @@ class Clang(FdoCase):
         odds = [min(int(a), int(b)) / (int(a) + int(b)) for a, b in pairs if int(a) + int(b)]
         self.assertTrue(any(abs(share - 0.1) < 0.002 for share in odds), pairs)
         self.assertRegex(code, r'"function_entry_count", i64 90[01]\b')
+        (self.dir / "empty.s").write_text("")
+        self.run_command("as", "--noexecstack", "empty.s", "-o", "empty.o")
+        self.run_command(compiler, *advised(result), "-Werror", "-shared", "empty.o")
 
     def test_clang_takes_the_weights(self):
         self.check_weights("clang")
