@@ -145,6 +145,7 @@ hotline_report_SOURCES = \
 	report/cli/explain.c \
 	report/cli/export.c \
 	report/cli/fdo.c \
+	report/cli/fdo_check.c report/cli/fdo_check.h \
 	report/cli/fdo_compare.c report/cli/fdo_compare.h \
 	report/cli/fdo_write.c report/cli/fdo_write.h \
 	report/cli/html.c \
@@ -186,14 +187,20 @@ libexport_la_SOURCES = \
 	report/export/speedscope.c \
 	report/export/stacks.c report/export/stacks.h \
 	report/fdo/bolt.c \
+	report/fdo/carry.c report/fdo/carry.h \
 	report/fdo/copies.c report/fdo/copies.h \
+	report/fdo/earlier_builds.c report/fdo/earlier_builds.h \
 	report/fdo/formats.h \
 	report/fdo/gcc.c \
+	report/fdo/gcc_layout.h \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
 	report/fdo/llvm.c \
 	report/fdo/modules.c report/fdo/modules.h \
+	report/fdo/line_shifts.c report/fdo/line_shifts.h \
 	report/fdo/namesakes.c report/fdo/namesakes.h \
+	report/fdo/outline.c report/fdo/outline.h \
 	report/fdo/probe_profile.c report/fdo/probe_profile.h \
+	report/fdo/profile_reader.c report/fdo/profile_reader.h \
 	report/fdo/pseudo_probes.c report/fdo/pseudo_probes.h \
 	report/fdo/ranges.c \
 	report/fdo/recipe.c report/fdo/recipe.h \

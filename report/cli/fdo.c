@@ -1,10 +1,13 @@
 /* hotline fdo. */
+#include "cli/fdo_check.h"
 #include "cli/fdo_compare.h"
 #include "cli/fdo_write.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/paths.h"
+#include "fdo/earlier_builds.h"
 #include "fdo/gcc_release.h"
+#include "fdo/profile_reader.h"
 #include "fdo/verdict.h"
 #include "symbol/bundle.h"
 
@@ -27,6 +30,8 @@ struct fdo_job {
     const char *binary;
     bool has_format;
     bool compares_as_json;
+    bool checks, has_limit;
+    double limit_percent;
     const char *gcc;
     const char *exact_path;
     enum hotline_inference_step until;
@@ -62,6 +67,9 @@ static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *
     job->until = (enum hotline_inference_step)of[HOTLINE_OPTION_UNTIL].number;
     job->gcc = of[HOTLINE_OPTION_GCC].text;
     job->exact_path = of[HOTLINE_OPTION_COMPARE].text;
+    job->checks = of[HOTLINE_OPTION_CHECK].is_given;
+    job->has_limit = of[HOTLINE_OPTION_FAIL_ABOVE].is_given;
+    job->limit_percent = of[HOTLINE_OPTION_FAIL_ABOVE].percent;
     for (size_t i = 0; i < arguments->given_count; i++) {
         const struct hotline_argument *given = &arguments->given[i];
         if (given->id == HOTLINE_OPTION_WEIGHTED_INPUT && !take_weighted_input(job, given->text))
@@ -97,12 +105,16 @@ static bool is_usable(const struct fdo_job *job)
     const bool to_stdout = g_strcmp0(target->path, "-") == 0;
     if (!job->binary)
         hotline_say("name the program or library to optimize with --binary");
-    else if (!job->has_format && (target->path || !job->exact_path))
+    else if (job->has_limit && !job->checks)
+        hotline_say("--fail-above is only for --check");
+    else if (job->checks && (target->path || job->exact_path || target->format > HOTLINE_FDO_GCC))
+        hotline_say("--check is for the profiles of Clang and GCC, and takes no -o or --compare");
+    else if (!job->checks && !job->has_format && (target->path || !job->exact_path))
         hotline_say("choose a --format: llvm, gcc, bolt or ranges");
-    else if (!target->path && !job->exact_path)
+    else if (!job->checks && !target->path && !job->exact_path)
         hotline_say("name the file to write with -o");
-    else if (job->compares_as_json && !job->exact_path)
-        hotline_say("--format json is only for --compare");
+    else if (job->compares_as_json && !job->exact_path && !job->checks)
+        hotline_say("--format json is only for --compare and --check");
     else if ((job->gcc || target->gcc_release) && target->format != HOTLINE_FDO_GCC)
         hotline_say("--gcc and --gcc-version are only for --format gcc");
     else if (job->gcc && target->gcc_release)
@@ -176,23 +188,48 @@ static void say_use(const struct hotline_fdo_target *target,
     }
 }
 
-static bool convert(const struct fdo_job *job, struct hotline_recordings *recordings)
+static bool add_modules(const struct fdo_job *job, struct hotline_recordings *recordings,
+                        GPtrArray *modules, struct hotline_error *error)
+{
+    /* Addresses cannot be carried over to another build. */
+    if (job->target.format <= HOTLINE_FDO_GCC && !job->exact_path)
+        return hotline_fdo_modules_add_builds(modules, recordings, job->binary, error);
+    struct hotline_fdo_module *module = hotline_fdo_module_create(recordings, job->binary, error);
+    g_ptr_array_add(modules, module);
+    return module != NULL;
+}
+
+static int check_modules(const struct fdo_job *job, const GPtrArray *modules)
+{
+    const struct hotline_fdo_module *hottest = modules->pdata[0];
+    struct hotline_fdo_target target = job->target;
+    if (!job->has_format && hottest->toolchain.tool == HOTLINE_TOOL_GCC)
+        target.format = HOTLINE_FDO_GCC;
+    return hotline_fdo_check_modules(
+        &(struct hotline_fdo_check){job->limit_percent, job->compares_as_json}, &target, modules);
+}
+
+static int convert(const struct fdo_job *job, struct hotline_recordings *recordings)
 {
     struct hotline_error error = {0};
-    struct hotline_fdo_module *module = hotline_fdo_module_create(recordings, job->binary, &error);
     g_autoptr(GPtrArray) modules =
         g_ptr_array_new_with_free_func((GDestroyNotify)hotline_fdo_module_destroy);
-    g_ptr_array_add(modules, module);
+    const bool is_found = add_modules(job, recordings, modules, &error);
     hotline_say_each("warning", recordings->warnings);
-    if (!module || !hotline_fdo_modules_infer(modules, job->until, &error)) {
+    if (!is_found || !hotline_fdo_modules_infer(modules, job->until, &error)) {
         hotline_say("%s", error.detail);
-        return false;
+        return EXIT_FAILURE;
     }
+    if (job->checks)
+        return check_modules(job, modules);
+    struct hotline_fdo_module *module = modules->pdata[0];
     hotline_say_each("note", module->counts->notes);
     struct hotline_recipe recipe;
     const bool done =
         (!job->exact_path || hotline_fdo_compare(module, job->exact_path, job->compares_as_json)) &&
-        (!job->target.path || hotline_fdo_write(&job->target, &module, 1, &recipe));
+        (!job->target.path ||
+         hotline_fdo_write(&job->target, (struct hotline_fdo_module **)modules->pdata, modules->len,
+                           &recipe));
     if (done && job->target.path) {
         hotline_say("%s", hotline_fdo_verdict(modules).text);
         say_use(&job->target, module, recipe);
@@ -200,7 +237,7 @@ static bool convert(const struct fdo_job *job, struct hotline_recordings *record
     const char *damage = hotline_symbolizer_damage(module->symbolizer);
     if (damage)
         hotline_say("warning: %s", damage);
-    return done;
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int hotline_fdo_main(struct hotline_options *options)
@@ -209,6 +246,16 @@ int hotline_fdo_main(struct hotline_options *options)
     struct fdo_job job = {.inputs = inputs};
     if (!take_arguments(&job, options->arguments) || !is_usable(&job))
         return HOTLINE_EXIT_USAGE;
+    if (job.checks && options->paths->len == 1 &&
+        hotline_is_compiler_profile(options->paths->pdata[0])) {
+        g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+        for (size_t i = 0; i < options->arguments->given_count; i++)
+            if (options->arguments->given[i].id == HOTLINE_OPTION_BINARY)
+                g_ptr_array_add(binaries, (char *)options->arguments->given[i].text);
+        return hotline_fdo_check_profile(
+            &(struct hotline_fdo_check){job.limit_percent, job.compares_as_json},
+            options->paths->pdata[0], binaries);
+    }
     list_inputs(&job, options->paths);
     struct hotline_error error = {0};
     if (job.gcc)
@@ -219,7 +266,7 @@ int hotline_fdo_main(struct hotline_options *options)
     }
     struct hotline_recordings recordings;
     hotline_recordings_init(&recordings);
-    const bool done = load(&job, &recordings) && convert(&job, &recordings);
+    const int status = load(&job, &recordings) ? convert(&job, &recordings) : EXIT_FAILURE;
     hotline_recordings_fini(&recordings);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status;
 }

@@ -120,6 +120,49 @@ static bool find_source(struct fdo_write_job *job)
     return uses_probes(job) ? find_probes(job, &counts) : find_lines(job, &counts);
 }
 
+static bool carry_over(struct fdo_write_job *job, struct hotline_fit *fit,
+                       struct hotline_error *error)
+{
+    const struct hotline_fdo_module *module = job->module;
+    struct hotline_outline *later = hotline_outline_create(job->dialect.compiler);
+    const bool is_carried =
+        hotline_outline_add_binary(later, module->later ? module->later : module->symbolizer,
+                                   error) &&
+        hotline_carry_over(job->source->root, module->symbolizer, later, fit, error);
+    if (!is_carried)
+        hotline_say("%s was built again since it was recorded, and %s", module->path,
+                    error->detail);
+    hotline_outline_destroy(later);
+    return is_carried;
+}
+
+static bool suit_later_build(struct fdo_write_job *job)
+{
+    struct hotline_fit fit;
+    hotline_fit_init(&fit);
+    const bool is_carried = carry_over(job, &fit, &(struct hotline_error){0});
+    const double lost = hotline_fit_share_from(&fit, HOTLINE_MISFIT_LINE_GONE);
+    if (is_carried)
+        hotline_say("%scarried the counts over from the recorded build to %s: %.1f%% moved, and "
+                    "%.1f%% no longer fit%s",
+                    lost >= NOTABLE_SHARE ? "warning: " : "",
+                    hotline_symbolizer_binary(job->module->later)->path,
+                    100 * (hotline_fit_share_from(&fit, HOTLINE_MISFIT_MOVED) - lost), 100 * lost,
+                    lost >= NOTABLE_SHARE ? "; --check names the functions" : "");
+    hotline_fit_fini(&fit);
+    return is_carried;
+}
+
+bool hotline_fdo_add_fit(const struct hotline_fdo_target *target,
+                         const struct hotline_fdo_module *module, struct hotline_fit *fit,
+                         struct hotline_error *error)
+{
+    struct fdo_write_job job = {.target = *target, .module = module};
+    const bool is_added = find_source(&job) && carry_over(&job, fit, error);
+    hotline_source_profile_destroy(job.source);
+    return is_added;
+}
+
 static bool suits_bolt(const struct fdo_write_job *job)
 {
     if (!has_section(job, ".symtab")) {
@@ -199,8 +242,9 @@ static void say_written(const struct fdo_write_job *job)
 
 static bool prepare(struct fdo_write_job *job)
 {
-    return job->target.format == HOTLINE_FDO_RANGES ||
-           (job->target.format == HOTLINE_FDO_BOLT ? suits_bolt(job) : find_source(job));
+    if (job->target.format <= HOTLINE_FDO_GCC)
+        return find_source(job) && (!job->module->later || suit_later_build(job));
+    return job->target.format == HOTLINE_FDO_RANGES || suits_bolt(job);
 }
 
 /* A compiler knows a function by its name alone. Two modules may both hold an inline function,

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_CLI_FDO_WRITE_H
 #define HOTLINE_CLI_FDO_WRITE_H
 
+#include "fdo/carry.h"
 #include "fdo/modules.h"
 
 enum hotline_fdo_format {
@@ -31,5 +32,11 @@ struct hotline_fdo_target {
 bool hotline_fdo_write(const struct hotline_fdo_target *target,
                        struct hotline_fdo_module *const *modules, size_t module_count,
                        struct hotline_recipe *recipe);
+
+/* Adds to `fit` how the file would suit the module's later build, had it not been carried over.
+ * Says why if it fails, and sets `error` too if the fault is with that build. */
+bool hotline_fdo_add_fit(const struct hotline_fdo_target *target,
+                         const struct hotline_fdo_module *module, struct hotline_fit *fit,
+                         struct hotline_error *error);
 
 #endif

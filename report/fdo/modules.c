@@ -195,6 +195,7 @@ void hotline_fdo_module_destroy(struct hotline_fdo_module *module)
     hotline_counts_destroy(module->counts);
     g_array_unref(module->inputs);
     hotline_symbolizer_destroy(module->symbolizer);
+    hotline_symbolizer_destroy(module->later);
     g_free(module->path);
     g_free(module);
 }

@@ -22,6 +22,7 @@ GArray *hotline_recorded_modules(const struct hotline_recordings *recordings);
 struct hotline_fdo_module {
     char *path; /* as it was named or recorded */
     struct hotline_symbolizer *symbolizer;
+    struct hotline_symbolizer *later; /* the build to carry the counts over to, or NULL */
     GArray *inputs; /* of hotline_fdo_input, which borrow from the recordings; may be empty */
     double share;
     struct hotline_toolchain toolchain; /* that made most of what ran */

@@ -24,9 +24,8 @@ static int compare_bodies(const void *left, const void *right, G_GNUC_UNUSED voi
     return a->name == b->name ? 0 : strcmp(a->name, b->name);
 }
 
-static void destroy_line(void *element)
+void hotline_counted_line_destroy(struct hotline_counted_line *line)
 {
-    struct hotline_counted_line *line = element;
     g_clear_pointer(&line->targets, g_tree_destroy);
     g_free(line);
 }
@@ -41,7 +40,8 @@ struct hotline_source_body *hotline_source_body_create(const char *name, uint32_
     struct hotline_source_body *body = g_new0(struct hotline_source_body, 1);
     body->name = name;
     body->location = location;
-    body->lines = g_tree_new_full(compare_lines, NULL, destroy_line, NULL);
+    body->lines =
+        g_tree_new_full(compare_lines, NULL, (GDestroyNotify)hotline_counted_line_destroy, NULL);
     body->inlined = g_tree_new_full(compare_bodies, NULL, destroy_body, NULL);
     return body;
 }

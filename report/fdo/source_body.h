@@ -35,6 +35,8 @@ struct hotline_source_body {
 
 struct hotline_source_body *hotline_source_body_create(const char *name, uint32_t location);
 void hotline_source_body_destroy(struct hotline_source_body *body);
+/* For one that was stolen from its tree. */
+void hotline_counted_line_destroy(struct hotline_counted_line *line);
 
 /* These add what is not there yet. */
 struct hotline_source_body *hotline_source_body_inlined(struct hotline_source_body *body,

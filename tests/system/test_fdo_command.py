@@ -74,7 +74,8 @@ class Refusals(CommandCase):
 
     def test_another_build(self):
         rebuilt = self.compile(BRANCHES, "-O1", output="app")
-        self.refuse(rebuilt, self.exact, "another build of app.*build ID.*record again")
+        message = "another build of app.*build ID.*record again"
+        self.refuse(rebuilt, self.exact, message, form="bolt")
 
     def test_no_samples(self):
         self.refuse(self.binary, self.sample(self.binary, "none"), "no samples.*record a longer")

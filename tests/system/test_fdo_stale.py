@@ -1,9 +1,10 @@
 """A profile meets another build: other paths, functions of one name, and edited sources."""
 
+import json
 import re
 
 import harness
-from fdo_formats import PSEUDO_PROBES, FdoCase, read_llvm
+from fdo_formats import PSEUDO_PROBES, FdoCase, GccFile, read_llvm
 
 PLAIN_NAMES = "-fno-unique-internal-linkage-names"
 
@@ -52,6 +53,9 @@ int main(int count, char **words)
     OTHER(count * ROUNDS);
 }
 """
+COMMENTED = WORK.replace("        note(i);", "        /* a\n * b\n */\n        note(i);").replace(
+    "    if (value", "    /* a\n * b\n */\n    if (value"
+)
 
 
 class StaleCase(FdoCase):
@@ -108,6 +112,68 @@ class Names(StaleCase):
         self.build("clang", "-fdebug-info-for-profiling", other="work", rounds=4000)
         self.assertRegex(self.record("llvm"), "both have a function work, .* both are left out")
         self.assertNotIn("work", read_llvm(self.written()))
+
+
+class Edits(StaleCase):
+    def check(self, name, status):
+        result = self.hotline(
+            "fdo", name, "--check", "--binary", "app", "--format", "json", status=status
+        )
+        return {row["function"]: row["cause"] for row in json.loads(result.stdout)["functions"]}
+
+    def counts(self, form):
+        return GccFile(self.dir / "out").functions if form == "gcc" else read_llvm(self.written())
+
+    def check_comments(self, form, *flags):
+        self.build(*flags)
+        use = re.search("rebuild with: (.*)", self.record(form))[1].split()
+        for more, work in ((), "\n\n" + WORK), (use, WORK):
+            self.build(*flags, *more, work=work)
+            self.assertEqual((self.check("out", 0), self.check("old.data", 0)), ({}, {}))
+
+        self.build(*flags, work=COMMENTED)
+        for name in "out", "old.data":
+            self.assertEqual(self.check(name, 3), {"work": "moved", "note": "moved"})
+        self.hotline("fdo", "out", "--check", "--binary", "app", "--fail-above", "100")
+        said = self.convert("app", "old.data", form).stderr
+        self.assertRegex(said, r"carried the counts over .* 0\.0% no longer fit")
+        carried = self.counts(form)
+        self.assertEqual(self.check("out", 0), {})
+        self.record(form)
+        self.assertEqual(carried, self.counts(form))
+
+    def test_comments_with_gcc(self):
+        self.check_comments("gcc", "gcc")
+
+    def test_comments_with_clang(self):
+        self.check_comments("llvm", "clang", "-fdebug-info-for-profiling")
+
+    def test_pseudo_probes(self):
+        self.build("clang-19", PSEUDO_PROBES)
+        self.record("llvm")
+        self.build("clang-19", PSEUDO_PROBES, work=COMMENTED)
+        self.assertEqual(self.check("out", 0), {})
+        self.build("clang-19", PSEUDO_PROBES, work=WORK.replace("sink ^= i", "if (sink) sink ^= i"))
+        self.assertEqual(list(self.check("out", 3).values()), ["branches"])
+        for more in (), (PLAIN_NAMES,):
+            self.build("clang-19", PSEUDO_PROBES, *more, path="./a/work.c")
+            self.assertIn("renamed", self.check("out", 3).values())
+            self.convert("app", "old.data", "llvm")
+            self.assertEqual(self.check("out", 0), {})
+        self.assertEqual(self.counts("llvm")["work"].call("note").count(1), 900)
+
+    def test_a_renamed_binary_and_what_cannot_be_checked(self):
+        self.build("gcc")
+        self.record("gcc")
+        self.build("gcc", work=COMMENTED)
+        (self.dir / "app").rename(self.dir / "new")
+        self.assertIn("carried", self.convert("new", "old.data", "gcc").stderr)
+        self.build("gcc", "-g0")
+        result = self.hotline("fdo", "out", "--check", "--binary", "app", status=4)
+        self.assertIn("no line tables", result.stderr)
+        (self.dir / "cut").write_bytes((self.dir / "out").read_bytes()[:-40])
+        result = self.hotline("fdo", "cut", "--check", "--binary", "new", status=1)
+        self.assertIn("cut is damaged", result.stderr)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 /* The choices are in the order of their enums in report/cli/fdo_write.h and report/fdo. */
 static const struct hotline_option options[] = {
     {HOTLINE_OPTION_BINARY, 0, "binary", "BINARY", HOTLINE_TAKES_FILE,
-     .text = "The program or library to optimize: the very build that was recorded."},
+     .text = "The program or library to optimize. For llvm and gcc, it may be a later build than "
+             "the one that was recorded."},
     {HOTLINE_OPTION_FORMAT, 0, "format", "FORMAT", HOTLINE_TAKES_CHOICE, .text = "What to write.",
      .choices = HOTLINE_KEYWORDS(
          {"llvm", "for clang -fprofile-sample-use. Record a build with -g, and "
@@ -11,8 +12,8 @@ static const struct hotline_option options[] = {
          {"gcc", "for gcc -fauto-profile. Record a build with -g"},
          {"bolt", "for llvm-bolt -data. Record a build that was linked with -Wl,-q"},
          {"ranges", "counts by address, for llvm-profgen"},
-         {"text", "the result of --compare, for people"},
-         {"json", "the result of --compare, for scripts"})},
+         {"text", "the result of --compare or --check, for people"},
+         {"json", "the same, for scripts"})},
     {HOTLINE_OPTION_OUTPUT, 'o', "output", "OUT", HOTLINE_TAKES_FILE,
      .text = "The file to write, or - for standard output."},
     {HOTLINE_OPTION_WEIGHTED_INPUT, 0, "weighted-input", "WEIGHT,FILE", HOTLINE_TAKES_TEXT,
@@ -35,6 +36,11 @@ static const struct hotline_option options[] = {
     {HOTLINE_OPTION_COMPARE, 0, "compare", "EXACT", HOTLINE_TAKES_FILE,
      .text = "Print how well each step's counts overlap with the exact ones of this recording, "
              "from 'hotline record --cache=sim'."},
+    {HOTLINE_OPTION_CHECK, 0, "check",
+     .text = "Write nothing, but print which counts no longer fit BINARY. FILE is a profile for "
+             "Clang or GCC, or a recording."},
+    {HOTLINE_OPTION_FAIL_ABOVE, 0, "fail-above", "P", HOTLINE_TAKES_PERCENT, .least = "0",
+     .default_value = "5", .text = "With --check, fail if more than P percent do not fit."},
     {.rows = hotline_sysroot_options},
     {.rows = hotline_input_options},
     {0},
@@ -42,14 +48,16 @@ static const struct hotline_option options[] = {
 
 const struct hotline_syntax hotline_fdo_syntax = {
     .usage = "[FILE...] --binary BINARY --format FORMAT -o OUT [OPTION...]\n"
-             "[FILE...] --binary BINARY --compare EXACT [--format json]",
+             "[FILE...] --binary BINARY --compare EXACT [--format json]"
+             "\nFILE... --binary BINARY --check [--fail-above P] [--format json]",
     .about = "Infers how often each part of a program or library ran, and writes that for an "
              "optimizer. " HOTLINE_PROFILES_TEXT,
     .details = "Standard error gets a verdict on whether there were enough samples, and the flags "
                "to rebuild with. On failure, an earlier OUT stays as it was.",
     .options = options,
     .statuses = "0 on success, 2 for wrong usage, and 1 for any other failure, such as a binary "
-                "with no samples, no line tables or another build ID.",
+                "with no samples, no line tables or another build ID.\n"
+                "With --check, 3 if too many counts are stale, and 4 if BINARY has no line tables.",
     .examples = "clang -O2 -g -fpseudo-probe-for-profiling \\\n"
                 "    -fno-unique-internal-linkage-names app.c -o app\n"
                 "hotline record --fdo -- ./app\n"

@@ -1,0 +1,11 @@
+/* The words that begin GCC's AutoFDO file and its sections. */
+#ifndef HOTLINE_FDO_GCC_LAYOUT_H
+#define HOTLINE_FDO_GCC_LAYOUT_H
+
+#define HOTLINE_GCC_MAGIC 0x67636461u
+#define HOTLINE_GCC_TAG_SUMMARY 0xa8000000u
+#define HOTLINE_GCC_TAG_NAMES 0xaa000000u
+#define HOTLINE_GCC_TAG_FUNCTIONS 0xac000000u
+#define HOTLINE_GCC_TAG_MODULES 0xae000000u
+
+#endif
