@@ -152,13 +152,14 @@ hotline_report_SOURCES = \
 	report/cli/main.c \
 	report/cli/merge.c \
 	report/cli/message.h \
+	report/cli/optimize.c \
 	report/cli/options.c report/cli/options.h \
 	report/cli/output.c report/cli/output.h \
 	report/cli/paths.c report/cli/paths.h \
 	report/cli/report.c \
 	report/cli/symbolize.c
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
-hotline_report_LDADD = libcmdline.la libexport.la libreport.la libcommon.la
+hotline_report_LDADD = liboptimize.la libcmdline.la libexport.la libreport.la libcommon.la
 
 PPROF_GENERATED = report/export/pprof.pb-c.c report/export/pprof.pb-c.h
 BUILT_SOURCES += $(PPROF_GENERATED)
@@ -212,6 +213,24 @@ nodist_libexport_la_SOURCES = $(PPROF_GENERATED)
 libexport_la_CPPFLAGS = $(REPORT_CPPFLAGS) -I$(builddir)/report $(ELF_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(PROTOBUF_CFLAGS)
 libexport_la_LIBADD = $(DEFLATE_LIBS) $(PROTOBUF_LIBS)
+
+noinst_LTLIBRARIES += liboptimize.la
+liboptimize_la_SOURCES = \
+	report/optimize/behavior.c report/optimize/behavior.h \
+	report/optimize/build.c report/optimize/build.h \
+	report/optimize/candidate.c report/optimize/candidate.h \
+	report/optimize/compiler_calls.c report/optimize/compiler_calls.h \
+	report/optimize/files.c report/optimize/files.h \
+	report/optimize/kept_folder.c report/optimize/kept_folder.h \
+	report/optimize/optimize.c report/optimize/optimize.h \
+	report/optimize/process.c report/optimize/process.h \
+	report/optimize/rewrite.c report/optimize/rewrite.h \
+	report/optimize/speedup.c report/optimize/speedup.h \
+	report/optimize/timing.c report/optimize/timing.h \
+	report/optimize/toolchain.c report/optimize/toolchain.h \
+	report/optimize/training.c report/optimize/training.h \
+	report/optimize/workload.c report/optimize/workload.h
+liboptimize_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(ELF_CFLAGS)
 
 noinst_LTLIBRARIES += libsymbol.la
 libsymbol_la_SOURCES = \

@@ -22,6 +22,7 @@ COMMAND_TABLES = \
 	src/cmdline/syntax/fdo.c \
 	src/cmdline/syntax/html.c \
 	src/cmdline/syntax/merge.c \
+	src/cmdline/syntax/optimize.c \
 	src/cmdline/syntax/record.c \
 	src/cmdline/syntax/report.c \
 	src/cmdline/syntax/stat.c \

@@ -66,6 +66,7 @@ SYSTEM_TESTS = \
 	tests/system/test_library.py \
 	tests/system/test_limits.py \
 	tests/system/test_merge.py \
+	tests/system/test_optimize.py \
 	tests/system/test_output_files.py \
 	tests/system/test_papi.py \
 	tests/system/test_papi_fortran.py \
@@ -129,6 +130,8 @@ EXTRA_DIST += \
 	tests/system/damage.py \
 	tests/system/fdo_formats.py \
 	tests/system/harness.py \
+	tests/system/optimize_matrix.py \
+	tests/system/optimizing.py \
 	tests/system/papi_calls.py \
 	tests/system/papi_suite.py \
 	tests/system/perf_file.py \
@@ -152,9 +155,14 @@ check-unit: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)' check_PROGRAMS='$(UNIT_TESTS)' \
 		check_LTLIBRARIES=
 
+# Each build system with each compiler, with and without LTO. It takes some minutes.
+.PHONY: check-optimize
+check-optimize: all
+	$(AM_TESTS_ENVIRONMENT) python3 -B $(srcdir)/tests/system/optimize_matrix.py
+
 # Builds only the report tool, so the recorder can come from another build.
 ONLINE_TESTS = $(patsubst %,tests/system/test_%.py,help inquiries layout library lookahead_paths \
-	papi papi_% record_% simulation stat)
+	optimize papi papi_% record_% simulation stat)
 OFFLINE_BINARIES = hotline-report tests/training/show_counts
 .PHONY: check-offline
 check-offline: $(BUILT_SOURCES)

@@ -27,6 +27,7 @@ enum hotline_command_kind {
     X(annotate, OFFLINE, "show hot source lines and instructions in place")             \
     X(diff, OFFLINE, "show what changed between two profiles")                          \
     X(merge, OFFLINE, "write several profiles, such as MPI ranks', as one")             \
+    X(optimize, OFFLINE, "build, train and rebuild a program to make it faster")        \
     X(fdo, OFFLINE, "write a profile for Clang, GCC or BOLT to optimize with")          \
     X(bundle, OFFLINE, "pack a profile with its binaries, to read elsewhere")           \
     X(symbolize, OFFLINE, "turn addresses into functions and source lines")

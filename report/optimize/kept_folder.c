@@ -1,0 +1,186 @@
+#include "optimize/kept_folder.h"
+
+#include "cmdline/say.h"
+#include "optimize/build.h"
+#include "optimize/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define NAME "hotline-profile"
+
+static const char script_start[] =
+    "#!/bin/sh\n"
+    "# Runs a build command with the profile in this folder. It needs no Hotline.\n"
+    "# Example: sh " NAME "/" HOTLINE_BUILD_SCRIPT " 'make clean && make'\n"
+    "set -e\n"
+    "[ $# -gt 0 ] || { echo \"usage: $0 BUILD-COMMAND\" >&2; exit 2; }\n"
+    "folder=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd)\n"
+    "top=$(dirname -- \"$folder\")\n"
+    "# Build systems split flags at spaces.\n"
+    "case $folder in *[!A-Za-z0-9_./+-]*)\n"
+    "    link=$(mktemp -d /tmp/" NAME ".XXXXXX)/profile\n"
+    "    ln -s \"$folder\" \"$link\"\n"
+    "    folder=$link\n"
+    "esac\n"
+    "HOTLINE_FLAGS=$(sed \"s|=" NAME "[-0-9]*/|=$folder/|g\" \"$folder/" HOTLINE_FLAGS_FILE "\")\n";
+
+static const char script_build[] = "export HOTLINE_FLAGS CFLAGS CXXFLAGS LDFLAGS\n"
+                                   "if [ $# = 1 ]; then sh -c \"$1\"; else \"$@\"; fi\n";
+
+static const char script_bolt[] =
+    "\n"
+    "# Do not strip what BOLT has rewritten: strip can break it.\n"
+    "bolt=${LLVM_BOLT-$(command -v llvm-bolt ||\n"
+    "    printf '%s\\n' /usr/lib/llvm-*/bin/llvm-bolt | sort -V | tail -n 1)}\n"
+    "rewrite() {\n"
+    "    program=$top/$1\n"
+    "    shift\n"
+    "    if grep -qs '\\.note\\.bolt_info' \"$program\"; then return; fi\n"
+    "    new=$(mktemp \"$program.XXXXXX\")\n"
+    "    if log=$(\"$bolt\" \"$program\" -o \"$new\" \"$@\" 2>&1); then\n"
+    "        chmod --reference=\"$program\" \"$new\"\n"
+    "        mv \"$new\" \"$program\"\n"
+    "    else\n"
+    "        rm -f \"$new\"\n"
+    "        printf '%s\\n' \"$log\" \"$0: warning: BOLT did not rewrite $program\" >&2\n"
+    "    fi\n"
+    "}\n";
+
+bool hotline_kept_folder_create(struct hotline_optimize_job *job)
+{
+    for (unsigned number = 1;; number++) {
+        g_autofree char *name = number == 1 ? g_strdup(NAME) : g_strdup_printf(NAME "-%u", number);
+        if (mkdir(name, 0777) == 0) {
+            job->kept_folder = g_steal_pointer(&name);
+            return true;
+        }
+        if (errno != EEXIST) {
+            hotline_say("cannot make the folder %s: %s", name, strerror(errno));
+            return false;
+        }
+    }
+}
+
+bool hotline_kept_folder_choose_for_profiles(struct hotline_optimize_job *job)
+{
+    job->profile_folder = g_canonicalize_filename(job->kept_folder, NULL);
+    /* A build may begin with "git clean". */
+    if (hotline_is_plain_word(job->profile_folder) &&
+        g_file_test(job->kept_folder, G_FILE_TEST_IS_DIR))
+        return true;
+    rmdir(job->kept_folder);
+    g_clear_pointer(&job->kept_folder, g_free);
+    g_clear_pointer(&job->profile_folder, g_free);
+    const char *const parents[] = {g_get_user_cache_dir(), "/tmp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
+        g_autofree char *path = g_build_filename(parents[i], NAME ".XXXXXX", NULL);
+        if (hotline_is_plain_word(path) && g_mkdtemp(path)) {
+            job->profile_folder = g_steal_pointer(&path);
+            job->is_profile_elsewhere = true;
+            return true;
+        }
+    }
+    hotline_say("cannot make a folder in /tmp: %s", strerror(errno));
+    return false;
+}
+
+static bool keep_file(const struct hotline_optimize_job *job, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *kept = g_build_filename(job->kept_folder, name, NULL);
+    return hotline_file_copy(path, kept);
+}
+
+/* In double quotes, with one folder's path replaced by a variable of the script. */
+static void append_quoted(GString *script, const char *text, const char *folder,
+                          const char *variable)
+{
+    const size_t length = strlen(folder);
+    g_string_append_c(script, '"');
+    while (*text) {
+        if (length > 1 && g_str_has_prefix(text, folder) && strchr("/ '\"", text[length])) {
+            g_string_append(script, variable);
+            text += length;
+            continue;
+        }
+        if (strchr("\"\\$`", *text))
+            g_string_append_c(script, '\\');
+        g_string_append_c(script, *text++);
+    }
+    g_string_append_c(script, '"');
+}
+
+static void append_variables(GString *script, const struct hotline_optimize_job *job)
+{
+    g_autofree char *top = getcwd(NULL, 0);
+    for (enum hotline_flags_variable i = 0; i < HOTLINE_FLAGS_VARIABLES; i++) {
+        const char *name = hotline_flags_variable_names[i];
+        /* The profile was made with the user's value, if there was one. */
+        g_autofree char *defaults =
+            g_getenv(name) ? g_strdup(g_getenv(name)) : hotline_build_default_flags(job, i);
+        g_string_append_printf(script, "[ \"${%s+set}\" ] || %s=", name, name);
+        append_quoted(script, defaults, top ? top : "", "$top");
+        g_string_append_printf(script, "\n%s=\"$%s $HOTLINE_FLAGS\"\n", name, name);
+    }
+}
+
+static bool write_script(const struct hotline_optimize_job *job)
+{
+    const struct hotline_candidate *winner = job->winner;
+    g_autoptr(GString) script = g_string_new(script_start);
+    append_variables(script, job);
+    g_string_append(script, script_build);
+    g_string_append(script, winner->rewrites->len ? script_bolt : "");
+    for (guint i = 0; i < winner->rewrites->len; i++) {
+        const struct hotline_rewrite *rewrite = winner->rewrites->pdata[i];
+        if (!keep_file(job, rewrite->profile))
+            return false;
+        g_autofree char *program = hotline_path_from_here(rewrite->program);
+        g_string_append(script, "rewrite ");
+        append_quoted(script, program, "", "");
+        for (char **option = rewrite->options; *option; option++) {
+            g_string_append(script, " \\\n    ");
+            append_quoted(script, *option, winner->copies, "$folder");
+        }
+        g_string_append_c(script, '\n');
+    }
+    g_autofree char *path = g_build_filename(job->kept_folder, HOTLINE_BUILD_SCRIPT, NULL);
+    return hotline_file_write(path, script->str, 0777);
+}
+
+bool hotline_kept_folder_fill(struct hotline_optimize_job *job)
+{
+    const char *profile = job->winner->compiled->profile;
+    if (job->is_profile_elsewhere &&
+        (!hotline_kept_folder_create(job) || (profile && !keep_file(job, profile))))
+        return false;
+    for (guint i = 0; i < job->candidates->len; i++) {
+        const struct hotline_candidate *other = job->candidates->pdata[i];
+        if (other->profile && g_strcmp0(other->profile, profile) != 0)
+            unlink(other->profile);
+    }
+    g_autofree char *added = hotline_build_added_flags(job, job->winner);
+    g_autoptr(GString) flags = g_string_new(added);
+    g_string_replace(flags, job->profile_folder, job->kept_folder, 0);
+    g_string_append_c(flags, '\n');
+    g_autofree char *path = g_build_filename(job->kept_folder, HOTLINE_FLAGS_FILE, NULL);
+    return hotline_file_write(path, flags->str, 0666) && write_script(job);
+}
+
+void hotline_kept_folder_remove(struct hotline_optimize_job *job)
+{
+    /* Only what we wrote, in case the user has put something there meanwhile. */
+    for (guint i = 0; i < job->candidates->len; i++) {
+        const struct hotline_candidate *candidate = job->candidates->pdata[i];
+        if (candidate->profile)
+            unlink(candidate->profile);
+    }
+    if (job->kept_folder)
+        rmdir(job->kept_folder);
+    if (job->is_profile_elsewhere)
+        rmdir(job->profile_folder);
+    g_clear_pointer(&job->kept_folder, g_free);
+}

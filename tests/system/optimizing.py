@@ -1,0 +1,63 @@
+"""What the tests of `hotline optimize` share.
+
+Which build is the fastest is scripted: the timed command sleeps unless the program shows, in the
+flags that its debug information records, that it was built with a profile.
+"""
+
+import json
+import shutil
+
+from harness import HOTLINE, WORKLOADS, Case, require
+
+HAS_PROFILE = "grep -q -e -fauto-profile= -e -fprofile-sample-use="
+RECORD_FLAGS = "-grecord-gcc-switches"
+
+
+class OptimizeCase(Case):
+    folder = "project"
+
+    def setUp(self):
+        super().setUp()
+        require("make")
+        self.project = self.dir / self.folder
+        shutil.copytree(WORKLOADS / "optimize", self.project, copy_function=shutil.copyfile)
+        for path in (self.project, self.project / "lib"):
+            path.chmod(0o755)
+        for name in ("CFLAGS", "CXXFLAGS", "LDFLAGS", "MAKEFLAGS"):
+            self.env.pop(name, None)
+        self.env.update(LLVM_BOLT="", CC="gcc")
+
+    def write(self, name, text):
+        (self.project / name).write_text(text)
+
+    def shell(self, command, **options):
+        return self.run_command("sh", "-c", command, **{"cwd": self.project, **options})
+
+    def command(self, build, train, *more):
+        return [HOTLINE, "optimize", "--build", build, "--train", train, *more]
+
+    def optimize(self, build, train, time, status=0):
+        """The parsed result. Keeps what was said."""
+        command = self.command(build, train, "--time", time, "--format", "json")
+        result = self.run_command(*command, cwd=self.project, status=status)
+        self.said = result.stderr
+        return json.loads(result.stdout)
+
+    def text_section(self, path):
+        self.run_command("objcopy", "-O", "binary", "-j", ".text", path, self.dir / "text")
+        return (self.dir / "text").read_bytes()
+
+    def assert_later_build_is_the_same(self, result, build, hot):
+        """In another checkout, with the first one gone."""
+        kept = (self.project / result["script"]).parent
+        for path in kept.iterdir():
+            self.assertNotIn(bytes(self.dir), path.read_bytes(), path.name)
+        code = self.text_section(self.project / hot)
+        elsewhere = self.project.with_name("later " + self.folder[:1])
+        if " " not in self.folder:
+            elsewhere = self.project.with_name("later")
+        self.project = self.project.rename(elsewhere)
+        shutil.rmtree(self.dir / "cache", ignore_errors=True)
+        (self.project / hot).unlink()
+        self.run_command("sh", result["script"], build, cwd=self.project)
+        self.assertEqual(self.text_section(self.project / hot), code)
