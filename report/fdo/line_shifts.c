@@ -72,6 +72,16 @@ static int gap_evidence(const struct hotline_outlined_function *before, guint in
            (hotline_outline_calls_in_common(before, line->number, after, later->number) > 0);
 }
 
+/* Moving up means that the lines in the way were deleted. It is also the easier shift to see by
+ * chance, as GCC's markers put stray lines after the end of an inlined function. */
+static int cost_of_shift(const GArray *lines, guint start, int64_t shift)
+{
+    int cost = shift < 0;
+    for (guint i = start; i-- && line_at(lines, i)->number >= line_at(lines, start)->number + shift;)
+        cost++;
+    return cost;
+}
+
 /* Shifts the lines just before `end` if they then fit better, and returns the first of them. */
 static guint shift_last_lines(struct hotline_outlined_function *before, guint end,
                               const struct hotline_outlined_function *after)
@@ -86,8 +96,11 @@ static guint shift_last_lines(struct hotline_outlined_function *before, guint en
         int gain = 0;
         for (guint i = end; --i > 0 && line_at(lines, end - 1)->number + shift < limit;) {
             gain += gap_evidence(before, i, after, shift) - gap_evidence(before, i, after, 0);
-            if (gain > best_gain && line_at(lines, i)->number + shift > 1) {
-                best_gain = gain;
+            if (gain <= best_gain || line_at(lines, i)->number + shift <= 1)
+                continue;
+            const int net_gain = gain - cost_of_shift(lines, i, shift);
+            if (net_gain > best_gain) {
+                best_gain = net_gain;
                 best_start = i;
                 best_shift = shift;
             }
