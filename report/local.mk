@@ -193,6 +193,7 @@ libexport_la_SOURCES = \
 	report/fdo/earlier_builds.c report/fdo/earlier_builds.h \
 	report/fdo/formats.h \
 	report/fdo/gcc.c \
+	report/fdo/gcc_call_sites.c report/fdo/gcc_call_sites.h \
 	report/fdo/gcc_layout.h \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
 	report/fdo/llvm.c \

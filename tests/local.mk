@@ -128,6 +128,7 @@ EXTRA_DIST += \
 	tests/system/cache_profile.py \
 	tests/system/commands.py \
 	tests/system/damage.py \
+	tests/system/compiler_suite.py \
 	tests/system/fdo_formats.py \
 	tests/system/harness.py \
 	tests/system/optimize_matrix.py \
@@ -244,6 +245,13 @@ tests_unit_test_counters_LDADD = tests/unit/librunner.la libcounters.la
 .PHONY: check-papi
 check-papi: all
 	$(AM_TESTS_ENVIRONMENT) python3 -B $(srcdir)/tests/system/papi_suite.py $(PAPI_TESTS)
+
+# All compilers, or some: make check-compilers COMPILERS='Gcc16 Clang' TOOLCHAINS=/opt/toolchains
+TOOLCHAINS ?= $(abs_builddir)/toolchains
+.PHONY: check-compilers
+check-compilers: all
+	$(AM_TESTS_ENVIRONMENT) TOOLCHAINS='$(TOOLCHAINS)' \
+		python3 -B $(srcdir)/tests/system/compiler_suite.py $(COMPILERS)
 
 tests_unit_test_callgrind_LDADD = libsimulate.la $(UNIT_LIBS)
 

@@ -68,6 +68,7 @@ static bool find_lines(struct fdo_write_job *job, const struct hotline_counts *c
     job->dialect = (struct hotline_dialect){
         .compiler = for_gcc ? HOTLINE_COMPILER_GCC : HOTLINE_COMPILER_CLANG,
         .has_discriminators = !for_gcc || hotline_gcc_reads_discriminators(job->target.gcc_release),
+        .matches_calls = for_gcc && hotline_gcc_matches_calls(job->target.gcc_release),
         .adds_copies = job->target.copies == HOTLINE_COPIES_AUTO
                            ? for_gcc
                            : job->target.copies == HOTLINE_COPIES_ADD,

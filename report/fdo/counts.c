@@ -129,14 +129,14 @@ static void add_calls(struct hotline_counted_function *function,
             flow = estimate->seen[at - estimate->graph->body->instructions];
         add_edge(function,
                  (struct hotline_counted_edge){at->elf_vaddr, at->target, HOTLINE_TRANSFER_CALL,
-                                               whole(flow * unit)});
+                                               whole(flow * unit), false});
     }
     for (guint i = 0; i < estimate->calls_seen->len; i++) {
         const struct hotline_observed_range *call =
             &g_array_index(estimate->calls_seen, struct hotline_observed_range, i);
         add_edge(function,
                  (struct hotline_counted_edge){call->last, call->target, HOTLINE_TRANSFER_CALL,
-                                               whole(call->amount * unit)});
+                                               whole(call->amount * unit), true});
     }
 }
 

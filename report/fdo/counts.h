@@ -25,7 +25,8 @@ struct hotline_counted_edge {
     uint64_t from; /* an instruction */
     uint64_t to;
     enum hotline_transfer transfer;
-    uint64_t count; /* above 0 */
+    uint64_t count;   /* above 0 */
+    bool is_indirect; /* a call through a pointer */
 };
 
 /* With its cold part, if it has one. */

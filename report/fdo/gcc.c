@@ -1,5 +1,7 @@
 #include "fdo/formats.h"
 
+#include "fdo/gcc_call_sites.h"
+
 #include <string.h>
 
 #define MAGIC 0x67636461u
@@ -8,6 +10,7 @@
 #define TAG_FUNCTIONS 0xac000000u
 #define TAG_MODULES 0xae000000u
 #define INDIRECT_CALL_HISTOGRAM 7
+#define HOT_CUTOFF_PER_MILLION 990000
 #define UNKNOWN_FILE UINT32_MAX
 
 struct gcc_writer {
@@ -116,7 +119,12 @@ static void put_summary(const struct gcc_writer *writer)
                ((double)sum < wanted || (taken && counts[taken] == counts[taken - 1])))
             sum += counts[taken++];
         put_word(writer, cutoffs_per_million[i]);
-        put_counter(writer, taken ? counts[taken - 1] : 0);
+        uint64_t least = taken ? counts[taken - 1] : 0;
+        /* GCC optimizes for size below this one entry, which would be far above where it draws the
+         * line with its own counters. */
+        if (taken && cutoffs_per_million[i] >= HOT_CUTOFF_PER_MILLION)
+            least = MIN(least, MAX(counts[0] / HOTLINE_GCC_HOT_FRACTION, 2));
+        put_counter(writer, least);
         put_counter(writer, taken);
     }
 }
@@ -137,9 +145,13 @@ static void put_names(const struct gcc_writer *writer)
 static void put_line(const struct gcc_writer *writer, const struct hotline_counted_line *line)
 {
     put_word(writer, line->location);
-    put_word(writer, line->targets ? (uint32_t)g_tree_nnodes(line->targets) : 0);
-    put_counter(writer, hotline_source_profile_count(writer->profile, line->count));
-    HOTLINE_TREE_EACH (node, line->targets) {
+    /* GCC has no use for the targets of direct calls, and release 16 warns of them. */
+    GTree *targets = line->calls_indirectly ? line->targets : NULL;
+    put_word(writer, targets ? (uint32_t)g_tree_nnodes(targets) : 0);
+    /* Release 16 takes 0 for unknown, and guesses. */
+    const uint64_t count = hotline_source_profile_count(writer->profile, line->count);
+    put_counter(writer, writer->version >= 3 ? MAX(count, 1) : count);
+    HOTLINE_TREE_EACH (node, targets) {
         const struct hotline_call_target *target = g_tree_node_value(node);
         put_word(writer, INDIRECT_CALL_HISTOGRAM);
         put_counter(writer, name_index(writer, target->name));

@@ -67,3 +67,8 @@ bool hotline_gcc_reads_discriminators(unsigned release)
 {
     return release >= 13;
 }
+
+bool hotline_gcc_matches_calls(unsigned release)
+{
+    return release >= 16;
+}

@@ -16,5 +16,6 @@ unsigned hotline_gcc_release_of_program(const char *command, struct hotline_erro
 
 unsigned hotline_gcc_file_version(unsigned release);
 bool hotline_gcc_reads_discriminators(unsigned release);
+bool hotline_gcc_matches_calls(unsigned release);
 
 #endif

@@ -45,6 +45,9 @@ static const struct recipe_row {
     /* Without the parameter, GCC repeats only two levels of the recorded inlining. */
     {HOTLINE_TOOL_GCC, REBUILD,
      .flags = "-fauto-profile=" PROFILE " --param=max-early-inliner-iterations=10"},
+    /* Up to release 15, GCC counts the line of an inlined function's entry marker from the start of
+     * the caller, and in a long file warns that this overflows. */
+    {HOTLINE_TOOL_GCC, REBUILD, "-gno-inline-points", .first = 8, .last = 15},
     /* Release 12 divides by zero when it vectorizes a loop with an arm whose count is 0, and its
      * one count for a line says too little about trip counts to unroll by. */
     {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12},

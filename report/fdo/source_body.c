@@ -105,6 +105,7 @@ void hotline_source_body_add(struct hotline_source_body *sum,
         struct hotline_counted_line *to = hotline_source_body_line(sum, from->location);
         to->count += share * from->count;
         to->misleads |= from->misleads;
+        to->calls_indirectly |= from->calls_indirectly;
         HOTLINE_TREE_EACH (call, from->targets) {
             const struct hotline_call_target *target = g_tree_node_value(call);
             hotline_counted_line_add_target(to, target->name, share * target->count);

@@ -19,6 +19,7 @@ struct hotline_call_target {
 struct hotline_counted_line {
     uint32_t location;
     bool misleads; /* the count is wrong for some of the blocks that GCC would give it to */
+    bool calls_indirectly;
     double count;
     GTree *targets; /* by name; NULL if it calls nothing */
 };

@@ -7,6 +7,7 @@
 #include "fdo/source_profile.h"
 
 #include "fdo/copies.h"
+#include "fdo/gcc_call_sites.h"
 #include "symbol/demangle.h"
 #include "symbol/intern.h"
 
@@ -78,6 +79,9 @@ static struct discriminator decode(const struct source_builder *builder, uint32_
 {
     if (!builder->dialect.has_discriminators)
         return (struct discriminator){0, 1};
+    /* Above the base and the factor lies the number of the copy. */
+    if (builder->dialect.matches_calls)
+        return (struct discriminator){bits & 0xff, MAX(bits >> 8 & 0x7f, 1)};
     if (builder->dialect.compiler == HOTLINE_COMPILER_GCC)
         return (struct discriminator){bits & HOTLINE_LOCATION_MASK, 1};
     const uint32_t base = take_field(&bits);
@@ -315,6 +319,8 @@ static void add_calls(struct source_builder *builder, const GArray *edges)
             g_array_append_val(builder->part_calls, call);
         else if (name && place.line && place.line->count > 0)
             hotline_counted_line_add_target(place.line, name, call.count);
+        if (place.line)
+            place.line->calls_indirectly |= edge->is_indirect;
     }
 }
 
@@ -527,7 +533,10 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
         find_parts(&builder, counts);
     add_functions(&builder, counts);
     rejoin_parts(&builder, counts);
-    if (dialect.compiler == HOTLINE_COMPILER_GCC) {
+    if (dialect.matches_calls) {
+        hotline_gcc_arrange_call_sites(profile->root,
+                                       largest_count(profile->root) / HOTLINE_GCC_HOT_FRACTION);
+    } else if (dialect.compiler == HOTLINE_COMPILER_GCC) {
         hide_misleading_lines(profile->root);
         HOTLINE_TREE_EACH (node, profile->root->inlined)
             rename_variants(g_tree_node_value(node));

@@ -13,7 +13,8 @@ enum hotline_compiler {
 struct hotline_dialect {
     enum hotline_compiler compiler;
     bool has_discriminators;
-    bool adds_copies; /* of a line's code; otherwise its busiest block gives the count */
+    bool matches_calls; /* with those of the source, as GCC does from release 16 */
+    bool adds_copies;   /* of a line's code; otherwise its busiest block gives the count */
 };
 
 struct hotline_source_profile {

@@ -3,6 +3,7 @@
 import atexit
 import io
 import re
+import shlex
 import shutil
 import struct
 import tempfile
@@ -14,8 +15,14 @@ import profile_file as pf
 
 BRANCHES = harness.WORKLOADS / "fdo_formats" / "branches.c"
 OBJECTS = harness.WORKLOADS / "fdo_formats" / "objects.cc"
+CALLS = harness.WORKLOADS / "fdo_formats" / "calls.cc"
 FOR_PROFILING = "-fdebug-info-for-profiling"
 PSEUDO_PROBES = "-fpseudo-probe-for-profiling"
+
+
+def advised(result):
+    """The words of the last line's advice, as a shell would split them."""
+    return shlex.split(result.stderr.splitlines()[-1].split(" with: ", 1)[1])
 
 
 def offset(marker, start, source=BRANCHES):
@@ -38,6 +45,12 @@ class Body:
     def call(self, name):
         (body,) = [body for (_, callee), body in self.inlined.items() if callee == name]
         return body
+
+    def walk(self, callers=()):
+        """It and each inlined body, with the names of the inlined calls that lead there."""
+        yield callers, self
+        for (_, name), body in self.inlined.items():
+            yield from body.walk((*callers, name))
 
 
 def read_llvm(text):

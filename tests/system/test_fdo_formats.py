@@ -2,23 +2,18 @@
 
 import itertools
 import re
-import shlex
 import shutil
 
 import harness
 from fdo_formats import (
-    BRANCHES, FOR_PROFILING, OBJECTS, PSEUDO_PROBES, FdoCase, GccFile, offset, read_llvm,
+    BRANCHES, CALLS, FOR_PROFILING, OBJECTS, PSEUDO_PROBES, FdoCase, GccFile, advised, offset,
+    read_llvm,
 )  # fmt: skip
 
 TENTH = offset("/* a tenth */", "/* choose */")
 NINE_TENTHS = offset("/* nine tenths */", "/* choose */")
 GCC_FLAGS = ("-funswitch-loops", "-Wl,-q")
 LLVM_19 = "/usr/lib/llvm-19/bin/"
-
-
-def advised(result):
-    """The words of the last line's advice, as a shell would split them."""
-    return shlex.split(result.stderr.splitlines()[-1].split(" with: ", 1)[1])
 
 
 class Clang(FdoCase):
@@ -186,7 +181,7 @@ class Gcc(FdoCase):
         files = {n: self.profile("--gcc-version", n) for n in ("1", "11.4.0", "2", "13", "3", "16")}
         self.assertEqual([file.version for file in files.values()], [1, 1, 2, 2, 3, 3])
         self.assertEqual(files["1"].functions, files["2"].functions)
-        self.assertEqual(files["13"].functions, files["3"].functions)
+        self.assertEqual(files["16"].functions, files["3"].functions)
         for name, has_discriminators in ("2", False), ("13", True):
             lines = [at for body in files[name].functions.values() for at in body.lines]
             self.assertEqual(any(discriminator for _, discriminator in lines), has_discriminators)
@@ -199,6 +194,61 @@ class Gcc(FdoCase):
     def test_no_entry_count_is_zero(self):
         functions = self.profile("--until", "raw").functions
         self.assertGreater(min(body.entries for body in functions.values()), 0)
+
+    def test_a_long_file_draws_no_warning(self):
+        source = BRANCHES.with_name("long_file.c")
+        result = self.convert(*self.simulate(source, "gcc"), "gcc")
+        self.run_command("gcc", "-O2", *advised(result), "-Werror", "-c", source)
+
+
+class Gcc16(FdoCase):
+    """The rules of its reader. `make check-compilers` tries the reader itself."""
+
+    def profile(self, source=CALLS, compiler="g++", flags=()):
+        self.convert(*self.simulate(source, compiler, *flags), "gcc", "--gcc-version", "16")
+        return GccFile(self.dir / "out")
+
+    def test_a_location_has_one_inlined_call_or_else_targets(self):
+        for name, function in self.profile().functions.items():
+            for path, body in function.walk((name,)):
+                places = [at for at, _ in body.inlined] + list({at for at, _ in body.targets})
+                self.assertEqual(len(places), len(set(places)), path)
+                self.assertEqual(len(path), len(set(path)), "recursion stays inlined")
+
+    def test_only_indirect_calls_have_targets(self):
+        binary, _ = self.simulate(CALLS, "g++")
+        symbols = re.findall(r"(?m)^(\w+) \w (\S*areaEi)$", self.run_command("nm", binary).stdout)
+        profile = self.start_profile(binary)
+        for at, text in self.instructions(binary, "walk"):
+            if call := re.match(r"(?:call|bl)\s+(\w+) <", text):
+                profile.branches(at, at, {int(call[1], 16): 500}, weight=50)
+            elif re.match(r"call|blr", text):
+                profile.branches(at, at, {int(entry, 16): 500 for entry, _ in symbols}, weight=50)
+        profile.save(self.dir / "data")
+        self.convert(binary, "data", "gcc", "--gcc-version", "16")
+        bodies = [body for _, body in GccFile(self.dir / "out").functions["walk"].walk()]
+        targets = {name for body in bodies for _, name in body.targets}
+        self.assertEqual(targets, {"_ZNK6Square4areaEi", "_ZNK5Point4areaEi"})
+
+    def test_an_inlined_constructor_becomes_a_function(self):
+        profile = self.profile()
+        self.assertEqual(profile.functions["_ZN5GuardC2Ei"].entries, 100_000)
+        self.assertEqual([name for name in profile.names if "5GuardC" in name], ["_ZN5GuardC2Ei"])
+
+    def test_a_cold_inlined_call_joins_the_function_and_a_hot_one_stays(self):
+        functions = self.profile().functions
+        line = offset("// hot and cold", "// note: start", CALLS)
+        self.assertEqual(functions["note"].count(line), 2)
+        self.assertEqual(functions["walk"].call("note").count(line), 100_000)
+
+    def test_a_line_that_never_ran_is_known_and_cold(self):
+        profile = self.profile(BRANCHES, "gcc", GCC_FLAGS)
+        self.assertEqual(profile.functions["walk"].count(offset("/* never */", "/* walk */")), 1)
+
+    def test_hot_starts_at_a_ten_thousandth_of_the_largest_count(self):
+        profile = self.profile()
+        least = {cutoff: count for cutoff, count, _ in profile.cutoffs}
+        self.assertEqual(least[990_000], profile.summary[1] // 10_000)
 
 
 class Bolt(FdoCase):

@@ -1,0 +1,115 @@
+"""make check-compilers: today's releases of GCC and Clang read our profiles and use the counts.
+
+The compilers come from conda-forge, and take about 1 GB each. They are installed once, into the
+folder that TOOLCHAINS names.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import harness
+from fdo_formats import BRANCHES, CALLS, PSEUDO_PROBES, FdoCase, advised
+
+TOOLCHAINS = Path(os.environ.get("TOOLCHAINS", "toolchains")).resolve()
+ROUNDS = "-DROUNDS=60000000"  # about a second
+# One call in ten is to seldom(). A compiler that has no counts guesses a third or more.
+SELDOM_SHARE, TOLERANCE = 0.1, 0.05
+
+
+class Checks:
+    """A subclass names a folder, its packages and its two drivers."""
+
+    def driver(self, name):
+        prefix = TOOLCHAINS / self.folder
+        if not (prefix / "bin" / name).exists():
+            if not shutil.which("micromamba"):
+                self.fail(f"{prefix} has no {name}, and micromamba is not there to install it")
+            # Not run_command: a download may take longer than a test may.
+            command = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+            subprocess.run(["micromamba", *command, *self.packages], check=True)
+        return prefix / "bin" / name
+
+    def check(self, source, name):
+        compiler = self.driver(name)
+        binary = self.compile(source, ROUNDS, *self.recorded_flags, compiler=compiler)
+        self.hotline("record", "--fdo", "--", binary)
+        flags = ["-O2", ROUNDS, *advised(self.hotline("fdo")), *self.warnings, "-Werror", source]
+        self.assertEqual(self.run_command(compiler, *flags, "-o", "faster").stderr, "")
+        self.run_command("./faster")
+        self.assertAlmostEqual(self.seldom_share(compiler, flags), SELDOM_SHARE, delta=TOLERANCE)
+
+    def test_c(self):
+        self.check(BRANCHES, self.c_driver)
+
+    def test_cxx(self):
+        self.check(CALLS, self.cxx_driver)
+
+
+class GccChecks(Checks):
+    c_driver, cxx_driver = "x86_64-conda-linux-gnu-gcc", "x86_64-conda-linux-gnu-g++"
+    recorded_flags = ()
+    warnings = ("-Wall",)
+
+    def __init_subclass__(cls, release):
+        super().__init_subclass__()
+        cls.folder = f"gcc-{release}"
+        cls.packages = f"gxx_impl_linux-64={release}", "sysroot_linux-64=2.28"
+
+    def seldom_share(self, compiler, flags):
+        self.run_command(compiler, *flags, "-S", "-fdump-tree-ccp2=dump")
+        dump = (self.dir / "dump").read_text()
+        blocks = re.findall(r"(?s)\[count: (\d+)[^\n]*:\n(.*?)\n\n", dump)
+        seldom, often = (
+            sum(int(count) for count, code in blocks if f"{callee} ();" in code)
+            for callee in ("seldom", "often")
+        )
+        self.assertGreater(often, 0)
+        return seldom / (seldom + often)
+
+
+class Gcc11(GccChecks, FdoCase, release=11):
+    pass
+
+
+class Gcc12(GccChecks, FdoCase, release=12):
+    pass
+
+
+class Gcc13(GccChecks, FdoCase, release=13):
+    pass
+
+
+class Gcc14(GccChecks, FdoCase, release=14):
+    pass
+
+
+class Gcc15(GccChecks, FdoCase, release=15):
+    pass
+
+
+class Gcc16(GccChecks, FdoCase, release=16):
+    warnings = ("-Wall", "-Wauto-profile")
+
+
+class Clang(Checks, FdoCase):
+    folder, packages = "clang", ("clangxx",)
+    c_driver, cxx_driver = "clang", "clang++"
+    recorded_flags = (PSEUDO_PROBES, "-fno-unique-internal-linkage-names")
+    warnings = ("-Wall",)
+
+    def seldom_share(self, compiler, flags):
+        code = self.run_command(compiler, *flags, "-S", "-emit-llvm", "-o-").stdout
+        weights = dict(re.findall(r'(?m)^(!\d+) = !\{!"branch_weights", i32 (\d+)\}', code))
+        seldom, often = (
+            sum(int(weights[at]) for at in re.findall(rf"call .*@{callee}\(.*!prof (!\d+)", code))
+            for callee in ("seldom", "often")
+        )
+        self.assertGreater(often, 0)
+        return seldom / (seldom + often)
+
+
+if __name__ == "__main__":
+    harness.main()
