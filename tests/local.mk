@@ -36,6 +36,7 @@ UNIT_TESTS = \
 	tests/unit/test_ratios \
 	tests/unit/test_ring \
 	tests/unit/test_spe \
+	tests/unit/test_speedup \
 	tests/unit/test_stalls \
 	tests/unit/test_symbolizer \
 	tests/unit/test_text \
@@ -215,6 +216,9 @@ tests_unit_test_binary_cache_LDADD = $(UNIT_LIBS) $(GLIB_LIBS)
 
 tests_unit_test_text_CPPFLAGS = $(REPORT_CPPFLAGS)
 tests_unit_test_text_LDADD = libreport.la $(UNIT_LIBS)
+
+tests_unit_test_speedup_CPPFLAGS = $(REPORT_CPPFLAGS)
+tests_unit_test_speedup_LDADD = liboptimize.la $(UNIT_LIBS) $(GLIB_LIBS) -lm
 
 tests_unit_test_code_CPPFLAGS = $(REPORT_CPPFLAGS)
 tests_unit_test_code_LDADD = libreport.la $(UNIT_LIBS)

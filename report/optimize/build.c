@@ -143,7 +143,16 @@ static bool ignores_flags(GHashTable *calls, const struct hotline_candidate *can
     const char *telling = candidate->flags[0];
     for (char **flag = candidate->flags; *flag && candidate->profile; flag++)
         telling = strstr(*flag, candidate->profile) ? *flag : telling;
-    return hotline_compiler_calls_count(calls, "") && !hotline_compiler_calls_count(calls, telling);
+    const unsigned all = hotline_compiler_calls_count(calls, "");
+    const unsigned reached = hotline_compiler_calls_count(calls, telling);
+    if (candidate->profile && reached && reached < all)
+        hotline_say("warning: %u of %u calls of the compiler did not get the flags", all - reached,
+                    all);
+    if (candidate->profile && reached && hotline_compiler_calls_link_lto_without(calls, telling))
+        hotline_say(
+            "warning: the build links with LTO but without $LDFLAGS, so the profile does not "
+            "reach that step");
+    return all && !reached;
 }
 
 bool hotline_build(struct hotline_optimize_job *job, const struct hotline_candidate *candidate)

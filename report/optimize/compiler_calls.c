@@ -127,6 +127,19 @@ unsigned hotline_compiler_calls_count(GHashTable *calls, const char *prefix)
     return count;
 }
 
+bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *prefix)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, calls);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const struct compiler_call *call = value;
+        if (call->variable == HOTLINE_LDFLAGS && last_with_prefix(call->options, "-flto") &&
+            !last_with_prefix(call->options, "-c") && !last_with_prefix(call->options, prefix))
+            return true;
+    }
+    return false;
+}
+
 bool hotline_compiler_calls_optimize(GHashTable *calls)
 {
     g_autoptr(GPtrArray) levels = list_last(calls, "-O");

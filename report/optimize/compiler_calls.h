@@ -27,6 +27,9 @@ void hotline_compiler_calls_watch(char **argv, void *calls);
 /* How many calls that compile have an argument with this prefix. */
 unsigned hotline_compiler_calls_count(GHashTable *calls, const char *prefix);
 
+/* Whether some call that links with LTO has none. */
+bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *prefix);
+
 bool hotline_compiler_calls_optimize(GHashTable *calls);
 
 /* Such as "-O2", if all that compile agree on it. Otherwise NULL. */

@@ -314,7 +314,7 @@ static void restore_plain(struct hotline_optimize_job *job)
         hotline_say("%sthe plain build's programs are in place, but other files were built with "
                     "other flags; run the build command again before you go on",
                     opening);
-    else
+    else if (job->plain_calls || *opening)
         hotline_say("%sthe last build is unfinished; run the build command again before you go on",
                     opening);
 }

@@ -180,7 +180,8 @@ bool hotline_process_run(const struct hotline_launch *launch, struct hotline_out
         const int received = sigtimedwait(&awaited, NULL, &period);
         if (received > 0 && received != SIGCHLD)
             stop_signal = received;
-        outcome->timed_out = launch->most_seconds && now_seconds() - start > launch->most_seconds;
+        outcome->timed_out =
+            launch->most_seconds > 0 && now_seconds() - start > launch->most_seconds;
     }
     outcome->wall_seconds = now_seconds() - start;
     outcome->runnable_seconds = runnable_seconds(child);

@@ -26,7 +26,7 @@ static struct hotline_speedup by_student(const double values[], size_t count)
 static size_t critical_rank_sum(size_t count)
 {
     const size_t most = count * (count + 1) / 2;
-    g_autofree double *chance = g_new0(double, most + 1);
+    double *chance = g_new0(double, most + 1);
     chance[0] = 1;
     for (size_t rank = 1; rank <= count; rank++)
         for (size_t sum = rank * (rank + 1) / 2 + 1; sum-- > 0;)
@@ -34,6 +34,7 @@ static size_t critical_rank_sum(size_t count)
     size_t sum = 0;
     for (double tail = chance[0]; tail + chance[sum + 1] <= TAIL;)
         tail += chance[++sum];
+    g_free(chance);
     return sum;
 }
 

@@ -94,7 +94,7 @@ static struct hotline_candidate *find_leader(struct hotline_optimize_job *job)
 static bool keep_rivals(struct hotline_optimize_job *job, const struct hotline_candidate *leader)
 {
     const GArray *leading = leader->log_ratios[job->quantity];
-    g_autofree double *differences = g_new(double, leading->len);
+    double *differences = g_new(double, leading->len);
     bool has_rival = false;
     for (guint i = 0; i < job->candidates->len; i++) {
         struct hotline_candidate *rival = job->candidates->pdata[i];
@@ -106,6 +106,7 @@ static bool keep_rivals(struct hotline_optimize_job *job, const struct hotline_c
         rival->is_contender = hotline_speedup_of(differences, leading->len).high > INDIFFERENCE;
         has_rival |= rival->is_contender;
     }
+    g_free(differences);
     return has_rival;
 }
 

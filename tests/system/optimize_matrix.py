@@ -1,4 +1,4 @@
-"""hotline optimize with each build system and compiler, with and without LTO: make check-optimize."""
+"""hotline optimize by build system and compiler, with and without LTO: make check-optimize."""
 
 import glob
 import shutil
@@ -130,7 +130,8 @@ class Circumstances(OptimizeCase):
     def test_a_new_warning_under_werror(self):
         warning = "case $HOTLINE_FLAGS in *profile=*) echo 'static int unused;';; esac >more.h"
         build = f"{warning}; {self.build} -Wall -Werror -include more.h"
-        self.assertEqual(self.optimize(build, "./app 20000", self.profile_wins)["winner"], "profile")
+        result = self.optimize(build, "./app 20000", self.profile_wins)
+        self.assertEqual(result["winner"], "profile")
 
     def test_a_candidate_that_fails(self):
         result = self.optimize(self.build, f"./app 20000; ! {HAS_PROFILE} app", self.profile_wins)

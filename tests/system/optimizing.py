@@ -53,10 +53,7 @@ class OptimizeCase(Case):
         for path in kept.iterdir():
             self.assertNotIn(bytes(self.dir), path.read_bytes(), path.name)
         code = self.text_section(self.project / hot)
-        elsewhere = self.project.with_name("later " + self.folder[:1])
-        if " " not in self.folder:
-            elsewhere = self.project.with_name("later")
-        self.project = self.project.rename(elsewhere)
+        self.project = self.project.rename(self.dir / f"later-{self.folder}")
         shutil.rmtree(self.dir / "cache", ignore_errors=True)
         (self.project / hot).unlink()
         self.run_command("sh", result["script"], build, cwd=self.project)
