@@ -1,14 +1,10 @@
 #include "fdo/formats.h"
+#include "fdo/gcc_layout.h"
 
 #include "fdo/gcc_call_sites.h"
 
 #include <string.h>
 
-#define MAGIC 0x67636461u
-#define TAG_SUMMARY 0xa8000000u
-#define TAG_NAMES 0xaa000000u
-#define TAG_FUNCTIONS 0xac000000u
-#define TAG_MODULES 0xae000000u
 #define INDIRECT_CALL_HISTOGRAM 7
 #define HOT_CUTOFF_PER_MILLION 990000
 #define UNKNOWN_FILE UINT32_MAX
@@ -104,7 +100,7 @@ static void put_summary(const struct gcc_writer *writer)
         total += counts[i];
     HOTLINE_TREE_EACH (node, writer->profile->root->inlined)
         most_entries = MAX(most_entries, entry_count(writer, g_tree_node_value(node)));
-    put_word(writer, TAG_SUMMARY);
+    put_word(writer, HOTLINE_GCC_TAG_SUMMARY);
     put_counter(writer, total);
     put_counter(writer, length ? counts[0] : 0);
     put_counter(writer, most_entries);
@@ -131,7 +127,7 @@ static void put_summary(const struct gcc_writer *writer)
 
 static void put_names(const struct gcc_writer *writer)
 {
-    start_section(writer, TAG_NAMES);
+    start_section(writer, HOTLINE_GCC_TAG_NAMES);
     if (writer->version >= 3)
         put_word(writer, 0); /* source files */
     put_word(writer, writer->names->len);
@@ -177,7 +173,7 @@ static void put_body(const struct gcc_writer *writer, const struct hotline_sourc
 static void put_functions(const struct gcc_writer *writer)
 {
     GTree *functions = writer->profile->root->inlined;
-    start_section(writer, TAG_FUNCTIONS);
+    start_section(writer, HOTLINE_GCC_TAG_FUNCTIONS);
     put_word(writer, (uint32_t)g_tree_nnodes(functions));
     HOTLINE_TREE_EACH (node, functions) {
         const struct hotline_source_body *function = g_tree_node_value(node);
@@ -196,13 +192,13 @@ void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned ve
     const struct gcc_writer writer = {profile, version, stream, names, indexes, counts};
     /* The root's empty name takes index 0, on which GCC would abort. */
     survey(&writer, profile->root);
-    put_word(&writer, MAGIC);
+    put_word(&writer, HOTLINE_GCC_MAGIC);
     put_word(&writer, version);
     put_word(&writer, 0);
     if (version >= 3)
         put_summary(&writer);
     put_names(&writer);
     put_functions(&writer);
-    start_section(&writer, TAG_MODULES);
+    start_section(&writer, HOTLINE_GCC_TAG_MODULES);
     put_word(&writer, 0);
 }

@@ -28,6 +28,11 @@ static struct namesake identify(struct hotline_symbolizer *symbolizer,
     if (!symbol || !frames[depth - 1].file)
         return one;
     g_autofree char *name = hotline_spell_for_clang(symbol);
+    /* LLVM's LTO numbers the symbols that clash. */
+    char *dot = strrchr(name, '.');
+    if (dot && g_ascii_isdigit(dot[1]) && !strstr(name, HOTLINE_UNIQUE_SUFFIX) &&
+        !dot[1 + strspn(dot + 1, "0123456789")])
+        *dot = '\0';
     one.name = hotline_intern(name);
     g_autofree char *file = g_canonicalize_filename(frames[depth - 1].file, "/");
     one.file = hotline_intern(file);
