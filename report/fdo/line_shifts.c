@@ -77,7 +77,8 @@ static int gap_evidence(const struct hotline_outlined_function *before, guint in
 static int cost_of_shift(const GArray *lines, guint start, int64_t shift)
 {
     int cost = shift < 0;
-    for (guint i = start; i-- && line_at(lines, i)->number >= line_at(lines, start)->number + shift;)
+    for (guint i = start;
+         i-- && line_at(lines, i)->number >= line_at(lines, start)->number + shift;)
         cost++;
     return cost;
 }

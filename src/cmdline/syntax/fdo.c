@@ -49,7 +49,7 @@ static const struct hotline_option options[] = {
 const struct hotline_syntax hotline_fdo_syntax = {
     .usage = "[FILE...] --binary BINARY --format FORMAT -o OUT [OPTION...]\n"
              "[FILE...] --binary BINARY --compare EXACT [--format json]"
-             "\nFILE... --binary BINARY --check [--fail-above P] [--format json]",
+             "\nFILE... --binary BINARY --check [--fail-above P]",
     .about = "Infers how often each part of a program or library ran, and writes that for an "
              "optimizer. " HOTLINE_PROFILES_TEXT,
     .details = "Standard error gets a verdict on whether there were enough samples, and the flags "
@@ -58,8 +58,8 @@ const struct hotline_syntax hotline_fdo_syntax = {
     .statuses = "0 on success, 2 for wrong usage, and 1 for any other failure, such as a binary "
                 "with no samples, no line tables or another build ID.\n"
                 "With --check, 3 if too many counts are stale, and 4 if BINARY has no line tables.",
-    .examples = "clang -O2 -g -fpseudo-probe-for-profiling \\\n"
-                "    -fno-unique-internal-linkage-names app.c -o app\n"
+    .examples = "flags='-g -fpseudo-probe-for-profiling -fno-unique-internal-linkage-names'\n"
+                "clang -O2 $flags app.c -o app\n"
                 "hotline record --fdo -- ./app\n"
                 "hotline fdo --binary app --format llvm -o app.prof\n"
                 "hotline fdo a.data --weighted-input 3,b.data --binary app --format gcc -o afdo\n"
