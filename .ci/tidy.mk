@@ -5,6 +5,8 @@ TIDY_FILES := $(shell git -C $(srcdir) ls-files --cached --others --exclude-stan
 # One set of flags serves every file: those of all targets together.
 TIDY_FLAGS := $(DEFS) -I. $(foreach name,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(name)))
 TIDY_FLAGS += $(patsubst -I%,-isystem %,$(shell mpicc --showme:compile))
+TIDY_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I \
+	lua5.4 libxml-2.0 jsoncpp freetype2))
 # The analyzer's time goes into the few functions whose paths it can never exhaust.
 TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=25000
 # src/ and report/ both have a cli/ folder.

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import print_figure
-from fdo.compilers import COMPILERS
+from fdo.compilers import SYSTEM_COMPILERS
 from fdo.programs import PROGRAMS
 from fdo.subject import Subject
 from measure import Bench, CannotMeasure, Command, Figure, find_program
@@ -51,7 +51,7 @@ def run_preloaded(library: Path, command: Command, **settings: int) -> list[str]
 
 
 def benchmark_programs(bench: Bench) -> Iterator[tuple[str, Path]]:
-    for compiler in COMPILERS:
+    for compiler in SYSTEM_COMPILERS:
         for program in (program for program in PROGRAMS if not program.package):
             subject = Subject(bench, compiler, program, afresh=False)
             yield f"{program.name}, {compiler.name}", subject.baseline()

@@ -1,21 +1,23 @@
 """Measures how much faster real programs get when they are built from Hotline's profiles.
 
 Fails if something could not be measured, or if a build prints another checksum than -O2.
-A missed target is only reported.
+A missed target is only reported. gcc16 is measured if TOOLCHAINS names a folder in which
+`micromamba create -p ./gcc-16 -c conda-forge gxx_impl_linux-64=16` has installed it.
 """
 
 import argparse
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from bench import print_figure
 from fdo import bursts, gain, inference
-from fdo.compilers import COMPILERS
+from fdo.compilers import COMPILERS, SYSTEM_COMPILERS, TOOLCHAINS
 from fdo.programs import DUKTAPE, PROGRAMS
 from fdo.subject import Subject
-from fdo.variants import BASELINE, INSTRUMENTED, VARIANTS, Variant
+from fdo.variants import BASELINE, INSTRUMENTED, MAIN_VARIANTS, VARIANTS, Variant
 from measure import Bench, CannotMeasure, Figure
 
 OVERLAP = "overlap"
@@ -25,11 +27,16 @@ CHOICES = {
     "programs": [program.name for program in PROGRAMS],
     "measures": [*(variant.name for variant in VARIANTS), OVERLAP, BURSTS],
 }
+GROUPS = {
+    "tuned": [program.name for program in PROGRAMS if not program.is_held_out],
+    "held-out": [program.name for program in PROGRAMS if program.is_held_out],
+    "main": [variant.name for variant in MAIN_VARIANTS],
+}
 
 
 def parse_arguments() -> argparse.Namespace:
     """`chosen` holds the names given, and all those of each kind that was not mentioned."""
-    listing = "\n".join(f"{kind}: {' '.join(names)}" for kind, names in CHOICES.items())
+    listing = "\n".join(f"{kind}: {' '.join(names)}" for kind, names in (CHOICES | GROUPS).items())
     parser = argparse.ArgumentParser(
         prog="bench-fdo", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -37,12 +44,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("directory", type=Path, help="where builds and recordings are kept")
     parser.add_argument("names", nargs="*", metavar="name", help=f"only these of\n{listing}")
     parser.add_argument("--rounds", type=int, default=9, help="timed runs (default %(default)s)")
-    parser.add_argument("--afresh", action="store_true", help="record and simulate again")
+    parser.add_argument("--jobs", type=int, default=2, help="builds at once (default %(default)s)")
+    parser.add_argument("--afresh", action="store_true", help="record and optimize again")
     parser.add_argument("--verbose", action="store_true", help="tell what was made, in what time")
     arguments = parser.parse_intermixed_args()
     if arguments.rounds < 3:
         parser.error("a spread needs at least 3 rounds")
-    given = set(" ".join(arguments.names).replace(",", " ").split())
+    words = " ".join(arguments.names).replace(",", " ").split()
+    given = {name for word in words for name in GROUPS.get(word, [word])}
+    if not given.intersection(CHOICES["compilers"]) and not os.environ.get(TOOLCHAINS):
+        given.update(compiler.name for compiler in SYSTEM_COMPILERS)
     if unknown := given.difference(*CHOICES.values()):
         parser.error(f"nothing is called '{min(unknown)}'. Choose from\n{listing}")
     arguments.chosen = {name for all_ in CHOICES.values() for name in given & set(all_) or all_}
@@ -50,15 +61,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def gains(
-    subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int
+    subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int, jobs: int
 ) -> Iterator[Figure]:
+    compiler = subjects[0].compiler
     print(
-        f"\n{subjects[0].compiler.name}: speed-up over -O2 in %, as the median of {rounds} "
-        "paired CPU times ± half their interquartile range"
+        f"\n{compiler.name}, {'held out' if subjects[0].program.is_held_out else 'tuned on'}: "
+        f"speed-up over -O2 in %, as the median of {rounds} paired CPU times "
+        "± half their interquartile range"
     )
     gain.print_row("", [variant.label for variant in variants])
-    rows = [gain.measure_gain(subject, variants, rounds) for subject in subjects]
-    yield from gain.summarize_gains(subjects[0].compiler.name, rows)
+    rows = [gain.measure_gain(subject, variants, rounds, jobs) for subject in subjects]
+    yield from gain.summarize_gains(compiler.profile_format, rows)
 
 
 def overlaps(subjects: Sequence[Subject]) -> Iterator[Figure]:
@@ -99,7 +112,9 @@ def main() -> int:
     for compiler in (compiler for compiler in COMPILERS if compiler.name in chosen):
         subjects = [Subject(bench, compiler, program, arguments.afresh) for program in programs]
         if any(variant.name in chosen for variant in VARIANTS):
-            measured.append(print_section(gains(subjects, variants, arguments.rounds)))
+            for _, half in groupby(subjects, lambda subject: subject.program.is_held_out):
+                figures = gains(list(half), variants, arguments.rounds, arguments.jobs)
+                measured.append(print_section(figures))
         if OVERLAP in chosen:
             measured.append(print_section(overlaps(subjects)))
         if BURSTS in chosen:

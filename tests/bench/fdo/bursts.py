@@ -1,4 +1,4 @@
-"""What look-ahead costs at its default setting, how far it gets, and how exact its counts are."""
+"""What look-ahead costs at the setting for production, how far it gets, and how exact its counts are."""
 
 import re
 import statistics
@@ -38,14 +38,15 @@ def measure_run(subject: Subject) -> Run:
 
 
 def measure_bursts(subjects: Sequence[Subject]) -> Iterator[Figure]:
-    print(f"\n{subjects[0].compiler.name}: look-ahead at the default setting")
+    print(f"\n{subjects[0].compiler.name}: look-ahead at the setting for production")
     print_row("", ["bursts", "mean length", "ns each", "% reach 500", "% overhead", "overlap"])
     runs = [measure_run(subject) for subject in subjects]
     cost_ns = sum(r.instruction_ns * r.instructions for r in runs)
     cost_ns /= sum(run.instructions for run in runs)
     reach = sum(r.reach_percent * r.bursts for r in runs) / sum(run.bursts for run in runs)
-    yield Figure("an interpreted instruction", cost_ns, "ns", at_most=15)
+    yield Figure("an interpreted instruction", cost_ns, "ns", at_most=10)
     yield Figure("bursts that reach 500 instructions", reach, "%", at_least=90)
-    yield Figure("overhead as reported, the most", max(r.overhead_percent for r in runs), "%")
+    overhead = max(run.overhead_percent for run in runs)
+    yield Figure("overhead as reported, the most", overhead, "%", at_most=0.74)
     overlap = statistics.mean(run.overlap for run in runs)
     yield Figure("per-function overlap", overlap, "", at_least=0.95)

@@ -1,10 +1,13 @@
 """How each compiler is called and instrumented."""
 
+import os
 import struct
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from measure import Bench, Command, find_program
+from measure import Bench, CannotMeasure, Command, find_program
+
+TOOLCHAINS = "TOOLCHAINS"  # the variable that names a folder of conda prefixes
 
 
 class Compiler(ABC):
@@ -12,6 +15,7 @@ class Compiler(ABC):
     profile_format: str  # for hotline fdo --format
     flags: tuple[str, ...]  # for every build
     probe_flags: tuple[str, ...] = ()  # for both builds, to count by pseudo-probes and not by line
+    bolt_flags: tuple[str, ...] = ()  # for a build that BOLT will rewrite
     empty_profile: bytes
 
     @abstractmethod
@@ -35,6 +39,7 @@ class Gcc(Compiler):
     name = "gcc"
     profile_format = "gcc"
     flags = ("-O2", "-g")
+    bolt_flags = ("-fno-reorder-blocks-and-partition",)
     # The header of version 2, then no names, no functions and no modules.
     empty_profile = struct.pack(
         "=12I", 0x67636461, 2, 0, 0xAA000000, 0, 0, 0xAC000000, 0, 0, 0xAE000000, 0, 0
@@ -57,11 +62,31 @@ class Gcc(Compiler):
         return ["-fprofile-use", "-dumpdir", f"{counts}/", "-Werror=missing-profile"]
 
 
+class Gcc16(Gcc):
+    name = "gcc16"
+    # The header of version 3, a summary of zeros, then no files, names, functions or modules.
+    empty_profile = (
+        struct.pack("=4I6Q", 0x67636461, 3, 0, 0xA8000000, 0, 0, 0, 0, 0, 16)
+        + bytes(16 * struct.calcsize("=I2Q"))
+        + struct.pack("=10I", 0xAA000000, 0, 0, 0, 0xAC000000, 0, 0, 0xAE000000, 0, 0)
+    )
+
+    def driver(self, is_cxx: bool) -> Path:
+        name = "g++" if is_cxx else "gcc"
+        folder = os.environ.get(TOOLCHAINS)
+        for path in Path(folder).resolve().glob(f"gcc-16/bin/*-gnu-{name}") if folder else ():
+            return path
+        raise CannotMeasure(f"{TOOLCHAINS} must name a folder that has conda-forge's gcc-16 in it")
+
+
 class Clang(Compiler):
     name = "clang"
     profile_format = "llvm"
     flags = ("-O2", "-g", "-fdebug-info-for-profiling")
-    probe_flags = ("-fpseudo-probe-for-profiling", "-fno-debug-info-for-profiling")
+    probe_flags = (
+        "-fpseudo-probe-for-profiling", "-fno-unique-internal-linkage-names",
+        "-fno-debug-info-for-profiling",
+    )  # fmt: skip
     empty_profile = b"no_such_function:0:0\n"  # Clang refuses a file with no function in it
 
     def driver(self, is_cxx: bool) -> Path:
@@ -81,4 +106,5 @@ class Clang(Compiler):
         return [f"-fprofile-use={counts}", "-Werror=backend-plugin"]
 
 
-COMPILERS = (Gcc(), Clang())
+SYSTEM_COMPILERS = (Clang(), Gcc())
+COMPILERS = (*SYSTEM_COMPILERS, Gcc16())

@@ -12,7 +12,6 @@ from fdo.subject import Subject
 from fdo.variants import INSTRUMENTED, Variant
 from measure import CannotMeasure, Command, Figure
 
-COMPILE_JOBS = 2
 LABEL_WIDTH = 14
 CELL_WIDTH = 18
 
@@ -42,8 +41,8 @@ def geometric_mean(speedups: Sequence[Speedup]) -> Speedup:
     return Speedup(ratio, ratio * spread)
 
 
-def build_all(subject: Subject, variants: Sequence[Variant]) -> list[Path]:
-    pool = ThreadPoolExecutor(COMPILE_JOBS)
+def build_all(subject: Subject, variants: Sequence[Variant], jobs: int) -> list[Path]:
+    pool = ThreadPoolExecutor(jobs)
     try:
         # The instrumented variant compiles twice, so it starts first.
         ordered = sorted(variants, key=lambda variant: variant != INSTRUMENTED)
@@ -74,24 +73,31 @@ def print_row(label: str, cells: Sequence[object]) -> None:
     print(line, flush=True)
 
 
-def measure_gain(subject: Subject, variants: Sequence[Variant], rounds: int) -> Speedups:
+def measure_gain(subject: Subject, variants: Sequence[Variant], rounds: int, jobs: int) -> Speedups:
     """Prints the subject's row. `variants` start with the baseline."""
-    baseline, *others = time_builds(build_all(subject, variants), rounds)
+    baseline, *others = time_builds(build_all(subject, variants, jobs), rounds)
     speedups = {each: speedup(baseline, seconds) for each, seconds in zip(variants[1:], others)}
     print_row(subject.program.name, [f"{statistics.median(baseline):.3f} s", *speedups.values()])
     return speedups
 
 
-def summarize_gains(compiler: str, rows: Sequence[Speedups]) -> Iterator[Figure]:
+def share_of(gain: Speedup, whole: Speedup) -> tuple[float, float]:
+    """In %, with the spread that those of both gains give it."""
+    share = (gain.ratio - 1) / (whole.ratio - 1)
+    spread = 0 if gain is whole else math.hypot(gain.spread, share * whole.spread)
+    return share * 100, spread / (whole.ratio - 1) * 100
+
+
+def summarize_gains(profile_format: str, rows: Sequence[Speedups]) -> Iterator[Figure]:
     """Prints the table's last rows, and yields the shares that have a target."""
     means = {variant: geometric_mean([row[variant] for row in rows]) for variant in rows[0]}
     print_row("geometric mean", ["", *means.values()])
     whole = means[INSTRUMENTED]
     if whole.ratio - 1 <= whole.spread:
         raise CannotMeasure("the instrumented build shows no gain to take a share of")
-    shares = {each: (mean.ratio - 1) / (whole.ratio - 1) * 100 for each, mean in means.items()}
-    print_row("share of gain", ["", *(f"{share:.0f} %" for share in shares.values())])
-    for variant, share in shares.items():
-        if variant.least_share_percent and variant.target_compiler in (None, compiler):
+    shares = {variant: share_of(mean, whole) for variant, mean in means.items()}
+    print_row("share of gain", ["", *("%.0f ±%4.0f" % share for share in shares.values())])
+    for variant, (share, _) in shares.items():
+        if target := variant.least_share_percent.get(profile_format):
             label = f"{variant.label}: share of the instrumented gain"
-            yield Figure(label, share, "%", at_least=variant.least_share_percent)
+            yield Figure(label, share, "%", at_least=target)

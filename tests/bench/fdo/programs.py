@@ -17,6 +17,7 @@ class Program:
     flags: tuple[str, ...] = ()
     flags_by_compiler: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     package: Package | None = None
+    is_held_out: bool = False  # no rule or option may be chosen by its results
 
     @property
     def name(self) -> str:
@@ -52,6 +53,25 @@ LIBXML2 = Package(
     """,
 )
 JSONCPP = Package("libjsoncpp", ("src/lib_json/*.cpp",), ("include",))
+FREETYPE_MODULES = """
+    autofit/autofit base/ftbase base/ftbitmap base/ftdebug base/ftglyph base/ftinit base/ftmm
+    base/ftsystem bdf/bdf cff/cff cid/type1cid gzip/ftgzip lzw/ftlzw pcf/pcf pfr/pfr psaux/psaux
+    pshinter/pshinter psnames/psnames raster/raster sdf/sdf sfnt/sfnt smooth/smooth svg/svg
+    truetype/truetype type1/type1 type42/type42 winfonts/winfnt
+"""
+FREETYPE = Package(
+    "freetype",
+    tuple(f"src/{module}.c" for module in FREETYPE_MODULES.split()),
+    ("include",),
+    is_shared=True,
+)
+FREETYPE_FLAGS = ("-DFT2_BUILD_LIBRARY", "-fvisibility=hidden")
+LIBYAML = Package("libyaml", ("src/*.c",), ("include",))
+LIBYAML_FLAGS = (
+    '-DYAML_VERSION_STRING=""',
+    *(f"-DYAML_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "PATCH")),
+)
+BOX2D = Package("box2d", ("src/*/*.cpp",), ("include", "src"))
 PROGRAMS = (
     DUKTAPE,
     Program(DRIVERS_DIR / "stb.c"),
@@ -64,4 +84,7 @@ PROGRAMS = (
     Program(DRIVERS_DIR / "lua.c", ("-DLUA_USE_POSIX", "-Dluai_makeseed(L)=0"), package=LUA),
     Program(DRIVERS_DIR / "libxml2.c", package=LIBXML2),
     Program(DRIVERS_DIR / "jsoncpp.cc", CXX17, package=JSONCPP),
+    Program(DRIVERS_DIR / "freetype.c", FREETYPE_FLAGS, package=FREETYPE, is_held_out=True),
+    Program(DRIVERS_DIR / "libyaml.c", LIBYAML_FLAGS, package=LIBYAML, is_held_out=True),
+    Program(DRIVERS_DIR / "box2d.cc", CXX17, package=BOX2D, is_held_out=True),
 )

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 import threading
 import time
@@ -45,6 +46,8 @@ class Store:
                 # So that an interrupted run leaves no half-written file to be reused.
                 with tempfile.TemporaryDirectory(dir=self.directory) as temporary:
                     make(Path(temporary) / name)
+                    if afresh and kept.is_dir():
+                        shutil.rmtree(kept)
                     if not kept.is_dir():  # or another run has made it meanwhile
                         (Path(temporary) / name).rename(kept)
                 self.seconds_spent[name] = time.perf_counter() - started

@@ -8,17 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from fdo import bolt
 from fdo.compilers import Compiler
 from fdo.programs import DRIVERS_DIR, Program
 from fdo.sources import Sources, package_sources
 from fdo.store import Ingredient, Store, digest
-from measure import Bench, CannotMeasure, Command, find_program
+from measure import Bench, CannotMeasure, Command
 
-KEEP_RELOCATIONS = "-Wl,-q"  # for BOLT; the code is the same
-BOLT_OPTIONS = (
-    "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold",
-)  # fmt: skip
 PROFILE_PATH = "{profile}"
+PRODUCTION = ("--fdo=lookahead", "--overhead", "0.74")
 
 
 class CompilerProfile(NamedTuple):
@@ -82,7 +80,7 @@ class Subject:
 
     def build(self, name: str, flags: Sequence[str] = (), profiles: Sequence[Path] = ()) -> Path:
         """The executable. `profiles` are the files that the flags name."""
-        flags = [*self.compiler.flags, KEEP_RELOCATIONS, *flags]
+        flags = [*self.compiler.flags, bolt.KEEP_RELOCATIONS, *flags]
 
         def make(folder: Path) -> None:
             folder.mkdir()
@@ -95,14 +93,14 @@ class Subject:
     def baseline(self) -> Path:
         return self.build("O2")
 
-    def record(self, name: str, binary: Path, option: str, input_name: str) -> Path:
+    def record(self, name: str, binary: Path, options: Sequence[str], input_name: str) -> Path:
         """Outlives changes to Hotline, so that tuning compares like with like."""
 
         def make(output: Path) -> None:
-            command: Command = [self.bench.hotline, "record", option, "-o", output]
+            command: Command = [self.bench.hotline, "record", *options, "-o", output]
             self.summary_path(name).write_text(self.bench.said([*command, binary, input_name]))
 
-        ingredients: list[Ingredient] = [binary.parent, option, input_name]
+        ingredients: list[Ingredient] = [binary.parent, *options, input_name]
         return self.store.get(f"{name}.data", ingredients, make, self.afresh)
 
     def summary_path(self, name: str) -> Path:
@@ -110,24 +108,22 @@ class Subject:
         return self.store.directory / f"{name}.summary"
 
     def training(self, how: str) -> Path:
-        input_name = "long" if how == "lookahead" else "training"
-        return self.record(how, self.baseline(), f"--fdo={how}", input_name)
+        if how == "lookahead":
+            return self.record(how, self.baseline(), PRODUCTION, "long")
+        return self.record(how, self.baseline(), [f"--fdo={how}"], "training")
 
     def simulation(self) -> Path:
-        return self.record("exact", self.baseline(), "--cache=sim", "short")
+        return self.record("exact", self.baseline(), ["--cache=sim"], "short")
 
     def fdo_command(self, recording: Path, *options: str | Path) -> Command:
         module = self.hot_module(self.baseline())
         return [self.bench.hotline, "fdo", recording, "--binary", module, *options]
 
-    def convert(self, recording: Path, binary: Path, *options: str) -> CompilerProfile:
+    def convert(self, recording: Path, *options: str) -> CompilerProfile:
         """Is never kept: that is quick, and it is what changes."""
         with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
             output = Path(folder).resolve() / "profile"
-            module = self.hot_module(binary)
-            command: Command = [self.bench.hotline, "fdo", recording, "--binary", module, *options]
-            target: Command = ["--format", self.compiler.profile_format, "-o", output]
-            said = self.bench.said([*command, *target])
+            said = self.bench.said([self.bench.hotline, "fdo", recording, *options, "-o", output])
             advice = shlex.split(said.partition("rebuild with:")[2].partition("\n")[0])
             if not advice:
                 raise CannotMeasure(f"hotline fdo advised no options:\n{said}")
@@ -146,18 +142,16 @@ class Subject:
         return self.build(name, [*advised, *flags], [path])
 
     def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
-        return self.build_from_profile(name, self.convert(recording, self.baseline(), *options))
+        return self.build_from_profile(name, self.convert(recording, *options))
 
-    def build_from_probes(self, name: str) -> Path:
-        """By look-ahead. A compiler that has no pseudo-probes counts by line."""
-        compiler = self.compiler
-        if not compiler.probe_flags:
-            return self.build_from_recording("lines", self.training("lookahead"))
-        probed = self.build("probed", compiler.probe_flags)
-        recording = self.record("probed", probed, "--fdo=lookahead", "long")
-        return self.build_from_profile(name, self.convert(recording, probed), compiler.probe_flags)
+    def build_as_advised(self, name: str, record_options: Sequence[str], input_name: str) -> Path:
+        """A compiler that has no pseudo-probes counts by line."""
+        flags = self.compiler.probe_flags
+        binary = self.build("probed", flags) if flags else self.baseline()
+        recording = self.record(f"{name}-training", binary, record_options, input_name)
+        return self.build_from_profile(name, self.convert(recording), flags)
 
-    def build_from_instrumented_run(self, name: str) -> Path:
+    def build_from_instrumented_run(self, name: str, flags: Sequence[str] = ()) -> Path:
         counts = self.store.directory / "counts"
         counting = self.build("counting", self.compiler.counting_flags(counts))
 
@@ -166,16 +160,15 @@ class Subject:
             self.compiler.collect_counts(self.bench, [counting, "training"], folder)
 
         self.store.get(counts.name, [counting.parent], collect)
-        return self.build(name, self.compiler.counts_flags(counts), [counts])
+        return self.build(name, [*self.compiler.counts_flags(counts), *flags], [counts])
 
-    def bolt(self, name: str, binary: Path, options: Command) -> Path:
+    def _rewrite(self, name: str, binary: Path, options: Command) -> Path:
         """A copy of the build, whose hot module has been through BOLT."""
-        bolt = find_program("/usr/lib/llvm-19/bin/llvm-bolt", "llvm-bolt")
 
         def make(folder: Path) -> None:
             shutil.copytree(binary.parent, folder)
             output = self.hot_module(folder / binary.name)
-            self.bench.run([bolt, self.hot_module(binary), *options, "-o", output])
+            bolt.rewrite(self.bench, self.hot_module(binary), options, output)
 
         return self.store.get(name, [binary.parent, *options], make) / binary.name
 
@@ -184,4 +177,30 @@ class Subject:
         counts = self.store.directory / f"{name}.fdata"
         options: Command = ["--binary", self.hot_module(binary), "--format", "bolt", "-o", counts]
         self.bench.run([self.bench.hotline, "fdo", recording, *options])
-        return self.bolt(name, binary, ["-data", counts, *BOLT_OPTIONS])
+        return self._rewrite(name, binary, ["-data", counts, *bolt.LAYOUT_OPTIONS])
+
+    def rearrange_by_instrumenting(self, name: str, binary: Path) -> Path:
+        """With BOLT, from the exact counts of its own instrumentation."""
+
+        def count(output: Path) -> None:
+            options = "-instrument", f"-instrumentation-file={output.name}"
+            counting = self._rewrite(f"{name}-counting", binary, options)
+            self.bench.run(["env", "-C", output.parent, counting, "training"])
+
+        counts = self.store.get(f"{name}.fdata", [binary.parent], count)
+        return self._rewrite(name, binary, ["-data", counts, *bolt.LAYOUT_OPTIONS])
+
+    def optimize(self, name: str) -> Path:
+        """What `hotline optimize` leaves in place. Outlives changes to Hotline, as a recording."""
+        commands = (
+            "--build", f'CFLAGS="-O2 $HOTLINE_FLAGS" sh {shlex.quote(str(self._build_script))}',
+            "--train", f"./{self.program.name} training",
+        )  # fmt: skip
+
+        def make(folder: Path) -> None:
+            folder.mkdir()
+            said = self.bench.said(["env", "-C", folder, self.bench.hotline, "optimize", *commands])
+            self.summary_path(name).write_text(said)
+
+        ingredients = self._source_digest, *commands
+        return self.store.get(name, ingredients, make, self.afresh) / self.program.name

@@ -1,10 +1,10 @@
 """The builds that are timed against one another."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from fdo.subject import Subject
+from fdo.subject import PRODUCTION, Subject
 
 
 @dataclass(frozen=True)
@@ -12,8 +12,8 @@ class Variant:
     name: str
     label: str
     build: Callable[[Subject, str], Path]  # is given the name, for the files that it makes
-    least_share_percent: float | None = None  # of the instrumented gain
-    target_compiler: str | None = None  # the only one that this holds for
+    # Of the instrumented gain, by the compiler's profile format.
+    least_share_percent: Mapping[str, float] = field(default_factory=dict, hash=False)
 
 
 def baseline(subject: Subject, _name: str) -> Path:
@@ -22,7 +22,7 @@ def baseline(subject: Subject, _name: str) -> Path:
 
 def empty_profile(subject: Subject, name: str) -> Path:
     """Shows what the options that come with a profile do by themselves."""
-    real = subject.convert(subject.training("samples"), subject.baseline())
+    real = subject.convert(subject.training("samples"))
     return subject.build_from_profile(name, real._replace(content=subject.compiler.empty_profile))
 
 
@@ -35,25 +35,45 @@ def bolted(subject: Subject, name: str) -> Path:
     return subject.rearrange(name, subject.baseline(), subject.training("lookahead"))
 
 
+def at_production_cost(subject: Subject, name: str) -> Path:
+    return subject.build_as_advised(name, PRODUCTION, "long")
+
+
+def profile_alone(subject: Subject, name: str) -> Path:
+    """With no options, from the run that trains the instrumented build."""
+    return subject.build_as_advised(name, ("--fdo",), "training")
+
+
 def rebuilt_and_bolted(subject: Subject, name: str) -> Path:
     rebuilt = LOOKAHEAD.build(subject, LOOKAHEAD.name)
-    return subject.rearrange(
-        name, rebuilt, subject.record("rebuilt", rebuilt, "--fdo=lookahead", "long")
-    )
+    return subject.rearrange(name, rebuilt, subject.record("rebuilt", rebuilt, PRODUCTION, "long"))
 
 
-LOOKAHEAD = Variant("lookahead", "look-ahead", Subject.build_from_probes, 90, "clang")
+def instrumented_and_bolted(subject: Subject, name: str) -> Path:
+    flags = subject.compiler.bolt_flags
+    built = subject.build_from_instrumented_run(f"{name}-input" if flags else "instrumented", flags)
+    return subject.rearrange_by_instrumenting(name, built)
+
+
 BASELINE = Variant("O2", "-O2", baseline)
 INSTRUMENTED = Variant("instrumented", "instrumented PGO", Subject.build_from_instrumented_run)
+LOOKAHEAD = Variant("lookahead", "production", at_production_cost, {"llvm": 90})
+# What a user chooses between.
+MAIN_VARIANTS = (
+    LOOKAHEAD,
+    Variant("profile", "profile alone", profile_alone, {"llvm": 100, "gcc": 80}),
+    Variant("optimize", "optimize", Subject.optimize, {"llvm": 110, "gcc": 100}),
+    INSTRUMENTED,
+    Variant("instrumented-bolt", "PGO, then BOLT", instrumented_and_bolted),
+)
 VARIANTS = (
     BASELINE,
     Variant("noise", "-O2 again", baseline),
     Variant("control", "empty profile", empty_profile),
     Variant("raw", "raw samples", recorded("samples", "--until", "raw")),
-    Variant("hotline", "inferred", recorded("samples"), least_share_percent=60),
-    Variant("lines", "look-ahead, lines", recorded("lookahead")),
-    LOOKAHEAD,
+    Variant("hotline", "inferred", recorded("samples"), {"llvm": 60, "gcc": 60}),
+    Variant("lines", "production, lines", recorded("lookahead")),
     Variant("bolt", "BOLT on -O2", bolted),
-    Variant("both", "look-ahead, BOLT", rebuilt_and_bolted),
-    INSTRUMENTED,
+    Variant("both", "production, BOLT", rebuilt_and_bolted),
+    *MAIN_VARIANTS,
 )
