@@ -1,4 +1,4 @@
-"""What look-ahead costs at the setting for production, how far it gets, and how exact its counts are."""
+"""What look-ahead costs in production, how far it gets, and how exact its counts are."""
 
 import re
 import statistics

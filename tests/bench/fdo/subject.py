@@ -194,7 +194,8 @@ class Subject:
         """What `hotline optimize` leaves in place. Outlives changes to Hotline, as a recording."""
         commands = (
             "--build", f'CFLAGS="-O2 $HOTLINE_FLAGS" sh {shlex.quote(str(self._build_script))}',
-            "--train", f"./{self.program.name} training",
+            # It repeats this as often as it needs to, both to train and to time.
+            "--train", f"./{self.program.name} short",
         )  # fmt: skip
 
         def make(folder: Path) -> None:
