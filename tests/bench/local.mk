@@ -9,5 +9,5 @@ bench: all
 # FDO narrows the run: make bench-fdo FDO='clang duktape hotline'. FDO=--help lists the choices.
 .PHONY: bench-fdo
 bench-fdo: all
-	DEBUGINFOD_URLS= PYTHONPATH='$(abs_srcdir)/tests/bench' python3 -B -m fdo '$(abs_builddir)/hotline' \
-		'$(abs_builddir)/bench-fdo' $(FDO)
+	DEBUGINFOD_URLS= TOOLCHAINS='$(TOOLCHAINS)' PYTHONPATH='$(abs_srcdir)/tests/bench' \
+		python3 -B -m fdo '$(abs_builddir)/hotline' '$(abs_builddir)/bench-fdo' $(FDO)

@@ -1,8 +1,8 @@
 """Measures how much faster real programs get when they are built from Hotline's profiles.
 
 Fails if something could not be measured, or if a build prints another checksum than -O2.
-A missed target is only reported. gcc16 is measured if TOOLCHAINS names a folder in which
-`micromamba create -p ./gcc-16 -c conda-forge gxx_impl_linux-64=16` has installed it.
+A missed target is only reported. gcc16 is measured if it is in the folder that TOOLCHAINS names,
+as for `make check-compilers`.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import print_figure
 from fdo import bursts, gain, inference
-from fdo.compilers import COMPILERS, SYSTEM_COMPILERS, TOOLCHAINS
+from fdo.compilers import COMPILERS, GCC16_PREFIX, SYSTEM_COMPILERS
 from fdo.programs import DUKTAPE, PROGRAMS
 from fdo.subject import Subject
 from fdo.variants import BASELINE, INSTRUMENTED, MAIN_VARIANTS, VARIANTS, Variant
@@ -52,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("a spread needs at least 3 rounds")
     words = " ".join(arguments.names).replace(",", " ").split()
     given = {name for word in words for name in GROUPS.get(word, [word])}
-    if not given.intersection(CHOICES["compilers"]) and not os.environ.get(TOOLCHAINS):
+    if not given.intersection(CHOICES["compilers"]) and not GCC16_PREFIX.exists():
         given.update(compiler.name for compiler in SYSTEM_COMPILERS)
     if unknown := given.difference(*CHOICES.values()):
         parser.error(f"nothing is called '{min(unknown)}'. Choose from\n{listing}")

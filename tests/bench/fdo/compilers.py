@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import Bench, CannotMeasure, Command, find_program
 
-TOOLCHAINS = "TOOLCHAINS"  # the variable that names a folder of conda prefixes
+GCC16_PREFIX = Path(os.environ.get("TOOLCHAINS", "toolchains")).resolve() / "gcc-16"
 
 
 class Compiler(ABC):
@@ -73,10 +73,12 @@ class Gcc16(Gcc):
 
     def driver(self, is_cxx: bool) -> Path:
         name = "g++" if is_cxx else "gcc"
-        folder = os.environ.get(TOOLCHAINS)
-        for path in Path(folder).resolve().glob(f"gcc-16/bin/*-gnu-{name}") if folder else ():
-            return path
-        raise CannotMeasure(f"{TOOLCHAINS} must name a folder that has conda-forge's gcc-16 in it")
+        if driver := next(GCC16_PREFIX.glob(f"bin/*-gnu-{name}"), None):
+            return driver
+        raise CannotMeasure(
+            f"GCC 16 is missing: micromamba create -p {GCC16_PREFIX} -c conda-forge "
+            "gxx_impl_linux-64=16"
+        )
 
 
 class Clang(Compiler):
