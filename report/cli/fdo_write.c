@@ -211,6 +211,8 @@ static struct hotline_recipe choose_recipe(const struct fdo_write_job *job)
     };
     if (job->source && hotline_has_unique_names(job->source->root))
         recipe.traits |= HOTLINE_RECIPE_UNIQUE_NAMES;
+    if (hotline_bolt_can_bind_now(hotline_symbolizer_binary(job->module->symbolizer)))
+        recipe.traits |= HOTLINE_RECIPE_BINDABLE;
     if (job->target.format == HOTLINE_FDO_BOLT)
         recipe.unmovable = hotline_bolt_unmovable_functions(job->module->symbolizer);
     if (job->target.format == HOTLINE_FDO_GCC)

@@ -178,3 +178,14 @@ const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symboliz
     list_relocated_labels(symbolizer, elf_getdata(section->handle, NULL), names, list);
     return list->len ? hotline_intern(list->str) : NULL;
 }
+
+bool hotline_bolt_can_bind_now(const struct hotline_elf *binary)
+{
+    const struct hotline_section *section = hotline_elf_section(binary, ".dynamic");
+    Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+        if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & (DF_1_NOW | DF_1_PIE))
+            return binary->header.e_machine == EM_X86_64;
+    return false;
+}

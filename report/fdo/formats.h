@@ -3,6 +3,7 @@
 #define HOTLINE_FDO_FORMATS_H
 
 #include "fdo/source_profile.h"
+#include "symbol/elf_file.h"
 
 #include <stdio.h>
 
@@ -21,6 +22,11 @@ void hotline_bolt_write(const struct hotline_counts *counts, struct hotline_symb
  * code. BOLT 19 refuses to move them, and earlier releases break them. The result is interned:
  * patterns for -skip-funcs, which need no quotes in a shell. NULL if there are none. */
 const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symbolizer);
+
+/* Whether BOLT may let calls bypass the PLT, which ends lazy binding. It needs an entry of flags to
+ * mark that in. A library that binds lazily may rely on it, for symbols that come later or never.
+ */
+bool hotline_bolt_can_bind_now(const struct hotline_elf *binary);
 
 /* llvm-profgen's unsymbolized profile, with ELF addresses. */
 void hotline_ranges_write(const struct hotline_counts *counts, FILE *stream);

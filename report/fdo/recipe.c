@@ -59,8 +59,10 @@ static const struct recipe_row {
     {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-data=" PROFILE " -reorder-blocks=ext-tsp"},
     {HOTLINE_TOOL_BOLT, REBUILD, "-reorder-functions=cdsort", .needs = HOTLINE_RECIPE_RELOCATIONS},
     {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-split-functions -split-all-cold"},
-    /* Without it, BOLT drops the debug information. */
-    {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-update-debug-sections"},
+    {HOTLINE_TOOL_BOLT, REBUILD, "-plt=hot",
+     .needs = HOTLINE_RECIPE_RELOCATIONS | HOTLINE_RECIPE_BINDABLE},
+    /* Or BOLT drops the debug information, and pads the file with up to 6 MiB. */
+    {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-update-debug-sections -no-huge-pages"},
 
     {HOTLINE_TOOL_RUSTC, BOTH, .flags = "-Cdebuginfo=1 -Zdebug-info-for-profiling"},
     {HOTLINE_TOOL_RUSTC, REBUILD, .flags = "-Zprofile-sample-use=" PROFILE},

@@ -30,6 +30,7 @@ enum hotline_recipe_trait {
     HOTLINE_RECIPE_RELOCATIONS = 1 << 2,  /* the binary has kept them */
     HOTLINE_RECIPE_UNIQUE_NAMES = 1 << 3, /* static functions have a hash of their path */
     HOTLINE_RECIPE_AFTER_GCC = 1 << 4,    /* GCC makes the binary for BOLT */
+    HOTLINE_RECIPE_BINDABLE = 1 << 5,     /* all its imports can be bound at start-up */
 };
 
 struct hotline_recipe {

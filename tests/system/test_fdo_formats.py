@@ -13,6 +13,7 @@ from fdo_formats import (
 TENTH = offset("/* a tenth */", "/* choose */")
 NINE_TENTHS = offset("/* nine tenths */", "/* choose */")
 GCC_FLAGS = ("-funswitch-loops", "-Wl,-q")
+SHAPES = harness.WORKLOADS / "inference" / "shapes.cc"
 LLVM_19 = "/usr/lib/llvm-19/bin/"
 
 
@@ -272,8 +273,7 @@ class Bolt(FdoCase):
 
     def test_computed_gotos_exceptions_and_lines_survive(self):
         harness.require(LLVM_19 + "llvm-bolt")
-        source = harness.WORKLOADS / "inference" / "shapes.cc"
-        binary, recording = self.simulate(source, "g++", "-fPIE", "-pie", "-Wl,-q")
+        binary, recording = self.simulate(SHAPES, "g++", "-fPIE", "-pie", "-Wl,-q")
         shutil.copy(binary, self.dir / "app")
         _, *arguments = advised(self.convert("app", recording, "bolt"))
         self.assertRegex(arguments[-1], r"^-skip-funcs=\w*interprets\w*$")
@@ -282,6 +282,18 @@ class Bolt(FdoCase):
         symbols = self.run_command("nm", "app.bolt").stdout
         main = re.search(r"(?m)^(\w+) T main$", symbols)[1]
         self.assertIn("shapes.cc:", self.run_command("addr2line", "-e", "app.bolt", main).stdout)
+
+    def test_only_what_can_be_bound_at_once_bypasses_the_plt(self):
+        harness.require(LLVM_19 + "llvm-bolt")
+        for flags, bypasses in (("-fPIE", "-pie"), True), (("-no-pie", "-Wl,-z,lazy"), False):
+            with self.subTest(flags):
+                binary, recording = self.simulate(SHAPES, "g++", *flags, "-Wl,-q")
+                shutil.copy(binary, self.dir / "app")
+                _, *arguments = advised(self.convert("app", recording, "bolt"))
+                self.run_command(LLVM_19 + "llvm-bolt", *arguments)
+                self.run_command("./app.bolt")
+                dynamic = self.run_command("readelf", "-d", "app.bolt").stdout
+                self.assertEqual("NOW" in dynamic, bypasses)
 
     def test_without_edges_bolt_takes_the_blocks(self):
         log = self.optimize("--until", "blocks")
