@@ -222,6 +222,7 @@ liboptimize_la_SOURCES = \
 	report/optimize/candidate.c report/optimize/candidate.h \
 	report/optimize/compiler_calls.c report/optimize/compiler_calls.h \
 	report/optimize/files.c report/optimize/files.h \
+	report/optimize/job.h \
 	report/optimize/kept_folder.c report/optimize/kept_folder.h \
 	report/optimize/optimize.c report/optimize/optimize.h \
 	report/optimize/process.c report/optimize/process.h \

@@ -55,7 +55,7 @@ static struct hotline_recorded_module *find_or_add(GArray *all,
     for (guint i = 0; i < all->len; i++) {
         struct hotline_recorded_module *one =
             &g_array_index(all, struct hotline_recorded_module, i);
-        if (one->module->identity == module->identity)
+        if (strcmp(one->module->identity, module->identity) == 0)
             return one;
     }
     const struct hotline_recorded_module added = {module, 0, is_system(module->path)};

@@ -92,7 +92,7 @@ static char **environment_for(const struct hotline_optimize_job *job,
 /* A first guess, which saves most builds with defaults an attempt. */
 static void assume_default_level(struct hotline_optimize_job *job)
 {
-    const char *level = hotline_compiler_calls_count(job->plain_calls, "")
+    const char *level = hotline_compiler_calls_count(job->plain_calls, NULL)
                             ? hotline_compiler_calls_level(job->plain_calls)
                             : "-O2";
     for (enum hotline_flags_variable i = 0; level && i < HOTLINE_LDFLAGS; i++)
@@ -137,13 +137,16 @@ void hotline_build_say_flags_ignored(void)
                 "--build 'rm -rf build && cmake -B build ... && cmake --build build'");
 }
 
-/* The flag with the profile's path, if there is one, also shows up a cache of earlier flags. */
+/* Goes by a flag that the build is unlikely to have of its own, or from an earlier configuration.
+ */
 static bool ignores_flags(GHashTable *calls, const struct hotline_candidate *candidate)
 {
     const char *telling = candidate->flags[0];
-    for (char **flag = candidate->flags; *flag && candidate->profile; flag++)
-        telling = strstr(*flag, candidate->profile) ? *flag : telling;
-    const unsigned all = hotline_compiler_calls_count(calls, "");
+    for (char **flag = candidate->flags; *flag; flag++)
+        if (candidate->profile ? strstr(*flag, candidate->profile) != NULL
+                               : g_str_has_prefix(*flag, "-f"))
+            telling = *flag;
+    const unsigned all = hotline_compiler_calls_count(calls, NULL);
     const unsigned reached = hotline_compiler_calls_count(calls, telling);
     if (candidate->profile && reached && reached < all)
         hotline_say("warning: %u of %u calls of the compiler did not get the flags", all - reached,

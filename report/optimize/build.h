@@ -2,7 +2,7 @@
 #ifndef HOTLINE_OPTIMIZE_BUILD_H
 #define HOTLINE_OPTIMIZE_BUILD_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 extern const char *const hotline_flags_variable_names[HOTLINE_FLAGS_VARIABLES];
 

@@ -2,7 +2,7 @@
 #ifndef HOTLINE_OPTIMIZE_CANDIDATE_H
 #define HOTLINE_OPTIMIZE_CANDIDATE_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 struct hotline_candidate *hotline_candidate_create(const struct hotline_optimize_job *job,
                                                    const char *name);

@@ -104,8 +104,12 @@ static const char *last_with_prefix(const GPtrArray *options, const char *prefix
     return NULL;
 }
 
-/* For each call that compiles, its last such argument or NULL. */
-static GPtrArray *list_last(GHashTable *calls, const char *prefix)
+static bool holds(GPtrArray *options, const char *option)
+{
+    return g_ptr_array_find_with_equal_func(options, option, g_str_equal, NULL);
+}
+
+static GPtrArray *list_compiling(GHashTable *calls)
 {
     GPtrArray *found = g_ptr_array_new();
     GHashTableIter each;
@@ -113,28 +117,37 @@ static GPtrArray *list_last(GHashTable *calls, const char *prefix)
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct compiler_call *call = value;
         if (call->variable != HOTLINE_LDFLAGS)
-            g_ptr_array_add(found, (void *)last_with_prefix(call->options, prefix));
+            g_ptr_array_add(found, call->options);
     }
     return found;
 }
 
-unsigned hotline_compiler_calls_count(GHashTable *calls, const char *prefix)
+/* NULL for a call with none. */
+static GPtrArray *list_levels(GHashTable *calls)
 {
-    g_autoptr(GPtrArray) found = list_last(calls, prefix);
+    GPtrArray *levels = list_compiling(calls);
+    for (guint i = 0; i < levels->len; i++)
+        levels->pdata[i] = (void *)last_with_prefix(levels->pdata[i], "-O");
+    return levels;
+}
+
+unsigned hotline_compiler_calls_count(GHashTable *calls, const char *option)
+{
+    g_autoptr(GPtrArray) compiling = list_compiling(calls);
     unsigned count = 0;
-    for (guint i = 0; i < found->len; i++)
-        count += !*prefix || found->pdata[i];
+    for (guint i = 0; i < compiling->len; i++)
+        count += !option || holds(compiling->pdata[i], option);
     return count;
 }
 
-bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *prefix)
+bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *option)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, calls);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct compiler_call *call = value;
         if (call->variable == HOTLINE_LDFLAGS && last_with_prefix(call->options, "-flto") &&
-            !last_with_prefix(call->options, "-c") && !last_with_prefix(call->options, prefix))
+            !holds(call->options, "-c") && !holds(call->options, option))
             return true;
     }
     return false;
@@ -142,7 +155,7 @@ bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *pref
 
 bool hotline_compiler_calls_optimize(GHashTable *calls)
 {
-    g_autoptr(GPtrArray) levels = list_last(calls, "-O");
+    g_autoptr(GPtrArray) levels = list_levels(calls);
     for (guint i = 0; i < levels->len; i++)
         if (levels->pdata[i] && strcmp(levels->pdata[i], "-O0") != 0)
             return true;
@@ -151,16 +164,11 @@ bool hotline_compiler_calls_optimize(GHashTable *calls)
 
 const char *hotline_compiler_calls_level(GHashTable *calls)
 {
-    g_autoptr(GPtrArray) levels = list_last(calls, "-O");
+    g_autoptr(GPtrArray) levels = list_levels(calls);
     for (guint i = 1; i < levels->len; i++)
         if (g_strcmp0(levels->pdata[0], levels->pdata[i]) != 0)
             return NULL;
     return levels->len ? levels->pdata[0] : NULL;
-}
-
-static bool holds(GPtrArray *options, const char *option)
-{
-    return g_ptr_array_find_with_equal_func(options, option, g_str_equal, NULL);
 }
 
 static bool belongs_in(enum hotline_flags_variable variable, const struct compiler_call *call,

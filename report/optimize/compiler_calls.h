@@ -24,11 +24,11 @@ GHashTable *hotline_compiler_calls_create(void);
 /* For hotline_launch. Ignores other programs, and the tests that configure a build. */
 void hotline_compiler_calls_watch(char **argv, void *calls);
 
-/* How many calls that compile have an argument with this prefix. */
-unsigned hotline_compiler_calls_count(GHashTable *calls, const char *prefix);
+/* How many calls that compile have this option, or with NULL, how many there are. */
+unsigned hotline_compiler_calls_count(GHashTable *calls, const char *option);
 
-/* Whether some call that links with LTO has none. */
-bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *prefix);
+/* Whether some call that links with LTO lacks it. */
+bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *option);
 
 bool hotline_compiler_calls_optimize(GHashTable *calls);
 

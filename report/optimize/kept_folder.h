@@ -4,7 +4,7 @@
 #ifndef HOTLINE_OPTIMIZE_KEPT_FOLDER_H
 #define HOTLINE_OPTIMIZE_KEPT_FOLDER_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 bool hotline_kept_folder_create(struct hotline_optimize_job *job);
 

@@ -86,7 +86,7 @@ static bool prepare_plain(struct hotline_optimize_job *job)
     hotline_say("building as it stands");
     if (!hotline_build(job, job->plain) || !hotline_kept_folder_choose_for_profiles(job))
         return false;
-    if (hotline_compiler_calls_count(job->plain_calls, "") &&
+    if (hotline_compiler_calls_count(job->plain_calls, NULL) &&
         !hotline_compiler_calls_optimize(job->plain_calls)) {
         hotline_say("the build is not optimized, so a profile cannot help it; add -O2, or "
                     "-DCMAKE_BUILD_TYPE=Release for CMake, or --buildtype=release for Meson");

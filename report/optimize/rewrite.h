@@ -2,7 +2,7 @@
 #ifndef HOTLINE_OPTIMIZE_REWRITE_H
 #define HOTLINE_OPTIMIZE_REWRITE_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 /* The path of a BOLT that can be trusted, which the caller frees. Otherwise says why not. */
 char *hotline_rewrite_find_bolt(const char *scratch);

@@ -2,7 +2,7 @@
 #ifndef HOTLINE_OPTIMIZE_TIMING_H
 #define HOTLINE_OPTIMIZE_TIMING_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 /* Gives each candidate that is not rejected a speed-up, and finds the best of them, or NULL. */
 bool hotline_timing_select(struct hotline_optimize_job *job, struct hotline_candidate **best);

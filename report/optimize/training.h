@@ -2,7 +2,7 @@
 #ifndef HOTLINE_OPTIMIZE_TRAINING_H
 #define HOTLINE_OPTIMIZE_TRAINING_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 
 struct hotline_training {
     struct hotline_recordings recordings;

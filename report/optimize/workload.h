@@ -3,7 +3,7 @@
 #ifndef HOTLINE_OPTIMIZE_WORKLOAD_H
 #define HOTLINE_OPTIMIZE_WORKLOAD_H
 
-#include "optimize/optimize.h"
+#include "optimize/job.h"
 #include "optimize/process.h"
 
 /* The first run of the plain build, which is in place. Says why if it fails. */
