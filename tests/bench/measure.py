@@ -71,7 +71,8 @@ class Bench:
             cwd=self.scratch, env=environment, check=False,
         )  # fmt: skip
         if result.returncode != 0:
-            raise CannotMeasure(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
+            reason = result.stderr or result.stdout
+            raise CannotMeasure(f"{' '.join(map(str, command))} failed:\n{reason}")
         return result.stdout
 
     def said(self, command: Command) -> str:

@@ -64,6 +64,7 @@ def gains(
     subjects: Sequence[Subject], variants: Sequence[Variant], rounds: int, jobs: int
 ) -> Iterator[Figure]:
     compiler = subjects[0].compiler
+    variants = [each for each in variants if each.only_format in (None, compiler.profile_format)]
     print(
         f"\n{compiler.name}, {'held out' if subjects[0].program.is_held_out else 'tuned on'}: "
         f"speed-up over -O2 in %, as the median of {rounds} paired CPU times "

@@ -17,6 +17,7 @@ from measure import Bench, CannotMeasure, Command
 
 PROFILE_PATH = "{profile}"
 PRODUCTION = ("--fdo=lookahead", "--overhead", "0.74")
+NOTES_FLAGS = ("-ftest-coverage", "-fno-partial-inlining", "--param=profile-func-internal-id=1")
 
 
 class CompilerProfile(NamedTuple):
@@ -78,17 +79,19 @@ class Subject:
     def hot_module(self, executable: Path) -> Path:
         return executable.with_name(self.program.library or executable.name)
 
+    def _all_flags(self, flags: Sequence[str]) -> list[str]:
+        return [*self.compiler.flags, bolt.KEEP_RELOCATIONS, *flags]
+
+    def _build_in(self, folder: Path, flags: Sequence[str]) -> None:
+        folder.mkdir(exist_ok=True)
+        variable = f"CFLAGS={' '.join(self._all_flags(flags))}"
+        self.bench.run(["env", "-C", folder, variable, "sh", self._build_script])
+
     def build(self, name: str, flags: Sequence[str] = (), profiles: Sequence[Path] = ()) -> Path:
         """The executable. `profiles` are the files that the flags name."""
-        flags = [*self.compiler.flags, bolt.KEEP_RELOCATIONS, *flags]
-
-        def make(folder: Path) -> None:
-            folder.mkdir()
-            variable = f"CFLAGS={' '.join(flags)}"
-            self.bench.run(["env", "-C", folder, variable, "sh", self._build_script])
-
-        ingredients: list[Ingredient] = [self._source_digest, *flags, *profiles]
-        return self.store.get(name, ingredients, make) / self.program.name
+        ingredients: list[Ingredient] = [self._source_digest, *self._all_flags(flags), *profiles]
+        folder = self.store.get(name, ingredients, lambda folder: self._build_in(folder, flags))
+        return folder / self.program.name
 
     def baseline(self) -> Path:
         return self.build("O2")
@@ -119,14 +122,20 @@ class Subject:
         module = self.hot_module(self.baseline())
         return [self.bench.hotline, "fdo", recording, "--binary", module, *options]
 
-    def convert(self, recording: Path, *options: str) -> CompilerProfile:
+    def _advice(self, recording: Path, binary: Path, *options: str | Path) -> list[str]:
+        """Runs `hotline fdo`, and returns the flags that it says to rebuild with."""
+        module = self.hot_module(binary)
+        said = self.bench.said([self.bench.hotline, "fdo", recording, "--binary", module, *options])
+        if advice := shlex.split(said.partition("rebuild with:")[2].partition("\n")[0]):
+            return advice
+        raise CannotMeasure(f"hotline fdo advised no options:\n{said}")
+
+    def convert(self, recording: Path, binary: Path, *options: str) -> CompilerProfile:
         """Is never kept: that is quick, and it is what changes."""
         with tempfile.TemporaryDirectory(dir=self.store.directory) as folder:
             output = Path(folder).resolve() / "profile"
-            said = self.bench.said([self.bench.hotline, "fdo", recording, *options, "-o", output])
-            advice = shlex.split(said.partition("rebuild with:")[2].partition("\n")[0])
-            if not advice:
-                raise CannotMeasure(f"hotline fdo advised no options:\n{said}")
+            target: Command = ["--format", self.compiler.profile_format, "-o", output]
+            advice = self._advice(recording, binary, *options, *target)
             flags = tuple(word.replace(str(output), PROFILE_PATH) for word in advice)
             return CompilerProfile(output.read_bytes(), flags)
 
@@ -142,14 +151,28 @@ class Subject:
         return self.build(name, [*advised, *flags], [path])
 
     def build_from_recording(self, name: str, recording: Path, *options: str) -> Path:
-        return self.build_from_profile(name, self.convert(recording, *options))
+        return self.build_from_profile(name, self.convert(recording, self.baseline(), *options))
 
     def build_as_advised(self, name: str, record_options: Sequence[str], input_name: str) -> Path:
         """A compiler that has no pseudo-probes counts by line."""
         flags = self.compiler.probe_flags
         binary = self.build("probed", flags) if flags else self.baseline()
         recording = self.record(f"{name}-training", binary, record_options, input_name)
-        return self.build_from_profile(name, self.convert(recording), flags)
+        return self.build_from_profile(name, self.convert(recording, binary), flags)
+
+    def build_from_notes(self, name: str) -> Path:
+        """By GCC's flow graphs, which tie the counts to the folder of the recorded build."""
+
+        def make(folder: Path) -> None:
+            binary, recording = folder / self.program.name, folder / "training.data"
+            self._build_in(folder, NOTES_FLAGS)
+            command: Command = [self.bench.hotline, "record", "--fdo", "-o", recording]
+            self.summary_path(name).write_text(self.bench.said([*command, binary, "training"]))
+            advice = self._advice(recording, binary, "--format", "gcda", "-o", folder / "counts")
+            self._build_in(folder, advice)
+
+        ingredients = self._source_digest, *NOTES_FLAGS
+        return self.store.get(name, ingredients, make, self.afresh) / self.program.name
 
     def build_from_instrumented_run(self, name: str, flags: Sequence[str] = ()) -> Path:
         counts = self.store.directory / "counts"
@@ -172,12 +195,17 @@ class Subject:
 
         return self.store.get(name, [binary.parent, *options], make) / binary.name
 
+    def _lay_out(self, name: str, binary: Path, counts: Path) -> Path:
+        # To bypass the PLT, BOLT needs a dynamic flag that only executables have by default.
+        plt = () if self.program.library else ("-plt=hot",)
+        return self._rewrite(name, binary, ["-data", counts, *bolt.LAYOUT_OPTIONS, *plt])
+
     def rearrange(self, name: str, binary: Path, recording: Path) -> Path:
         """With BOLT, from a recording of that binary."""
         counts = self.store.directory / f"{name}.fdata"
         options: Command = ["--binary", self.hot_module(binary), "--format", "bolt", "-o", counts]
         self.bench.run([self.bench.hotline, "fdo", recording, *options])
-        return self._rewrite(name, binary, ["-data", counts, *bolt.LAYOUT_OPTIONS])
+        return self._lay_out(name, binary, counts)
 
     def rearrange_by_instrumenting(self, name: str, binary: Path) -> Path:
         """With BOLT, from the exact counts of its own instrumentation."""
@@ -188,7 +216,7 @@ class Subject:
             self.bench.run(["env", "-C", output.parent, counting, "training"])
 
         counts = self.store.get(f"{name}.fdata", [binary.parent], count)
-        return self._rewrite(name, binary, ["-data", counts, *bolt.LAYOUT_OPTIONS])
+        return self._lay_out(name, binary, counts)
 
     def optimize(self, name: str) -> Path:
         """What `hotline optimize` leaves in place. Outlives changes to Hotline, as a recording."""

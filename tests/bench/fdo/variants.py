@@ -14,6 +14,7 @@ class Variant:
     build: Callable[[Subject, str], Path]  # is given the name, for the files that it makes
     # Of the instrumented gain, by the compiler's profile format.
     least_share_percent: Mapping[str, float] = field(default_factory=dict, hash=False)
+    only_format: str | None = None  # if other compilers have no such build
 
 
 def baseline(subject: Subject, _name: str) -> Path:
@@ -22,7 +23,7 @@ def baseline(subject: Subject, _name: str) -> Path:
 
 def empty_profile(subject: Subject, name: str) -> Path:
     """Shows what the options that come with a profile do by themselves."""
-    real = subject.convert(subject.training("samples"))
+    real = subject.convert(subject.training("samples"), subject.baseline())
     return subject.build_from_profile(name, real._replace(content=subject.compiler.empty_profile))
 
 
@@ -62,6 +63,7 @@ LOOKAHEAD = Variant("lookahead", "production", at_production_cost, {"llvm": 90})
 MAIN_VARIANTS = (
     LOOKAHEAD,
     Variant("profile", "profile alone", profile_alone, {"llvm": 100, "gcc": 80}),
+    Variant("notes", "profile, .gcno", Subject.build_from_notes, {"gcc": 80}, only_format="gcc"),
     Variant("optimize", "optimize", Subject.optimize, {"llvm": 110, "gcc": 100}),
     INSTRUMENTED,
     Variant("instrumented-bolt", "PGO, then BOLT", instrumented_and_bolted),
