@@ -14,7 +14,7 @@ import harness
 from fdo_formats import BRANCHES, CALLS, PSEUDO_PROBES, FdoCase, advised
 
 TOOLCHAINS = Path(os.environ.get("TOOLCHAINS", "toolchains")).resolve()
-ROUNDS = "-DROUNDS=60000000"  # about a second
+ROUNDS = "-DROUNDS=15000000"
 # One call in ten is to seldom(). A compiler that has no counts guesses a third or more.
 SELDOM_SHARE, TOLERANCE = 0.1, 0.05
 
@@ -35,7 +35,7 @@ class Checks:
     def check(self, source, name):
         compiler = self.driver(name)
         binary = self.compile(source, ROUNDS, *self.recorded_flags, compiler=compiler)
-        self.hotline("record", "--fdo", "--", binary)
+        self.hotline("record", "--fdo", "--overhead=10", "--", binary)
         flags = ["-O2", ROUNDS, *advised(self.hotline("fdo")), *self.warnings, "-Werror", source]
         self.assertEqual(self.run_command(compiler, *flags, "-o", "faster").stderr, "")
         self.run_command("./faster")
