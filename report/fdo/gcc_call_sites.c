@@ -130,3 +130,29 @@ void hotline_gcc_arrange_call_sites(struct hotline_source_body *root, double hot
             offline_within(&pass, g_tree_node_value(node));
     } while (offlined->len);
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void find_calls(const struct hotline_source_body *root,
+                       const struct hotline_source_body *body, GHashTable *names, GPtrArray *calls)
+{
+    HOTLINE_TREE_EACH (node, body->inlined) {
+        struct hotline_source_body *call = g_tree_node_value(node);
+        const struct hotline_source_body own = {.name = call->name};
+        if (g_hash_table_contains(names, call->name) && !g_tree_lookup(root->inlined, &own) &&
+            total_count(call) > 0)
+            g_ptr_array_add(calls, call);
+        find_calls(root, call, names, calls);
+    }
+}
+
+void hotline_gcc_add_local_functions(struct hotline_source_body *root, GHashTable *names)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    find_calls(root, root, names, calls);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct hotline_source_body *call = calls->pdata[i];
+        struct hotline_source_body *own = hotline_source_body_inlined(root, 0, call->name);
+        hotline_source_body_add(own, call, 1);
+        own->entry_count += entry_count(call);
+    }
+}

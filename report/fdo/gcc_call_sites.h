@@ -1,4 +1,4 @@
-/* Arranges a profile's inlined calls for the reader of GCC 16 and later. */
+/* Arranges a profile's inlined calls for GCC's reader. */
 #ifndef HOTLINE_FDO_GCC_CALL_SITES_H
 #define HOTLINE_FDO_GCC_CALL_SITES_H
 
@@ -7,7 +7,13 @@
 /* With its own counters, GCC takes a count for hot from this fraction of the largest. */
 #define HOTLINE_GCC_HOT_FRACTION 10000
 
-/* `root` holds the functions. `hot_count` is the least that GCC will take for hot. */
+/* For GCC 16 and later. `root` holds the functions. `hot_count` is the least that GCC will take for
+ * hot. */
 void hotline_gcc_arrange_call_sites(struct hotline_source_body *root, double hot_count);
+
+/* Older releases inline a call again only under its mangled name, which DWARF lacks for a local C++
+ * function. They do find a function under its plain name, so this adds one for the calls to each of
+ * `names`, a set of interned strings. */
+void hotline_gcc_add_local_functions(struct hotline_source_body *root, GHashTable *names);
 
 #endif

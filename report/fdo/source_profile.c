@@ -44,9 +44,11 @@ struct source_builder {
     GHashTable *names; /* as the compiler wants them, by the address of the binary's string */
     GHashTable *parts; /* by entry */
     GArray *part_calls;
+    GHashTable *locals; /* the first line of inlined C++ functions without mangled names, by name */
     /* Of the function at hand: */
     struct hotline_source_body *body;
     uint32_t entry_line;
+    bool is_gcc_cxx;
     GHashTable *copies;  /* for each line, an array of hotline_copy */
     GHashTable *markers; /* likewise */
 };
@@ -151,7 +153,21 @@ static const char *inlined_name(struct source_builder *builder, const struct hot
 {
     if (!origin->decl_line)
         return NULL;
-    return spell(builder, origin->linkage_name ? origin->linkage_name : origin->plain_name);
+    const char *name =
+        spell(builder, origin->linkage_name ? origin->linkage_name : origin->plain_name);
+    if (name && builder->is_gcc_cxx && !origin->linkage_name) {
+        void *line = GUINT_TO_POINTER(origin->decl_line), *known;
+        const bool is_shared =
+            g_hash_table_lookup_extended(builder->locals, name, NULL, &known) && known != line;
+        g_hash_table_insert(builder->locals, (char *)name, is_shared ? NULL : line);
+    }
+    return name;
+}
+
+/* Of an entry in `locals`. All lambdas, for one, are called operator(). */
+static gboolean is_shared_name(G_GNUC_UNUSED void *name, void *line, G_GNUC_UNUSED void *context)
+{
+    return !line;
 }
 
 struct counted_place {
@@ -345,6 +361,9 @@ static bool add_function(struct source_builder *builder,
     if (!name || !depth)
         return false;
     builder->entry_line = origins[depth - 1].line;
+    const char *producer =
+        hotline_symbolizer_compilation(builder->symbolizer, function->entry).producer;
+    builder->is_gcc_cxx = producer && g_str_has_prefix(producer, "GNU C++");
     const struct part *part = g_hash_table_lookup(builder->parts, &function->entry);
     builder->body =
         part ? part->body : hotline_source_body_inlined(builder->profile->root, 0, name);
@@ -526,6 +545,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
         .names = g_hash_table_new(NULL, NULL),
         .parts = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_part),
         .part_calls = g_array_new(FALSE, FALSE, sizeof(struct part_call)),
+        .locals = g_hash_table_new(NULL, NULL),
         .markers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
@@ -537,6 +557,8 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
         hotline_gcc_arrange_call_sites(profile->root,
                                        largest_count(profile->root) / HOTLINE_GCC_HOT_FRACTION);
     } else if (dialect.compiler == HOTLINE_COMPILER_GCC) {
+        g_hash_table_foreach_remove(builder.locals, is_shared_name, NULL);
+        hotline_gcc_add_local_functions(profile->root, builder.locals);
         hide_misleading_lines(profile->root);
         HOTLINE_TREE_EACH (node, profile->root->inlined)
             rename_variants(g_tree_node_value(node));
@@ -544,6 +566,7 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
     hotline_source_profile_set_scale(profile, counts->evidence, dialect);
     g_hash_table_unref(builder.names);
     g_hash_table_unref(builder.parts);
+    g_hash_table_unref(builder.locals);
     g_array_unref(builder.part_calls);
     g_hash_table_unref(builder.copies);
     g_hash_table_unref(builder.markers);

@@ -141,6 +141,9 @@ class Gcc(FdoCase):
         self.assertIn(40, counts["_ZN8C4CalledC2Ei"])
         self.assertIn(50, counts["_ZN12_GLOBAL__N_15localEi"])
 
+    def test_a_static_function_in_cxx_keeps_its_counts(self):
+        self.assertLessEqual({10_000, 90_000}, self.counts_in_dump(CALLS, "g++", ())["walk"])
+
     def test_copies_of_a_line_add_up(self):
         line = offset("/* in both copies */", "unswitched: start")
         self.assertEqual(self.profile().functions["unswitched"].count(line), 2000)
