@@ -14,6 +14,7 @@ class Compiler(ABC):
     name: str
     profile_format: str  # for hotline fdo --format
     flags: tuple[str, ...]  # for every build
+    include_flags: tuple[str, ...] = ()
     probe_flags: tuple[str, ...] = ()  # for both builds, to count by pseudo-probes and not by line
     bolt_flags: tuple[str, ...] = ()  # for a build that BOLT will rewrite
     empty_profile: bytes
@@ -64,6 +65,7 @@ class Gcc(Compiler):
 
 class Gcc16(Gcc):
     name = "gcc16"
+    include_flags = ("-idirafter", "/usr/include")  # it has a system root of its own
     # The header of version 3, a summary of zeros, then no files, names, functions or modules.
     empty_profile = (
         struct.pack("=4I6Q", 0x67636461, 3, 0, 0xA8000000, 0, 0, 0, 0, 0, 16)
@@ -77,7 +79,7 @@ class Gcc16(Gcc):
             return driver
         raise CannotMeasure(
             f"GCC 16 is missing: micromamba create -p {GCC16_PREFIX} -c conda-forge "
-            "gxx_impl_linux-64=16"
+            "gxx_impl_linux-64=16 sysroot_linux-64=2.28"
         )
 
 

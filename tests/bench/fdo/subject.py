@@ -53,7 +53,8 @@ class Subject:
     def _compile(self) -> Command:
         own_flags = self.program.flags_by_compiler.get(self.compiler.name, ())
         driver = self.compiler.driver(self.program.is_cxx)
-        return [driver, *self.program.flags, *own_flags, *self._sources.include_flags]
+        include_flags = *self._sources.include_flags, *self.compiler.include_flags
+        return [driver, *self.program.flags, *own_flags, *include_flags]
 
     @cached_property
     def _build_script(self) -> Path:
