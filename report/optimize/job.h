@@ -54,6 +54,7 @@ struct hotline_workload {
     const char *name;
     GPtrArray *behavior;
     double plain_seconds;
+    bool counts_threads; /* which disturbs a run a little */
 };
 
 struct hotline_optimize_job {

@@ -23,7 +23,7 @@ void hotline_optimize_init(struct hotline_optimize_job *job,
     *job = (struct hotline_optimize_job){
         .request = request,
         .programs = g_ptr_array_new_with_free_func(g_free),
-        .training = {request.train, "training", hotline_behavior_create(), 0},
+        .training = {request.train, "training", .behavior = hotline_behavior_create()},
         .candidates = g_ptr_array_new_with_free_func((GDestroyNotify)hotline_candidate_destroy),
     };
     for (size_t i = 0; i < HOTLINE_FLAGS_VARIABLES; i++)
@@ -95,8 +95,8 @@ static bool prepare_plain(struct hotline_optimize_job *job)
     if (!hotline_workload_begin(job, &job->training))
         return false;
     if (job->request.time) {
-        job->timing =
-            (struct hotline_workload){job->request.time, "timing", hotline_behavior_create(), 0};
+        job->timing = (struct hotline_workload){job->request.time, "timing",
+                                                .behavior = hotline_behavior_create()};
         if (!hotline_workload_begin(job, &job->timing))
             return false;
     } else {

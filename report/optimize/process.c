@@ -88,19 +88,46 @@ static void watch_session(const struct hotline_launch *launch, pid_t session)
     }
 }
 
-/* Returns whether any of them still runs. */
-static bool signal_session(pid_t session, int number)
+/* The kernel's letter, or 'X' for what is gone. */
+static char state_of(pid_t pid, const char *stat_name)
 {
-    bool any_runs = false;
+    g_autofree char *stat = read_proc(pid, stat_name, NULL);
+    const char *name_end = stat ? strrchr(stat, ')') : NULL;
+    if (!name_end || !name_end[1])
+        return 'X';
+    return name_end[2];
+}
+
+static void count_threads(pid_t session, struct hotline_outcome *outcome)
+{
+    unsigned running = 0;
     g_autoptr(GArray) pids = list_session(session);
     for (guint i = 0; i < pids->len; i++) {
         const pid_t pid = g_array_index(pids, pid_t, i);
-        g_autofree char *stat = read_proc(pid, "stat", NULL);
-        const char *name_end = stat ? strrchr(stat, ')') : NULL;
-        any_runs |= name_end && !g_str_has_prefix(name_end, ") Z");
+        g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+        g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+        for (const char *tid; running < 2 && threads && (tid = g_dir_read_name(threads));) {
+            g_autofree char *name = g_strdup_printf("task/%s/stat", tid);
+            running += state_of(pid, name) == 'R';
+        }
+    }
+    /* The child may not have begun its session yet. */
+    outcome->seen_blocked += pids->len && running == 0;
+    outcome->seen_serial += running == 1;
+    outcome->seen_parallel += running > 1;
+}
+
+/* Returns whether any of them still lives. */
+static bool signal_session(pid_t session, int number)
+{
+    bool any_lives = false;
+    g_autoptr(GArray) pids = list_session(session);
+    for (guint i = 0; i < pids->len; i++) {
+        const pid_t pid = g_array_index(pids, pid_t, i);
+        any_lives |= !strchr("XZ", state_of(pid, "stat"));
         kill(pid, number);
     }
-    return any_runs;
+    return any_lives;
 }
 
 /* Make deletes a half-written target on SIGTERM, so it gets the time to. */
@@ -138,18 +165,11 @@ static G_NORETURN void become(const struct hotline_launch *launch)
     _exit(HOTLINE_EXIT_CANNOT_RUN);
 }
 
-/* Leaves it a zombie, which keeps its id and its statistics. */
+/* Leaves it a zombie, which keeps its id from being used again. */
 static bool has_ended(pid_t child)
 {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
-}
-
-static double runnable_seconds(pid_t child)
-{
-    g_autofree char *statistics = read_proc(child, "schedstat", NULL);
-    const char *second_field = statistics ? strchr(statistics, ' ') : NULL;
-    return second_field ? g_ascii_strtod(second_field, NULL) / 1e9 : 0;
 }
 
 static double timeval_seconds(struct timeval time)
@@ -172,11 +192,14 @@ bool hotline_process_run(const struct hotline_launch *launch, struct hotline_out
     }
     sigset_t awaited = stop_signals;
     sigaddset(&awaited, SIGCHLD);
-    const struct timespec period =
-        launch->watch ? (struct timespec){0, WATCH_PERIOD_NS} : (struct timespec){1, 0};
+    const struct timespec period = launch->watch || launch->counts_threads
+                                       ? (struct timespec){0, WATCH_PERIOD_NS}
+                                       : (struct timespec){1, 0};
     while (!has_ended(child) && !stop_signal && !outcome->timed_out) {
         if (launch->watch)
             watch_session(launch, child);
+        if (launch->counts_threads)
+            count_threads(child, outcome);
         const int received = sigtimedwait(&awaited, NULL, &period);
         if (received > 0 && received != SIGCHLD)
             stop_signal = received;
@@ -184,7 +207,6 @@ bool hotline_process_run(const struct hotline_launch *launch, struct hotline_out
             launch->most_seconds > 0 && now_seconds() - start > launch->most_seconds;
     }
     outcome->wall_seconds = now_seconds() - start;
-    outcome->runnable_seconds = runnable_seconds(child);
     if (stop_signal || outcome->timed_out)
         end_session(child);
     struct rusage usage = {0};

@@ -15,6 +15,7 @@ struct hotline_launch {
     /* May be NULL. Called every few milliseconds with the arguments of each of its processes. */
     void (*watch)(char **argv, void *context);
     void *context;
+    bool counts_threads; /* as often */
 };
 
 struct hotline_outcome {
@@ -22,7 +23,8 @@ struct hotline_outcome {
     bool timed_out;
     double wall_seconds;
     double cpu_seconds;
-    double runnable_seconds; /* for which its first thread waited for a processor */
+    /* How often none, one and several of its threads were seen running or ready to. */
+    unsigned seen_blocked, seen_serial, seen_parallel;
 };
 
 /* From now on, the signals that would end us are only noted. Call it before starting any thread. */

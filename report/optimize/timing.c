@@ -19,15 +19,19 @@
 #define INDIFFERENCE 1.01
 #define FINEST_MARGIN 0.005
 #define MARGIN_PER_EFFECT 0.25
+#define WATCHED_ROUNDS 2
+#define LEAST_SIGHTINGS 10
 #define CPU_BOUND_TOLERANCE 0.05
 
 /* A command that only computes, on one thread, takes its CPU time on a quiet machine. On a busy one
- * that is by far the steadier measure. */
+ * that is by far the steadier measure, and only its threads' states show that it applies. */
 static void note_cpu_use(struct hotline_candidate *build, const struct hotline_outcome *outcome)
 {
     const double cpu = outcome->cpu_seconds, wall = outcome->wall_seconds;
-    build->was_cpu_bound |=
-        fabs(wall - outcome->runnable_seconds - cpu) < CPU_BOUND_TOLERANCE * cpu;
+    const unsigned others = outcome->seen_blocked + outcome->seen_parallel;
+    build->was_cpu_bound |= fabs(wall - cpu) < CPU_BOUND_TOLERANCE * cpu ||
+                            (outcome->seen_serial >= LEAST_SIGHTINGS &&
+                             others <= CPU_BOUND_TOLERANCE * outcome->seen_serial);
     build->was_parallel |= cpu > (1 + CPU_BOUND_TOLERANCE) * wall;
 }
 
@@ -132,6 +136,7 @@ bool hotline_timing_select(struct hotline_optimize_job *job, struct hotline_cand
             return true;
         if (round == 0)
             hotline_say("timing the builds in turns");
+        job->timing.counts_threads = round < WATCHED_ROUNDS;
         if (!run_round(job, round))
             return false;
     }

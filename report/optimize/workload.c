@@ -24,6 +24,7 @@ bool hotline_workload_run(const struct hotline_optimize_job *job,
         .argv = (const char *const[]){"/bin/sh", "-c", workload->command, NULL},
         .output_path = output,
         .errors_path = errors,
+        .counts_threads = workload->counts_threads,
         .most_seconds =
             job->placed == job->plain ? 0 : HANG_FACTOR * workload->plain_seconds + HANG_SECONDS,
     };
