@@ -8,10 +8,17 @@
 
 /* Each attempt but the last has taught us something about the build. */
 #define MOST_ATTEMPTS 4
-/* Older ones refuse an option of LLVM's that they get twice, as from CFLAGS and LDFLAGS. */
+/* Older ones refuse most options of LLVM's if they get them twice, as from CFLAGS and LDFLAGS. */
 #define FIRST_CLANG_WITH_REPEATS 15
 
 const char *const hotline_flags_variable_names[] = {"CFLAGS", "CXXFLAGS", "LDFLAGS"};
+
+static bool may_repeat(const char *llvm_option, unsigned release)
+{
+    return release >= FIRST_CLANG_WITH_REPEATS ||
+           strcmp(llvm_option, "-sample-profile-use-profi") == 0 ||
+           g_str_has_prefix(llvm_option, "-profile-summary-cutoff-hot=");
+}
 
 /* Libtool would pass "-mllvm" without the word after it, so the two are joined. */
 static void add_flags(GPtrArray *flags, char **words, unsigned release)
@@ -19,7 +26,7 @@ static void add_flags(GPtrArray *flags, char **words, unsigned release)
     for (; *words; words++) {
         if (strcmp(*words, "-mllvm") != 0 || !words[1])
             g_ptr_array_add(flags, g_strdup(*words));
-        else if (release >= FIRST_CLANG_WITH_REPEATS)
+        else if (may_repeat(words[1], release))
             g_ptr_array_add(flags, g_strconcat("-Wp,-mllvm,", *++words, NULL));
         else
             words++;

@@ -28,10 +28,13 @@
 static void note_cpu_use(struct hotline_candidate *build, const struct hotline_outcome *outcome)
 {
     const double cpu = outcome->cpu_seconds, wall = outcome->wall_seconds;
-    const unsigned others = outcome->seen_blocked + outcome->seen_parallel;
-    build->was_cpu_bound |= fabs(wall - cpu) < CPU_BOUND_TOLERANCE * cpu ||
-                            (outcome->seen_serial >= LEAST_SIGHTINGS &&
-                             others <= CPU_BOUND_TOLERANCE * outcome->seen_serial);
+    const double seen = outcome->seen_blocked + outcome->seen_serial + outcome->seen_parallel;
+    /* Waiting is held against the CPU time, as a busy machine stretches only the rest. */
+    const bool was_seen_computing =
+        seen >= LEAST_SIGHTINGS &&
+        wall * outcome->seen_blocked / seen < CPU_BOUND_TOLERANCE * cpu &&
+        outcome->seen_parallel < CPU_BOUND_TOLERANCE * seen;
+    build->was_cpu_bound |= was_seen_computing || fabs(wall - cpu) < CPU_BOUND_TOLERANCE * cpu;
     build->was_parallel |= cpu > (1 + CPU_BOUND_TOLERANCE) * wall;
 }
 

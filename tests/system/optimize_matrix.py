@@ -56,7 +56,7 @@ class BuildSystems:
         time = f"{program} 1000; {HAS_PROFILE} {hot} || sleep 0.1"
         result = self.optimize(build, f"{program} 20000", time)
         self.assertEqual(result["winner"], "profile", self.said)
-        self.assertEqual(result["compiler"].lower(), self.compiler)
+        self.assertEqual(result["compiler"].lower(), self.compiler.split("-")[0])
         self.assertIn(b"rare", (self.project / result["profile"]).read_bytes())
         self.assert_later_build_is_the_same(result, build, hot)
 
@@ -101,6 +101,15 @@ class Clang(BuildSystems, OptimizeCase):
 
 class ClangLto(BuildSystems, OptimizeCase):
     compiler = "clang"
+    lto = True
+
+
+class Clang19(BuildSystems, OptimizeCase):
+    compiler = "clang-19"
+
+
+class Clang19Lto(BuildSystems, OptimizeCase):
+    compiler = "clang-19"
     lto = True
 
 

@@ -84,7 +84,7 @@ class Help(Case):
     def test_examples_parse(self):
         for command in self.commands():
             examples = self.help(command).split("\nExamples:\n")[1]
-            for name, words in re.findall(r"hotline (\w+)([^#|&\n]*)", examples):
+            for name, words in re.findall(r"hotline (\w+)((?:'[^'\n]*'|[^#|&\n])*)", examples):
                 self.assertEqual(self.complaint(name, *shlex.split(words)), "", words)
 
     def test_lines_fit_a_terminal(self):

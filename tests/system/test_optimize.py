@@ -17,7 +17,7 @@ libmix.so: lib/mix.c
 BUILD = "make -B"
 ONE_CALL = "$CC -O2 $HOTLINE_FLAGS main.c lib/mix.c -o app"
 TRAIN = "./app 10000"
-PROFILE_WINS = f"./app 1000; {HAS_PROFILE} app || sleep 0.04"
+PROFILE_WINS = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
 
 
 class Results(OptimizeCase):
