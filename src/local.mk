@@ -282,7 +282,7 @@ libinterpreter_la_SOURCES = \
 	src/lookahead/accesses_sigsafe.c src/lookahead/accesses.h \
 	src/lookahead/blocks_sigsafe.c src/lookahead/blocks.h \
 	src/lookahead/counters.h \
-	src/lookahead/family/arithmetic_sigsafe.c \
+	src/lookahead/family/arithmetic_sigsafe.c src/lookahead/family/arithmetic.h \
 	src/lookahead/family/bits_sigsafe.c \
 	src/lookahead/family/branch_sigsafe.c \
 	src/lookahead/family/kernels_sigsafe.c src/lookahead/family/kernels.h \
@@ -296,6 +296,7 @@ libinterpreter_la_SOURCES = \
 	src/lookahead/family/vector_move_sigsafe.c \
 	src/lookahead/family/vector_scalar_sigsafe.c \
 	src/lookahead/chains.h \
+	src/lookahead/forms.h \
 	src/lookahead/guard_sigsafe.c src/lookahead/guard.h \
 	src/lookahead/interpreter_sigsafe.c src/lookahead/interpreter.h \
 	src/lookahead/library_sigsafe.c \
@@ -310,6 +311,10 @@ libinterpreter_la_SOURCES = \
 	src/lookahead/timing.h \
 	src/lookahead/translate_sigsafe.c src/lookahead/translate.h \
 	src/lookahead/unmodelled_sigsafe.c \
+	src/lookahead/untimed_blocks_sigsafe.c \
+	src/lookahead/untimed_sigsafe.c src/lookahead/untimed.h \
+	src/lookahead/untimed_steps.h \
+	src/lookahead/untimed_translate_sigsafe.c \
 	src/lookahead/vector_sigsafe.c src/lookahead/vector.h
 libinterpreter_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libinterpreter_la_LIBADD = $(ZYDIS_LIBS)

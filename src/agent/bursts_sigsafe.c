@@ -100,6 +100,7 @@ static struct hotline_burst_request request_for(const struct hotline_burst_budge
     return (struct hotline_burst_request){
         .least_instructions = counts_loads ? 0 : LEAST_BRANCH_INSTRUCTIONS,
         .most_instructions = MOST_INSTRUCTIONS,
+        .timed_instructions = HOTLINE_BURST_TIMED_INSTRUCTIONS,
         .most_ticks = (uint64_t)budget->credit_ns * plan->calibration.ticks_per_second /
                       HOTLINE_NS_PER_SECOND,
         .counts_loads = counts_loads,

@@ -17,6 +17,7 @@
 #define HOTLINE_BURST_MAX_LOADS 320 /* so that a message fits the smallest ring */
 #define HOTLINE_BURST_MAX_CALLS 128
 #define HOTLINE_BURST_MAX_COUNTERS 12
+#define HOTLINE_BURST_TIMED_INSTRUCTIONS 1024
 
 /* Why a burst ended, or never began. */
 enum hotline_stop {
@@ -47,6 +48,7 @@ struct hotline_calibration {
 struct hotline_burst_request {
     uint32_t least_instructions; /* whatever the time */
     uint32_t most_instructions;  /* passed by less than a basic block, as is the deadline */
+    uint32_t timed_instructions; /* stretches: in each of the parts that give the pace */
     uint64_t most_ticks;
     bool counts_loads;  /* and stores, in place of stretches */
     bool follows_calls; /* and counts an instruction apart for each way of reaching it */

@@ -51,7 +51,7 @@ hotline_blocks_link(struct hotline_blocks *blocks, struct hotline_machine *machi
                     struct hotline_translated_block **link, uint64_t ip);
 
 /* Blocks have mostly left the cache since the last burst. NULL does no harm. */
-static inline void hotline_block_prefetch(const struct hotline_translated_block *block)
+static inline void hotline_block_prefetch(const void *block)
 {
     for (uintptr_t at = 0; at < HOTLINE_BLOCK_USUAL_BYTES; at += HOTLINE_LINE_BYTES)
         __builtin_prefetch((const void *)((uintptr_t)block + at));

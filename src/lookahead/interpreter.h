@@ -8,6 +8,7 @@
 
 #include "lookahead/accesses.h"
 #include "lookahead/counters.h"
+#include "lookahead/untimed.h"
 
 /* All zero is new. Afterwards `machine` holds the registers as they are at `ip`, unless the burst
  * stopped within an instruction. */
@@ -20,6 +21,7 @@ struct hotline_interpreter {
     struct hotline_loop_counters counters;
     struct hotline_predictor predictor;
     struct hotline_blocks blocks;
+    struct hotline_untimed_blocks untimed;
 };
 
 /* Inside the guard. */

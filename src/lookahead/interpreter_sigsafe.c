@@ -9,6 +9,10 @@
 /* The clock is read after so many instructions or new lines. */
 #define CLOCK_INSTRUCTIONS 256
 #define CLOCK_LINES 8
+#define CLOCK_UNTIMED_INSTRUCTIONS 2048
+/* Untimed parts, as multiples of a timed one. */
+#define FIRST_GAP 3
+#define LONGEST_GAP 24
 #define QUICK_LINE_INSTRUCTIONS 16
 #define RARE_MISS_LINES 16U
 /* One burst moves the mean of the lines fetched ahead by this part of the difference. */
@@ -19,7 +23,10 @@ struct run {
     struct hotline_interpreter *interpreter;
     const struct hotline_burst_request *request;
     uint64_t deadline;
-    uint32_t instructions;
+    struct hotline_position at;
+    uint64_t timed_end;          /* in instructions */
+    uint32_t paced_instructions; /* the first so many, which would take */
+    hotline_time duration;
     uint32_t clock_instructions; /* when to look at the limits again */
     uint32_t clock_lines;
     bool is_warm; /* past what was in flight */
@@ -69,11 +76,11 @@ run_block(struct hotline_interpreter *interpreter, const struct hotline_translat
 static void warm_up(struct run *run)
 {
     struct hotline_machine *machine = &run->interpreter->machine;
-    if (run->instructions < IN_FLIGHT_INSTRUCTIONS &&
+    if (run->at.instructions < IN_FLIGHT_INSTRUCTIONS &&
         machine->memory.misses_in_a_row < IN_FLIGHT_MISSES)
         return;
     run->is_warm = true;
-    run->warm_instructions = run->instructions;
+    run->warm_instructions = run->at.instructions;
     run->warm_lines = machine->memory.line_count;
     run->warm_misses = machine->memory.miss_count;
     run->warm_time = hotline_timing_now(&machine->timing);
@@ -86,7 +93,7 @@ static bool is_filling_first_level(const struct run *run)
 {
     const struct hotline_memory *memory = &run->interpreter->machine.memory;
     return run->request->counts_loads && memory->line_count < HOTLINE_MEMORY_LINES / 2 &&
-           memory->line_count * QUICK_LINE_INSTRUCTIONS > run->instructions &&
+           memory->line_count * QUICK_LINE_INSTRUCTIONS > run->at.instructions &&
            memory->miss_count * RARE_MISS_LINES < memory->line_count;
 }
 
@@ -97,13 +104,13 @@ static bool is_long_enough(struct run *run)
     const uint32_t lines = run->interpreter->machine.memory.line_count;
     if (!run->is_warm)
         warm_up(run);
-    if (run->instructions >= request->most_instructions)
+    if (run->at.instructions >= request->most_instructions)
         return true;
     run->clock_instructions =
-        HOTLINE_MIN(run->instructions + CLOCK_INSTRUCTIONS, request->most_instructions);
+        HOTLINE_MIN(run->at.instructions + CLOCK_INSTRUCTIONS, request->most_instructions);
     run->clock_lines = lines + CLOCK_LINES;
-    return run->is_warm && run->instructions >= request->least_instructions &&
-           (run->instructions >= 2 * run->warm_instructions || lines >= 2 * run->warm_lines) &&
+    return run->is_warm && run->at.instructions >= request->least_instructions &&
+           (run->at.instructions >= 2 * run->warm_instructions || lines >= 2 * run->warm_lines) &&
            __rdtsc() >= run->deadline && !is_filling_first_level(run);
 }
 
@@ -113,7 +120,7 @@ static inline bool is_over(struct run *run, bool counts_loads)
     if (counts_loads ? burst->load_count > HOTLINE_BURST_MAX_LOADS - HOTLINE_BLOCK_MAX_INSTRUCTIONS
                      : burst->stretch_count == HOTLINE_BURST_MAX_STRETCHES - 1)
         return true;
-    return (run->instructions >= run->clock_instructions ||
+    return (run->at.instructions >= run->clock_instructions ||
             run->interpreter->machine.memory.line_count >= run->clock_lines) &&
            is_long_enough(run);
 }
@@ -131,20 +138,30 @@ static inline bool follow_call(const struct run *run, const struct hotline_trans
            hotline_accesses_follow_call(&run->interpreter->accesses, block);
 }
 
-/* Compiled once for each value of `counts_loads`. */
-__attribute__((always_inline)) static inline void follow_path(struct run *run, bool counts_loads)
+/* Temporaries hold nothing between instructions. */
+static bool can_go_untimed(struct hotline_machine *machine)
+{
+    for (size_t slot = HOTLINE_TEMPORARY; slot < HOTLINE_K0; slot++)
+        machine->ready[slot] = 1;
+    return hotline_machine_is_known(machine);
+}
+
+/* Compiled once for each value of `counts_loads`. Returns true where the rest can go untimed, and
+ * false at the burst's end. */
+__attribute__((always_inline)) static inline bool follow_path(struct run *run, bool counts_loads)
 {
     struct hotline_interpreter *interpreter = run->interpreter;
     struct hotline_machine *machine = &interpreter->machine;
     struct hotline_blocks *blocks = &interpreter->blocks;
-    uint64_t ip = interpreter->ip, first = ip, last = 0;
+    uint64_t ip = run->at.ip, first = run->at.first, last = run->at.last;
+    bool goes_on = false;
     for (struct hotline_translated_block *block = hotline_blocks_find(blocks, machine, ip);
          block;) {
         hotline_time time = 1;
         hotline_block_prefetch(block->successors[0]);
         hotline_block_prefetch(block->successors[1]);
         const uint32_t ran = run_block(interpreter, block, counts_loads, &time);
-        run->instructions += ran;
+        run->at.instructions += ran;
         if (!time) {
             last = ran ? ip + hotline_block_offsets(block)[ran - 1] : last;
             ip += hotline_block_offsets(block)[ran];
@@ -158,7 +175,7 @@ __attribute__((always_inline)) static inline void follow_path(struct run *run, b
             first = target;
             last = 0;
         }
-        hotline_timing_advance(&machine->timing, ran, run->instructions);
+        hotline_timing_advance(&machine->timing, ran, run->at.instructions);
         if (block->ending >= HOTLINE_ENDS_PREDICTED)
             hotline_timing_branch(&machine->timing, &interpreter->predictor,
                                   &block->usual_successor, ip, time);
@@ -166,14 +183,70 @@ __attribute__((always_inline)) static inline void follow_path(struct run *run, b
             machine->stop = HOTLINE_STOP_LENGTH;
             break;
         }
+        if (!counts_loads && run->at.instructions >= run->timed_end &&
+            (goes_on = can_go_untimed(machine)))
+            break;
         struct hotline_translated_block **link = &block->successors[target != 0];
         block = *link;
         if (!block || block->ip != ip || block->checked_burst != blocks->burst)
             block = hotline_blocks_link(blocks, machine, link, ip);
     }
-    if (last && !counts_loads)
-        hotline_tally_stretch(&interpreter->tally, first, last, 0);
-    interpreter->ip = ip;
+    run->at = (struct hotline_position){ip, first, last, run->at.instructions};
+    return goes_on;
+}
+
+/* Up to `end`, or to a value that is unknown. False at the burst's end. */
+static bool follow_untimed(struct run *run, uint64_t end)
+{
+    struct hotline_interpreter *interpreter = run->interpreter;
+    const struct hotline_burst_request *request = run->request;
+    end = HOTLINE_MIN(end, request->most_instructions);
+    interpreter->machine.memory.is_timing = false;
+    do {
+        const uint64_t pause = HOTLINE_MIN(run->at.instructions + CLOCK_UNTIMED_INSTRUCTIONS, end);
+        if (!hotline_untimed_run(interpreter, &run->at, (uint32_t)pause))
+            return false;
+        if (interpreter->tally.burst.stretch_count == HOTLINE_BURST_MAX_STRETCHES - 1 ||
+            run->at.instructions >= request->most_instructions ||
+            (run->at.instructions >= request->least_instructions && __rdtsc() >= run->deadline)) {
+            interpreter->machine.stop = HOTLINE_STOP_LENGTH;
+            return false;
+        }
+    } while (run->at.instructions < end && can_go_untimed(&interpreter->machine));
+    return true;
+}
+
+/* Its pace stands for the untimed part before it too. False at the burst's end. */
+static bool follow_timed(struct run *run)
+{
+    struct hotline_machine *machine = &run->interpreter->machine;
+    const uint32_t first = run->at.instructions, wanted = run->request->timed_instructions;
+    const hotline_time start = hotline_timing_resume(&machine->timing, first);
+    machine->memory.is_timing = true;
+    run->timed_end = (uint64_t)first + wanted;
+    const bool goes_on = follow_path(run, false);
+    const uint32_t timed = run->at.instructions - first;
+    if (timed && (!run->paced_instructions || timed >= wanted / 2)) {
+        run->duration += (hotline_timing_now(&machine->timing) - start) *
+                         (run->at.instructions - run->paced_instructions) / timed;
+        run->paced_instructions = run->at.instructions;
+    }
+    return goes_on;
+}
+
+/* The start finds the caches cold, so its pace alone would be several times too slow. The timed
+ * parts are spread over the whole burst, ever further apart. */
+static void trace_path(struct run *run)
+{
+    const uint64_t timed = run->request->timed_instructions;
+    hotline_memory_close_lines(&run->interpreter->machine.memory);
+    bool goes_on = !timed || follow_timed(run);
+    run->is_warm |= goes_on;
+    for (uint64_t gap = FIRST_GAP; goes_on; gap = HOTLINE_MIN(2 * gap, LONGEST_GAP))
+        goes_on = follow_untimed(run, timed ? run->at.instructions + gap * timed : UINT64_MAX) &&
+                  follow_timed(run);
+    if (run->at.last)
+        hotline_tally_stretch(&run->interpreter->tally, run->at.first, run->at.last, 0);
 }
 
 /* The misses that the burst's start lacks, beside the rest, are those that were under way. Hits
@@ -200,9 +273,11 @@ static void probe_path(struct run *run)
     interpreter->machine.memory.is_probing = true;
     hotline_accesses_begin(&interpreter->accesses, &interpreter->machine, &interpreter->tally);
     hotline_counters_begin(&interpreter->counters);
-    hotline_watch_begin(&interpreter->accesses.watch, interpreter->ip, run->request->watches_lines);
+    hotline_watch_begin(&interpreter->accesses.watch, run->at.ip, run->request->watches_lines);
     hotline_timing_set_lines_ahead(&interpreter->machine.timing, interpreter->lines_ahead);
     follow_path(run, true);
+    run->paced_instructions = run->at.instructions;
+    run->duration = hotline_timing_now(&interpreter->machine.timing);
     measure_lines_ahead(run);
     hotline_watch_end(&interpreter->accesses.watch, interpreter->machine.memory.calibration,
                       &interpreter->tally.burst.line_uses);
@@ -213,23 +288,24 @@ static void probe_path(struct run *run)
 static void sum_up(const struct run *run, struct hotline_burst *burst)
 {
     const struct hotline_machine *machine = &run->interpreter->machine;
-    const hotline_time now = hotline_timing_now(&machine->timing);
     const uint32_t warm_instructions =
-        run->is_warm ? run->instructions - run->warm_instructions : 0;
-    const hotline_time warm_duration = run->is_warm ? now - run->warm_time : 0;
+        run->is_warm ? run->paced_instructions - run->warm_instructions : 0;
+    const hotline_time warm_duration = run->is_warm ? run->duration - run->warm_time : 0;
     burst->stop = machine->stop;
-    burst->instructions = run->instructions;
+    burst->instructions = run->at.instructions;
     if (run->request->counts_loads) {
         burst->counted_instructions = warm_instructions;
         burst->counted_cycles = warm_duration / HOTLINE_CYCLE;
         return;
     }
-    /* The start ran faster than it really does, so it is given the pace of the rest. */
-    burst->counted_instructions = run->instructions;
-    burst->counted_cycles = (warm_instructions > run->warm_instructions / 2
-                                 ? warm_duration * run->instructions / warm_instructions
-                                 : now) /
-                            HOTLINE_CYCLE;
+    /* The start ran faster than it really does. It is given the pace of the rest, as is an untimed
+     * end. */
+    burst->counted_instructions = run->at.instructions;
+    burst->counted_cycles =
+        (warm_instructions > run->warm_instructions / 2
+             ? warm_duration * run->at.instructions / warm_instructions
+             : run->duration * run->at.instructions / HOTLINE_MAX(run->paced_instructions, 1)) /
+        HOTLINE_CYCLE;
 }
 
 const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interpreter,
@@ -246,17 +322,19 @@ const struct hotline_burst *hotline_interpret(struct hotline_interpreter *interp
     memset(interpreter->tally.index, 0, sizeof interpreter->tally.index);
     burst->line_uses.count = 0;
     burst->stretch_count = burst->load_count = 0;
-    interpreter->ip = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+    run.at.ip = run.at.first = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
     machine->timing = hotline_timing_start(calibration->window_instructions);
     machine->stop = HOTLINE_STOP_UNSUPPORTED;
     hotline_memory_begin(&machine->memory, &machine->timing, calibration);
     hotline_blocks_begin(&interpreter->blocks);
+    hotline_untimed_begin(interpreter);
     if (hotline_machine_load(machine, context)) {
         if (request->counts_loads)
             probe_path(&run);
         else
-            follow_path(&run, false);
+            trace_path(&run);
     }
+    interpreter->ip = run.at.ip;
     sum_up(&run, burst);
     return burst;
 }

@@ -1,8 +1,8 @@
 /* A burst's view of memory: private copies of the cache lines that it has touched.
  *
- * Each line is read from the program once, and that read is timed. It is the only one that can tell
- * a miss, since it brings the line into the cache. Stores go only to the copy, so the program is
- * unchanged and later loads still see them. */
+ * Each line is read from the program once, and that read may be timed. It is the only one that can
+ * tell a miss, since it brings the line into the cache. Stores go only to the copy, so the program
+ * is unchanged and later loads still see them. */
 #ifndef HOTLINE_LOOKAHEAD_MEMORY_H
 #define HOTLINE_LOOKAHEAD_MEMORY_H
 
@@ -13,6 +13,7 @@
 
 #define HOTLINE_MEMORY_LINES 2048
 #define HOTLINE_MEMORY_INDEX_ENTRIES (2 * HOTLINE_MEMORY_LINES)
+#define HOTLINE_OPEN_LINES 1024
 #define HOTLINE_WORD_BYTES 8
 #define HOTLINE_MOST_CODE_BYTES 128 /* in one piece */
 #define HOTLINE_CODE_PAGE_ENTRIES 256
@@ -32,6 +33,13 @@ struct hotline_line {
     _Alignas(HOTLINE_LINE_BYTES) uint64_t used;                /* a bit a byte */
     uint16_t origins[HOTLINE_LINE_BYTES / HOTLINE_WORD_BYTES]; /* see struct hotline_accesses */
     uint16_t first_load; /* the entry that has it among its lines, from 1 */
+};
+
+/* A line that is all known, for untimed accesses to reach in one step. */
+struct hotline_open_line {
+    uint64_t address;     /* if there is none, one that belongs in another entry */
+    uint32_t copy_offset; /* in bytes, among the lines */
+    bool is_stored_to;
 };
 
 /* The first access to a line. */
@@ -60,6 +68,7 @@ struct hotline_memory {
     uint32_t presumed_ticks;    /* the probe's: the least that the next line takes */
     uint16_t miss_count;
     bool is_probing;
+    bool is_timing;
     uint32_t misses_in_a_row; /* among the lines that were brought in */
     uint32_t leading_lines;   /* up to the last of HOTLINE_LEADING_MISSES, or 0 before that */
     struct hotline_recent_miss recent_misses[HOTLINE_RECENT_MISSES];
@@ -70,11 +79,15 @@ struct hotline_memory {
     uint64_t stored_filter[HOTLINE_STORED_FILTER_WORDS]; /* by the low bits of the numbers */
     uint16_t index[HOTLINE_MEMORY_INDEX_ENTRIES];
     struct hotline_pages pages;
+    struct hotline_open_line open_lines[HOTLINE_OPEN_LINES];
 };
 
 HOTLINE_SIGNAL_SAFE void hotline_memory_begin(struct hotline_memory *memory,
                                               struct hotline_timing *timing,
                                               const struct hotline_calibration *calibration);
+
+/* After that, if the burst will use open lines. */
+HOTLINE_SIGNAL_SAFE void hotline_memory_close_lines(struct hotline_memory *memory);
 
 /* Both take any size, and the time at which the address and any data are ready. They return the
  * time of the result, or 0 if the burst must stop. */
@@ -84,6 +97,11 @@ HOTLINE_SIGNAL_SAFE hotline_time hotline_memory_read(struct hotline_memory *memo
 HOTLINE_SIGNAL_SAFE hotline_time hotline_memory_write(struct hotline_memory *memory,
                                                       uint64_t address, const void *from,
                                                       size_t size, hotline_time time);
+
+/* Makes it an open line, and returns the copy of the bytes to read or to store to. NULL if they
+ * span lines, if a part of the line is unknown, or if the access would stop the burst. */
+HOTLINE_SIGNAL_SAFE uint8_t *hotline_memory_open(struct hotline_memory *memory, uint64_t address,
+                                                 size_t size, bool is_store);
 
 /* A load that follows then finds its line, and is no miss. */
 HOTLINE_SIGNAL_SAFE void hotline_memory_prefetch(struct hotline_memory *memory, uint64_t address,
@@ -121,6 +139,12 @@ static inline size_t hotline_memory_first_slot(uint64_t address)
 {
     const uint32_t hash = (uint32_t)(address / HOTLINE_LINE_BYTES) * 0x9e3779b1U;
     return hash / (UINT32_MAX / HOTLINE_MEMORY_INDEX_ENTRIES + 1);
+}
+
+static inline struct hotline_open_line *hotline_memory_open_line(struct hotline_memory *memory,
+                                                                 uint64_t address)
+{
+    return &memory->open_lines[address / HOTLINE_LINE_BYTES % HOTLINE_OPEN_LINES];
 }
 
 /* The quick look, which may find another line. */

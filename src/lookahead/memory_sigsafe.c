@@ -46,6 +46,7 @@ void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *
     memory->calibration = calibration;
     memory->line_count = 1;
     memory->is_probing = false;
+    memory->is_timing = true;
     memory->touch.line = NULL;
     memory->presumed_ticks = 0;
     memory->miss_count = 0;
@@ -63,6 +64,18 @@ void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *
     /* About once a second. */
     const uint64_t generation = __builtin_ia32_rdtsc() / calibration->ticks_per_second + 1;
     hotline_pages_begin(&memory->pages, generation);
+}
+
+static void close_line(struct hotline_memory *memory, uint64_t address)
+{
+    hotline_memory_open_line(memory, address)->address =
+        (address - address % HOTLINE_LINE_BYTES) ^ HOTLINE_LINE_BYTES;
+}
+
+void hotline_memory_close_lines(struct hotline_memory *memory)
+{
+    memset(memory->open_lines, 0, sizeof memory->open_lines);
+    close_line(memory, 0);
 }
 
 static hotline_time ticks_to_time(const struct hotline_calibration *calibration, uint64_t ticks)
@@ -223,7 +236,8 @@ static bool continues_scan(struct hotline_memory *memory, uint64_t address)
 static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint64_t address,
                  enum access_kind kind, hotline_time time)
 {
-    struct read_ticks ticks = {.walk = hotline_pages_time_walk(&memory->pages, address)};
+    struct read_ticks ticks = {
+        .walk = memory->is_timing ? hotline_pages_time_walk(&memory->pages, address) : 0};
     const enum hotline_page_state page = hotline_pages_check(&memory->pages, address);
     line->address = address - address % HOTLINE_LINE_BYTES;
     line->is_clean = true;
@@ -236,7 +250,11 @@ static bool fill(struct hotline_memory *memory, struct hotline_line *line, uint6
     if (page != HOTLINE_PAGE_READABLE)
         return page == HOTLINE_PAGE_ABSENT;
     const uint8_t *ahead = (const uint8_t *)line + LINES_AHEAD * sizeof *line;
-    if (memory->is_probing && continues_scan(memory, address))
+    if (!memory->is_timing) {
+        __builtin_prefetch(ahead, true);
+        __builtin_prefetch(ahead + HOTLINE_LINE_BYTES, true);
+    }
+    if (!memory->is_timing || (memory->is_probing && continues_scan(memory, address)))
         return hotline_guard_copy(line->bytes, line->address);
     if (!(ticks.load = time_read(memory, line, address)))
         return false;
@@ -287,9 +305,11 @@ static uint64_t *code_page_entry(struct hotline_memory *memory, uint64_t page)
 static bool note_store(struct hotline_memory *memory, struct hotline_line *line)
 {
     const uint64_t page = line->address / HOTLINE_PAGE_BYTES;
+    if (*code_page_entry(memory, page))
+        return false;
     memory->stored_filter[page / 64 % HOTLINE_STORED_FILTER_WORDS] |= UINT64_C(1) << page % 64;
     line->is_clean = false;
-    return !*code_page_entry(memory, page);
+    return true;
 }
 
 static bool was_stored_to(const struct hotline_memory *memory, uint64_t page)
@@ -318,6 +338,20 @@ static struct piece first_piece(struct hotline_memory *memory, uint64_t address,
         piece.line = NULL;
     }
     return piece;
+}
+
+uint8_t *hotline_memory_open(struct hotline_memory *memory, uint64_t address, size_t size,
+                             bool is_store)
+{
+    const size_t offset = address % HOTLINE_LINE_BYTES;
+    struct hotline_line *line = open_line(memory, address, is_store ? FOR_STORE : FOR_LOAD, 1);
+    if (!line || line->unknown || offset + size > HOTLINE_LINE_BYTES)
+        return NULL;
+    if (is_store && line->is_clean && !note_store(memory, line))
+        return NULL;
+    *hotline_memory_open_line(memory, address) = (struct hotline_open_line){
+        line->address, (uint32_t)(line->bytes - (uint8_t *)memory->lines), !line->is_clean};
+    return line->bytes + offset;
 }
 
 hotline_time hotline_memory_read(struct hotline_memory *memory, uint64_t address, void *to,
@@ -354,6 +388,8 @@ static bool change(struct hotline_memory *memory, uint64_t address, const uint8_
             memcpy(piece.line->bytes + piece.offset, from + done, piece.size);
             for (size_t at = piece.offset; at < piece.offset + piece.size; at += HOTLINE_WORD_BYTES)
                 piece.line->ready[at / HOTLINE_WORD_BYTES] = (uint32_t)time;
+        } else {
+            close_line(memory, piece.line->address);
         }
         done += piece.size;
     }

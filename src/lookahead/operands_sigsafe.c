@@ -275,3 +275,7 @@ void hotline_only_flags(struct hotline_translation *translation)
     hotline_emit_rule(translation, HOTLINE_DISCARD, hotline_operand_size(translation, 0),
                       sources_from(translation, 0));
 }
+
+HOTLINE_FORMS(operands, HOTLINE_SIZED_STEP_FORM(hotline_step_load, LOAD),
+              HOTLINE_SIZED_STEP_FORM(hotline_step_move, MOVE),
+              HOTLINE_SIZED_STEP_FORM(hotline_step_store, STORE));

@@ -148,6 +148,19 @@ HOTLINE_SIGNAL_SAFE bool hotline_machine_load(struct hotline_machine *machine,
 /* Once a process, before that. */
 void hotline_machine_learn_layout(void);
 
+/* Whether the general registers, the flags and the temporaries all are. */
+static inline bool hotline_machine_is_known(const struct hotline_machine *machine)
+{
+    hotline_time all = machine->ready[HOTLINE_FLAGS];
+#pragma GCC unroll 16
+    for (size_t slot = 0; slot < HOTLINE_ZERO; slot++)
+        all |= machine->ready[slot];
+#pragma GCC unroll 4
+    for (size_t slot = HOTLINE_TEMPORARY; slot < HOTLINE_K0; slot++)
+        all |= machine->ready[slot];
+    return hotline_is_known(all);
+}
+
 static inline hotline_time hotline_stop(struct hotline_machine *machine, enum hotline_stop why)
 {
     machine->stop = why;

@@ -17,8 +17,9 @@ static inline size_t hotline_tally_home(uint64_t key)
 }
 
 /* There must be room for another. */
-static inline void hotline_tally_stretch(struct hotline_burst_tally *tally, uint64_t first,
-                                         uint64_t last, uint64_t target)
+static inline struct hotline_burst_stretch *hotline_tally_stretch(struct hotline_burst_tally *tally,
+                                                                  uint64_t first, uint64_t last,
+                                                                  uint64_t target)
 {
     struct hotline_burst *burst = &tally->burst;
     size_t place = hotline_tally_home(first ^ target << 16);
@@ -27,12 +28,13 @@ static inline void hotline_tally_stretch(struct hotline_burst_tally *tally, uint
         if (known->first == first && known->target == target &&
             known->last_offset == last - first) {
             known->repeats++;
-            return;
+            return known;
         }
     }
     burst->stretches[burst->stretch_count++] =
         (struct hotline_burst_stretch){first, target, (uint32_t)(last - first), 1};
     tally->index[place] = (uint16_t)burst->stretch_count;
+    return &burst->stretches[burst->stretch_count - 1];
 }
 
 /* Likewise. */

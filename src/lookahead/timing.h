@@ -75,6 +75,15 @@ static inline void hotline_timing_set_lines_ahead(struct hotline_timing *timing,
             (uint32_t)(HOTLINE_WHOLE_WAIT * ahead / (ahead + HOTLINE_LINE_PARTS));
 }
 
+/* After instructions that were not timed, which have brought the burst to `total`. Returns the time
+ * from which it goes on, with nothing under way. */
+static inline hotline_time hotline_timing_resume(struct hotline_timing *timing, uint32_t total)
+{
+    timing->part_end = total + timing->part_instructions;
+    timing->issue = HOTLINE_MAX(timing->issue, timing->latest);
+    return timing->issue;
+}
+
 /* After a basic block of `length` instructions, which brings the burst to `total`. */
 static inline void hotline_timing_advance(struct hotline_timing *timing, uint32_t length,
                                           uint32_t total)

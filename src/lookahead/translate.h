@@ -3,7 +3,7 @@
 #ifndef HOTLINE_LOOKAHEAD_TRANSLATE_H
 #define HOTLINE_LOOKAHEAD_TRANSLATE_H
 
-#include "lookahead/state.h"
+#include "lookahead/forms.h"
 
 #include <Zydis/Zydis.h>
 

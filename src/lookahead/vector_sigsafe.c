@@ -162,3 +162,7 @@ struct hotline_op *hotline_emit_vector_result(struct hotline_translation *transl
                      HOTLINE_SOURCES(home));
     return op;
 }
+
+HOTLINE_FORMS(vector, HOTLINE_STEP_FORM(hotline_step_move_vector, MOVE_VECTOR),
+              HOTLINE_STEP_FORM(hotline_step_load_vector, LOAD_VECTOR),
+              HOTLINE_STEP_FORM(store, STORE_VECTOR));

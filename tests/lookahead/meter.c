@@ -50,6 +50,7 @@ __attribute__((constructor)) static void begin(void)
     gap_us = setting("GAP_US", 10000);
     request.least_instructions = request.most_instructions =
         (uint32_t)setting("BURST_INSTRUCTIONS", 2000);
+    request.timed_instructions = HOTLINE_BURST_TIMED_INSTRUCTIONS;
     request.counts_loads = setting("COUNTS_LOADS", 0);
     ticker_init(measure);
     ticker_arm(gap_us);

@@ -37,8 +37,11 @@ static uint64_t stretch_hash(uint64_t first, uint64_t last, uint64_t target)
 
 static void predict(const ucontext_t *context, uint64_t ip)
 {
-    static const struct hotline_burst_request request = {BURST_INSTRUCTIONS, BURST_INSTRUCTIONS,
-                                                         .counts_loads = false};
+    /* From wholly untimed to wholly timed. */
+    static const uint32_t timed[] = {0, 10, 200, BURST_INSTRUCTIONS};
+    const struct hotline_burst_request request = {BURST_INSTRUCTIONS, BURST_INSTRUCTIONS,
+                                                  .timed_instructions =
+                                                      timed[started % HOTLINE_COUNT_OF(timed)]};
     struct hotline_interpreter *interpreter = hotline_lookahead.claim();
     if (!interpreter)
         return;
@@ -47,7 +50,8 @@ static void predict(const ucontext_t *context, uint64_t ip)
     registers_of_machine(&interpreter->machine, &last_registers[prediction - predictions]);
     prediction->steps_left = burst->instructions;
     prediction->has_registers =
-        burst->instructions >= BURST_INSTRUCTIONS || burst->stop == HOTLINE_STOP_SYSTEM_CALL;
+        (burst->instructions >= BURST_INSTRUCTIONS && burst->stop == HOTLINE_STOP_LENGTH) ||
+        burst->stop == HOTLINE_STOP_SYSTEM_CALL;
     prediction->start = prediction->first = ip;
     prediction->end = interpreter->ip;
     prediction->balance = 0;

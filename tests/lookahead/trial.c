@@ -206,8 +206,9 @@ static bool begin(ucontext_t *context)
     registers[REG_EFL] = (greg_t)(random_bits() & STATUS_FLAGS) | (branches() ? TRAP_FLAG : 0);
     set_vectors(context);
     struct hotline_interpreter *interpreter = hotline_lookahead.claim();
-    const struct hotline_burst *burst = hotline_lookahead.run(
-        interpreter, context, &(struct hotline_burst_request){.most_instructions = 1});
+    const struct hotline_burst_request request = {.most_instructions = 1,
+                                                  .timed_instructions = one_in(2)};
+    const struct hotline_burst *burst = hotline_lookahead.run(interpreter, context, &request);
     registers_of_machine(&interpreter->machine, &trial.claimed);
     hotline_lookahead.release(interpreter);
     trial.interpreter = interpreter;

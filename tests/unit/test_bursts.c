@@ -28,6 +28,12 @@ ROUTINE(sum_lines, "xorl %eax, %eax; 1: addq (%rdi), %rax; addq $64, %rdi; decq 
 ROUTINE(prefetch, "prefetcht0 (%rdi)");
 ROUTINE(branch_on_clock, "rdtsc; testb $1, %al; jz 1f; 1:");
 ROUTINE(store_by_clock, "rdtsc; movb $0, (%rax)");
+ROUTINE(branch_on_stored_clock, "movq $0, (%rdi); rdtsc; movb %al, (%rdi); xorl %eax, %eax;"
+                                "xorl %edx, %edx; jmp 1f; 1: cmpb $0, (%rdi); jz 1f; 1:");
+ROUTINE(count_past_clocks, "1: rdtsc; jmp 2f; 2: xorl %edx, %edx; movq %rdi, %rax; incq %rdi;"
+                           "decq %rsi; jnz 1b");
+ROUTINE(branch_on_undefined_flag, "imulq %rdi, %rax; jz 1f; 1:");
+ROUTINE(multiply_for_ever, "1: imulq %rax, %rax; jmp 1b");
 ROUTINE(divide, "xorl %edx, %edx; divq %rdi");
 ROUTINE(call, "call *%rdx");
 ROUTINE(spin, "1: jmp 1b");
@@ -43,7 +49,7 @@ struct result {
     uint64_t rax;
 };
 
-static struct result run_with(const void *code, const void *rdi, uint64_t rsi, uintptr_t rdx)
+static struct result run_once(const void *code, const void *rdi, uint64_t rsi, uintptr_t rdx)
 {
     struct _libc_fpstate state = {.mxcsr = 0x1f80};
     ucontext_t context = {.uc_mcontext.fpregs = &state};
@@ -68,6 +74,19 @@ static struct result run_with(const void *code, const void *rdi, uint64_t rsi, u
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return result;
+}
+
+/* Timed and untimed, which must agree. */
+static struct result run_with(const void *code, const void *rdi, uint64_t rsi, uintptr_t rdx)
+{
+    request.timed_instructions = UINT32_MAX;
+    const struct result timed = run_once(code, rdi, rsi, rdx);
+    request.timed_instructions = 0;
+    const struct result untimed = run_once(code, rdi, rsi, rdx);
+    ck_assert_int_eq(untimed.stop, timed.stop);
+    ck_assert_uint_eq(untimed.instructions, timed.instructions);
+    ck_assert_uint_eq(untimed.rax, timed.rax);
+    return untimed;
 }
 
 static struct result run(const void *code, const void *rdi, uint64_t rsi)
@@ -158,7 +177,7 @@ START_TEST(a_full_cache_of_blocks_starts_afresh)
     memcpy(end, (const uint8_t[]){0x0f, 0x05}, 2); /* syscall */
     unsigned cut_short = 0;
     for (const uint8_t *next = code; next < end;) {
-        const struct result result = run(next, NULL, 0);
+        const struct result result = run_once(next, NULL, 0, 0);
         ck_assert_uint_eq(result.rax, result.instructions);
         cut_short += result.stop == HOTLINE_STOP_LENGTH && result.instructions < 5000;
         ck_assert_uint_le(cut_short, 3);
@@ -173,9 +192,34 @@ START_TEST(nothing_is_guessed)
     start();
     ASSERT_STOPS(run(branch_on_clock, NULL, 0), UNKNOWN_BRANCH);
     ASSERT_STOPS(run(store_by_clock, NULL, 0), UNKNOWN_STORE);
+    ASSERT_STOPS(run(branch_on_stored_clock, stack, 0), UNKNOWN_BRANCH);
+    ASSERT_STOPS(run(branch_on_undefined_flag, NULL, 0), UNKNOWN_BRANCH);
     ASSERT_STOPS(run(divide, NULL, 0), UNSUPPORTED);
     ASSERT_STOPS(run(call, NULL, 0), UNSAFE_MEMORY);
     ck_assert_uint_eq(run(spin, NULL, 0).instructions, 5000);
+}
+END_TEST
+
+START_TEST(a_burst_goes_on_past_unknown_values)
+{
+    start();
+    assert_gives(run(count_past_clocks, NULL, 100), 99);
+    uint32_t repeats = 0;
+    for (size_t i = 0; i < last_burst.stretch_count; i++)
+        repeats += last_burst.stretches[i].repeats;
+    ck_assert_uint_eq(repeats, 200);
+}
+END_TEST
+
+START_TEST(untimed_instructions_get_the_pace_of_the_timed)
+{
+    start();
+    request.least_instructions = request.most_instructions = 100000;
+    request.timed_instructions = HOTLINE_BURST_TIMED_INSTRUCTIONS;
+    ck_assert_uint_eq(run_once(multiply_for_ever, NULL, 0, 0).instructions, 100000);
+    ck_assert_uint_eq(last_burst.counted_instructions, 100000);
+    /* Each multiplication waits 3 cycles for the last. */
+    ck_assert_double_eq_tol((double)last_burst.counted_cycles, 150000, 3000);
 }
 END_TEST
 
@@ -285,6 +329,8 @@ START_TEST(changed_code_is_translated_again)
     for (uint8_t value = 0; value < 32; value++) {
         uint8_t *code = pages + PAGE - value / 4;
         write_constant(code, value);
+        request.timed_instructions = value % 2 * UINT32_MAX;
+        assert_gives(run_once(call, NULL, 0, (uintptr_t)code), value);
         assert_gives(run_with(call, NULL, 0, (uintptr_t)code), value);
     }
     ck_assert_int_eq(munmap(pages + PAGE, PAGE), 0);
@@ -344,7 +390,8 @@ START_TEST(another_thread_may_take_memory_away)
     ck_assert_int_eq(pthread_create(&thread, NULL, remap, pages), 0);
     unsigned wrong = 0;
     for (unsigned bursts = 0; is_racing(bursts); bursts++) {
-        const struct result result = run(sum_lines, pages, 4 * PAGE / 64);
+        request.timed_instructions = bursts % 2 * UINT32_MAX;
+        const struct result result = run_once(sum_lines, pages, 4 * PAGE / 64, 0);
         wrong += result.rax || (result.stop != HOTLINE_STOP_SYSTEM_CALL &&
                                 result.stop != HOTLINE_STOP_UNSAFE_MEMORY);
     }
@@ -391,7 +438,7 @@ START_TEST(the_program_gets_its_own_faults_and_no_others)
     ck_assert_int_eq(pthread_create(&thread, NULL, keep_faulting, NULL), 0);
     unsigned stopped = 0;
     for (unsigned bursts = 0; is_racing(bursts) || !stopped; bursts++) {
-        stopped += run(sum_lines, pages, 2 * PAGE / 64).stop == HOTLINE_STOP_UNSAFE_MEMORY;
+        stopped += run_once(sum_lines, pages, 2 * PAGE / 64, 0).stop == HOTLINE_STOP_UNSAFE_MEMORY;
         /* A fault gets through only between bursts. */
         usleep(1);
     }
@@ -424,6 +471,7 @@ Suite *test_suite(void)
     return SUITE_OF(
         "bursts", stores_are_seen_by_the_burst_alone, loads_slower_than_the_threshold_are_misses,
         a_burst_ends_when_it_has_no_room, a_full_cache_of_blocks_starts_afresh, nothing_is_guessed,
+        a_burst_goes_on_past_unknown_values, untimed_instructions_get_the_pace_of_the_timed,
         the_kernels_clock_data_is_not_read, guard_pages_and_holes_stop_it,
         the_end_of_a_file_stops_it, untouched_pages_stay_so, a_userfaultfd_sees_no_event,
         changed_code_is_translated_again, code_that_the_burst_changes_never_runs_stale,

@@ -1,4 +1,6 @@
 /* Addition, subtraction and logic on general registers. */
+#include "lookahead/family/arithmetic.h"
+
 #include "lookahead/translate.h"
 
 /* With the operands moved to the top of the word, one computation serves every size. */
@@ -40,42 +42,22 @@ static inline hotline_time subtract_with(struct hotline_machine *machine,
     return conclude(machine, op, difference, carries(difference, b, a), time);
 }
 
-/* The commonest instructions run natively, which is the quickest way to their flags. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string */
-#define RUN_NATIVELY(text)                                                              \
-    __asm__(text                                                                        \
-            : "+r"(a), "=@ccc"(carry), "=@ccz"(zero), "=@ccs"(sign), "=@cco"(overflow), \
-              "=@ccp"(parity)                                                           \
-            : "r"(b))
-/* NOLINTEND(bugprone-macro-parentheses) */
-#define NATIVE(name, mnemonic)                                                           \
+#define NATIVE(name, native)                                                             \
     static inline hotline_time name##_as(struct hotline_machine *machine,                \
                                          const struct hotline_op *op, hotline_time time, \
                                          unsigned size)                                  \
     {                                                                                    \
-        uint64_t a = hotline_whole(machine, op, 0);                                      \
-        const uint64_t b = hotline_whole(machine, op, 1);                                \
-        uint8_t carry, zero, sign, overflow, parity;                                     \
-        if (size == 1)                                                                   \
-            RUN_NATIVELY(mnemonic " %b6, %b0");                                          \
-        else if (size == 2)                                                              \
-            RUN_NATIVELY(mnemonic " %w6, %w0");                                          \
-        else if (size == 4)                                                              \
-            RUN_NATIVELY(mnemonic " %k6, %k0");                                          \
-        else                                                                             \
-            RUN_NATIVELY(mnemonic " %q6, %q0");                                          \
-        hotline_put_flags(machine,                                                       \
-                          (uint8_t)(carry + zero * HOTLINE_ZF + sign * HOTLINE_SF +      \
-                                    overflow * HOTLINE_OF + parity * HOTLINE_PF),        \
-                          time);                                                         \
-        return hotline_put_in(machine, op->result, size, a, time);                       \
+        const struct hotline_outcome outcome =                                           \
+            native(hotline_whole(machine, op, 0), hotline_whole(machine, op, 1), size);  \
+        hotline_put_flags(machine, outcome.flags, time);                                 \
+        return hotline_put_in(machine, op->result, size, outcome.value, time);           \
     }                                                                                    \
     HOTLINE_SIZED_STEP(static, name, name##_as)
-NATIVE(add, "add")
-NATIVE(subtract, "sub")
-NATIVE(both, "and")
-NATIVE(either, "or")
-NATIVE(differ, "xor")
+NATIVE(add, hotline_native_add)
+NATIVE(subtract, hotline_native_sub)
+NATIVE(both, hotline_native_and)
+NATIVE(either, hotline_native_or)
+NATIVE(differ, hotline_native_xor)
 
 static hotline_time add_carry(struct hotline_machine *machine, const struct hotline_op *op,
                               hotline_time time)
@@ -221,3 +203,8 @@ static const struct hotline_rule rules[] = {
 };
 
 HOTLINE_FAMILY(arithmetic, rules);
+
+HOTLINE_FORMS(arithmetic, HOTLINE_SIZED_STEP_FORM(subtract, SUBTRACT),
+              HOTLINE_SIZED_STEP_FORM(add, ADD), HOTLINE_SIZED_STEP_FORM(both, AND),
+              HOTLINE_SIZED_STEP_FORM(differ, XOR), HOTLINE_SIZED_STEP_FORM(either, OR),
+              HOTLINE_SIZED_STEP_FORM(sized_count, COUNT));

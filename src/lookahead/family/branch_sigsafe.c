@@ -132,3 +132,6 @@ static const struct hotline_rule rules[] = {
     HOTLINE_CONDITIONS(JUMP_RULE)};
 
 HOTLINE_FAMILY(branch, rules);
+
+HOTLINE_FORMS(branch, HOTLINE_STEP_FORM(jump_if, JUMP_IF), HOTLINE_STEP_FORM(jump, JUMP),
+              HOTLINE_STEP_FORM(call, CALL), HOTLINE_STEP_FORM(go_back, RETURN));

@@ -224,3 +224,9 @@ static const struct hotline_rule rules[] = {
     HOTLINE_CONDITIONS(CONDITIONAL_RULES)};
 
 HOTLINE_FAMILY(move, rules);
+
+HOTLINE_FORMS(move, HOTLINE_SIZED_STEP_FORM(sized_load_address, ADDRESS),
+              HOTLINE_SIZED_STEP_FORM(sized_zero_extend, ZERO_EXTEND),
+              HOTLINE_SIZED_STEP_FORM(sized_sign_extend, SIGN_EXTEND),
+              HOTLINE_SIZED_STEP_FORM(sized_move_if, MOVE_IF), HOTLINE_STEP_FORM(push, PUSH),
+              HOTLINE_STEP_FORM(pop, POP), HOTLINE_STEP_FORM(set_if, SET_IF));

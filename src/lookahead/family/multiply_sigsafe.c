@@ -140,3 +140,5 @@ static const struct hotline_rule rules[] = {
 };
 
 HOTLINE_FAMILY(multiply, rules);
+
+HOTLINE_FORMS(multiply, HOTLINE_STEP_FORM(multiply, MULTIPLY));

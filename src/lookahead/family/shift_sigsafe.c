@@ -136,3 +136,7 @@ static const struct hotline_rule rules[] = {
 };
 
 HOTLINE_FAMILY(shift, rules);
+
+HOTLINE_FORMS(shift, HOTLINE_SIZED_STEP_FORM(sized_shift_left, SHIFT_LEFT),
+              HOTLINE_SIZED_STEP_FORM(sized_shift_right, SHIFT_RIGHT),
+              HOTLINE_SIZED_STEP_FORM(sized_shift_signed, SHIFT_SIGNED));

@@ -226,3 +226,5 @@ static const struct hotline_rule rules[] = {
 };
 
 HOTLINE_FAMILY(vector_move, rules);
+
+HOTLINE_FORMS(vector_move, HOTLINE_STEP_FORM(extract, EXTRACT));
