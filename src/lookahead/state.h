@@ -230,13 +230,17 @@ static inline unsigned hotline_result_flags(uint64_t result, unsigned size)
            (unsigned)!__builtin_parity((uint8_t)result) * HOTLINE_PF;
 }
 
-/* Tests a condition as instructions number them. Makes `time` unknown if a flag is undefined. */
-static inline bool hotline_holds(const struct hotline_machine *machine, unsigned condition,
-                                 hotline_time *time)
+/* For a condition as instructions number them: a bit for each value of the five flags. */
+static inline uint32_t hotline_truth_table(unsigned condition)
 {
-    /* Truth tables over the five flags, for O, B, E, BE, S, P, L and LE. */
+    /* For O, B, E, BE, S, P, L and LE. */
     static const uint32_t truths[] = {0xff00ff00, 0xaaaaaaaa, 0xcccccccc, 0xeeeeeeee,
                                       0xf0f0f0f0, 0xffff0000, 0x0ff00ff0, 0xcffccffc};
+    return truths[condition / 2] ^ -(condition % 2);
+}
+
+static inline uint8_t hotline_tested_flags(unsigned condition)
+{
     static const uint8_t tested[] = {HOTLINE_OF,
                                      HOTLINE_CF,
                                      HOTLINE_ZF,
@@ -245,10 +249,17 @@ static inline bool hotline_holds(const struct hotline_machine *machine, unsigned
                                      HOTLINE_PF,
                                      HOTLINE_SF | HOTLINE_OF,
                                      HOTLINE_SF | HOTLINE_OF | HOTLINE_ZF};
+    return tested[condition / 2];
+}
+
+/* Makes `time` unknown if a flag is undefined. */
+static inline bool hotline_holds(const struct hotline_machine *machine, unsigned condition,
+                                 hotline_time *time)
+{
     const uint64_t flags = machine->values[HOTLINE_FLAGS];
-    if (flags & HOTLINE_UNDEFINED(tested[condition / 2]))
+    if (flags & HOTLINE_UNDEFINED(hotline_tested_flags(condition)))
         *time |= HOTLINE_NEVER;
-    return (truths[condition / 2] >> (flags & HOTLINE_ALL_FLAGS) ^ condition) & 1;
+    return hotline_truth_table(condition) >> (flags & HOTLINE_ALL_FLAGS) & 1;
 }
 
 /* Passes on the result of an access to memory. */

@@ -38,6 +38,9 @@
     X(pop, pop) X(pop, go_back) X(pop, pop_go_back) X(pop, pop_pop_go_back)            \
     X(pop, pop_pop_pop_go_back) X(address, address) X(address, address_address)        \
     X(address, call) X(address, address_call) X(address, load_8) X(load_8, address)    \
+    X(load_8, jump_indirectly) X(load_4, address) X(address, load_4)                   \
+    X(load_1, address) X(address, load_1) X(address, subtract_8_jump_if)               \
+    X(address, subtract_4_jump_if) X(address, jump) X(address, pop_pop_go_back)        \
     X(load_8, load_8) X(store_8, store_8) X(address, store_8) X(store_8, address)    \
     X(load_vector_8, move_vector_8) X(load_vector_16, move_vector_16)                  \
     X(move_vector_8, store_vector_8) X(move_vector_16, store_vector_16)
@@ -62,7 +65,10 @@ struct hotline_untimed_op {
     uint8_t variant;
     uint8_t size;
     uint16_t first_timed; /* it stands for those up to the next one's */
-    int32_t stored;
+    union {
+        int32_t stored;
+        uint32_t truth_table; /* of a condition, whose flags are in `variant` */
+    };
 } __attribute__((packed, aligned(4)));
 
 /* After the operations comes the machine code. */

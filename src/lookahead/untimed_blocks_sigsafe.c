@@ -22,6 +22,8 @@ static bool is_current(struct hotline_interpreter *interpreter, struct hotline_u
 {
     if (block->checked_burst == interpreter->blocks.burst)
         return true;
+    __builtin_prefetch(code_of(block));
+    __builtin_prefetch(code_of(block) + block->code_bytes);
     hotline_block_prefetch(block->successors[0]);
     hotline_block_prefetch(block->successors[1]);
     if (!hotline_memory_holds_code(&interpreter->machine.memory, block->ip, code_of(block),

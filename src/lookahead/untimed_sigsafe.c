@@ -1,6 +1,11 @@
 /* Runs untimed blocks. Each operation ends with its own jump to the next one's label, which the
  * processor predicts better than one call in a loop, and a block leads straight to its successor.
  */
+#ifndef __clang__
+/* With these GCC would merge the jumps into one again. */
+#pragma GCC optimize("no-gcse", "no-crossjumping")
+#endif
+
 #include "lookahead/interpreter.h"
 #include "lookahead/untimed_steps.h"
 

@@ -79,9 +79,9 @@ INLINE bool push(struct hotline_machine *machine, uint64_t value)
 INLINE bool decide(const struct hotline_machine *machine, const struct hotline_untimed_op *op,
                    bool *holds)
 {
-    hotline_time time = 1;
-    *holds = hotline_holds(machine, op->variant, &time);
-    return hotline_is_known(time);
+    const uint64_t flags = machine->values[HOTLINE_FLAGS];
+    *holds = op->truth_table >> (flags & HOTLINE_ALL_FLAGS) & 1;
+    return !(flags & HOTLINE_UNDEFINED(op->variant));
 }
 
 #define PURE_STEP(name, value)                               \

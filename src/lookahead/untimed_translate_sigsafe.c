@@ -88,6 +88,16 @@ static struct hotline_untimed_op branch(const struct hotline_op *op,
     return as_it_is(op, op->sources[0] == HOTLINE_IMMEDIATE ? direct : indirect);
 }
 
+static struct hotline_untimed_op conditional(const struct hotline_op *op,
+                                             enum hotline_untimed_kind kind, bool *are_flags_read)
+{
+    struct hotline_untimed_op made = as_it_is(op, kind);
+    made.truth_table = hotline_truth_table(op->variant);
+    made.variant = hotline_tested_flags(op->variant);
+    *are_flags_read = true;
+    return made;
+}
+
 /* Only whole and half lanes are common. `half` is followed by the kind for a whole one. */
 static struct hotline_untimed_op lane(const struct hotline_op *op, enum hotline_untimed_kind half,
                                       unsigned size)
@@ -151,7 +161,7 @@ static struct hotline_untimed_op translate_op(const struct hotline_op *op, bool 
     case HOTLINE_FORM_RETURN:
         return as_it_is(op, KIND(go_back));
     case HOTLINE_FORM_JUMP_IF:
-        return as_it_is(op, KIND(jump_if));
+        return conditional(op, KIND(jump_if), are_flags_read);
     case HOTLINE_FORM_LOAD_VECTOR:
         return lane(op, KIND(load_vector_8), op->size);
     case HOTLINE_FORM_STORE_VECTOR:
@@ -163,11 +173,9 @@ static struct hotline_untimed_op translate_op(const struct hotline_op *op, bool 
     case HOTLINE_FORM_EXTRACT:
         return lane(op, KIND(move_vector_8), op->immediate ? 0 : hotline_vector_variant(op));
     case HOTLINE_FORM_MOVE_IF:
-        *are_flags_read = true;
-        return as_it_is(op, if_whole(KIND(move_if), op));
+        return conditional(op, if_whole(KIND(move_if), op), are_flags_read);
     case HOTLINE_FORM_SET_IF:
-        *are_flags_read = true;
-        return as_it_is(op, KIND(set_if));
+        return conditional(op, KIND(set_if), are_flags_read);
     case HOTLINE_FORM_OTHER:
         break;
     }
