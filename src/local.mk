@@ -312,7 +312,7 @@ libinterpreter_la_SOURCES = \
 	src/lookahead/translate_sigsafe.c src/lookahead/translate.h \
 	src/lookahead/unmodelled_sigsafe.c \
 	src/lookahead/untimed_blocks_sigsafe.c \
-	src/lookahead/untimed_sigsafe.c src/lookahead/untimed.h \
+	src/lookahead/untimed_run_sigsafe.c src/lookahead/untimed.h \
 	src/lookahead/untimed_steps.h \
 	src/lookahead/untimed_translate_sigsafe.c \
 	src/lookahead/vector_sigsafe.c src/lookahead/vector.h

@@ -105,7 +105,7 @@ PURE_STEP(shift_signed, (uint64_t)(hotline_signed(LEFT, op->size) >> SHIFT_COUNT
 #define FLAGS_STEP(name, native, size)                                    \
     STEP(name##_##size)                                                   \
     {                                                                     \
-        const struct hotline_outcome outcome = native(LEFT, RIGHT, size); \
+        const struct hotline_flagged outcome = native(LEFT, RIGHT, size); \
         machine->values[HOTLINE_FLAGS] = outcome.flags;                   \
         return merge(machine, op, outcome.value, size);                   \
     }

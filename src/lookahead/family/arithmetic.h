@@ -4,7 +4,7 @@
 
 #include "lookahead/state.h"
 
-struct hotline_outcome {
+struct hotline_flagged {
     uint64_t value;
     unsigned flags;
 };
@@ -17,7 +17,7 @@ struct hotline_outcome {
             : "r"(b))
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define HOTLINE_NATIVE(mnemonic)                                                                   \
-    __attribute__((always_inline)) static inline struct hotline_outcome hotline_native_##mnemonic( \
+    __attribute__((always_inline)) static inline struct hotline_flagged hotline_native_##mnemonic( \
         uint64_t a, uint64_t b, unsigned size)                                                     \
     {                                                                                              \
         uint8_t carry, zero, sign, overflow, parity;                                               \
@@ -29,7 +29,7 @@ struct hotline_outcome {
             HOTLINE_RUN_NATIVELY(#mnemonic " %k6, %k0");                                           \
         else                                                                                       \
             HOTLINE_RUN_NATIVELY(#mnemonic " %q6, %q0");                                           \
-        return (struct hotline_outcome){a,                                                         \
+        return (struct hotline_flagged){a,                                                         \
                                         (uint8_t)(carry + zero * HOTLINE_ZF + sign * HOTLINE_SF +  \
                                                   overflow * HOTLINE_OF + parity * HOTLINE_PF)};   \
     }

@@ -47,7 +47,7 @@ static inline hotline_time subtract_with(struct hotline_machine *machine,
                                          const struct hotline_op *op, hotline_time time, \
                                          unsigned size)                                  \
     {                                                                                    \
-        const struct hotline_outcome outcome =                                           \
+        const struct hotline_flagged outcome =                                           \
             native(hotline_whole(machine, op, 0), hotline_whole(machine, op, 1), size);  \
         hotline_put_flags(machine, outcome.flags, time);                                 \
         return hotline_put_in(machine, op->result, size, outcome.value, time);           \
