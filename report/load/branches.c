@@ -25,10 +25,12 @@ void hotline_branches_compact(GArray *branches)
     struct hotline_branch *items = (struct hotline_branch *)branches->data;
     guint kept = 0;
     for (guint i = 0; i < branches->len; i++) {
-        if (kept && branch_order(&items[kept - 1], &items[i]) == 0)
+        if (kept && branch_order(&items[kept - 1], &items[i]) == 0) {
             hotline_tally_add(&items[kept - 1].tally, items[i].tally);
-        else
+            items[kept - 1].first_half_value += items[i].first_half_value;
+        } else {
             items[kept++] = items[i];
+        }
     }
     g_array_set_size(branches, kept);
 }

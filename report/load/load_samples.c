@@ -1,6 +1,7 @@
 /* Adds a file's samples to the profile, in as much detail as was asked for. */
 #include "load/loader.h"
 
+#include "base/quantity.h"
 #include "load/branches.h"
 
 #define LONGEST_ID_GAP 16
@@ -276,6 +277,8 @@ bool hotline_load_branches(struct hotline_loader *loader,
         .target_module =
             record->target_module ? hotline_loader_module(loader, record->target_module) : NULL,
         .tracer = record->tracer};
+    const bool is_first_half =
+        record->half ? record->half == 1 : record->start_ns / HOTLINE_NS_PER_SECOND % 2 == 0;
     for (size_t i = 0; i < record->buckets.count; i++) {
         const struct hotline_bucket *bucket = &record->buckets.items[i];
         if (!hotline_loader_add_checked(loader, &loader->branches_read.samples, bucket->samples) ||
@@ -283,6 +286,7 @@ bool hotline_load_branches(struct hotline_loader *loader,
             return false;
         branch.target = bucket->index;
         branch.tally = (struct hotline_tally){bucket->samples, bucket->value};
+        branch.first_half_value = is_first_half ? bucket->value : 0;
         hotline_branches_add(module, &branch);
     }
     return true;

@@ -126,6 +126,7 @@ struct hotline_branch {
     uint64_t target;
     enum hotline_tracer tracer;
     struct hotline_tally tally; /* the times that it was seen, and the estimate of all times */
+    uint64_t first_half_value;  /* the part of that estimate from one of two interleaved halves */
 };
 
 enum hotline_kernel_detail {

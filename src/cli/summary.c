@@ -163,10 +163,7 @@ static char *next_command(const struct hotline_recording *recording)
         return strdup(recording->plan.unwinder && !recording->plan.bursts.use
                           ? "hotline report --tree"
                           : "hotline report --by line");
-    const char *program =
-        !recording->pid && strchr(recording->command[0], '/') ? recording->command[0] : "BINARY";
-    return hotline_quote_words((const char *const[]){"hotline", "fdo", "--binary", program,
-                                                     "--format", "llvm", "-o", "app.prof", NULL});
+    return strdup("hotline fdo");
 }
 
 static void print_several_files(const struct hotline_recording *recording)

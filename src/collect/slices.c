@@ -78,7 +78,7 @@ bool hotline_slices_add_branch(struct hotline_slices *slices,
                                const struct hotline_bucket *target)
 {
     stretch.start_ns -= stretch.start_ns % BRANCH_SLICE_NS;
-    uint64_t key = hotline_hash(hotline_hash(stretch.start_ns) ^ stretch.event);
+    uint64_t key = hotline_hash(hotline_hash(stretch.start_ns + stretch.half) ^ stretch.event);
     key = hotline_hash(key ^ ((uint64_t)stretch.module << 32 | stretch.target_module));
     key = hotline_hash(key ^ stretch.first) ^ stretch.last;
     struct stretch_tally *tally = hotline_map_get(&slices->stretches, key);

@@ -50,7 +50,7 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
         FIELD(U32, branches.event), FIELD(U32, branches.tracer), FIELD(U32, branches.module),
         FIELD(U64, branches.first), FIELD(U64, branches.last), FIELD(U32, branches.target_module),
         FIELD(U64, branches.start_ns), FIELD(U64, branches.end_ns),
-        FIELD(BUCKETS, branches.buckets)},
+        FIELD(BUCKETS, branches.buckets), FIELD(U32, branches.half)},
     [HOTLINE_RECORD_INPUT] = {
         FIELD(U32, input.id), FIELD(STRING, input.path), FIELD(U64, input.damaged_bytes),
         FIELD(U32, input.has_end), FIELD(U64, input.end.duration_ns),

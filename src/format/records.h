@@ -305,6 +305,7 @@ struct hotline_branches_record {
     uint64_t start_ns;
     uint64_t end_ns;
     struct hotline_buckets buckets;
+    uint32_t half; /* 1 or 2, between which the traces are dealt at random; 0 if they were not */
 };
 
 /* One event's account so far. A later record for the event replaces it. */
