@@ -146,7 +146,10 @@ hotline_report_SOURCES = \
 	report/cli/export.c \
 	report/cli/fdo.c \
 	report/cli/fdo_check.c report/cli/fdo_check.h \
+	report/cli/fdo_advice.c report/cli/fdo_advice.h \
 	report/cli/fdo_compare.c report/cli/fdo_compare.h \
+	report/cli/fdo_files.c report/cli/fdo_files.h \
+	report/cli/fdo_go.c report/cli/fdo_go.h \
 	report/cli/fdo_write.c report/cli/fdo_write.h \
 	report/cli/html.c \
 	report/cli/main.c \

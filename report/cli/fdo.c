@@ -1,21 +1,22 @@
 /* hotline fdo. */
+#include "cli/fdo_advice.h"
 #include "cli/fdo_check.h"
 #include "cli/fdo_compare.h"
-#include "cli/fdo_write.h"
+#include "cli/fdo_files.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/paths.h"
+#include "export/binary.h"
 #include "fdo/earlier_builds.h"
 #include "fdo/gcc_release.h"
 #include "fdo/profile_reader.h"
-#include "fdo/verdict.h"
 #include "symbol/bundle.h"
+#include "symbol/elf_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define LEAST_WEIGHT 1e-6
 #define MOST_WEIGHT 1e6
@@ -27,7 +28,7 @@ struct weighted_input {
 
 struct fdo_job {
     struct hotline_fdo_target target;
-    const char *binary;
+    GPtrArray *binaries; /* empty: all that the user built */
     bool has_format;
     bool compares_as_json;
     bool checks, has_limit;
@@ -58,11 +59,20 @@ static bool take_weighted_input(struct fdo_job *job, const char *argument)
     return true;
 }
 
+static bool is_binary(const struct fdo_job *job, const char *path)
+{
+    struct stat one, other;
+    for (guint i = 0; stat(path, &one) == 0 && i < job->binaries->len; i++)
+        if (stat(job->binaries->pdata[i], &other) == 0 && one.st_dev == other.st_dev &&
+            one.st_ino == other.st_ino)
+            return true;
+    return false;
+}
+
 static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *arguments)
 {
     const struct hotline_argument *of = arguments->of;
     job->target.path = of[HOTLINE_OPTION_OUTPUT].text;
-    job->binary = of[HOTLINE_OPTION_BINARY].text;
     job->target.copies = (enum hotline_copies_mode)of[HOTLINE_OPTION_COPIES].number;
     job->until = (enum hotline_inference_step)of[HOTLINE_OPTION_UNTIL].number;
     job->gcc = of[HOTLINE_OPTION_GCC].text;
@@ -74,8 +84,10 @@ static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *
         const struct hotline_argument *given = &arguments->given[i];
         if (given->id == HOTLINE_OPTION_WEIGHTED_INPUT && !take_weighted_input(job, given->text))
             return false;
+        if (given->id == HOTLINE_OPTION_BINARY && !is_binary(job, given->text))
+            g_ptr_array_add(job->binaries, (char *)given->text);
         /* One --format may be for the file, and another for --compare. */
-        if (given->id == HOTLINE_OPTION_FORMAT && given->number > HOTLINE_FDO_RANGES) {
+        if (given->id == HOTLINE_OPTION_FORMAT && given->number > HOTLINE_FDO_GO) {
             job->compares_as_json = strcmp(given->text, "json") == 0;
         } else if (given->id == HOTLINE_OPTION_FORMAT) {
             job->target.format = (enum hotline_fdo_format)given->number;
@@ -83,6 +95,10 @@ static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *
         }
     }
     const char *release = of[HOTLINE_OPTION_GCC_VERSION].text;
+    if (!job->has_format && (release || job->gcc)) {
+        job->target.format = HOTLINE_FDO_GCC;
+        job->has_format = true;
+    }
     job->target.gcc_release = release ? hotline_gcc_release_parse(release) : 0;
     if (!release || job->target.gcc_release)
         return true;
@@ -92,27 +108,20 @@ static bool take_arguments(struct fdo_job *job, const struct hotline_arguments *
     return false;
 }
 
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool is_usable(const struct fdo_job *job)
 {
     const struct hotline_fdo_target *target = &job->target;
     const bool to_stdout = g_strcmp0(target->path, "-") == 0;
-    if (!job->binary)
-        hotline_say("name the program or library to optimize with --binary");
+    if (job->exact_path && job->binaries->len > 1)
+        hotline_say("--compare takes one --binary");
+    else if (job->checks && !job->binaries->len)
+        hotline_say("name the build to check against with --binary");
+    else if (target->path && job->binaries->len > 1 && hotline_fdo_holds_addresses(target->format))
+        hotline_say("this format takes a file for each binary; leave out -o, or give one --binary");
     else if (job->has_limit && !job->checks)
         hotline_say("--fail-above is only for --check");
     else if (job->checks && (target->path || job->exact_path || target->format > HOTLINE_FDO_GCC))
         hotline_say("--check is for the profiles of Clang and GCC, and takes no -o or --compare");
-    else if (!job->checks && !job->has_format && (target->path || !job->exact_path))
-        hotline_say("choose a --format: llvm, gcc, bolt or ranges");
-    else if (!job->checks && !target->path && !job->exact_path)
-        hotline_say("name the file to write with -o");
     else if (job->compares_as_json && !job->exact_path && !job->checks)
         hotline_say("--format json is only for --compare and --check");
     else if ((job->gcc || target->gcc_release) && target->format != HOTLINE_FDO_GCC)
@@ -123,9 +132,7 @@ static bool is_usable(const struct fdo_job *job)
         hotline_say("--copies is only for --format llvm and gcc");
     else if (to_stdout && job->exact_path)
         hotline_say("--compare prints to standard output; name a file with -o");
-    else if (to_stdout && target->format == HOTLINE_FDO_GCC && isatty(STDOUT_FILENO))
-        hotline_say("gcc's format is not text; name a file with -o");
-    else if (target->path && !to_stdout && is_same_file(target->path, job->binary))
+    else if (target->path && !to_stdout && is_binary(job, target->path))
         hotline_say("%s is the binary, and is not overwritten; give -o another name", target->path);
     else
         return true;
@@ -161,42 +168,56 @@ static bool load(const struct fdo_job *job, struct hotline_recordings *recording
     return true;
 }
 
-static void say_use(const struct hotline_fdo_target *target,
-                    const struct hotline_fdo_module *module, struct hotline_recipe recipe)
+/* Addresses cannot be carried over to another build. */
+static bool can_carry_over(const struct fdo_job *job)
 {
-    /* Absolute, as builds change folder. */
-    g_autofree char *path = strcmp(target->path, "-") == 0
-                                ? g_strdup("FILE")
-                                : g_canonicalize_filename(target->path, NULL);
-    g_autofree char *absolute = g_canonicalize_filename(module->path, NULL);
-    g_autofree char *binary = hotline_shell_word(absolute);
-    g_autofree char *flags = hotline_recipe_line(recipe, HOTLINE_RECIPE_REBUILD, path);
-    if (target->format == HOTLINE_FDO_BOLT) {
-        hotline_say("optimize with: llvm-bolt %s -o %s.bolt %s", binary, binary, flags);
-    } else if (target->format == HOTLINE_FDO_RANGES) {
-        g_autofree char *quoted = hotline_shell_word(path);
-        hotline_say("convert with: llvm-profgen --binary=%s --unsymbolized-profile=%s "
-                    "--use-offset=false --format=text --output=llvm.prof",
-                    binary, quoted);
-    } else {
-        if (recipe.toolchain.tool == HOTLINE_TOOL_CLANG &&
-            !(recipe.traits & HOTLINE_RECIPE_PROBES) &&
-            module->counts->evidence == HOTLINE_EVIDENCE_BRANCHES)
-            hotline_say(
-                "branch records gain more with -fpseudo-probe-for-profiling in both builds");
-        hotline_say("rebuild with: %s", flags);
+    return job->target.format <= HOTLINE_FDO_GCC && !job->exact_path;
+}
+
+static bool add_named_module(const struct fdo_job *job, const char *path,
+                             struct hotline_recordings *recordings, GPtrArray *modules,
+                             struct hotline_error *error)
+{
+    if (can_carry_over(job))
+        return hotline_fdo_modules_add_builds(modules, recordings, path, error);
+    struct hotline_fdo_module *module = hotline_fdo_module_create(recordings, path, error);
+    if (module)
+        g_ptr_array_add(modules, module);
+    return module != NULL;
+}
+
+static void remove_rebuilt(GPtrArray *modules, GPtrArray *warnings)
+{
+    for (guint i = modules->len; i--;) {
+        const struct hotline_fdo_module *module = modules->pdata[i];
+        struct hotline_elf *present = hotline_elf_create(module->path, &(struct hotline_error){0});
+        if (present && module->inputs->len &&
+            !hotline_binary_was_recorded_as(
+                present, g_array_index(module->inputs, struct hotline_fdo_input, 0).module)) {
+            g_ptr_array_add(warnings, g_strdup_printf("%s has been built again since it was "
+                                                      "recorded; record the new build",
+                                                      module->path));
+            g_ptr_array_remove_index(modules, i);
+        }
+        hotline_elf_destroy(present);
     }
 }
 
 static bool add_modules(const struct fdo_job *job, struct hotline_recordings *recordings,
                         GPtrArray *modules, struct hotline_error *error)
 {
-    /* Addresses cannot be carried over to another build. */
-    if (job->target.format <= HOTLINE_FDO_GCC && !job->exact_path)
-        return hotline_fdo_modules_add_builds(modules, recordings, job->binary, error);
-    struct hotline_fdo_module *module = hotline_fdo_module_create(recordings, job->binary, error);
-    g_ptr_array_add(modules, module);
-    return module != NULL;
+    for (guint i = 0; i < job->binaries->len; i++)
+        if (!add_named_module(job, job->binaries->pdata[i], recordings, modules, error))
+            return false;
+    if (!job->binaries->len) {
+        g_ptr_array_extend_and_steal(modules, hotline_fdo_modules_find(recordings, NULL, NULL));
+        if (can_carry_over(job))
+            hotline_fdo_modules_follow_rebuilds(modules);
+        else if (hotline_fdo_holds_addresses(job->target.format))
+            remove_rebuilt(modules, recordings->warnings);
+    }
+    g_ptr_array_sort(modules, hotline_fdo_modules_hottest_first);
+    return true;
 }
 
 static int check_modules(const struct fdo_job *job, const GPtrArray *modules)
@@ -209,6 +230,30 @@ static int check_modules(const struct fdo_job *job, const GPtrArray *modules)
         &(struct hotline_fdo_check){job->limit_percent, job->compares_as_json}, &target, modules);
 }
 
+static bool write_files(const struct fdo_job *job, const struct hotline_recordings *recordings,
+                        const GPtrArray *modules)
+{
+    const bool lacks_most = hotline_say_left_out(recordings, modules, job->binaries->len > 0);
+    g_autoptr(GPtrArray) files = hotline_fdo_files_choose(
+        modules, job->has_format ? &job->target.format : NULL, job->binaries->len > 0);
+    return hotline_fdo_files_write(files, &job->target, recordings, !lacks_most);
+}
+
+static bool infer(const struct fdo_job *job, const struct hotline_recordings *recordings,
+                  GPtrArray *modules)
+{
+    struct hotline_error error = {0};
+    if (hotline_fdo_modules_infer(modules, job->until, &error))
+        return true;
+    if (error.status == HOTLINE_ERROR_NOT_FOUND &&
+        hotline_say_left_out(recordings, modules, job->binaries->len > 0))
+        hotline_say("nothing is written, as the time is not in %s",
+                    job->binaries->len == 1 ? (char *)job->binaries->pdata[0] : "those binaries");
+    else
+        hotline_say("%s", error.detail);
+    return false;
+}
+
 static int convert(const struct fdo_job *job, struct hotline_recordings *recordings)
 {
     struct hotline_error error = {0};
@@ -216,42 +261,37 @@ static int convert(const struct fdo_job *job, struct hotline_recordings *recordi
         g_ptr_array_new_with_free_func((GDestroyNotify)hotline_fdo_module_destroy);
     const bool is_found = add_modules(job, recordings, modules, &error);
     hotline_say_each("warning", recordings->warnings);
-    if (!is_found || !hotline_fdo_modules_infer(modules, job->until, &error)) {
+    if (!is_found)
         hotline_say("%s", error.detail);
+    if (!is_found || !infer(job, recordings, modules))
         return EXIT_FAILURE;
-    }
     if (job->checks)
         return check_modules(job, modules);
-    struct hotline_fdo_module *module = modules->pdata[0];
-    hotline_say_each("note", module->counts->notes);
-    struct hotline_recipe recipe;
-    const bool done =
-        (!job->exact_path || hotline_fdo_compare(module, job->exact_path, job->compares_as_json)) &&
-        (!job->target.path ||
-         hotline_fdo_write(&job->target, (struct hotline_fdo_module **)modules->pdata, modules->len,
-                           &recipe));
-    if (done && job->target.path) {
-        hotline_say("%s", hotline_fdo_verdict(modules).text);
-        say_use(&job->target, module, recipe);
+    bool done = true;
+    if (job->exact_path) {
+        const struct hotline_fdo_module *hottest = modules->pdata[0];
+        done = hotline_fdo_compare(hottest, job->exact_path, job->compares_as_json);
     }
-    const char *damage = hotline_symbolizer_damage(module->symbolizer);
-    if (damage)
-        hotline_say("warning: %s", damage);
+    if (done && (job->target.path || !job->exact_path))
+        done = write_files(job, recordings, modules);
+    for (guint i = 0; i < modules->len; i++) {
+        const struct hotline_fdo_module *module = modules->pdata[i];
+        const char *damage = hotline_symbolizer_damage(module->symbolizer);
+        if (damage)
+            hotline_say("warning: %s", damage);
+    }
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int hotline_fdo_main(struct hotline_options *options)
 {
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(struct weighted_input));
-    struct fdo_job job = {.inputs = inputs};
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    struct fdo_job job = {.inputs = inputs, .binaries = binaries};
     if (!take_arguments(&job, options->arguments) || !is_usable(&job))
         return HOTLINE_EXIT_USAGE;
     if (job.checks && options->paths->len == 1 &&
         hotline_is_compiler_profile(options->paths->pdata[0])) {
-        g_autoptr(GPtrArray) binaries = g_ptr_array_new();
-        for (size_t i = 0; i < options->arguments->given_count; i++)
-            if (options->arguments->given[i].id == HOTLINE_OPTION_BINARY)
-                g_ptr_array_add(binaries, (char *)options->arguments->given[i].text);
         return hotline_fdo_check_profile(
             &(struct hotline_fdo_check){job.limit_percent, job.compares_as_json},
             options->paths->pdata[0], binaries);

@@ -49,8 +49,10 @@ static void warn_of_build(const struct fdo_write_job *job)
                     for_gcc ? "llvm" : "gcc");
     else if (!for_gcc && job->source->without_discriminators > 0.5)
         hotline_say("warning: %s has no discriminators, so much of the profile will not match; "
-                    "build it with -fdebug-info-for-profiling and record again",
-                    binary);
+                    "build it with %s and record again",
+                    binary,
+                    tool == HOTLINE_TOOL_RUSTC ? "-Zdebug-info-for-profiling"
+                                               : "-fdebug-info-for-profiling");
     if (job->source->without_lines >= NOTABLE_SHARE)
         hotline_say("warning: %.0f%% of the instructions that ran in %s have no line tables and "
                     "are left out; build all of it with -g",
@@ -194,6 +196,8 @@ static bool write_format(FILE *stream, void *context)
     case HOTLINE_FDO_RANGES:
         hotline_ranges_write(job->module->counts, stream);
         break;
+    case HOTLINE_FDO_GO:
+        g_assert_not_reached();
     }
     return true;
 }

@@ -29,6 +29,8 @@ struct pprof_builder {
     GHashTable *functions_by_names;
     GPtrArray *locations;
     GHashTable *locations_by_place;
+    size_t type_count;
+    size_t cpu_event; /* the place of CPU time among the events, or SIZE_MAX */
     struct hotline_export_stack last_stack; /* whose frames are gone */
 };
 
@@ -98,7 +100,8 @@ static uint64_t function_id(struct pprof_builder *builder, const struct hotline_
 {
     const int64_t name = intern(builder, frame->function->name);
     const int64_t file = intern(builder, frame->file);
-    g_autofree char *key = g_strdup_printf("%" PRId64 " %" PRId64, name, file);
+    g_autofree char *key =
+        g_strdup_printf("%" PRId64 " %" PRId64 " %" PRIu32, name, file, frame->start_line);
     Pprof__Function *function = g_hash_table_lookup(builder->functions_by_names, key);
     if (function)
         return function->id;
@@ -107,6 +110,7 @@ static uint64_t function_id(struct pprof_builder *builder, const struct hotline_
     function->id = builder->functions->len + 1;
     function->name = name;
     function->filename = file;
+    function->start_line = frame->start_line;
     g_ptr_array_add(builder->functions, function);
     g_hash_table_insert(builder->functions_by_names, own(builder, g_steal_pointer(&key)), function);
     return function->id;
@@ -198,10 +202,12 @@ static void add_stack(const struct hotline_export_stack *stack, void *context)
         sample->location_id[sample->n_location_id++] =
             location_id(builder, &stack->frames[start], end - start);
     }
-    sample->n_value = 2 * (size_t)builder->export->events->len;
+    sample->n_value = builder->type_count;
     sample->value = NEW_ARRAY(builder, int64_t, sample->n_value);
     sample->value[2 * stack->event] = (int64_t)stack->tally.value;
     sample->value[2 * stack->event + 1] = (int64_t)stack->tally.samples;
+    if (stack->event == builder->cpu_event)
+        sample->value[sample->n_value - 1] = (int64_t)stack->tally.value;
     set_labels(builder, sample, stack);
     g_ptr_array_add(builder->samples, sample);
 }
@@ -219,7 +225,7 @@ static Pprof__ValueType *value_type(struct pprof_builder *builder, const char *t
 static void set_sample_types(struct pprof_builder *builder, Pprof__Profile *profile)
 {
     const GPtrArray *events = builder->export->events;
-    profile->sample_type = NEW_ARRAY(builder, Pprof__ValueType *, 2 * (size_t)events->len);
+    profile->sample_type = NEW_ARRAY(builder, Pprof__ValueType *, 2 * (size_t)events->len + 1);
     for (guint i = 0; i < events->len; i++) {
         const struct hotline_profile_event *event = events->pdata[i];
         g_autofree char *name = hotline_export_event_name(event);
@@ -227,7 +233,13 @@ static void set_sample_types(struct pprof_builder *builder, Pprof__Profile *prof
         profile->sample_type[profile->n_sample_type++] = value_type(
             builder, name, event->record.unit == HOTLINE_UNIT_NS ? "nanoseconds" : "count");
         profile->sample_type[profile->n_sample_type++] = value_type(builder, samples, "count");
+        if (event->record.quantity == HOTLINE_QUANTITY_CPU_TIME && builder->cpu_event == SIZE_MAX)
+            builder->cpu_event = i;
     }
+    /* Go's compiler knows CPU time only under this name. */
+    if (builder->cpu_event != SIZE_MAX)
+        profile->sample_type[profile->n_sample_type++] = value_type(builder, "cpu", "nanoseconds");
+    builder->type_count = profile->n_sample_type;
     profile->default_sample_type = profile->sample_type[0]->type;
 }
 
@@ -298,6 +310,7 @@ void hotline_pprof_write(const struct hotline_export *export, FILE *stream)
         .functions_by_names = functions_by_names,
         .locations = locations,
         .locations_by_place = locations_by_place,
+        .cpu_event = SIZE_MAX,
     };
     intern(&builder, "");
     /* pprof takes the first mapping for the program. */

@@ -66,6 +66,7 @@ static void add_frames(struct hotline_export *export)
             .function = add_function(export, known, site->function),
             .file = keep(export, site->file),
             .line = site->line,
+            .start_line = site->start_line,
             .address = site->has_address ? site->address : 0,
             .is_inlined = site->function->is_inlined,
         };

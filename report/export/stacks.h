@@ -18,6 +18,7 @@ struct hotline_export_frame {
     const struct hotline_export_function *function;
     const char *file; /* of the line; interned */
     uint32_t line;
+    uint32_t start_line; /* of the function; 0 if unknown */
     uint64_t address;
     bool is_inlined; /* into the frame before it */
 };

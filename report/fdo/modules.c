@@ -4,6 +4,7 @@
 #include "export/binary.h"
 #include "symbol/elf_file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *last_part(const char *path)
@@ -29,7 +30,7 @@ static bool has_code_to_optimize(const struct hotline_profile_module *module)
 /* Of the main event, by module, or -1 where nothing at all was seen. The caller frees it. */
 static double *module_values(const struct hotline_profile *profile)
 {
-    double *values = g_new(double, profile->modules->len);
+    double *values = g_new0(double, profile->modules->len);
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
         values[i] = module->branches->len ? 0 : -1;
@@ -70,7 +71,7 @@ GArray *hotline_recorded_modules(const struct hotline_recordings *recordings)
     for (guint i = 0; i < recordings->all->len; i++) {
         const struct hotline_weighted_profile *recording =
             &g_array_index(recordings->all, struct hotline_weighted_profile, i);
-        g_autofree double *values = module_values(recording->profile);
+        double *values = module_values(recording->profile);
         for (guint k = 0; k < recording->profile->modules->len; k++) {
             const struct hotline_profile_module *module = recording->profile->modules->pdata[k];
             if (values[k] < 0 || !has_code_to_optimize(module))
@@ -78,6 +79,7 @@ GArray *hotline_recorded_modules(const struct hotline_recordings *recordings)
             find_or_add(all, module)->share += recording->weight * values[k];
             total += recording->weight * values[k];
         }
+        g_free(values);
     }
     for (guint i = 0; total > 0 && i < all->len; i++)
         g_array_index(all, struct hotline_recorded_module, i).share /= total;
@@ -91,7 +93,7 @@ static bool add_inputs(struct hotline_fdo_module *module,
 {
     const struct hotline_elf *binary = hotline_symbolizer_binary(module->symbolizer);
     const struct hotline_profile *profile = recording->profile;
-    g_autofree double *values = module_values(profile);
+    double *values = module_values(profile);
     bool has_other_build = false;
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_fdo_input input = {profile, profile->modules->pdata[i],
@@ -105,21 +107,29 @@ static bool add_inputs(struct hotline_fdo_module *module,
                 strcmp(last_part(input.module->path), last_part(module->path)) == 0 ||
                 strcmp(last_part(input.module->path), last_part(binary->path)) == 0;
     }
+    g_free(values);
     return has_other_build;
 }
 
-/* Code of several compilers can be linked together, so the samples vote. */
-static struct hotline_toolchain main_toolchain(const struct hotline_fdo_module *module)
+static int largest_first(const void *left, const void *right)
 {
-    struct {
-        struct hotline_toolchain toolchain;
-        double votes;
-    } tools[HOTLINE_TOOL_BOLT] = {0}, *best = tools;
+    const struct hotline_compiler_share *a = left, *b = right;
+    return HOTLINE_COMPARE(b->share, a->share);
+}
+
+static void find_compilers(struct hotline_fdo_module *module)
+{
+    /* Go needs no DWARF, as its programs have a line table of their own. */
+    const struct hotline_toolchain without_dwarf = {
+        .tool = hotline_elf_section(hotline_symbolizer_binary(module->symbolizer), ".go.buildinfo")
+                    ? HOTLINE_TOOL_GO
+                    : HOTLINE_TOOL_UNKNOWN};
+    double total = 0;
     for (guint i = 0; i < module->inputs->len; i++) {
         const struct hotline_fdo_input *input =
             &g_array_index(module->inputs, struct hotline_fdo_input, i);
         const char *last_producer = NULL;
-        struct hotline_toolchain own = {0};
+        struct hotline_toolchain own = without_dwarf;
         uint64_t offset, elf_vaddr;
         for (struct hotline_sample_cursor at = {0};
              hotline_profile_next_in_module(input->profile, input->module, &at, &offset);) {
@@ -128,17 +138,19 @@ static struct hotline_toolchain main_toolchain(const struct hotline_fdo_module *
             const char *producer =
                 hotline_symbolizer_compilation(module->symbolizer, elf_vaddr).producer;
             if (producer != last_producer)
-                own = hotline_toolchain_of_producer(last_producer = producer);
-            tools[own.tool].toolchain = own;
-            tools[own.tool].votes += own.tool ? input->weight * (double)at.row.tally.samples : 0;
-            best = tools[own.tool].votes > best->votes ? &tools[own.tool] : best;
+                own = producer ? hotline_toolchain_of_producer(producer) : without_dwarf;
+            last_producer = producer;
+            const double samples = input->weight * (double)MAX(at.row.tally.samples, 1);
+            module->compilers[own.tool].toolchain = own;
+            module->compilers[own.tool].share += own.tool ? samples : 0;
+            total += samples;
         }
     }
-    /* Go needs no DWARF, as its programs have a line table of their own. */
-    if (!best->toolchain.tool &&
-        hotline_elf_section(hotline_symbolizer_binary(module->symbolizer), ".go.buildinfo"))
-        return (struct hotline_toolchain){.tool = HOTLINE_TOOL_GO};
-    return best->toolchain;
+    for (size_t i = 0; total > 0 && i < G_N_ELEMENTS(module->compilers); i++)
+        module->compilers[i].share /= total;
+    qsort(module->compilers, G_N_ELEMENTS(module->compilers), sizeof *module->compilers,
+          largest_first);
+    module->toolchain = module->compilers[0].toolchain;
 }
 
 static struct hotline_fdo_module *create_module(const char *path,
@@ -184,7 +196,7 @@ struct hotline_fdo_module *hotline_fdo_module_create(struct hotline_recordings *
             &g_array_index(recorded, struct hotline_recorded_module, i);
         module->share += hotline_binary_was_recorded_as(binary, one->module) ? one->share : 0;
     }
-    module->toolchain = main_toolchain(module);
+    find_compilers(module);
     return module;
 }
 
@@ -198,6 +210,12 @@ void hotline_fdo_module_destroy(struct hotline_fdo_module *module)
     hotline_symbolizer_destroy(module->later);
     g_free(module->path);
     g_free(module);
+}
+
+int hotline_fdo_modules_hottest_first(const void *left, const void *right)
+{
+    const struct hotline_fdo_module *const *a = left, *const *b = right;
+    return HOTLINE_COMPARE((*b)->share, (*a)->share);
 }
 
 static struct hotline_symbolizer *open_any_copy(const struct hotline_profile_module *module,
@@ -231,7 +249,7 @@ GPtrArray *hotline_fdo_modules_find(struct hotline_recordings *recordings,
         for (guint k = 0; k < recordings->all->len; k++)
             add_inputs(module, &g_array_index(recordings->all, struct hotline_weighted_profile, k));
         module->share = one->share;
-        module->toolchain = main_toolchain(module);
+        find_compilers(module);
         g_ptr_array_add(modules, module);
     }
     return modules;
@@ -282,5 +300,6 @@ bool hotline_fdo_modules_infer(GPtrArray *modules, enum hotline_inference_step s
         g_ptr_array_remove_index(modules, i);
     }
     return modules->len || hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
-                                        "no samples fell in a program or library that you built");
+                                        "no samples fell in a program or library that you built; "
+                                        "name one of the system's with --binary");
 }

@@ -19,6 +19,11 @@ struct hotline_recorded_module {
 /* Of hotline_recorded_module, the hottest first. It borrows from the recordings. */
 GArray *hotline_recorded_modules(const struct hotline_recordings *recordings);
 
+struct hotline_compiler_share {
+    struct hotline_toolchain toolchain;
+    double share; /* of the module's samples */
+};
+
 struct hotline_fdo_module {
     char *path; /* as it was named or recorded */
     struct hotline_symbolizer *symbolizer;
@@ -26,7 +31,9 @@ struct hotline_fdo_module {
     GArray *inputs; /* of hotline_fdo_input, which borrow from the recordings; may be empty */
     double share;
     struct hotline_toolchain toolchain; /* that made most of what ran */
-    struct hotline_counts *counts;      /* NULL until they are inferred */
+    /* That one first, then any others whose code was linked in, and then zeros. */
+    struct hotline_compiler_share compilers[HOTLINE_TOOL_BOLT];
+    struct hotline_counts *counts; /* NULL until they are inferred */
 };
 
 /* Fails if the file is unreadable, or another build of it was recorded. A recording that never ran
@@ -34,6 +41,9 @@ struct hotline_fdo_module {
 struct hotline_fdo_module *hotline_fdo_module_create(struct hotline_recordings *recordings,
                                                      const char *path, struct hotline_error *error);
 void hotline_fdo_module_destroy(struct hotline_fdo_module *module);
+
+/* Sorts an array of modules. */
+int hotline_fdo_modules_hottest_first(const void *left, const void *right);
 
 typedef bool hotline_module_filter(const char *path, void *context);
 

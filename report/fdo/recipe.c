@@ -64,7 +64,7 @@ static const struct recipe_row {
     /* Or BOLT drops the debug information, and pads the file with up to 6 MiB. */
     {HOTLINE_TOOL_BOLT, REBUILD, .flags = "-update-debug-sections -no-huge-pages"},
 
-    {HOTLINE_TOOL_RUSTC, BOTH, .flags = "-Cdebuginfo=1 -Zdebug-info-for-profiling"},
+    {HOTLINE_TOOL_RUSTC, BOTH, .flags = "-Cdebuginfo=1 -Cstrip=none -Zdebug-info-for-profiling"},
     {HOTLINE_TOOL_RUSTC, REBUILD, .flags = "-Zprofile-sample-use=" PROFILE},
 
     {HOTLINE_TOOL_GO, REBUILD, .flags = "-pgo=" PROFILE},

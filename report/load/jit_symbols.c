@@ -63,7 +63,7 @@ void hotline_jit_symbols_add(struct hotline_jit_symbols *symbols,
     const bool has_line = record->line && record->file && *record->file;
     const struct hotline_jit_symbol symbol = {{*record->name ? record->name : NULL,
                                                has_line ? record->file : NULL,
-                                               has_line ? record->line : 0, 0},
+                                               has_line ? record->line : 0, 0, 0},
                                               record->file_changed_unix_ns};
     struct range disputed = {UINT64_MAX, 0, {{0}, 0}};
     for (const struct range *overlap; (overlap = first_overlap(symbols, start, last));) {

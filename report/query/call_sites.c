@@ -63,6 +63,7 @@ static void add_sites(struct hotline_site_table *table, const struct hotline_loc
             .source_name = keep(table, frame.function),
             .file = keep(table, frame.file),
             .line = frame.line,
+            .start_line = frame.start_line,
             .has_address = location->has_address,
             .address = location->address,
         };

@@ -32,6 +32,7 @@ struct hotline_call_site {
     const struct hotline_data_field
         *field; /* of a sampled instruction, if the grouping is by field */
     uint32_t line;
+    uint32_t start_line; /* of the function that holds the line */
     bool has_address;
     bool is_foreign; /* set by hotline_calls_keep_own_code */
 };

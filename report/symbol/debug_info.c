@@ -356,11 +356,12 @@ static struct hotline_frame frame_at(struct hotline_debug_info *info, const stru
     return (struct hotline_frame){.file = path, .line = line, .column = column};
 }
 
-static void claim_function(const struct unit *unit, const char *path,
-                           struct hotline_scope_entry *scope)
+/* Returns its start line. */
+static uint32_t claim_function(const struct unit *unit, const char *path,
+                               struct hotline_scope_entry *scope)
 {
     if (!path || !scope)
-        return;
+        return 0;
     find_origin(scope);
     /* Go leaves the line out, but gives it to the function's first instruction. */
     const struct hotline_line_row *first =
@@ -368,7 +369,9 @@ static void claim_function(const struct unit *unit, const char *path,
             ? NULL
             : hotline_line_table_find(unit->lines,
                                       hotline_die_value(scope->die, DW_AT_low_pc).number);
-    hotline_claim_function(path, scope->plain_name, first ? first->line : scope->decl_line);
+    const uint32_t line = first ? first->line : scope->decl_line;
+    hotline_claim_function(path, scope->plain_name, line);
+    return line;
 }
 
 void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vaddr,
@@ -383,13 +386,13 @@ void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vad
         row ? frame_at(info, unit, row->file, row->line, row->column) : (struct hotline_frame){0};
     struct hotline_scope_entry *scope = hotline_scopes_find(unit->scopes, elf_vaddr, in_function);
     for (; scope && scope->caller; scope = scope->caller) {
-        claim_function(unit, frame.file, scope);
+        frame.start_line = claim_function(unit, frame.file, scope);
         describe(info, unit, scope);
         frame.function = scope->name;
         g_array_append_val(frames, frame);
         frame = frame_at(info, unit, scope->call_file, scope->call_line, scope->call_column);
     }
-    claim_function(unit, frame.file, scope);
+    frame.start_line = claim_function(unit, frame.file, scope);
     g_array_append_val(frames, frame);
 }
 

@@ -12,6 +12,7 @@ struct hotline_frame {
     const char *file;
     uint32_t line;
     uint32_t column;
+    uint32_t start_line; /* of the function */
 };
 
 /* What a function's signature says of it. */

@@ -222,7 +222,8 @@ void hotline_go_module_frames(const struct hotline_go_module *module, uint64_t e
             at.inlined_call >= 0 &&
             hotline_go_call_at(table, &function, calls, (uint32_t)at.inlined_call, &call);
         const struct hotline_frame frame = {is_inlined ? call.callee : function.name, at.file,
-                                            at.line, 0};
+                                            at.line, 0,
+                                            is_inlined ? call.start_line : function.start_line};
         g_array_append_val(frames, frame);
         if (at.file)
             hotline_claim_source(at.file, module->builder, NULL);

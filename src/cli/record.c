@@ -66,7 +66,13 @@ static bool take_repeated(const struct hotline_arguments *arguments,
         (uint32_t)HOTLINE_MIN(stack_size.number / 8 * 8, HOTLINE_MAX_STACK_BYTES);
     if (hotline_plan_is_wall(plan))
         plan->wait_stack_bytes = stack_bytes;
-    if (of[HOTLINE_OPTION_STACKS].is_given || of[HOTLINE_OPTION_STACK_SIZE].is_given ||
+    /* Go's optimizer reads nothing but calls. */
+    const bool trains_go =
+        plan->fdo && recording->command[0] &&
+        hotline_program_examine(recording->command[0], true, recording->command).has_go;
+    if (trains_go && plan->fdo == HOTLINE_FDO_BY_BEST)
+        plan->fdo = HOTLINE_FDO_BY_STACKS;
+    if (trains_go || of[HOTLINE_OPTION_STACKS].is_given || of[HOTLINE_OPTION_STACK_SIZE].is_given ||
         of[HOTLINE_OPTION_CALL_GRAPH].is_given)
         plan->stack_bytes = stack_bytes;
     return true;
@@ -86,6 +92,7 @@ static bool take_arguments(const struct hotline_arguments *arguments,
     recording->series.rotation.interval_ns = of[HOTLINE_OPTION_ROTATE_TIME].number;
     recording->series.rotation.size_bytes = of[HOTLINE_OPTION_ROTATE_SIZE].number;
     recording->series.rotation.kept_files = of[HOTLINE_OPTION_KEEP].number;
+    plan->is_continuous = hotline_series_rotates(&recording->series);
     plan->frequency_hz = of[HOTLINE_OPTION_FREQUENCY].number;
     plan->period = of[HOTLINE_OPTION_PERIOD].number;
     plan->source = (enum hotline_source_kind)of[HOTLINE_OPTION_SOURCE].number;

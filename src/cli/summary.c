@@ -150,7 +150,7 @@ static void print_traces(const struct hotline_recording *recording)
     else if (recording->plan.fdo == HOTLINE_FDO_BY_HARDWARE)
         hotline_say("no sample brought branch records, which some VMs accept and then withhold; "
                     "--fdo=samples does without them");
-    else if (recording->plan.fdo)
+    else if (recording->plan.fdo && recording->plan.fdo != HOTLINE_FDO_BY_STACKS)
         hotline_say("no branch records: 'hotline fdo' will infer its counts from the samples");
     if (recording->plan.lookahead_obstacle.status)
         hotline_say("  no look-ahead: %s", recording->plan.lookahead_obstacle.detail);

@@ -25,7 +25,8 @@ void hotline_trace_count(struct hotline_tasks *tasks, struct hotline_process *pr
                          struct hotline_slices *slices, struct hotline_trace_totals *totals)
 {
     const struct hotline_trace *trace = &sample->trace;
-    /* Each half gets one of every two traces. A fixed order could give each of two threads its own. */
+    /* Each half gets one of every two traces. A fixed order could give each of two threads its own.
+     */
     const uint32_t half = 1 + (uint32_t)((hotline_hash(totals->traces / 2) ^ totals->traces) & 1);
     totals->traces++;
     for (size_t i = 0; i < trace->count; i++) {
@@ -40,7 +41,7 @@ void hotline_trace_count(struct hotline_tasks *tasks, struct hotline_process *pr
                                                        .last = last.offset,
                                                        .target_module = target.module,
                                                        .start_ns = elapsed_ns,
-.half = half};
+                                                       .half = half};
         const bool is_straight =
             first.module && first.module == last.module && first.offset <= last.offset;
         const uint64_t runs = stretch->runs;

@@ -104,7 +104,9 @@ bool hotline_go_function_at(const struct hotline_go_table *table, uint64_t index
     function->line_program = (uint32_t)hotline_cursor_unsigned(&in, 4);
     const uint64_t program_count = hotline_cursor_unsigned(&in, 4);
     function->first_file = (uint32_t)hotline_cursor_unsigned(&in, 4);
-    hotline_cursor_skip(&in, table->layout == HOTLINE_GO_1_20 ? 7 : 3); /* first line; flags */
+    if (table->layout == HOTLINE_GO_1_20)
+        function->start_line = (uint32_t)hotline_cursor_unsigned(&in, 4);
+    hotline_cursor_skip(&in, 3); /* flags */
     const uint8_t data_count = hotline_cursor_byte(&in);
     struct hotline_cursor programs = hotline_cursor_take(&in, 4 * program_count);
     hotline_cursor_skip(&programs, sizeof(uint32_t) * INLINING_PROGRAM_INDEX);
@@ -181,6 +183,7 @@ bool hotline_go_call_at(const struct hotline_go_table *table,
     call->callee = name_at(table, hotline_cursor_unsigned(&in, 4));
     const uint64_t into = hotline_cursor_unsigned(&in, 4);
     call->call_site = function->start + into;
+    call->start_line = is_short ? (uint32_t)hotline_cursor_unsigned(&in, 4) : 0;
     /* A call's own callers come before it in the list, which also makes every chain end. */
     return call->callee && !in.failed && into < function->end - function->start &&
            run_program(table, function->inlining_program, into) < (int64_t)index;

@@ -29,6 +29,7 @@ struct hotline_go_function {
     uint64_t start; /* ELF addresses */
     uint64_t end;
     uint32_t frame_program, file_program, line_program, inlining_program; /* 0 if it has none */
+    uint32_t start_line; /* 0 before 1.20, here and for a callee */
     uint32_t first_file; /* its unit's, in `unit_files` */
     /* Where the list of its inlined calls is: in 1.16 the offset in `functions` of a pointer to it,
      * and later its offset from the module's function data. */
@@ -45,6 +46,7 @@ struct hotline_go_position {
 struct hotline_go_call {
     const char *callee;
     uint64_t call_site; /* an address whose position is that of the call */
+    uint32_t start_line;
 };
 
 /* Borrows the bytes, which may go on past the table. False if they do not start with one. */

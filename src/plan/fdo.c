@@ -101,6 +101,9 @@ bool hotline_plan_fdo(struct hotline_plan *plan, const char *program, struct hot
 {
     const struct hotline_event_list asked = plan->events;
     plan->events.count = 0;
+    if (plan->fdo == HOTLINE_FDO_BY_STACKS)
+        return hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error) &&
+               hotline_plan_add_asked(plan, &asked, "--fdo", error);
     if (plan->fdo <= HOTLINE_FDO_BY_HARDWARE && add_branch_records(plan)) {
         plan->fdo = HOTLINE_FDO_BY_HARDWARE;
         return hotline_plan_add_asked(plan, &asked, "--fdo", error);

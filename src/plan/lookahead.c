@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define BRANCHES_OVERHEAD_PPM 7400
+/* A training run can afford to be slower; see docs/performance.md for what that buys. */
+#define TRAINING_OVERHEAD_PPM 250000
+#define PRODUCTION_OVERHEAD_PPM 7400
 /* Leaves room within 3 % for tracking allocations, and for the lines that bursts displace. */
 #define LOADS_OVERHEAD_PPM 20000
 /* Signals are a little dearer among a program's work than in the trial's loop. */
@@ -108,7 +110,8 @@ static void share_budget(struct hotline_plan *plan, struct hotline_event *clock)
     struct hotline_burst_plan *bursts = &plan->bursts;
     const uint64_t asked_ppm = plan->overhead_ppm                        ? plan->overhead_ppm
                                : bursts->use == HOTLINE_BURSTS_FOR_LOADS ? LOADS_OVERHEAD_PPM
-                                                                         : BRANCHES_OVERHEAD_PPM;
+                               : plan->is_continuous                     ? PRODUCTION_OVERHEAD_PPM
+                                                                         : TRAINING_OVERHEAD_PPM;
     bursts->overhead_ppm = (uint32_t)(asked_ppm * SPENT_PERCENT / 100);
     bursts->burst_ns = bursts->use == HOTLINE_BURSTS_FOR_LOADS ? LOAD_BURST_NS : BRANCH_BURST_NS;
     bursts->pays_for_signals = !plan->period && !plan->frequency_hz;

@@ -26,6 +26,7 @@ enum hotline_fdo_method {
     HOTLINE_FDO_BY_HARDWARE, /* the processor's branch records */
     HOTLINE_FDO_BY_LOOKAHEAD,
     HOTLINE_FDO_BY_SAMPLES, /* of retired instructions, or else of CPU time */
+    HOTLINE_FDO_BY_STACKS,  /* of CPU time, for Go */
 };
 
 /* The first events of a plan whose bursts time loads. */
@@ -58,6 +59,7 @@ struct hotline_plan {
     struct hotline_unwinder *wait_unwinder;
     uint32_t wait_stack_bytes;
     uint32_t overhead_ppm; /* look-ahead's budget; 0 for the default */
+    bool is_continuous;    /* its files rotate, so it is no training run */
     enum hotline_allocation_wish allocation_wish;
     bool is_delayed; /* sampling does not begin with the program */
 

@@ -3,19 +3,23 @@
 /* The choices are in the order of their enums in report/cli/fdo_write.h and report/fdo. */
 static const struct hotline_option options[] = {
     {HOTLINE_OPTION_BINARY, 0, "binary", "BINARY", HOTLINE_TAKES_FILE,
-     .text = "The program or library to optimize. For llvm and gcc, it may be a later build than "
-             "the one that was recorded."},
-    {HOTLINE_OPTION_FORMAT, 0, "format", "FORMAT", HOTLINE_TAKES_CHOICE, .text = "What to write.",
+     .text = "A program or library to optimize. May be repeated. The default is all that ran and "
+             "are not the system's. For llvm and gcc, it may be a later build than the one that "
+             "was recorded."},
+    {HOTLINE_OPTION_FORMAT, 0, "format", "FORMAT", HOTLINE_TAKES_CHOICE,
+     .text = "What to write. The default is a file for each compiler that made hot code.",
      .choices = HOTLINE_KEYWORDS(
          {"llvm", "for clang -fprofile-sample-use. Record a build with -g, and "
                   "-fpseudo-probe-for-profiling or -fdebug-info-for-profiling"},
          {"gcc", "for gcc -fauto-profile. Record a build with -g"},
          {"bolt", "for llvm-bolt -data. Record a build that was linked with -Wl,-q"},
-         {"ranges", "counts by address, for llvm-profgen"},
+         {"ranges", "counts by address, for llvm-profgen"}, {"go", "for go build -pgo"},
          {"text", "the result of --compare or --check, for people"},
          {"json", "the same, for scripts"})},
     {HOTLINE_OPTION_OUTPUT, 'o', "output", "OUT", HOTLINE_TAKES_FILE,
-     .text = "The file to write, or - for standard output."},
+     .text = "The file to write, or - for standard output. The default is the binary's name with "
+             ".prof, .afdo, .fdata or .ranges, or default.pgo. An earlier file of that name gets "
+             ".old."},
     {HOTLINE_OPTION_WEIGHTED_INPUT, 0, "weighted-input", "WEIGHT,FILE", HOTLINE_TAKES_TEXT,
      .text = "A recording that counts WEIGHT times, from 0.000001 to 1000000. May be repeated."},
     {HOTLINE_OPTION_GCC, 0, "gcc", "PROGRAM", HOTLINE_TAKES_FILE,
@@ -47,12 +51,12 @@ static const struct hotline_option options[] = {
 };
 
 const struct hotline_syntax hotline_fdo_syntax = {
-    .usage = "[FILE...] --binary BINARY --format FORMAT -o OUT [OPTION...]\n"
+    .usage = "[FILE...] [--binary BINARY]... [--format FORMAT] [-o OUT] [OPTION...]\n"
              "[FILE...] --binary BINARY --compare EXACT [--format json]"
              "\nFILE... --binary BINARY --check [--fail-above P]",
     .about = "Infers how often each part of a program or library ran, and writes that for an "
              "optimizer. " HOTLINE_PROFILES_TEXT,
-    .details = "Standard error gets a verdict on whether there were enough samples, and the flags "
+    .details = "Standard error gets a verdict on whether the run was long enough, and the flags "
                "to rebuild with. On failure, an earlier OUT stays as it was.",
     .options = options,
     .statuses = "0 on success, 2 for wrong usage, and 1 for any other failure, such as a binary "
@@ -61,7 +65,8 @@ const struct hotline_syntax hotline_fdo_syntax = {
     .examples = "flags='-g -fpseudo-probe-for-profiling -fno-unique-internal-linkage-names'\n"
                 "clang -O2 $flags app.c -o app\n"
                 "hotline record --fdo -- ./app\n"
-                "hotline fdo --binary app --format llvm -o app.prof\n"
+                "hotline fdo\n"
+                "hotline fdo --format bolt\n"
                 "hotline fdo a.data --weighted-input 3,b.data --binary app --format gcc -o afdo\n"
                 "hotline fdo --binary app --compare exact.data",
 };

@@ -36,7 +36,7 @@ static const struct hotline_option options[] = {
     {HOTLINE_OPTION_FDO, 0, "fdo", "HOW", HOTLINE_TAKES_CHOICE, .is_value_optional = true,
      .default_value = "auto", .text = "Gather what 'hotline fdo' needs to guide a compiler.",
      .choices = HOTLINE_KEYWORDS(
-         {"auto", "the first of the following that works here"},
+         {"auto", "the first of the following that works here; for a Go program, call stacks"},
          {"hardware", "the processor's branch records"},
          {"lookahead",
           "branches found by interpreting the code after each sample; needs x86-64 and the agent"},
@@ -71,8 +71,9 @@ static const struct hotline_option options[] = {
          {"kernel", "perf events, with no code in the program and the lowest cost"})},
     {HOTLINE_OPTION_OVERHEAD, 0, "overhead", "PERCENT", HOTLINE_TAKES_PERCENT, .least = "0.02",
      .most = "100",
-     .text = "How much CPU time --cache=probe (by default 2) or --fdo=lookahead (0.74) may add to "
-             "each thread. A short run needs more."},
+     .text = "How much CPU time --cache=probe (by default 2) or --fdo=lookahead (25) may add to "
+             "each thread. A short run needs more. For --fdo in production, give 0.74; that is "
+             "the default if the files rotate."},
 
     {.text = "For long runs. A TIME is such as 500ms, 2s, 10m, 1h or 7d, and a bare number is "
              "seconds."},

@@ -6,7 +6,7 @@ from measure import Bench, Command, Figure, medians
 
 DURATION_MS = "2000"
 ROUNDS = 5
-BUDGET_PERCENT = {"--fdo=lookahead": 0.74, "--cache=probe": 3}
+BUDGET_PERCENT = {"--fdo=lookahead --overhead=0.74": 0.74, "--fdo=lookahead": 25, "--cache=probe": 3}
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -17,7 +17,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     program: Command = [bench.compile("gcc", "../workloads/record/own_time.c"), DURATION_MS]
     contenders = {"alone": program}
     for flag in BUDGET_PERCENT:
-        contenders[flag] = [bench.hotline, "record", flag, "--", *program]
+        contenders[flag] = [bench.hotline, "record", *flag.split(), "--", *program]
     percent = medians(interrupted_percent, contenders, ROUNDS)
     yield Figure("interruptions with no profiler", percent["alone"], "%")
     for flag, budget in BUDGET_PERCENT.items():
