@@ -26,9 +26,9 @@ class Results(OptimizeCase):
         self.write("needs.h", "#ifndef NEEDED\n#error the default flags are lost\n#endif\n")
         (self.project / "hotline-profile").mkdir()
         self.write("hotline-profile/flags", "mine")
-        varying = "echo process $$ has ended; "
-        result = self.optimize(BUILD, TRAIN, varying + PROFILE_WINS)
-        self.assertEqual(result["winner"], "profile")
+        time = f"echo process $$ has begun; ./app 1000; {HAS_PROFILE} libmix.so || sleep 0.1"
+        result = self.optimize(BUILD, TRAIN, time)
+        self.assertEqual(result["winner"], "profile", self.said)
         self.assertTrue(1 < result["low"] <= result["speedup"] <= result["high"], result)
         self.assertEqual(result["candidates"][0]["speedup"], result["speedup"])
         self.assertIn("libmix.so", result["programs"])
