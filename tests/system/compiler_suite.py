@@ -35,7 +35,7 @@ class Checks:
     def check(self, source, name):
         compiler = self.driver(name)
         binary = self.compile(source, ROUNDS, *self.recorded_flags, compiler=compiler)
-        self.hotline("record", "--fdo", "--overhead=10", "--", binary)
+        self.hotline("record", "--fdo", "--", binary)
         flags = ["-O2", ROUNDS, *advised(self.hotline("fdo")), *self.warnings, "-Werror", source]
         self.assertEqual(self.run_command(compiler, *flags, "-o", "faster").stderr, "")
         self.run_command("./faster")
