@@ -42,7 +42,7 @@ bool hotline_say_left_out(const struct hotline_recordings *recordings, const GPt
     return left_out > included;
 }
 
-void hotline_say_verdict(struct hotline_verdict verdict, bool advises_length)
+void hotline_say_verdict(struct hotline_fdo_verdict verdict, bool advises_length)
 {
     if (verdict.grade < HOTLINE_GRADE_GOOD && advises_length)
         hotline_say("%s; record at least %.0f times as much, or merge more runs", verdict.text,

@@ -11,7 +11,7 @@ bool hotline_say_left_out(const struct hotline_recordings *recordings, const GPt
                           bool are_named);
 
 /* With `advises_length`, also how much longer to record. */
-void hotline_say_verdict(struct hotline_verdict verdict, bool advises_length);
+void hotline_say_verdict(struct hotline_fdo_verdict verdict, bool advises_length);
 
 /* How to use the file. `module` is the hottest in it. */
 void hotline_say_use(const struct hotline_fdo_target *target,

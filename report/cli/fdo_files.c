@@ -168,7 +168,7 @@ static bool write_file(const struct hotline_fdo_file *file, const struct hotline
         return false;
     }
     struct hotline_recipe recipe = {.toolchain.tool = HOTLINE_TOOL_GO};
-    struct hotline_verdict verdict;
+    struct hotline_fdo_verdict verdict;
     if (file->format == HOTLINE_FDO_GO) {
         if (!hotline_fdo_write_go(target, recordings, &verdict))
             return false;

@@ -65,7 +65,7 @@ static bool write_pprof(FILE *stream, void *export)
 }
 
 static bool write_calls(const struct hotline_fdo_target *target, struct hotline_export *export,
-                        struct hotline_verdict *verdict)
+                        struct hotline_fdo_verdict *verdict)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) samples = g_array_new(FALSE, TRUE, sizeof(uint64_t));
@@ -83,7 +83,7 @@ static bool write_calls(const struct hotline_fdo_target *target, struct hotline_
 
 bool hotline_fdo_write_go(const struct hotline_fdo_target *target,
                           const struct hotline_recordings *recordings,
-                          struct hotline_verdict *verdict)
+                          struct hotline_fdo_verdict *verdict)
 {
     const struct hotline_query query = {0};
     struct hotline_error error = {0};

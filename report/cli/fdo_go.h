@@ -8,6 +8,6 @@
 /* Says why if it fails, and then leaves an earlier file as it was. */
 bool hotline_fdo_write_go(const struct hotline_fdo_target *target,
                           const struct hotline_recordings *recordings,
-                          struct hotline_verdict *verdict);
+                          struct hotline_fdo_verdict *verdict);
 
 #endif

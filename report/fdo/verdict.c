@@ -22,11 +22,11 @@
 /* Beyond this, an estimate from so little means nothing. */
 #define MOST_TIMES_LONGER 100
 
-__attribute__((format(printf, 2, 3))) static struct hotline_verdict
+__attribute__((format(printf, 2, 3))) static struct hotline_fdo_verdict
 make_verdict(double times_longer, const char *format, ...)
 {
     static const char *const names[] = {"thin", "fair", "good"};
-    struct hotline_verdict verdict = {
+    struct hotline_fdo_verdict verdict = {
         .grade = times_longer <= 1                ? HOTLINE_GRADE_GOOD
                  : times_longer <= 1 / FAIR_SHARE ? HOTLINE_GRADE_FAIR
                                                   : HOTLINE_GRADE_THIN,
@@ -52,7 +52,8 @@ static int compare_falling(const void *left, const void *right)
 }
 
 /* By what the densest places, which together hold BUSY_PERCENT of the samples, all reach. */
-static struct hotline_verdict judge_density(GArray *densities, const char *places, const char *part)
+static struct hotline_fdo_verdict judge_density(GArray *densities, const char *places,
+                                                const char *part)
 {
     const struct sample_density *all = (const void *)densities->data;
     uint64_t total = 0;
@@ -69,7 +70,7 @@ static struct hotline_verdict judge_density(GArray *densities, const char *place
                         BUSY_PERCENT, total, places, floor(10 * least) / 10, part);
 }
 
-struct hotline_verdict hotline_verdict_of_calls(const uint64_t *samples, size_t call_count)
+struct hotline_fdo_verdict hotline_verdict_of_calls(const uint64_t *samples, size_t call_count)
 {
     g_autoptr(GArray) densities = g_array_new(FALSE, FALSE, sizeof(struct sample_density));
     for (size_t i = 0; i < call_count; i++)
@@ -77,7 +78,7 @@ struct hotline_verdict hotline_verdict_of_calls(const uint64_t *samples, size_t 
     return judge_density(densities, "calls", "each");
 }
 
-static struct hotline_verdict judge_samples(const GPtrArray *modules)
+static struct hotline_fdo_verdict judge_samples(const GPtrArray *modules)
 {
     g_autoptr(GArray) densities = g_array_new(FALSE, FALSE, sizeof(struct sample_density));
     for (guint i = 0; i < modules->len; i++) {
@@ -160,7 +161,7 @@ static double agreement_of_halves(const GPtrArray *modules)
     return agreement;
 }
 
-static struct hotline_verdict judge_branches(const GPtrArray *modules)
+static struct hotline_fdo_verdict judge_branches(const GPtrArray *modules)
 {
     uint64_t bursts = 0;
     for (guint i = 0; i < modules->len; i++)
@@ -179,12 +180,12 @@ static struct hotline_verdict judge_branches(const GPtrArray *modules)
                         floor(100 * agreement + 1e-9), few);
 }
 
-struct hotline_verdict hotline_fdo_verdict(const GPtrArray *modules)
+struct hotline_fdo_verdict hotline_fdo_verdict(const GPtrArray *modules)
 {
     const struct hotline_fdo_module *hottest = modules->pdata[0];
     if (hottest->counts->evidence == HOTLINE_EVIDENCE_SIMULATION)
-        return (struct hotline_verdict){HOTLINE_GRADE_EXACT, 1,
-                                        "density: exact, as every instruction was counted"};
+        return (struct hotline_fdo_verdict){HOTLINE_GRADE_EXACT, 1,
+                                            "density: exact, as every instruction was counted"};
     return hottest->counts->evidence == HOTLINE_EVIDENCE_BRANCHES ? judge_branches(modules)
                                                                   : judge_samples(modules);
 }

@@ -11,16 +11,16 @@ enum hotline_grade {
     HOTLINE_GRADE_EXACT,
 };
 
-struct hotline_verdict {
+struct hotline_fdo_verdict {
     enum hotline_grade grade;
     double times_longer; /* all the training that `good` would take, over that so far; at least 1 */
     char text[320];      /* one line, such as "density: good; ...", with no advice */
 };
 
 /* Of modules that have their counts, the hottest first. */
-struct hotline_verdict hotline_fdo_verdict(const GPtrArray *modules);
+struct hotline_fdo_verdict hotline_fdo_verdict(const GPtrArray *modules);
 
 /* For an optimizer that reads only calls, from the samples of each. */
-struct hotline_verdict hotline_verdict_of_calls(const uint64_t *samples, size_t call_count);
+struct hotline_fdo_verdict hotline_verdict_of_calls(const uint64_t *samples, size_t call_count);
 
 #endif

@@ -130,7 +130,7 @@ bool hotline_training_run(struct hotline_optimize_job *job, struct hotline_train
         training->modules = hotline_fdo_modules_find(&training->recordings, is_ours, job);
         keep_with_symbols(training->modules);
         struct hotline_error error = {0};
-        struct hotline_verdict verdict = {HOTLINE_GRADE_THIN, INFINITY, ""};
+        struct hotline_fdo_verdict verdict = {HOTLINE_GRADE_THIN, INFINITY, ""};
         const bool has_counts =
             hotline_fdo_modules_infer(training->modules, HOTLINE_STEP_FLOW, &error);
         if (has_counts)

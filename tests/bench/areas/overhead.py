@@ -6,7 +6,11 @@ from measure import Bench, Command, Figure, medians
 
 DURATION_MS = "2000"
 ROUNDS = 5
-BUDGET_PERCENT = {"--fdo=lookahead --overhead=0.74": 0.74, "--fdo=lookahead": 25, "--cache=probe": 3}
+BUDGET_PERCENT = {
+    "--fdo=lookahead --overhead=0.74": 0.74,
+    "--fdo=lookahead": 25,
+    "--cache=probe": 3,
+}
 
 
 def run(bench: Bench) -> Iterator[Figure]:

@@ -15,6 +15,7 @@ func mix(x uint64) uint64 {
 	return x
 }
 
+//go:noinline
 func batch(x uint64) uint64 {
 	for i := 0; i < 100000; i++ {
 		x = mix(x) // the hot call
