@@ -150,6 +150,7 @@ hotline_report_SOURCES = \
 	report/cli/fdo_compare.c report/cli/fdo_compare.h \
 	report/cli/fdo_files.c report/cli/fdo_files.h \
 	report/cli/fdo_go.c report/cli/fdo_go.h \
+	report/cli/fdo_gcda.c report/cli/fdo_gcda.h \
 	report/cli/fdo_write.c report/cli/fdo_write.h \
 	report/cli/html.c \
 	report/cli/main.c \
@@ -199,6 +200,12 @@ libexport_la_SOURCES = \
 	report/fdo/gcc_call_sites.c report/fdo/gcc_call_sites.h \
 	report/fdo/gcc_layout.h \
 	report/fdo/gcc_release.c report/fdo/gcc_release.h \
+	report/fdo/gcov_evidence.c report/fdo/gcov_evidence.h \
+	report/fdo/gcov_file.c report/fdo/gcov_file.h \
+	report/fdo/gcov_flow.c report/fdo/gcov_flow.h \
+	report/fdo/gcov_profile.c report/fdo/gcov_profile.h \
+	report/fdo/gcov_rounding.c report/fdo/gcov_rounding.h \
+	report/fdo/line_graph.c report/fdo/line_graph.h \
 	report/fdo/llvm.c \
 	report/fdo/modules.c report/fdo/modules.h \
 	report/fdo/line_shifts.c report/fdo/line_shifts.h \

@@ -57,6 +57,7 @@ SYSTEM_TESTS = \
 	tests/system/test_fdo_command.py \
 	tests/system/test_fdo_defaults.py \
 	tests/system/test_fdo_formats.py \
+	tests/system/test_fdo_gcda.py \
 	tests/system/test_fdo_stale.py \
 	tests/system/test_gate.py \
 	tests/system/test_help.py \

@@ -81,7 +81,8 @@ static struct hotline_toolchain reader_of(const struct hotline_fdo_module *modul
 {
     for (size_t i = 0; i < G_N_ELEMENTS(module->compilers); i++) {
         const struct hotline_toolchain toolchain = module->compilers[i].toolchain;
-        if (toolchain.tool && format_for(toolchain.tool) == format)
+        if (toolchain.tool &&
+            format_for(toolchain.tool) == (format == HOTLINE_FDO_GCDA ? HOTLINE_FDO_GCC : format))
             return toolchain;
     }
     return (struct hotline_toolchain){0};
@@ -120,7 +121,7 @@ static char *choose_name(const GPtrArray *files, const struct hotline_fdo_file *
 {
     static const char *const suffixes[] = {
         [HOTLINE_FDO_LLVM] = "prof",     [HOTLINE_FDO_GCC] = "afdo", [HOTLINE_FDO_BOLT] = "fdata",
-        [HOTLINE_FDO_RANGES] = "ranges", [HOTLINE_FDO_GO] = "pgo",
+        [HOTLINE_FDO_RANGES] = "ranges", [HOTLINE_FDO_GO] = "pgo",   [HOTLINE_FDO_GCDA] = "counts",
     };
     const char *path = hottest(file)->path;
     for (guint i = file->modules->len; i--;) {

@@ -1,5 +1,6 @@
 #include "cli/fdo_write.h"
 
+#include "cli/fdo_gcda.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "fdo/formats.h"
@@ -190,6 +191,8 @@ static bool write_format(FILE *stream, void *context)
     case HOTLINE_FDO_GCC:
         hotline_gcc_write(job->source, hotline_gcc_file_version(job->target.gcc_release), stream);
         break;
+    case HOTLINE_FDO_GCDA: /* is not one stream */
+        return false;
     case HOTLINE_FDO_BOLT:
         hotline_bolt_write(job->module->counts, job->module->symbolizer, stream);
         break;
@@ -293,6 +296,8 @@ bool hotline_fdo_write(const struct hotline_fdo_target *target,
                        struct hotline_fdo_module *const *modules, size_t module_count,
                        struct hotline_recipe *recipe)
 {
+    if (target->format == HOTLINE_FDO_GCDA)
+        return hotline_fdo_write_gcda(target, modules, module_count, recipe);
     struct fdo_write_job job = {.target = *target, .module = modules[0]};
     const bool is_ready = prepare(&job);
     for (size_t i = 1; is_ready && job.source && i < module_count; i++)

@@ -8,6 +8,7 @@
 enum hotline_fdo_format {
     HOTLINE_FDO_LLVM,
     HOTLINE_FDO_GCC,
+    HOTLINE_FDO_GCDA, /* a folder */
     HOTLINE_FDO_BOLT,
     HOTLINE_FDO_RANGES,
     HOTLINE_FDO_GO, /* holds no counts: see fdo_go.h */

@@ -30,8 +30,7 @@ struct hotline_copies {
     guint *by_rank;
 };
 
-/* The last block that starts at or before the address. */
-static guint block_at(const GArray *blocks, uint64_t elf_vaddr)
+guint hotline_counted_block_at(const GArray *blocks, uint64_t elf_vaddr)
 {
     guint low = 0;
     for (guint high = blocks->len; high - low > 1;) {
@@ -52,10 +51,12 @@ static void add_arcs(struct hotline_copies *copies, const struct hotline_counted
             &g_array_index(function->edges, struct hotline_counted_edge, i);
         if (edge->transfer == HOTLINE_TRANSFER_CALL)
             continue;
-        struct copy_node *from = &copies->nodes[block_at(function->blocks, edge->from)];
+        struct copy_node *from =
+            &copies->nodes[hotline_counted_block_at(function->blocks, edge->from)];
         if (!from->end_arc)
             from->first_arc = from->next_arc = copies->arcs->len;
-        const struct arc arc = {block_at(function->blocks, edge->to), (double)edge->count};
+        const struct arc arc = {hotline_counted_block_at(function->blocks, edge->to),
+                                (double)edge->count};
         g_array_append_val(copies->arcs, arc);
         from->end_arc = copies->arcs->len;
     }
@@ -107,7 +108,7 @@ struct hotline_copies *hotline_copies_create(const struct hotline_counted_functi
     if (blocks->len)
         add_arcs(copies, function);
     if (copies->arcs->len)
-        rank_from(copies, block_at(blocks, function->entry), blocks->len);
+        rank_from(copies, hotline_counted_block_at(blocks, function->entry), blocks->len);
     find_loops(copies);
     return copies;
 }
@@ -173,7 +174,8 @@ static bool skips_piece(const struct hotline_copies *copies, guint from,
     const struct hotline_counted_block *all = (const void *)copies->blocks->data;
     const uint64_t successors[] = {all[from].end, all[from].branch_target};
     for (size_t i = 0; i < G_N_ELEMENTS(successors); i++) {
-        const struct hotline_copy to = {.block = block_at(copies->blocks, successors[i])};
+        const struct hotline_copy to = {
+            .block = hotline_counted_block_at(copies->blocks, successors[i])};
         if (all[to.block].instructions[0] == successors[i] &&
             copies->nodes[to.block].count < EVEN_SHARE * copies->nodes[from].count &&
             bsearch(&to, blocks, count, sizeof to, compare_copies))

@@ -172,14 +172,18 @@ static void add_blocks(struct hotline_counted_function *function,
         const struct hotline_block *block = &graph->blocks[i];
         const struct hotline_instruction *last = hotline_block_last(block);
         uint64_t *addresses = g_new(uint64_t, block->instruction_count);
-        for (uint32_t j = 0; j < block->instruction_count; j++)
+        bool calls = false;
+        for (uint32_t j = 0; j < block->instruction_count; j++) {
             addresses[j] = block->instructions[j].elf_vaddr;
+            calls |= block->instructions[j].flow == HOTLINE_FLOW_CALL;
+        }
         const struct hotline_counted_block counted = {
             .instructions = addresses,
             .instruction_count = block->instruction_count,
             .end = last->elf_vaddr + last->bytes.size,
             .count = whole(estimate->flows[i] * unit),
             .branch_target = last->flow == HOTLINE_FLOW_CONDITIONAL ? last->target : 0,
+            .calls = calls,
             .is_guess =
                 estimate->flows[i] < negligible_flow && !hotline_estimate_was_seen(estimate, block),
         };

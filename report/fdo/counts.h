@@ -12,7 +12,8 @@ struct hotline_counted_block {
     uint64_t end; /* just past the last instruction; past its first byte at HOTLINE_STEP_RAW */
     uint64_t count;
     uint64_t branch_target; /* 0 unless it ends in a conditional branch */
-    bool is_guess;          /* its small count is only what the samples could have missed */
+    bool calls;
+    bool is_guess; /* its small count is only what the samples could have missed */
 };
 
 enum hotline_transfer {

@@ -6,6 +6,7 @@
 
 #define PROFILE "{}"
 #define FIRST_CLANG_WITH_JOINED_MLLVM 18
+#define BUILD_FOLDER "{build}"
 
 enum recipe_stages {
     RECORD = 1 << HOTLINE_RECIPE_RECORD,
@@ -44,13 +45,35 @@ static const struct recipe_row {
     {HOTLINE_TOOL_GCC, BOTH, .flags = "-g"},
     /* Without the parameter, GCC repeats only two levels of the recorded inlining. */
     {HOTLINE_TOOL_GCC, REBUILD,
-     .flags = "-fauto-profile=" PROFILE " --param=max-early-inliner-iterations=10"},
+     "-fauto-profile=" PROFILE " --param=max-early-inliner-iterations=10",
+     .lacks = HOTLINE_RECIPE_NOTES},
     /* Up to release 15, GCC counts the line of an inlined function's entry marker from the start of
      * the caller, and in a long file warns that this overflows. */
-    {HOTLINE_TOOL_GCC, REBUILD, "-gno-inline-points", .first = 8, .last = 15},
+    {HOTLINE_TOOL_GCC, REBUILD, "-gno-inline-points", .first = 8, .last = 15,
+     .lacks = HOTLINE_RECIPE_NOTES},
     /* Release 12 divides by zero when it vectorizes a loop with an arm whose count is 0, and its
      * one count for a line says too little about trip counts to unroll by. */
-    {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12},
+    {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12,
+     .lacks = HOTLINE_RECIPE_NOTES},
+
+    /* The notes must hold the graphs that -fprofile-use will see, which are not yet split. */
+    {HOTLINE_TOOL_GCC, RECORD, "-ftest-coverage -fno-partial-inlining",
+     .needs = HOTLINE_RECIPE_NOTES},
+    /* These passes come after the notes, and move or merge code until its lines mislead. */
+    {HOTLINE_TOOL_GCC, RECORD,
+     "-fno-tree-tail-merge -fno-crossjumping -fno-if-conversion -fno-if-conversion2 -fno-tree-pre "
+     "-fno-code-hoisting -fno-tree-sink -fno-tree-dominator-opts -fno-tree-reassoc "
+     "-fno-tree-loop-optimize -fno-tree-ch -fno-schedule-insns2 -fno-ipa-icf -fno-gcse "
+     "-fno-tree-slp-vectorize -fno-move-loop-invariants -fno-shrink-wrap",
+     .needs = HOTLINE_RECIPE_NOTES | HOTLINE_RECIPE_ONLY_TRAINS},
+    /* Otherwise a static function's identity holds the paths of its source and its object. */
+    {HOTLINE_TOOL_GCC, BOTH, "--param=profile-func-internal-id=1", .needs = HOTLINE_RECIPE_NOTES},
+    /* Code without samples may yet run. A changed source is worth a warning, but must build. */
+    {HOTLINE_TOOL_GCC, REBUILD,
+     "-fprofile-use=" PROFILE " -fprofile-prefix-path=" BUILD_FOLDER
+     " -fprofile-partial-training -fprofile-correction "
+     "-Wno-error=coverage-mismatch -Wno-error=missing-profile",
+     .needs = HOTLINE_RECIPE_NOTES},
 
     {HOTLINE_TOOL_BOLT, RECORD, .flags = "-Wl,-q"},
     /* BOLT's support for code that is split already is partial, and can go wrong silently. */
@@ -92,8 +115,9 @@ char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_st
             g_string_replace(text, "-mllvm ", "-mllvm=", 0);
         g_auto(GStrv) words = g_strsplit(text->str, " ", 0);
         for (char **word = words; *word; word++) {
-            g_auto(GStrv) parts = g_strsplit(*word, PROFILE, 0);
-            g_ptr_array_add(flags, g_strjoinv(profile, parts));
+            const bool names_folder = strstr(*word, BUILD_FOLDER);
+            g_auto(GStrv) parts = g_strsplit(*word, names_folder ? BUILD_FOLDER : PROFILE, 0);
+            g_ptr_array_add(flags, g_strjoinv(names_folder ? recipe.build_folder : profile, parts));
         }
     }
     if (recipe.unmovable && stage == HOTLINE_RECIPE_REBUILD)
@@ -112,6 +136,8 @@ char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stag
                           const char *profile)
 {
     g_autofree char *quoted = profile ? hotline_shell_word(profile) : NULL;
+    g_autofree char *folder = recipe.build_folder ? hotline_shell_word(recipe.build_folder) : NULL;
+    recipe.build_folder = folder;
     g_auto(GStrv) flags = hotline_recipe_flags(recipe, stage, quoted);
     return g_strjoinv(" ", flags);
 }

@@ -31,12 +31,15 @@ enum hotline_recipe_trait {
     HOTLINE_RECIPE_UNIQUE_NAMES = 1 << 3, /* static functions have a hash of their path */
     HOTLINE_RECIPE_AFTER_GCC = 1 << 4,    /* GCC makes the binary for BOLT */
     HOTLINE_RECIPE_BINDABLE = 1 << 5,     /* all its imports can be bound at start-up */
+    HOTLINE_RECIPE_NOTES = 1 << 8, /* the counts are for GCC's own flow graphs, its .gcno notes */
+    HOTLINE_RECIPE_ONLY_TRAINS = 1 << 9, /* the recorded build is not shipped, and may be slower */
 };
 
 struct hotline_recipe {
     struct hotline_toolchain toolchain;
     unsigned traits;
-    const char *unmovable; /* what BOLT must skip; may be NULL */
+    const char *unmovable;    /* what BOLT must skip; may be NULL */
+    const char *build_folder; /* to rebuild from notes: holds every folder that GCC ran in */
 };
 
 /* One word for each flag, unquoted. `profile` may be NULL for HOTLINE_RECIPE_RECORD. Release the

@@ -448,16 +448,40 @@ static bool find_owner(struct hotline_scope_entry *scope, const struct hotline_l
     return nearest;
 }
 
-void hotline_debug_info_markers(struct hotline_debug_info *info, uint64_t elf_vaddr,
-                                GArray *markers)
+/* NULL unless it has lines. */
+static const struct unit *marked_unit_at(struct hotline_debug_info *info, uint64_t elf_vaddr)
 {
     struct unit *unit = unit_at(info, elf_vaddr);
     if (!unit || !unit->lines)
-        return;
+        return NULL;
     if (!unit->marked_lines)
         unit->marked_lines = hotline_line_table_create_with_markers(
             &info->sections, hotline_die_value(unit->root, DW_AT_stmt_list).number,
             unit->tables.code_start);
+    return unit;
+}
+
+void hotline_debug_info_statements(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                   GArray *frames)
+{
+    const struct unit *unit = marked_unit_at(info, elf_vaddr);
+    const struct hotline_line_row *rows = NULL;
+    const size_t last = unit ? hotline_line_table_markers(unit->marked_lines, elf_vaddr, &rows) : 0;
+    for (size_t i = 0; rows && i <= last; i++) {
+        if (!rows[i].is_statement || rows[i].elf_vaddr != elf_vaddr)
+            continue;
+        const struct hotline_frame frame =
+            frame_at(info, unit, rows[i].file, rows[i].line, rows[i].column);
+        g_array_append_val(frames, frame);
+    }
+}
+
+void hotline_debug_info_markers(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                GArray *markers)
+{
+    const struct unit *unit = marked_unit_at(info, elf_vaddr);
+    if (!unit)
+        return;
     const struct hotline_line_row *rows;
     const size_t count = hotline_line_table_markers(unit->marked_lines, elf_vaddr, &rows);
     struct hotline_scope_entry *scope =
@@ -477,7 +501,8 @@ struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_i
     if (!unit || !unit->lines)
         return (struct hotline_compilation){0};
     return (struct hotline_compilation){unit->producer,
-                                        hotline_line_table_has_discriminators(unit->lines)};
+                                        hotline_line_table_has_discriminators(unit->lines),
+                                        hotline_line_table_folder(unit->lines)};
 }
 
 const char *hotline_debug_info_function(struct hotline_debug_info *info, uint64_t elf_vaddr)

@@ -26,6 +26,8 @@ void hotline_debug_info_frames(struct hotline_debug_info *info, uint64_t elf_vad
 /* Likewise with struct hotline_origin, and with the outermost's names. */
 void hotline_debug_info_origins(struct hotline_debug_info *info, uint64_t elf_vaddr,
                                 GArray *origins);
+void hotline_debug_info_statements(struct hotline_debug_info *info, uint64_t elf_vaddr,
+                                   GArray *frames);
 void hotline_debug_info_markers(struct hotline_debug_info *info, uint64_t elf_vaddr,
                                 GArray *markers);
 struct hotline_compilation hotline_debug_info_compilation(struct hotline_debug_info *info,

@@ -43,6 +43,7 @@ struct hotline_marker {
 struct hotline_compilation {
     const char *producer; /* NULL if unknown */
     bool has_discriminators;
+    const char *folder; /* where the compiler ran; NULL if unknown */
 };
 
 #endif

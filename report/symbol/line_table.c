@@ -38,6 +38,7 @@ struct decoder {
     uint64_t code_start;
     size_t offset_bytes;
     uint8_t instruction_bytes;
+    bool starts_as_statement;
     uint32_t line_base;
     uint8_t line_range;
     uint8_t opcode_base;
@@ -140,7 +141,8 @@ static bool read_header(struct decoder *decoder, struct hotline_cursor *program)
     struct hotline_cursor in =
         hotline_cursor_take(program, hotline_cursor_unsigned(program, decoder->offset_bytes));
     decoder->instruction_bytes = hotline_cursor_byte(&in);
-    hotline_cursor_skip(&in, version >= 4 ? 2 : 1); /* operations per instruction, is_stmt */
+    hotline_cursor_skip(&in, version >= 4); /* operations per instruction */
+    decoder->row.is_statement = decoder->starts_as_statement = hotline_cursor_byte(&in);
     decoder->line_base = (uint32_t)hotline_cursor_signed(&in, 1);
     decoder->line_range = hotline_cursor_byte(&in);
     decoder->opcode_base = hotline_cursor_byte(&in);
@@ -187,6 +189,7 @@ static void end_sequence(struct decoder *decoder)
     }
     g_array_set_size(table->rows, decoder->first_row);
     decoder->row = initial_row;
+    decoder->row.is_statement = decoder->starts_as_statement;
 }
 
 static void run_extended(struct decoder *decoder, struct hotline_cursor *program)
@@ -222,7 +225,10 @@ static void run_standard(struct decoder *decoder, uint8_t opcode, struct hotline
         decoder->row.file = (uint32_t)hotline_cursor_uleb(in);
         break;
     case DW_LNS_set_column:
-        decoder->row.column = (uint32_t)hotline_cursor_uleb(in);
+        decoder->row.column = hotline_cursor_uleb(in) & INT32_MAX;
+        break;
+    case DW_LNS_negate_stmt:
+        decoder->row.is_statement = !decoder->row.is_statement;
         break;
     case DW_LNS_const_add_pc:
         advance(decoder, (uint8_t)(UINT8_MAX - decoder->opcode_base) / decoder->line_range);
@@ -329,6 +335,11 @@ size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64
          last && *markers > row_at(table, 0) && (*markers)[-1].elf_vaddr == elf_vaddr;)
         --*markers;
     return last ? (size_t)(last - *markers) : 0;
+}
+
+const char *hotline_line_table_folder(const struct hotline_line_table *table)
+{
+    return table->unit_folder;
 }
 
 bool hotline_line_table_is_damaged(const struct hotline_line_table *table)

@@ -12,7 +12,8 @@ struct hotline_line_row {
     uint64_t elf_vaddr;
     uint32_t file;
     uint32_t line; /* 0: the compiler ties the code to no line */
-    uint32_t column;
+    uint32_t column : 31;
+    bool is_statement : 1; /* one begins here */
     uint32_t discriminator;
 };
 
@@ -37,6 +38,7 @@ const struct hotline_line_row *hotline_line_table_find(const struct hotline_line
 size_t hotline_line_table_markers(const struct hotline_line_table *table, uint64_t elf_vaddr,
                                   const struct hotline_line_row **markers);
 
+const char *hotline_line_table_folder(const struct hotline_line_table *table);
 bool hotline_line_table_is_damaged(const struct hotline_line_table *table);
 bool hotline_line_table_has_discriminators(const struct hotline_line_table *table);
 

@@ -49,6 +49,7 @@ struct hotline_symbolizer {
     GArray *frames;
     GArray *origins;
     GArray *markers;
+    GArray *statements;
     bool found_lines, missed_lines; /* for any address in a symbol so far */
 };
 
@@ -73,6 +74,7 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, enum hotlin
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
     symbolizer->frames = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     symbolizer->origins = g_array_new(FALSE, TRUE, sizeof(struct hotline_origin));
+    symbolizer->statements = g_array_new(FALSE, TRUE, sizeof(struct hotline_frame));
     symbolizer->markers = g_array_new(FALSE, TRUE, sizeof(struct hotline_marker));
     return symbolizer;
 }
@@ -113,6 +115,7 @@ void hotline_symbolizer_destroy(struct hotline_symbolizer *symbolizer)
     g_array_unref(symbolizer->frames);
     g_array_unref(symbolizer->origins);
     g_array_unref(symbolizer->markers);
+    g_array_unref(symbolizer->statements);
     g_string_chunk_free(symbolizer->strings);
     hotline_debug_info_destroy(symbolizer->debug_info);
     hotline_go_module_destroy(symbolizer->go);
@@ -376,6 +379,16 @@ size_t hotline_symbolizer_markers(struct hotline_symbolizer *symbolizer, uint64_
     if (debug_info(symbolizer))
         hotline_debug_info_markers(symbolizer->debug_info, elf_vaddr, found);
     *markers = (const struct hotline_marker *)found->data;
+    return found->len;
+}
+
+size_t hotline_symbolizer_statements(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                     const struct hotline_frame **statements)
+{
+    GArray *found = g_array_set_size(symbolizer->statements, 0);
+    if (debug_info(symbolizer))
+        hotline_debug_info_statements(symbolizer->debug_info, elf_vaddr, found);
+    *statements = (const struct hotline_frame *)found->data;
     return found->len;
 }
 

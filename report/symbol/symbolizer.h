@@ -64,6 +64,10 @@ size_t hotline_symbolizer_origins(struct hotline_symbolizer *symbolizer, uint64_
 /* The array lasts until the next call. */
 size_t hotline_symbolizer_markers(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
                                   const struct hotline_marker **markers);
+/* The statements that begin at the address, with no function. The array lasts until the next call.
+ */
+size_t hotline_symbolizer_statements(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr,
+                                     const struct hotline_frame **statements);
 struct hotline_compilation hotline_symbolizer_compilation(struct hotline_symbolizer *symbolizer,
                                                           uint64_t elf_vaddr);
 

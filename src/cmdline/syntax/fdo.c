@@ -12,13 +12,16 @@ static const struct hotline_option options[] = {
          {"llvm", "for clang -fprofile-sample-use. Record a build with -g, and "
                   "-fpseudo-probe-for-profiling or -fdebug-info-for-profiling"},
          {"gcc", "for gcc -fauto-profile. Record a build with -g"},
+         {"gcda", "a folder for gcc -fprofile-use. Record a build with -g -ftest-coverage "
+                  "-fno-partial-inlining --param=profile-func-internal-id=1"},
          {"bolt", "for llvm-bolt -data. Record a build that was linked with -Wl,-q"},
          {"ranges", "counts by address, for llvm-profgen"}, {"go", "for go build -pgo"},
          {"text", "the result of --compare or --check, for people"},
          {"json", "the same, for scripts"})},
     {HOTLINE_OPTION_OUTPUT, 'o', "output", "OUT", HOTLINE_TAKES_FILE,
      .text = "The file to write, or - for standard output. The default is the binary's name with "
-             ".prof, .afdo, .fdata or .ranges, or default.pgo. An earlier file of that name gets "
+             ".prof, .afdo, .counts, .fdata or .ranges, or default.pgo. An earlier file of that "
+             "name gets "
              ".old."},
     {HOTLINE_OPTION_WEIGHTED_INPUT, 0, "weighted-input", "WEIGHT,FILE", HOTLINE_TAKES_TEXT,
      .text = "A recording that counts WEIGHT times, from 0.000001 to 1000000. May be repeated."},

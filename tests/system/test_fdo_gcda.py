@@ -1,0 +1,77 @@
+"""hotline fdo --format gcda: GCC reads the counts, and gcov shows what they are."""
+
+import json
+import re
+import shlex
+import shutil
+
+import harness
+from fdo_formats import BRANCHES, FdoCase
+
+NOTES = ("-ftest-coverage", "-fno-partial-inlining", "--param=profile-func-internal-id=1")
+
+
+class Gcda(FdoCase):
+    def setUp(self):
+        super().setUp()
+        harness.require("gcc")
+        self.tree = self.dir / "tree"
+        (self.tree / "obj").mkdir(parents=True)
+        shutil.copy(BRANCHES, self.tree / "app.c")
+        self.build(self.tree, "obj/app.o", "-g", *NOTES)
+        self.binary = self.tree / "app"
+        self.run_command("gcc", self.tree / "obj/app.o", "-o", self.binary)
+
+    def build(self, tree, output, *flags):
+        words = shlex.join(["gcc", "-O2", *flags, "-c", str(tree / "app.c"), "-o", output])
+        return self.run_command("sh", "-c", f"cd {shlex.quote(str(tree))} && {words}")
+
+    def test_counts_are_true_and_reach_gcc_however_paths_are_spelled(self):
+        harness.require("valgrind")
+        harness.require("gcov")
+        self.hotline("record", "--cache=sim", "-o", "exact.data", "--", self.binary)
+        said = self.convert(self.binary, "exact.data", "gcda").stderr
+        self.assertNotIn("warning", said)
+        flags = [*shlex.split(said.split("rebuild with: ")[1].splitlines()[0]), "-Werror"]
+        for output in "obj/app.o", "./obj/app.o", str(self.tree / "obj/app.o"):
+            self.assertEqual(self.build(self.tree, output, *flags).stderr, "")
+
+        shutil.copy(self.dir / "out/obj#app.gcda", self.tree / "obj/app.gcda")
+        listing = self.run_command("gcov", "--json-format", "--stdout", self.tree / "obj/app.gcda")
+        lines = json.loads(listing.stdout)["files"][0]["lines"]
+        runs = {line["line_number"]: line["count"] for line in lines}
+        tenth, rest, never = (
+            runs[harness.line_of(BRANCHES, f"/* {mark} */")]
+            for mark in ("a tenth", "nine tenths", "never")
+        )
+        self.assertAlmostEqual(tenth / (tenth + rest), 0.1, delta=0.005)
+        self.assertLess(never, tenth / 1000)
+
+        moved = self.dir / "moved"
+        self.tree.rename(moved)
+        flags = [flag.replace(str(self.tree), str(moved)) for flag in flags]
+        said = self.build(moved, "obj/app.o", *flags, "-fdump-ipa-profile=dump").stderr
+        self.assertNotRegex(said, "not found|does not match")
+        dump = (moved / "dump").read_text()
+        self.assertIn(str(tenth), re.findall(r"\[count: (\d+)\]", dump))
+
+    def test_damaged_or_missing_notes_are_named(self):
+        recording = self.sample(self.binary, "run.data", walk=100)
+        notes = self.tree / "obj/app.gcno"
+        whole = notes.read_bytes()
+        blocks = whole.index(b"\0\0\x41\x01") + 8
+        for content, message in (
+            (whole[:-3], "app.gcno is damaged"),
+            (whole[:blocks] + b"\xff" * 4 + whole[blocks + 4 :], "app.gcno is damaged"),
+            (b"", "app.gcno is not a notes file"),
+        ):
+            notes.write_bytes(content)
+            self.assertIn(message, self.convert(self.binary, recording, "gcda", status=1).stderr)
+        notes.unlink()
+        said = self.convert(self.binary, recording, "gcda", status=1).stderr
+        self.assertRegex(said, "found no .gcno files.*-ftest-coverage")
+        self.assertFalse((self.dir / "out").exists())
+
+
+if __name__ == "__main__":
+    harness.main()
