@@ -54,7 +54,7 @@ static const struct hotline_option options[] = {
 };
 
 const struct hotline_syntax hotline_fdo_syntax = {
-    .usage = "[FILE...] [--binary BINARY]... [--format FORMAT] [-o OUT] [OPTION...]\n"
+    .usage = "[FILE...] [--format FORMAT] [-o OUT] [OPTION...]\n"
              "[FILE...] --binary BINARY --compare EXACT [--format json]"
              "\nFILE... --binary BINARY --check [--fail-above P]",
     .about = "Infers how often each part of a program or library ran, and writes that for an "
