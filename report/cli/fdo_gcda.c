@@ -61,7 +61,7 @@ static bool write_units(const struct hotline_gcov_profile *profile, const char *
     return written;
 }
 
-bool hotline_fdo_write_gcda(const struct hotline_fdo_target *target,
+bool hotline_fdo_write_gcda(const char *folder, bool is_quiet,
                             struct hotline_fdo_module *const *modules, size_t module_count,
                             struct hotline_recipe *recipe)
 {
@@ -69,7 +69,7 @@ bool hotline_fdo_write_gcda(const struct hotline_fdo_target *target,
         .toolchain = {HOTLINE_TOOL_GCC, modules[0]->toolchain.release},
         .traits = HOTLINE_RECIPE_NOTES,
     };
-    if (strcmp(target->path, "-") == 0) {
+    if (strcmp(folder, "-") == 0) {
         hotline_say("--format gcda writes several files; name a folder with -o");
         return false;
     }
@@ -88,8 +88,8 @@ bool hotline_fdo_write_gcda(const struct hotline_fdo_target *target,
                     "left out; build all of the program with %s",
                     100 * profile->unplaced_share, flags);
     recipe->build_folder = profile->build_folder;
-    const bool written = write_units(profile, target->path);
-    if (written && !target->is_quiet)
+    const bool written = write_units(profile, folder);
+    if (written && !is_quiet)
         hotline_say("wrote the counts of %u function%s, for %u object file%s", profile->counts->len,
                     profile->counts->len == 1 ? "" : "s", profile->units->len,
                     profile->units->len == 1 ? "" : "s");

@@ -2,10 +2,10 @@
 #ifndef HOTLINE_CLI_FDO_GCDA_H
 #define HOTLINE_CLI_FDO_GCDA_H
 
-#include "cli/fdo_write.h"
+#include "fdo/modules.h"
 
 /* As hotline_fdo_write, for HOTLINE_FDO_GCDA. Each file is replaced whole, one after the other. */
-bool hotline_fdo_write_gcda(const struct hotline_fdo_target *target,
+bool hotline_fdo_write_gcda(const char *folder, bool is_quiet,
                             struct hotline_fdo_module *const *modules, size_t module_count,
                             struct hotline_recipe *recipe);
 
