@@ -119,6 +119,7 @@ libreport_la_SOURCES = \
 	report/view/html/data_slices.c \
 	report/view/html/data_summary.c \
 	report/view/html/page.c report/view/html/page.h \
+	report/view/short_names.c report/view/short_names.h \
 	report/view/source/evidence.c report/view/source/evidence.h \
 	report/view/source/search.c report/view/source/search.h \
 	report/view/source/source.c report/view/source/source.h \

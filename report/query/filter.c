@@ -31,6 +31,26 @@ static bool matches_tail(const GPtrArray *patterns, const char *text, const char
     return false;
 }
 
+/* Whether a table may have shortened the name to this, with … or .. for what it left out. */
+static bool is_shortened_to(const char *name, const char *shown)
+{
+    if (!strpbrk(shown, "<#") && !strstr(shown, "…") && !strstr(shown, ".."))
+        return false;
+    if (strstr(shown, " #")) {
+        g_autofree char *tag = hotline_function_name_tag(name);
+        return g_str_has_suffix(shown, tag);
+    }
+    g_autoptr(GString) pattern = g_string_new(shown);
+    g_string_replace(pattern, "…", "*", 0);
+    g_string_replace(pattern, "...", "*", 0);
+    g_string_replace(pattern, "..", "*", 0);
+    g_autofree char *folded = hotline_function_name_fold(name, 1, "*");
+    g_autofree char *bare = hotline_function_name_bare(name);
+    return g_pattern_match_simple(pattern->str, name) ||
+           g_pattern_match_simple(pattern->str, folded) ||
+           g_pattern_match_simple(pattern->str, bare);
+}
+
 /* People leave out a C++ function's scope, template arguments and parameters. */
 bool hotline_filter_passes_function(const struct hotline_filter *filter, const char *name)
 {
@@ -43,6 +63,9 @@ bool hotline_filter_passes_function(const struct hotline_filter *filter, const c
         if (matches_tail(patterns, *one, "") || matches_tail(patterns, bare, ": "))
             return true;
     }
+    for (guint i = 0; i < patterns->len; i++)
+        if (is_shortened_to(name, patterns->pdata[i]))
+            return true;
     return matches_tail(patterns, name, "");
 }
 

@@ -170,3 +170,9 @@ char *hotline_function_name_bare(const char *name)
     g_autofree char *joined = g_strjoinv(HOTLINE_FOLDED_SEPARATOR, parts);
     return g_strconcat(joined, HOTLINE_FOLDED_MARK, NULL);
 }
+
+char *hotline_function_name_tag(const char *name)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, name, -1);
+    return g_strdup_printf(" #%.6s", digest);
+}

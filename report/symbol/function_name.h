@@ -8,6 +8,9 @@ char *hotline_function_name_fold(const char *name, unsigned depth, const char *e
 /* Without template arguments, parameters and what follows them: "std::vector::push_back". */
 char *hotline_function_name_bare(const char *name);
 
+/* " #1a2b3c", which stands for the whole name after a form that is too short to tell it. */
+char *hotline_function_name_tag(const char *name);
+
 /* Functions that share their code are named "first | second [same code]". */
 #define HOTLINE_FOLDED_SEPARATOR " | "
 #define HOTLINE_FOLDED_MARK " [same code]"
