@@ -216,7 +216,7 @@ static void print_row(const struct hotline_grid *grid, size_t row)
                        column->width, &pending);
     }
     fputc('\n', terminal->stream);
-    for (guint i = 0; row && i < grid->columns->len; i++) {
+    for (guint i = 0; row && !terminal->is_screen && i < grid->columns->len; i++) {
         const struct column *column = column_at(grid, i);
         struct cell cell = g_array_index(column->cells, struct cell, row);
         if (column->width || !column->spec.may_fold || !*cell.text)

@@ -20,6 +20,7 @@ struct hotline_terminal {
     bool colour;
     bool bars;
     bool unicode;
+    bool is_screen; /* the browser's, where a table's row must be one line */
     const char *ellipsis;
 };
 

@@ -51,7 +51,8 @@ static void open_function(struct hotline_sheet *sheet, const struct hotline_list
         hotline_sheet_open_branches(sheet);
 }
 
-static void print_function(struct hotline_sheet *sheet, const struct hotline_listing *listing)
+void hotline_annotate_print_listing(struct hotline_sheet *sheet,
+                                    const struct hotline_listing *listing)
 {
     open_function(sheet, listing);
     g_autofree char *no_source = why_no_source(sheet);
@@ -142,7 +143,7 @@ void hotline_annotate_print(const struct hotline_flat *flat, const struct hotlin
     hotline_summary_print(flat, &sheet.terminal);
     print_items(&sheet, "Note", flat->profile->notes);
     for (size_t i = 0; i < count; i++)
-        print_function(&sheet, listings->pdata[i]);
+        hotline_annotate_print_listing(&sheet, listings->pdata[i]);
     GPtrArray *const *patterns = flat->query->filter.patterns;
     if (!patterns[HOTLINE_FILTER_FUNCTION] && !patterns[HOTLINE_FILTER_FILE] &&
         !patterns[HOTLINE_FILTER_MODULE])

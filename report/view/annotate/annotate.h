@@ -12,4 +12,9 @@ void hotline_annotate_print(const struct hotline_flat *flat, const struct hotlin
                             const GPtrArray *listings, size_t count,
                             const struct hotline_annotate_style *style, FILE *stream);
 
+/* One listing alone. The sheet's locator starts as zeros, keeps the module open for the next call,
+ * and is the caller's to finish. */
+void hotline_annotate_print_listing(struct hotline_sheet *sheet,
+                                    const struct hotline_listing *listing);
+
 #endif

@@ -95,9 +95,11 @@ static void print_instruction(const struct hotline_sheet *sheet,
     g_autofree char *target = describe_target(sheet, instruction);
     g_autoptr(GString) remark = g_string_new(target);
     hotline_sheet_remark_on_instruction(sheet, instruction->elf_vaddr, remark);
-    hotline_sheet_print_row(
-        sheet, (struct hotline_sheet_row){
-                   .heat = heat, .place = address, .text = text, .remark = remark->str});
+    hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.heat = heat,
+                                                              .place = address,
+                                                              .text = text,
+                                                              .remark = remark->str,
+                                                              .instruction = instruction});
 }
 
 void hotline_sheet_print_code(const struct hotline_sheet *sheet)

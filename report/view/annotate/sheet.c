@@ -125,6 +125,8 @@ static void print_text_and_remark(const struct hotline_sheet *sheet, size_t used
 
 void hotline_sheet_print_row(const struct hotline_sheet *sheet, struct hotline_sheet_row row)
 {
+    if (sheet->style->on_row)
+        sheet->style->on_row(sheet->style->context, &row);
     size_t used = print_shares(sheet, &row);
     for (unsigned i = 0; i < row.depth; i++)
         used += print_cell(sheet, i ? 1 : PLACE_WIDTH, HOTLINE_INK_FAINT,
@@ -145,7 +147,7 @@ void hotline_sheet_print_fold(const struct hotline_sheet *sheet, struct hotline_
         return;
     g_autofree char *text = g_strdup_printf("(%zu %s%s)", count, noun, count == 1 ? "" : "s");
     hotline_sheet_print_row(sheet, (struct hotline_sheet_row){heat, depth, sheet->terminal.ellipsis,
-                                                              text, HOTLINE_INK_FAINT, NULL});
+                                                              text, .ink = HOTLINE_INK_FAINT});
     memset(heat, 0, sheet->calls->event_count * sizeof *heat);
 }
 

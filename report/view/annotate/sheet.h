@@ -7,11 +7,16 @@
 #include "view/source/source.h"
 #include "view/terminal.h"
 
+struct hotline_sheet_row;
+
 struct hotline_annotate_style {
     bool with_code;
     bool unfolded;
     bool falls_back_to_code; /* for a function without source, which otherwise has only a total */
     const struct hotline_source_search *search;
+    /* May be NULL. Called before each row is printed, which takes one line. */
+    void (*on_row)(void *context, const struct hotline_sheet_row *row);
+    void *context;
 };
 
 struct hotline_sheet {
@@ -36,6 +41,10 @@ struct hotline_sheet_row {
     const char *text;
     enum hotline_ink ink; /* of the text, unless the row is hot */
     const char *remark;   /* whatever else is known of the line or instruction */
+    /* What the row shows, for `on_row`. */
+    const char *file;
+    uint32_t line;
+    const struct hotline_instruction *instruction;
 };
 
 void hotline_sheet_print_titles(const struct hotline_sheet *sheet);

@@ -53,7 +53,9 @@ static void print_line(const struct hotline_sheet *sheet, const struct stretch *
                                           .depth = stretch->depth,
                                           .place = number,
                                           .text = text && *text ? text + stretch->margin : NULL,
-                                          .remark = remark->str});
+                                          .remark = remark->str,
+                                          .file = stretch->file,
+                                          .line = line});
     print_inlined(sheet, spot, stretch->depth, key);
 }
 
@@ -149,7 +151,7 @@ static void print_listing(const struct hotline_sheet *sheet, const struct hotlin
         if (!spot->file || spot->number > MOST_LINES) {
             hotline_sheet_print_row(sheet,
                                     (struct hotline_sheet_row){spot->heat, depth, "?", "(no line)",
-                                                               HOTLINE_INK_FAINT, NULL});
+                                                               .ink = HOTLINE_INK_FAINT});
             g_autofree char *key = hotline_sheet_line_key(outer_key, "", 0);
             print_inlined(sheet, spot, depth, key);
             continue;

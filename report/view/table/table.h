@@ -3,7 +3,8 @@
 #define HOTLINE_VIEW_TABLE_TABLE_H
 
 #include "query/flat.h"
-#include "view/source/search.h"
+#include "view/source/source.h"
+#include "view/terminal.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,10 @@
 void hotline_flat_print_text(const struct hotline_flat *flat,
                              const struct hotline_source_search *search, FILE *stream);
 void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream);
+
+/* Only the titles and the rows, of which there must be some. */
+void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sources *sources,
+                             const struct hotline_terminal *terminal);
 
 /* Only the table. */
 void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream);

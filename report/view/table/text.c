@@ -354,6 +354,17 @@ static void add_names(struct page *page)
         add_source_text(page);
 }
 
+void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sources *sources,
+                             const struct hotline_terminal *terminal)
+{
+    struct page page = {.flat = flat, .terminal = *terminal, .sources = sources};
+    page.grid = hotline_grid_create(&page.terminal);
+    hotline_page_add_numbers(&page);
+    add_names(&page);
+    hotline_grid_print(page.grid);
+    hotline_grid_destroy(page.grid);
+}
+
 static void print_hidden_branches(const struct page *page, size_t hidden)
 {
     const struct hotline_query *query = page->flat->query;
