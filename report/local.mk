@@ -288,6 +288,8 @@ libsymbol_la_LIBADD = $(DWARF_LIBS) $(IBERTY_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) \
 
 HTML_PAGE_FILES = \
 	report/view/html/page/app.js report/view/html/page/boxes.js \
+	report/view/html/page/callers.js report/view/html/page/fragment.js \
+	report/view/html/page/search.js \
 	report/view/html/page/dom.js report/view/html/page/flame.js \
 	report/view/html/page/findings.js \
 	report/view/html/page/flame_paint.js report/view/html/page/format.js \

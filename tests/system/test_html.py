@@ -219,7 +219,7 @@ class Page(harness.Case):
         self.show(two_phases())
         self.browser.press(*"/PARse")
         note = self.text("#flame-note")
-        self.assertEqual(note, "task-clock in stacks that match: 60.0 ms, 60.0%")
+        self.assertEqual(note, "task-clock in and under functions with “PARse” in their name: 60.0 ms, 60.0%")
         self.assertEqual(self.rows("Function"), [("parse",)])
         self.assertIn("task-clock", self.facts(), "the e was taken for a shortcut")
 
@@ -231,7 +231,7 @@ class Page(harness.Case):
         self.browser.click("#select-all")
         self.browser.click(".thread button")
         self.assertEqual(self.text("#flame-status"), "all: 60.0 ms, 100.0%")
-        self.browser.press(ENTER, TAB, TAB, RIGHT)
+        self.browser.press(ENTER, TAB, RIGHT)
         self.assertIn("Selected 0 s to 0.1 s: 60.0 ms", self.text("#selection"))
         self.browser.press(SHIFT + RIGHT)
         self.assertIn("Selected 0 s to 0.2 s: 100.0 ms", self.text("#selection"))

@@ -5,11 +5,19 @@ class App {
     /** @param {ProfileData} data */
     constructor(data) {
         this.profile = new Profile(data);
-        this.selected = new Selected(this.profile, {event: 0, thread: -1, state: -1, range: null,
-            hidesIdle: data.entries.isIdle.includes(1)});
+        this.fragment = new Fragment(() => this.select({}));
+        this.scope = defaultScope(data);
+        keepScope(this.fragment, data, this.scope);
+        this.selected = new Selected(this.profile, {...this.scope});
+        this.searchBox = /** @type {HTMLInputElement} */ (byId("search"));
+        /** @type {Search | null} */
+        this.found = null;
         /** @type {Uint8Array | null} the nodes that the search finds */
         this.matches = null;
-        this.focused = {func: -1, line: -1};
+        /** The reader's choice. What is shown differs where that has no value in the selection. */
+        this.chosen = {func: -1, line: -1};
+        this.focused = this.chosen;
+        this.keepSearchAndFocus();
         /** @type {HTMLSelectElement} */
         this.events = showRecording(data, () => this.selectEvent(this.events.selectedIndex));
         this.timeline = new Timeline(this);
@@ -17,19 +25,49 @@ class App {
         this.flame = new Flame(this);
         this.table = new Table(this);
         this.source = new Source(this);
+        this.callers = new Callers(this);
+        /** @type {{update: () => void}[]} each sets its controls and content from the state alone */
+        this.panels = [this.timeline, this.states, this.flame, this.table];
         showFindings(this);
+        this.showEmptiness();
         this.listen();
-        this.update();
+        this.fragment.restore();
+    }
+
+    keepSearchAndFocus() {
+        const {fragment, profile} = this, keys = uniqueKeys(profile.data.functions.map(shortName));
+        const lineKey = (/** @type {number} */ line) => line < 0 ? "" : profile.lineName(line);
+        fragment.keep("search", () => this.found ? this.found.text : "", text => {
+            this.searchBox.value = text;
+            this.search();
+        });
+        fragment.keep("function", () => keys[this.chosen.func] || "", text => {
+            this.chosen = {func: text ? keys.indexOf(text) : -1, line: -1};
+        });
+        fragment.keep("line", () => lineKey(this.chosen.line), text => {
+            const lines = text ? profile.linesWithin(this.chosen.func, () => true) : [];
+            [this.chosen.line = -1] = lines.filter(line => lineKey(line) === text);
+        });
+    }
+
+    showEmptiness() {
+        const isEmpty = !this.profile.data.entries.value.some(Boolean);
+        byId("empty").hidden = !isEmpty;
+        document.body.classList.toggle("empty", isEmpty);
     }
 
     listen() {
-        const search = /** @type {HTMLInputElement} */ (byId("search"));
         const showHelp = () => {
             const help = /** @type {HTMLDialogElement} */ (byId("help"));
             if (!help.open)
                 help.showModal();
         };
-        search.addEventListener("input", () => this.search(search.value.trim()));
+        this.searchBox.addEventListener("input", () => {
+            this.search();
+            this.flame.paint();
+            this.table.update();
+        });
+        onKeys(this.searchBox, {Enter: () => this.showCallersOfFound()});
         byId("help-open").addEventListener("click", showHelp);
         byId("theme").addEventListener("click", () => {
             setDark(!isDark());
@@ -41,39 +79,36 @@ class App {
         });
         addEventListener("resize", () => this.repaint());
         onKeys(document.body, {
-            "/": () => search.focus(),
+            "/": () => this.searchBox.focus(),
             "?": showHelp,
+            "c": () => this.callers.show(true),
             "e": () => this.selectEvent((this.selected.scope.event + 1) % this.events.length),
             "f": () => this.table.show(false),
             "i": () => this.flame.invert(),
             "l": () => this.table.show(true),
+            "s": () => this.callers.show(false),
         });
     }
 
     /** @param {number} event */
     selectEvent(event) {
-        this.events.selectedIndex = event;
         this.select({event, state: -1});
     }
 
     /** @param {Partial<Scope>} change */
     select(change) {
-        this.selected = new Selected(this.profile, {...this.selected.scope, ...change});
+        Object.assign(this.scope, change);
+        if (JSON.stringify(this.scope) !== JSON.stringify(this.selected.scope))
+            this.selected = new Selected(this.profile, {...this.scope});
         this.update();
     }
 
     update() {
+        this.events.selectedIndex = this.scope.event;
         showSummary(this.selected);
-        this.timeline.update();
-        this.states.update();
-        this.flame.update();
-        this.table.update();
-        const {self} = this.selected.functions, {func, line} = this.focused;
-        const lines = this.selected.linesOf(func);
-        if (lines.length)
-            this.focus(func, lines.includes(line) ? line : -1);
-        else
-            this.focus(self.reduce((best, value, i) => value > (self[best] || 0) ? i : best, -1), -1);
+        for (const panel of this.panels)
+            panel.update();
+        this.showFocused();
     }
 
     repaint() {
@@ -82,11 +117,22 @@ class App {
         this.flame.paint();
     }
 
-    /** @param {string} text */
-    search(text) {
-        this.matches = text ? this.profile.search(text) : null;
-        this.flame.paint();
-        this.table.update();
+    search() {
+        const text = this.searchBox.value.trim();
+        this.found = text ? new Search(this.profile, text) : null;
+        this.matches = this.found && this.found.nodes;
+    }
+
+    showCallersOfFound() {
+        const func = this.found ? this.found.hottest(this.selected) : -1;
+        if (func >= 0)
+            this.showCallers(func);
+    }
+
+    /** @param {number} func */
+    showCallers(func) {
+        this.chosen = {func, line: -1};
+        this.callers.show(true);
     }
 
     /**
@@ -94,13 +140,22 @@ class App {
      * @param {number} line its index, or -1 for the function's hottest
      */
     focus(func, line) {
-        if (line < 0) {
-            const lines = this.selected.linesOf(func);
-            [line = -1] = [...lines.filter(index => this.profile.lines[index].file >= 0), ...lines];
+        this.chosen = {func, line};
+        this.showFocused();
+    }
+
+    showFocused() {
+        let {func, line} = this.chosen, lines = this.selected.linesOf(func);
+        if (!lines.length) {
+            func = indexOfLargest(this.selected.functions.self);
+            lines = this.selected.linesOf(func);
         }
+        if (!lines.includes(line))
+            [line = -1] = [...lines.filter(index => this.profile.lines[index].file >= 0), ...lines];
         this.focused = {func, line};
         this.flame.paint();
         this.table.markFocused();
+        this.callers.update();
         this.source.update();
     }
 }

@@ -82,12 +82,12 @@ class Box {
     }
 
     /**
-     * The box below this root that has the same callers as one of another tree, or the nearest.
-     * @param {Box} other
+     * The box below this one at the end of a chain of calls, or the nearest.
+     * @param {number[]} functions
      */
-    counterpart(other) {
+    descendant(functions) {
         let box = /** @type {Box} */ (this);
-        for (const {func} of other.path().slice(1)) {
+        for (const func of functions) {
             const child = box.children().find(candidate => candidate.func === func);
             if (!child)
                 break;

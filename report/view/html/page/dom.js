@@ -1,6 +1,8 @@
 // Making and finding elements. Text enters the page only as text nodes, never as markup.
 "use strict";
 
+const TIP_DISTANCE = 14;
+
 /** @param {string} id */
 function byId(id) {
     const found = document.getElementById(id);
@@ -58,6 +60,19 @@ function onKeys(target, actions) {
         event.preventDefault();
         action(event);
     });
+}
+
+/**
+ * Puts a tooltip beside the pointer, and wholly on the screen.
+ * @param {HTMLElement} tip
+ * @param {MouseEvent} event
+ */
+function placeTip(tip, {clientX, clientY}) {
+    const {clientWidth, clientHeight} = document.documentElement;
+    tip.style.left = "0";
+    const {width, height} = tip.getBoundingClientRect(), below = clientY + TIP_DISTANCE;
+    tip.style.left = `${Math.max(Math.min(clientX + TIP_DISTANCE, clientWidth - width - TIP_DISTANCE), 0)}px`;
+    tip.style.top = `${below + height <= clientHeight ? below : Math.max(clientY - TIP_DISTANCE - height, 0)}px`;
 }
 
 /**

@@ -2,7 +2,6 @@
 "use strict";
 
 const LEAST_BOX_WIDTH = 0.5;
-const TIP_DISTANCE = 14;
 const TRUNK_SHARE = 0.8;
 
 class Flame {
@@ -14,6 +13,9 @@ class Flame {
         this.hues = functionHues(app.profile.data.functions);
         this.root = new Box(app.selected, false, null, -1);
         this.zoomed = this.root;
+        this.isInverted = false;
+        /** @type {number[]} the functions down to the box to zoom on */
+        this.zoomPath = [];
         this.cursor = this.root;
         /** @type {Box[][]} */
         this.rows = [];
@@ -23,6 +25,12 @@ class Flame {
         this.listenToKeys();
         byId("zoom-out").addEventListener("click", () => this.zoom(this.root));
         byId("invert").addEventListener("click", () => this.invert());
+        byId("flame-callers").addEventListener("click", () =>
+            app.found ? app.showCallersOfFound() : app.showCallers(this.zoomed.func));
+        app.fragment.keep("invert", () => this.isInverted ? "1" : "", text => { this.isInverted = text === "1"; });
+        app.fragment.keep("zoom", () => this.zoomPath.join("."), text => {
+            this.zoomPath = /^[\d.]+$/.test(text) ? text.split(".").map(Number) : [];
+        });
     }
 
     listenToPointer() {
@@ -49,20 +57,22 @@ class Flame {
             ArrowLeft: () => this.moveTo(beside(-1)),
             ArrowRight: () => this.moveTo(beside(1)),
             Enter: () => this.choose(this.cursor),
+            c: () => this.cursor.parent && this.app.focus(this.cursor.func, -1),
             Escape: () => this.zoom(this.root),
         });
     }
 
     /** Takes up a new selection, and stays zoomed on the same calls. */
     update() {
-        this.root = new Box(this.app.selected, this.root.inverted, null, -1);
-        this.zoom(this.root.counterpart(this.zoomed));
+        this.root = new Box(this.app.selected, this.isInverted, null, -1);
+        byId("invert").setAttribute("aria-pressed", String(this.isInverted));
+        this.zoom(this.root.descendant(this.zoomPath));
     }
 
     invert() {
-        this.root = new Box(this.app.selected, !this.root.inverted, null, -1);
-        byId("invert").setAttribute("aria-pressed", String(this.root.inverted));
-        this.zoom(this.root);
+        this.isInverted = !this.isInverted;
+        this.zoomPath = [];
+        this.update();
     }
 
     /** @param {Box} box */
@@ -75,6 +85,7 @@ class Flame {
     /** @param {Box} box */
     zoom(box) {
         this.zoomed = box;
+        this.zoomPath = box.path().slice(1).map(({func}) => func);
         byId("tip").hidden = true;
         byId("zoom-out").toggleAttribute("disabled", box === this.root);
         // Zooming in must not move the panels below.
@@ -120,12 +131,9 @@ class Flame {
     }
 
     noteText() {
-        const {matches, selected} = this.app;
-        if (matches) {
-            const value = selected.valueUnder(matches);
-            return `${selected.event.heading} in stacks that match: ` +
-                `${valueText(selected.event, value)}, ${shareText(value, selected.value)}`;
-        }
+        const {found, selected} = this.app;
+        if (found)
+            return found.describe(selected);
         if (!selected.event.hasStacks && selected.profile.data.entries.credited.length)
             return "Only waits have call stacks, so running code is under [cut]. Record with -g to see its callers.";
         if (!selected.event.hasStacks)
@@ -156,6 +164,7 @@ class Flame {
         const note = this.noteText();
         if (byId("flame-note").textContent !== note)
             byId("flame-note").textContent = note;
+        byId("flame-callers").hidden = this.app.matches ? !this.app.matches.includes(1) : !this.zoomed.parent;
         this.width = this.canvas.clientWidth;
         const height = this.view.clientHeight, first = Math.floor(this.view.scrollTop / ROW_HEIGHT);
         const painter = new BoxPainter(freshContext(this.canvas, this.width, height), this.hues, this.app.matches);
@@ -187,9 +196,6 @@ class Flame {
         const func = box.describe();
         tip.replaceChildren(element("b", "", func.name), element("div", "", this.amountText(box)),
             element("div", "faint", placeText(func)));
-        tip.style.left = "0";
-        const room = document.documentElement.clientWidth - tip.offsetWidth - TIP_DISTANCE;
-        tip.style.left = `${Math.min(event.clientX + TIP_DISTANCE, room)}px`;
-        tip.style.top = `${event.clientY + TIP_DISTANCE}px`;
+        placeTip(tip, event);
     }
 }

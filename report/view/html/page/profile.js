@@ -117,19 +117,17 @@ class Profile {
     }
 
     /**
-     * Marks the nodes whose function, module or file has the text in its name, in either case.
-     * @param {string} text
+     * The indexes of a function's lines, with those inlined into it.
+     * @param {number} func
+     * @param {(node: number) => boolean} counts
      */
-    search(text) {
-        const wanted = text.toLowerCase();
-        const has = (/** @type {string} */ name) => name.toLowerCase().includes(wanted);
-        const functions = this.data.functions.map(({name, module}) => has(name) || has(baseName(module)));
-        const files = this.data.files.map(({path}) => has(baseName(path)));
-        const found = new Uint8Array(this.nodeCount);
-        for (let node = 0; node < this.nodeCount; node++) {
-            const file = this.data.sites.file[this.site[node]];
-            found[node] = Number(functions[this.func[node]] || (file >= 0 && files[file]));
+    linesWithin(func, counts) {
+        /** @type {Set<number>} */
+        const lines = new Set();
+        for (let node = 0; func >= 0 && node < this.nodeCount; node++) {
+            if ((this.func[node] === func || this.byFunction.groupOf[node] === func) && counts(node))
+                lines.add(this.byLine.groupOf[node]);
         }
-        return found;
+        return [...lines];
     }
 }

@@ -9,6 +9,48 @@
  *            hottest: Int32Array}} GroupSums `hottest` is a node, or -1 if the group has nothing
  */
 
+/**
+ * @param {ProfileData} data
+ * @returns {Scope}
+ */
+function defaultScope(data) {
+    return {event: 0, thread: -1, state: -1, range: null, hidesIdle: data.entries.isIdle.includes(1)};
+}
+
+/**
+ * @param {Fragment} fragment
+ * @param {ProfileData} data
+ * @param {Scope} scope
+ */
+function keepScope(fragment, data, scope) {
+    const defaults = defaultScope(data), {slices, entries} = data;
+    /** @type {(name: "event" | "thread" | "state", keys: string[]) => void} */
+    const keepChoice = (name, keys) => fragment.keep(name,
+        () => scope[name] === defaults[name] ? "" : keys[scope[name]],
+        text => { scope[name] = text && keys.includes(text) ? keys.indexOf(text) : defaults[name]; });
+    keepChoice("event", uniqueKeys(data.events.map(({heading}) => heading)));
+    keepChoice("thread", uniqueKeys(data.threads.map(({tid}) => String(tid))));
+    keepChoice("state", STATES.map((name, state) => state && entries.state.includes(state) ? name : ""));
+    const seconds = (/** @type {number} */ ns) => (ns / 1e9).toFixed(9).replace(/\.?0+$/, "");
+    fragment.keep("range", () => scope.range ?
+        `${seconds(slices[scope.range.first].start)}-${seconds(slices[scope.range.last].end)}` : "", text => {
+        const [, from, to] = (/^([\d.]+)-([\d.]+)$/.exec(text) || []).map(part => Math.round(Number(part) * 1e9));
+        const first = slices.findIndex(({end}) => end > from), last = slices.filter(({start}) => start < to).length - 1;
+        scope.range = from < to && first >= 0 && first <= last ? {first, last} : null;
+    });
+    fragment.keep("idle", () => scope.hidesIdle === defaults.hidesIdle ? "" : "shown", text => {
+        scope.hidesIdle = defaults.hidesIdle && text !== "shown";
+    });
+}
+
+/**
+ * @param {Float64Array} values
+ * @returns {number} -1 if all are 0
+ */
+function indexOfLargest(values) {
+    return values.reduce((best, value, i) => value > (values[best] || 0) ? i : best, -1);
+}
+
 class Selected {
     /**
      * @param {Profile} profile
@@ -90,14 +132,8 @@ class Selected {
      * @param {number} func
      */
     linesOf(func) {
-        /** @type {Set<number>} */
-        const lines = new Set();
-        for (let node = 0; node < this.total.length; node++) {
-            const isWithin = this.profile.func[node] === func || this.profile.byFunction.groupOf[node] === func;
-            if (isWithin && this.total[node])
-                lines.add(this.profile.byLine.groupOf[node]);
-        }
+        const lines = this.profile.linesWithin(func, node => this.total[node] > 0);
         const {self, total} = this.lines;
-        return [...lines].sort((a, b) => total[b] - total[a] || self[b] - self[a]);
+        return lines.sort((a, b) => total[b] - total[a] || self[b] - self[a]);
     }
 }

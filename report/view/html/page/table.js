@@ -18,7 +18,8 @@ class Table {
     constructor(app) {
         this.app = app;
         this.showsLines = false;
-        this.sortTitle = "Self";
+        /** Empty for the first column. */
+        this.sortTitle = "";
         this.isReversed = false;
         this.limit = ROWS_AT_ONCE;
         /** @type {number[]} */
@@ -29,6 +30,11 @@ class Table {
         byId("more").addEventListener("click", () => {
             this.limit *= 4;
             this.update();
+        });
+        app.fragment.keep("tab", () => this.showsLines ? "lines" : "", text => { this.showsLines = text === "lines"; });
+        app.fragment.keep("sort", () => (this.isReversed ? "-" : "") + this.sortTitle, text => {
+            this.isReversed = text.startsWith("-");
+            this.sortTitle = text.slice(Number(this.isReversed));
         });
         onKeys(this.body, {ArrowUp: () => this.step(-1), ArrowDown: () => this.step(1), Enter: () => this.step(0)});
     }
@@ -72,13 +78,13 @@ class Table {
 
     /** The functions or lines that have a value and match the search. */
     candidates() {
-        const {profile, matches, selected} = this.app;
+        const {profile, found, selected} = this.app;
         const {groupOf, count} = this.showsLines ? profile.byLine : profile.byFunction;
         const isWanted = new Uint8Array(count);
         for (let node = 0; node < groupOf.length; node++) {
             const isShown = selected.event.hasStacks && !profile.data.functions[profile.func[node]].state ?
                 selected.total[node] : this.sums().self[groupOf[node]];
-            if (isShown && (!matches || matches[node]))
+            if (isShown && (!found || found.listed[node]))
                 isWanted[groupOf[node]] = 1;
         }
         return [...isWanted.keys()].filter(index => isWanted[index]);
@@ -103,14 +109,15 @@ class Table {
      * @param {number} position
      */
     heading(column, position) {
+        const title = position ? column.title : "";
         const cell = element("th", column.style, button(() => {
-            this.isReversed = column.title === this.sortTitle && !this.isReversed;
-            this.sortTitle = column.title;
+            this.isReversed = title === this.sortTitle && !this.isReversed;
+            this.sortTitle = title;
             this.update();
             byId("table").querySelectorAll("button")[position].focus();
         }, column.title));
         cell.title = column.meaning;
-        if (column.title === this.sortTitle)
+        if (title === this.sortTitle)
             cell.setAttribute("aria-sort", this.isAscending(column) ? "ascending" : "descending");
         return cell;
     }
@@ -128,13 +135,14 @@ class Table {
             return cell;
         }));
         row.addEventListener("click", () => this.choose(index));
+        row.addEventListener("dblclick", () => this.app.callers.show(true));
         return row;
     }
 
     update() {
         const columns = this.columns();
         const sortColumn = columns.find(({title}) => title === this.sortTitle) || columns[0];
-        this.sortTitle = sortColumn.title;
+        this.sortTitle = sortColumn === columns[0] ? "" : sortColumn.title;
         const all = this.sorted(sortColumn);
         this.shown = all.slice(0, this.limit);
         this.body.replaceChildren(...this.shown.map(index => this.row(columns, index)));

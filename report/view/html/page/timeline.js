@@ -26,6 +26,12 @@ class Timeline {
             ArrowRight: event => this.step(1, event.shiftKey),
             Escape: () => app.select({range: null}),
         });
+        onKeys(byId("threads"), {
+            ArrowUp: () => this.moveTo(this.cursor() - 1),
+            ArrowDown: () => this.moveTo(this.cursor() + 1),
+            Home: () => this.moveTo(0),
+            End: () => this.moveTo(this.rows.length - 1),
+        });
         byId("select-all").addEventListener("click", () => app.select({range: null, thread: -1, state: -1}));
         byId("threads").addEventListener("scroll", () => this.paint());
     }
@@ -91,6 +97,10 @@ class Timeline {
         }
         for (const {track, name} of this.rows)
             name.setAttribute("aria-pressed", String(track.thread === scope.thread));
+        const chosen = this.rows.findIndex(({track}) => track.thread === scope.thread);
+        this.setTabStop(Math.max(chosen, this.cursor(), 0));
+        if (chosen >= 0)
+            this.scrollTo(this.rows[chosen].name);
         const parts = [];
         if (scope.thread >= 0)
             parts.push(`thread ${this.data.threads[scope.thread].tid}`);
@@ -106,6 +116,36 @@ class Timeline {
             `of ${event.heading}. Shares below are of this selection.` :
             "Drag to select a range, or click a thread";
         this.paint();
+    }
+
+    /** The row that has the keyboard, or -1. */
+    cursor() {
+        return this.rows.findIndex(({name}) => name === document.activeElement);
+    }
+
+    /**
+     * Tab stops at one thread only, and the arrows go on from there.
+     * @param {number} position
+     */
+    setTabStop(position) {
+        this.rows.forEach(({name}, i) => { name.tabIndex = i === position ? 0 : -1; });
+    }
+
+    /** @param {number} position */
+    moveTo(position) {
+        if (!this.rows[position])
+            return;
+        this.setTabStop(position);
+        this.rows[position].name.focus();
+    }
+
+    /**
+     * Unlike scrollIntoView, this leaves the page where it is.
+     * @param {HTMLElement} name
+     */
+    scrollTo(name) {
+        const list = byId("threads"), view = list.getBoundingClientRect(), row = name.getBoundingClientRect();
+        list.scrollTop += Math.min(row.top - view.top, 0) + Math.max(row.bottom - view.bottom, 0);
     }
 
     /** @param {SliceRange} range */
