@@ -116,6 +116,7 @@ libreport_la_SOURCES = \
 	report/view/html/data_calls.c \
 	report/view/html/data_files.c \
 	report/view/html/data_findings.c \
+	report/view/html/data_names.c \
 	report/view/html/data_slices.c \
 	report/view/html/data_summary.c \
 	report/view/html/page.c report/view/html/page.h \

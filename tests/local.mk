@@ -62,6 +62,7 @@ SYSTEM_TESTS = \
 	tests/system/test_gate.py \
 	tests/system/test_help.py \
 	tests/system/test_html.py \
+	tests/system/test_html_views.py \
 	tests/system/test_inference.py \
 	tests/system/test_inquiries.py \
 	tests/system/test_jobs.py \
@@ -144,6 +145,7 @@ EXTRA_DIST += \
 	tests/system/recording.py \
 	tests/system/symbols.py \
 	tests/system/views.py \
+	tests/system/html_page.py \
 	tests/system/wall_profile.py \
 	tests/tally.awk \
 	tests/training/record.py \

@@ -1,48 +1,30 @@
 """hotline html, read in a browser with real clicks and keys, on profiles with known counts."""
 
 import os
-import sys
 
 import harness
 import profile_file as pf
 from cache_profile import cache_profile
 from damage import FIXTURES
+from html_page import (
+    DOWN,
+    DRAW,
+    ENTER,
+    ESCAPE,
+    MAIN,
+    MARKUP,
+    MS,
+    PARSE,
+    RIGHT,
+    ROW_HEIGHT,
+    SHIFT,
+    TAB,
+    UP,
+    PageCase,
+    jit_profile,
+    two_phases,
+)
 from wall_profile import wall_profile
-
-sys.path.append(str(harness.SOURCE_DIR / "tests" / "bench"))
-import browser  # noqa: E402
-
-TAB, ENTER, SHIFT, ESCAPE, UP, RIGHT, DOWN = "\ue004\ue007\ue008\ue00c\ue013\ue014\ue015"
-MARKUP = "</script><!--<script>\"'&amp;<img src=x onerror=alert(1)>@PROFILE@"
-ROW_HEIGHT = 19
-MS = 10**6
-MAIN, PARSE, DRAW, COPY = 16, 32, 48, 64
-
-
-def jit_profile(names, command="./demo", thread="main"):
-    profile = pf.Profile(command)
-    profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
-    profile.put(pf.THREAD, 1, 1, 10, 10, "demo", thread)
-    profile.put(pf.MODULE, 1, pf.ANONYMOUS, "[jit]")
-    for number, name in enumerate(names, 1):
-        profile.put(pf.SYMBOL, 1, number * 16, 16, name)
-    return profile
-
-
-def two_phases():
-    """The main thread parses, recursively, and then a worker draws."""
-    profile = jit_profile(["main", "parse", "draw", "copy"])
-    profile.put(pf.EVENT, 2, "page-faults", pf.COUNT, pf.SOFTWARE, pf.USER, 1, 0)
-    profile.put(pf.THREAD, 2, 1, 10, 11, "demo", "worker")
-    early, late = (0, 100 * MS), (100 * MS, 200 * MS)
-    profile.stack([MAIN, PARSE, PARSE], 35, MS, times=early)
-    profile.stack([MAIN, PARSE, COPY], 25, MS, times=early)
-    profile.stack([MAIN, DRAW, COPY], 30, MS, thread=2, times=late)
-    profile.stack([DRAW], 10, MS, thread=2, times=late, cut=True)
-    profile.stack([MAIN, DRAW], 7, event=2, times=late)
-    profile.put(pf.TOTALS, 1, 100, 100 * MS, 0, 0, 100 * MS)
-    profile.put(pf.TOTALS, 2, 7, 7, 0, 0, 7)
-    return profile
 
 
 class Command(harness.Case):
@@ -57,44 +39,7 @@ class Command(harness.Case):
         self.assertFalse((self.dir / "hotline.html").exists())
 
 
-class Page(harness.Case):
-    @classmethod
-    def setUpClass(cls):
-        harness.require(*browser.PROGRAMS)
-        cls.browser = browser.Browser().__enter__()
-        cls.addClassCleanup(cls.browser.__exit__)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.console(), [])
-        requests = self.browser.evaluate("return performance.getEntriesByType('resource')")
-        self.assertEqual(requests, [])
-
-    def show(self, profile=None, *options):
-        if profile:
-            profile.save(self.dir / "hotline.data")
-        self.hotline("html", *options)
-        self.browser.open(self.dir / "hotline.html")
-
-    def texts(self, selector):
-        return self.browser.evaluate(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
-        )
-
-    def text(self, selector):
-        (text,) = self.texts(selector)
-        return text
-
-    def rows(self, *titles):
-        headings, cells = self.texts("#table th"), self.texts("#table td")
-        return list(zip(*(cells[headings.index(title) :: len(headings)] for title in titles)))
-
-    def facts(self):
-        return dict(zip(self.texts("#facts dt"), self.texts("#facts dd")))
-
-    def click_box(self, depth, across):
-        self.browser.drag(self.browser.point("#flame-canvas", across, (depth + 0.5) * ROW_HEIGHT))
-        return self.text("#flame-status")
-
+class Page(PageCase):
     def test_states_and_idle_threads(self):
         self.show(wall_profile(pool=20))
         own = [("fetch", "700.0 ms", "70.0%"), ("parse", "300.0 ms", "30.0%")]
@@ -218,8 +163,10 @@ class Page(harness.Case):
     def test_search_counts_each_stack_once(self):
         self.show(two_phases())
         self.browser.press(*"/PARse")
-        note = self.text("#flame-note")
-        self.assertEqual(note, "task-clock in and under functions with “PARse” in their name: 60.0 ms, 60.0%")
+        found = "functions with “PARse” in their name"
+        self.assertEqual(
+            self.text("#flame-note"), f"task-clock in and under {found}: 60.0 ms, 60.0%"
+        )
         self.assertEqual(self.rows("Function"), [("parse",)])
         self.assertIn("task-clock", self.facts(), "the e was taken for a shortcut")
 
@@ -258,19 +205,15 @@ class Page(harness.Case):
         self.assertEqual(rows, [("parse", "100.0%"), ("main", "100.0%")])
 
     def test_long_names_are_shortened_but_found_by_any_part(self):
-        short_names = {
-            "char* json::detail::Stack<json::Heap>::push<char>(unsigned long)": "Stack::push",
-            "void (anonymous namespace)::flush(std::ostream&)": "flush",
-            "ns::Less::operator()(int, int) const": "Less::operator()",
-            "ns::Node<int>::~Node()": "Node::~Node",
-            "LazyCompile:*run app.js:3": "LazyCompile:*run app.js:3",
-        }
-        profile = jit_profile(short_names)
-        profile.samples({16 * n: 10 - n for n in range(1, len(short_names) + 1)})
+        whole = ["ns::Node<int>::~Node()", "LazyCompile:*run app.js:3"]
+        names = ["char* json::detail::Stack<json::Heap>::push<char>(unsigned long)", *whole]
+        profile = jit_profile(names)
+        profile.samples({16 * n: 10 - n for n in range(1, len(names) + 1)})
         self.show(profile)
-        self.assertEqual(self.texts("#table td.code"), list(short_names.values()))
+        short = "char* json::detail::Stack<…>::push<…>(…)"
+        self.assertEqual(self.texts("#table td.code"), [short, *whole])
         self.browser.press(*"/heap")
-        self.assertEqual(self.texts("#table td.code"), ["Stack::push"])
+        self.assertEqual(self.texts("#table td.code"), [short])
 
     def test_an_unfinished_profile_has_a_warning(self):
         two_phases().save(self.dir / "hotline.data", ended=False)
@@ -278,13 +221,16 @@ class Page(harness.Case):
         self.assertIn("hotline.data", self.text("#warnings li"))
 
     def test_names_stay_text(self):
-        profile = jit_profile([MARKUP + "\udcff"], MARKUP + "\udcff", MARKUP + "\udcff")
+        unshortened = "</script><img src=x onerror=alert(1)>"
+        profile = jit_profile([unshortened + "\udcff"], MARKUP + "\udcff", MARKUP + "\udcff")
         profile.put(pf.NOTE, MARKUP + "\udcff")
         profile.samples({16: 5})
         self.show(profile)
         self.click_box(1, 0.5)
-        for selector in ("h1", ".thread .name", "#table td.code", "#source-title"):
+        for selector in ("h1", ".thread .name"):
             self.assertEqual(self.text(selector), MARKUP + "\ufffd")
+        for selector in ("#table td.code", "#source-title"):
+            self.assertEqual(self.text(selector), unshortened + "\ufffd")
         self.assertIn(MARKUP + "\ufffd", self.texts("#about li"))
         self.assertEqual(self.texts("img"), [])
 

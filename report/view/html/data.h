@@ -11,6 +11,9 @@
 void hotline_html_add_calls(json_t *data, const struct hotline_calls *calls,
                             struct hotline_sources *sources);
 
+/* Gives each of the functions, which has a "name", the other forms of that name. */
+void hotline_html_add_name_forms(json_t *functions);
+
 /* The member "nodes". As JSON values, millions of them would take ten times the tree's memory. */
 void hotline_html_write_nodes(const struct hotline_calls *calls, FILE *stream);
 

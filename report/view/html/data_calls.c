@@ -2,10 +2,7 @@
 #include "query/grouper.h"
 #include "query/idle.h"
 #include "query/wait_credit.h"
-#include "symbol/function_name.h"
 #include "view/html/data.h"
-
-#include <string.h>
 
 static void append(json_t *column, int64_t number)
 {
@@ -17,14 +14,6 @@ static json_t *add_table(json_t *data, const char *name)
     json_t *table = json_object();
     json_object_set_new(data, name, table);
     return table;
-}
-
-/* Only demangled names are shortened: in others, brackets may be all that tells them apart. */
-static char *bare_name(const char *name)
-{
-    const bool is_demangled =
-        strstr(name, "::") || (g_ascii_isalpha(*name) && g_str_has_suffix(name, ")"));
-    return is_demangled ? hotline_function_name_bare(name) : g_strdup(name);
 }
 
 /* That of a frame which names a state, or what was waited for. */
@@ -42,10 +31,8 @@ static json_t *function_json(const struct hotline_call_function *function)
     g_autofree char *base = g_path_get_basename(module);
     g_autofree char *name =
         function->name ? g_strdup(function->name) : g_strdup_printf("[unknown in %s]", base);
-    g_autofree char *bare = state_of(function) ? g_strdup(name) : bare_name(name);
     const bool is_unplaced = hotline_call_function_is_unplaced(function) || state_of(function);
-    return json_pack("{so so so sb si}", "name", hotline_html_text(name), "bare",
-                     hotline_html_text(bare), "module",
+    return json_pack("{so so sb si}", "name", hotline_html_text(name), "module",
                      hotline_html_text(is_unplaced ? "" : module), "isInlined",
                      function->is_inlined, "state", state_of(function));
 }
@@ -80,6 +67,7 @@ static void add_code(json_t *data, const struct hotline_calls *calls,
     json_t *functions = hotline_html_add_array(data, "functions");
     for (guint i = 0; i < calls->functions->len; i++)
         json_array_append_new(functions, function_json(calls->functions->pdata[i]));
+    hotline_html_add_name_forms(functions);
     json_t *sites = add_table(data, "sites");
     json_object_set_new(sites, "file", hotline_html_add_files(data, calls, sources));
     json_t *function = hotline_html_add_array(sites, "func");

@@ -35,7 +35,7 @@ class App {
     }
 
     keepSearchAndFocus() {
-        const {fragment, profile} = this, keys = uniqueKeys(profile.data.functions.map(shortName));
+        const {fragment, profile} = this, keys = uniqueKeys(profile.data.functions.map(func => func.short));
         const lineKey = (/** @type {number} */ line) => line < 0 ? "" : profile.lineName(line);
         fragment.keep("search", () => this.found ? this.found.text : "", text => {
             this.searchBox.value = text;

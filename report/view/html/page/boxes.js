@@ -2,7 +2,8 @@
 // wide enough to see and not the size of the profile.
 "use strict";
 
-const EVERYTHING = {name: "all", bare: "all", module: "", isInlined: false, state: 0};
+/** @type {ProfileFunction} */
+const EVERYTHING = {name: "all", short: "all", shorter: [], bare: [], module: "", isInlined: false, state: 0};
 
 class Box {
     /**

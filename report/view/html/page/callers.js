@@ -21,7 +21,7 @@ function sumNeighbours({profile, self, total}, focus) {
         /** @type {Neighbours} */ callers: new Map(),
         /** @type {Neighbours} */ callees: new Map(),
     };
-    /** @type {(to: Neighbours, index: number, value: number) => void} */
+    /** @type {(to: Neighbours, index: number, value: number) => Neighbours} */
     const add = (to, index, value) => to.set(index, (to.get(index) || 0) + value);
     for (let node = 0; node < nodeCount; node++) {
         if (!total[node])
@@ -115,7 +115,7 @@ class Callers {
         const name = button(() => {
             this.app.focus(index, -1);
             byId("calls-scroll").focus();
-        }, shortName(func));
+        }, func.short);
         name.title = `${func.name}\n${placeText(func)}`;
         return element("tr", "", shareCell(value, selected.value),
             element("td", "number", valueText(selected.event, value)), shareCell(value, whole),

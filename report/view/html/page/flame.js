@@ -118,7 +118,7 @@ class Flame {
         this.cursor = box;
         const top = box.depth * ROW_HEIGHT, {scrollTop, clientHeight} = this.view;
         this.view.scrollTop = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
-        byId("flame-status").textContent = `${shortName(box.describe())}: ${this.amountText(box)}`;
+        byId("flame-status").textContent = `${box.describe().short}: ${this.amountText(box)}`;
         this.paint();
     }
 

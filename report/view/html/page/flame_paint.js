@@ -77,11 +77,28 @@ class BoxPainter {
         context.globalAlpha = 1;
         if (width < LEAST_LABEL_WIDTH)
             return;
-        const room = Math.floor((width - 8) / this.letterWidth), short = shortName(box.describe());
-        const name = short.length > room ? short.replace(/^\w+::/, "") : short;
         context.fillStyle = this.ink;
-        context.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name,
-            x + 4, y + height / 2 + 1, width - 8);
+        context.fillText(this.label(box.describe(), width - 8), x + 4, y + height / 2 + 1, width - 8);
+    }
+
+    /** @param {string} text */
+    widthOf(text) {
+        return /^[ -~…]*$/.test(text) ? text.length * this.letterWidth : this.context.measureText(text).width;
+    }
+
+    /**
+     * The longest form of the name that fits, or else the start of the shortest.
+     * @param {ProfileFunction} func
+     * @param {number} room in pixels
+     */
+    label({name, short, shorter}, room) {
+        const forms = [name, short, ...shorter], fitting = forms.find(form => this.widthOf(form) <= room);
+        if (fitting !== undefined)
+            return fitting;
+        const letters = [...forms[forms.length - 1]];
+        while (letters.length && this.widthOf(`${letters.join("")}…`) > room)
+            letters.pop();
+        return `${letters.join("")}…`;
     }
 
     /**

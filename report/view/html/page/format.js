@@ -59,12 +59,3 @@ function baseName(path) {
 function placeText({module, isInlined}) {
     return (isInlined ? "inlined in " : "") + baseName(module);
 }
-
-/**
- * A C++ or Rust name with only its innermost scope, and no return type.
- * @param {ProfileFunction} func
- */
-function shortName({bare, state}) {
-    const found = /(\w+::)?(operator\b.*|~?\w+|\{[^{}]*\})$/.exec(bare);
-    return found && !state && bare.includes("::") ? found[0] : bare;
-}

@@ -6,9 +6,11 @@
  * @typedef {{heading: string, isTime: boolean, isSampled: boolean, hasStacks: boolean,
  *            total: number, facts: Fact[]}} ProfileEvent
  * @typedef {{name: string, process: string, pid: number, tid: number}} Thread
- * @typedef {{name: string, bare: string, module: string, isInlined: boolean, state: number}} ProfileFunction
- *     `bare` is the name without template arguments and parameters. `state` is 0 but in the frames
- *     that name a state or what was waited for.
+ * @typedef {{name: string, short: string, shorter: string[], bare: string[], module: string,
+ *            isInlined: boolean, state: number}} ProfileFunction
+ *     `short` fits a table, and `shorter` has ever narrower forms. `bare` has the name without
+ *     template arguments and parameters, or several if functions share their code. `state` is 0
+ *     but in the frames that name a state or what was waited for.
  * @typedef {{path: string, problem: string, text: Record<number, string>}} SourceFile has only some lines
  * @typedef {{start: number, end: number}} Slice
  * @typedef {Record<"kind" | "place" | "stake" | "evidence" | "advice", string> & {site: number} &

@@ -31,10 +31,10 @@ function matchesPattern(pattern, name) {
  * The names by which hotline_filter_passes_function knows a function.
  * @param {ProfileFunction} func
  */
-function namesOf({name, bare}) {
-    const tails = [bare].flat().flatMap(one => one.split(/[: ]/).map((_, i, words) =>
-        one.slice(words.slice(0, i).join(" ").length + Math.sign(i))));
-    return [name, ...name.replace(/ \[same code\]$/, "").split(" | "), ...tails];
+function namesOf({name, short, bare}) {
+    const tails = bare.flatMap(one =>
+        [...one.matchAll(/[: ]/g)].map(({index = 0}) => one.slice(index + 1)));
+    return [name, short, ...name.replace(/ \[same code\]$/, "").split(" | "), ...bare, ...tails];
 }
 
 class Search {
@@ -49,8 +49,8 @@ class Search {
         const has = (/** @type {string} */ name) => name.toLowerCase().includes(wanted);
         const hasWildcard = /[*?]/.test(text);
         const containing = functions.map(({name}) => has(name));
-        const named = functions.map((func, i) => (hasWildcard || containing[i] || text.includes("::")) &&
-            namesOf(func).some(name => matchesPattern(pattern, name)));
+        const named = functions.map(func =>
+            namesOf(func).some(name => hasWildcard ? matchesPattern(pattern, name) : name === text));
         const inFile = files.map(({path}) => has(baseName(path)));
         const inModule = functions.map(({module}) => has(baseName(module)));
         /** @type {"named" | "containing" | "place"} the first of these that finds anything */

@@ -69,8 +69,7 @@ class Table {
             event.hasStacks && {title: "Inclusive", meaning: "With all that it calls", style: "share-bar",
                 key: i => total[i]},
             this.showsLines && {title: "Line", meaning: "", style: "code", key: i => profile.lineName(i)},
-            {title: "Function", meaning: "", style: "code", key: i => shortName(func(i)),
-                fullText: i => func(i).name},
+            {title: "Function", meaning: "", style: "code", key: i => func(i).short, fullText: i => func(i).name},
             !this.showsLines && {title: "Module", meaning: "", style: "place", key: i => placeText(func(i))},
         ];
         return columns.flatMap(column => column || []);
