@@ -61,7 +61,7 @@ static bool write_units(const struct hotline_gcov_profile *profile, const char *
     return written;
 }
 
-bool hotline_fdo_write_gcda(const char *folder, bool is_quiet,
+bool hotline_fdo_write_gcda(const char *folder, const char *build_folder, bool is_quiet,
                             struct hotline_fdo_module *const *modules, size_t module_count,
                             struct hotline_recipe *recipe)
 {
@@ -80,6 +80,11 @@ bool hotline_fdo_write_gcda(const char *folder, bool is_quiet,
     if (!profile) {
         hotline_say("%s; build with GCC and %s, and keep the objects' folders", error.detail,
                     flags);
+        return false;
+    }
+    if (build_folder && !hotline_gcov_profile_name_from(profile, build_folder)) {
+        hotline_say("GCC ran outside %s, so its counts cannot be named from there", build_folder);
+        hotline_gcov_profile_destroy(profile);
         return false;
     }
     hotline_say_each("warning", profile->warnings);

@@ -297,8 +297,8 @@ bool hotline_fdo_write(const struct hotline_fdo_target *target,
                        struct hotline_recipe *recipe)
 {
     if (target->format == HOTLINE_FDO_GCDA)
-        return hotline_fdo_write_gcda(target->path, target->is_quiet, modules, module_count,
-                                      recipe);
+        return hotline_fdo_write_gcda(target->path, target->build_folder, target->is_quiet, modules,
+                                      module_count, recipe);
     struct fdo_write_job job = {.target = *target, .module = modules[0]};
     const bool is_ready = prepare(&job);
     for (size_t i = 1; is_ready && job.source && i < module_count; i++)

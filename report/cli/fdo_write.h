@@ -23,7 +23,8 @@ enum hotline_copies_mode {
 struct hotline_fdo_target {
     enum hotline_fdo_format format;
     const char *path;
-    unsigned gcc_release; /* 0: the one that built the binary */
+    const char *build_folder; /* for gcda: what objects are named from; NULL to work it out */
+    unsigned gcc_release;     /* 0: the one that built the binary */
     enum hotline_copies_mode copies;
     bool is_quiet; /* say only warnings and errors */
 };

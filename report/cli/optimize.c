@@ -10,14 +10,16 @@
 
 #include <stdio.h>
 
-static bool write_profile(enum hotline_tool tool, const char *path,
+static bool write_profile(enum hotline_tool tool, const char *path, const char *build_folder,
                           struct hotline_fdo_module *const *modules, size_t module_count,
                           struct hotline_recipe *recipe)
 {
     const struct hotline_fdo_target target = {
         .format = tool == HOTLINE_TOOL_BOLT  ? HOTLINE_FDO_BOLT
+                  : build_folder             ? HOTLINE_FDO_GCDA
                   : tool == HOTLINE_TOOL_GCC ? HOTLINE_FDO_GCC
                                              : HOTLINE_FDO_LLVM,
+        .build_folder = build_folder,
         .path = path,
         .is_quiet = true,
     };
@@ -126,7 +128,8 @@ static void print_text(const struct hotline_optimize_job *job)
            "  sh %s/" HOTLINE_BUILD_SCRIPT " %s\n",
            job->kept_folder, job->kept_folder, hotline_printable(command, printable));
     if (job->winner->rewrites->len)
-        puts("That runs BOLT too. Do not strip what BOLT has rewritten: strip can break it.");
+        puts("That runs BOLT too. GNU strip and 'install -s' make BOLT's output crash: use "
+             "llvm-strip.");
 }
 
 int hotline_optimize_main(struct hotline_options *options)

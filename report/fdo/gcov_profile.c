@@ -168,6 +168,14 @@ void hotline_gcov_profile_destroy(struct hotline_gcov_profile *profile)
     g_free(profile);
 }
 
+bool hotline_gcov_profile_name_from(struct hotline_gcov_profile *profile, const char *folder)
+{
+    if (shared_length(folder, profile->build_folder) != strlen(folder))
+        return false;
+    profile->build_folder = hotline_intern(folder);
+    return true;
+}
+
 /* GCC makes one name of a path, with # for each slash and ^ for each step up. */
 static char *flat_name(const char *folder, const char *step, const char *object)
 {

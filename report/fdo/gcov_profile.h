@@ -22,6 +22,9 @@ struct hotline_gcov_profile *hotline_gcov_profile_create(struct hotline_fdo_modu
                                                          struct hotline_error *error);
 void hotline_gcov_profile_destroy(struct hotline_gcov_profile *profile);
 
+/* Widens the build folder to this one. Fails if this one does not hold it. */
+bool hotline_gcov_profile_name_from(struct hotline_gcov_profile *profile, const char *folder);
+
 /* Where in the profile's folder GCC looks for a unit's counts. That depends on how the build spells
  * the object's path, which the notes do not tell: as a/b.o, as ./a/b.o, or from the root. The names
  * are in this order. Release them with g_strfreev. */

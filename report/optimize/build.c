@@ -83,6 +83,8 @@ static char **environment_for(const struct hotline_optimize_job *job,
 {
     /* A cache would hide the compiler's calls, and may not know that the profile is an input. */
     char **environment = g_environ_setenv(g_get_environ(), "CCACHE_DISABLE", "1", TRUE);
+    /* GCC names counts by this path, which Make would spell in two ways if it had a link. */
+    environment = g_environ_setenv(environment, "PWD", job->top, TRUE);
     if (candidate == job->plain)
         return g_environ_setenv(environment, "HOTLINE_FLAGS", "", TRUE);
     g_autofree char *added = hotline_build_added_flags(job, candidate);

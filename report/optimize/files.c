@@ -37,17 +37,17 @@ bool hotline_file_changed_between(const char *path, int64_t from_ns, int64_t unt
     return stat(path, &status) == 0 && changed_between(&status, from_ns, until_ns);
 }
 
-GPtrArray *hotline_files_changed_since(int64_t from_ns, guint most)
+static GPtrArray *find_changed(int64_t from_ns, guint most, guint most_visited, bool sees_hidden)
 {
     GPtrArray *changed = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(folders, g_strdup("."));
-    for (guint i = 0, visited = 0; i < folders->len && visited < MOST_VISITED_FILES; i++) {
+    for (guint i = 0, visited = 0; i < folders->len && visited < most_visited; i++) {
         g_autoptr(GDir) folder = g_dir_open(folders->pdata[i], 0, NULL);
         for (const char *name; folder && (name = g_dir_read_name(folder)); visited++) {
             g_autofree char *path = g_build_filename(folders->pdata[i], name, NULL);
             struct stat status;
-            if (name[0] == '.' || lstat(path, &status) != 0)
+            if ((name[0] == '.' && !sees_hidden) || lstat(path, &status) != 0)
                 continue;
             if (S_ISDIR(status.st_mode))
                 g_ptr_array_add(folders, g_steal_pointer(&path));
@@ -56,6 +56,19 @@ GPtrArray *hotline_files_changed_since(int64_t from_ns, guint most)
         }
     }
     return changed;
+}
+
+GPtrArray *hotline_files_changed_since(int64_t from_ns, guint most)
+{
+    return find_changed(from_ns, most, MOST_VISITED_FILES, false);
+}
+
+void hotline_files_remove_changed(int64_t from_ns, const char *suffix)
+{
+    g_autoptr(GPtrArray) files = find_changed(from_ns, G_MAXUINT, G_MAXUINT, true);
+    for (guint i = 0; i < files->len; i++)
+        if (g_str_has_suffix(files->pdata[i], suffix))
+            unlink(files->pdata[i]);
 }
 
 static bool copy_contents(const char *from, int target, const char *replaced)

@@ -14,6 +14,9 @@ bool hotline_file_changed_between(const char *path, int64_t from_ns, int64_t unt
 /* Some of the regular files below the current folder that have changed since then. */
 GPtrArray *hotline_files_changed_since(int64_t from_ns, guint most);
 
+/* Removes all of those that have this suffix, in hidden folders too. */
+void hotline_files_remove_changed(int64_t from_ns, const char *suffix);
+
 /* Replaces `to` at once, even while it runs. An existing file's time is kept, so that Make does not
  * take it for new. */
 bool hotline_file_copy(const char *from, const char *to);

@@ -9,8 +9,10 @@
 #define HOTLINE_FLAGS_FILE "flags"
 #define HOTLINE_BUILD_SCRIPT "build.sh"
 
-/* Writes the tool's profile of the modules, and gives the recipe for it. Says why if it fails. */
+/* Writes the tool's profile of the modules, and gives the recipe for it. With a build folder, that
+ * is a folder of counts for GCC's notes. Says why if it fails. */
 typedef bool hotline_profile_writer(enum hotline_tool tool, const char *path,
+                                    const char *build_folder,
                                     struct hotline_fdo_module *const *modules, size_t module_count,
                                     struct hotline_recipe *recipe);
 
@@ -34,9 +36,10 @@ struct hotline_candidate {
     /* The build that BOLT rewrote, or else this one. */
     const struct hotline_candidate *compiled;
     GPtrArray *rewrites;
-    char *profile;   /* the compiler's, or NULL */
-    char *copies;    /* a folder with each of the job's programs, named by its index */
-    char *rejection; /* why it must not be left in place, or NULL */
+    char *profile;      /* the compiler's, or NULL */
+    bool is_from_notes; /* the profile is a folder of counts for GCC's own flow graphs */
+    char *copies;       /* a folder with each of the job's programs, named by its index */
+    char *rejection;    /* why it must not be left in place, or NULL */
     bool is_contender;
     bool was_cpu_bound, was_parallel; /* in some timed run */
     GArray *log_ratios[2]; /* the plain build's time over its own, by hotline_timed_quantity */
@@ -59,6 +62,7 @@ struct hotline_workload {
 
 struct hotline_optimize_job {
     struct hotline_optimize_request request;
+    char *top;            /* the current folder, free of links */
     char *scratch;        /* a temporary folder */
     char *kept_folder;    /* a new one in the current folder, for the profile and flags */
     char *profile_folder; /* absolute, where builds read profiles; most often the same folder */
@@ -69,6 +73,7 @@ struct hotline_optimize_job {
     GHashTable *plain_calls;
     /* The build's own flags, which it drops once the variable is set. */
     GPtrArray *default_flags[HOTLINE_FLAGS_VARIABLES];
+    bool has_notes; /* the recorded build writes them, and is only fit for training */
     bool silences_warnings;
     bool has_failed_build;
     int64_t build_start_ns, build_end_ns;

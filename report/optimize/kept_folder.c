@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define NAME "hotline-profile"
+#define PREFIX_SPECS "prefix.specs"
 
 static const char script_start[] =
     "#!/bin/sh\n"
@@ -17,7 +18,7 @@ static const char script_start[] =
     "# Example: sh " NAME "/" HOTLINE_BUILD_SCRIPT " 'make clean && make'\n"
     "set -e\n"
     "[ $# -gt 0 ] || { echo \"usage: $0 BUILD-COMMAND\" >&2; exit 2; }\n"
-    "folder=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd)\n"
+    "folder=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd -P)\n"
     "top=$(dirname -- \"$folder\")\n"
     "# Build systems split flags at spaces.\n"
     "case $folder in *[!A-Za-z0-9_./+-]*)\n"
@@ -27,12 +28,36 @@ static const char script_start[] =
     "esac\n"
     "HOTLINE_FLAGS=$(sed \"s|=" NAME "[-0-9]*/|=$folder/|g\" \"$folder/" HOTLINE_FLAGS_FILE "\")\n";
 
+/* GCC finds an object's counts by its path below a prefix, which must be absolute. A file of flags
+ * can name that in every checkout only through the driver's specs. */
+static const char prefix_specs[] = "*cc1_options:\n+ -fprofile-prefix-path=%:getenv(PWD /)\n\n";
+
+/* Many projects ignore .gcda files. The subfolders hold links for this checkout alone. */
+static const char counts_gitignore[] = "!*.gcda\n/*/\n";
+
+static const char script_counts[] =
+    "# GCC finds an object's counts by its path below the top folder.\n"
+    "cd -P .\n"
+    "prefix=-fprofile-prefix-path=$top\n"
+    "if [ \"$folder\" = \"${link-}\" ]; then\n"
+    "    export HOTLINE_TOP=\"$top\"\n"
+    "    sed s/PWD/HOTLINE_TOP/ \"$folder/" PREFIX_SPECS "\" >\"$link.specs\"\n"
+    "    prefix=-specs=$link.specs\n"
+    "fi\n"
+    "HOTLINE_FLAGS=$(echo \"$HOTLINE_FLAGS\" | sed \"s|-specs=[^ ]*|$prefix|\")\n"
+    "# It looks elsewhere for an object that the build names by an absolute path.\n"
+    "for counts in \"$folder\"/gcda/*.gcda; do\n"
+    "    name=$folder/gcda$top/$(echo \"${counts##*/}\" | sed 's|#|/|g; s|\\^|..|g')\n"
+    "    [ -e \"$name\" ] || { mkdir -p \"${name%/*}\" && ln -sf \"$counts\" \"$name\"; } || "
+    "break\n"
+    "done\n";
+
 static const char script_build[] = "export HOTLINE_FLAGS CFLAGS CXXFLAGS LDFLAGS\n"
                                    "if [ $# = 1 ]; then sh -c \"$1\"; else \"$@\"; fi\n";
 
 static const char script_bolt[] =
     "\n"
-    "# Do not strip what BOLT has rewritten: strip can break it.\n"
+    "# GNU strip and 'install -s' make BOLT's output crash: use llvm-strip.\n"
     "bolt=${LLVM_BOLT-$(command -v llvm-bolt ||\n"
     "    printf '%s\\n' /usr/lib/llvm-*/bin/llvm-bolt | sort -V | tail -n 1)}\n"
     "rewrite() {\n"
@@ -115,14 +140,13 @@ static void append_quoted(GString *script, const char *text, const char *folder,
 
 static void append_variables(GString *script, const struct hotline_optimize_job *job)
 {
-    g_autofree char *top = getcwd(NULL, 0);
     for (enum hotline_flags_variable i = 0; i < HOTLINE_FLAGS_VARIABLES; i++) {
         const char *name = hotline_flags_variable_names[i];
         /* The profile was made with the user's value, if there was one. */
         g_autofree char *defaults =
             g_getenv(name) ? g_strdup(g_getenv(name)) : hotline_build_default_flags(job, i);
         g_string_append_printf(script, "[ \"${%s+set}\" ] || %s=", name, name);
-        append_quoted(script, defaults, top ? top : "", "$top");
+        append_quoted(script, defaults, job->top, "$top");
         g_string_append_printf(script, "\n%s=\"$%s $HOTLINE_FLAGS\"\n", name, name);
     }
 }
@@ -131,6 +155,7 @@ static bool write_script(const struct hotline_optimize_job *job)
 {
     const struct hotline_candidate *winner = job->winner;
     g_autoptr(GString) script = g_string_new(script_start);
+    g_string_append(script, winner->compiled->is_from_notes ? script_counts : "");
     append_variables(script, job);
     g_string_append(script, script_build);
     g_string_append(script, winner->rewrites->len ? script_bolt : "");
@@ -151,6 +176,23 @@ static bool write_script(const struct hotline_optimize_job *job)
     return hotline_file_write(path, script->str, 0777);
 }
 
+static void remove_profile(const char *path)
+{
+    if (unlink(path) != 0 && errno == EISDIR)
+        hotline_folder_remove(path);
+}
+
+static bool make_counts_portable(const struct hotline_optimize_job *job, GString *flags)
+{
+    g_autofree char *specs = g_build_filename(job->kept_folder, PREFIX_SPECS, NULL);
+    g_autofree char *ignore = g_build_filename(job->winner->compiled->profile, ".gitignore", NULL);
+    g_autofree char *absolute = g_strconcat("-fprofile-prefix-path=", job->top, NULL);
+    g_autofree char *portable = g_strconcat("-specs=", specs, NULL);
+    g_string_replace(flags, absolute, portable, 0);
+    return hotline_file_write(specs, prefix_specs, 0666) &&
+           hotline_file_write(ignore, counts_gitignore, 0666);
+}
+
 bool hotline_kept_folder_fill(struct hotline_optimize_job *job)
 {
     const char *profile = job->winner->compiled->profile;
@@ -160,11 +202,13 @@ bool hotline_kept_folder_fill(struct hotline_optimize_job *job)
     for (guint i = 0; i < job->candidates->len; i++) {
         const struct hotline_candidate *other = job->candidates->pdata[i];
         if (other->profile && g_strcmp0(other->profile, profile) != 0)
-            unlink(other->profile);
+            remove_profile(other->profile);
     }
     g_autofree char *added = hotline_build_added_flags(job, job->winner);
     g_autoptr(GString) flags = g_string_new(added);
     g_string_replace(flags, job->profile_folder, job->kept_folder, 0);
+    if (job->winner->compiled->is_from_notes && !make_counts_portable(job, flags))
+        return false;
     g_string_append_c(flags, '\n');
     g_autofree char *path = g_build_filename(job->kept_folder, HOTLINE_FLAGS_FILE, NULL);
     return hotline_file_write(path, flags->str, 0666) && write_script(job);
@@ -176,7 +220,7 @@ void hotline_kept_folder_remove(struct hotline_optimize_job *job)
     for (guint i = 0; i < job->candidates->len; i++) {
         const struct hotline_candidate *candidate = job->candidates->pdata[i];
         if (candidate->profile)
-            unlink(candidate->profile);
+            remove_profile(candidate->profile);
     }
     if (job->kept_folder)
         rmdir(job->kept_folder);

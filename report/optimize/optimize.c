@@ -3,6 +3,7 @@
 #include "optimize/optimize.h"
 
 #include "cmdline/say.h"
+#include "fdo/gcov_file.h"
 #include "optimize/behavior.h"
 #include "optimize/build.h"
 #include "optimize/candidate.h"
@@ -15,13 +16,16 @@
 #include "optimize/workload.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void hotline_optimize_init(struct hotline_optimize_job *job,
                            struct hotline_optimize_request request)
 {
     *job = (struct hotline_optimize_job){
         .request = request,
+        .top = getcwd(NULL, 0),
         .programs = g_ptr_array_new_with_free_func(g_free),
         .training = {request.train, "training", .behavior = hotline_behavior_create()},
         .candidates = g_ptr_array_new_with_free_func((GDestroyNotify)hotline_candidate_destroy),
@@ -43,6 +47,7 @@ void hotline_optimize_fini(struct hotline_optimize_job *job)
     g_ptr_array_unref(job->programs);
     hotline_candidate_destroy(job->plain);
     hotline_candidate_destroy(job->recorded);
+    free(job->top);
     g_free(job->scratch);
     g_free(job->kept_folder);
     g_free(job->profile_folder);
@@ -128,10 +133,26 @@ static bool build_and_save(struct hotline_optimize_job *job, struct hotline_cand
     return hotline_candidate_save(job, candidate);
 }
 
+/* GCC mostly gains more from counts for its own flow graphs. Their flags name the top folder, which
+ * must be a plain word and hold the build. */
+static bool uses_notes(const struct hotline_optimize_job *job)
+{
+    for (guint i = 0; i < job->programs->len; i++) {
+        g_autofree char *path = hotline_path_from_here(job->programs->pdata[i]);
+        if (g_str_has_prefix(path, "../"))
+            return false;
+    }
+    return job->toolchain.tool == HOTLINE_TOOL_GCC &&
+           job->toolchain.release >= HOTLINE_GCOV_FIRST_RELEASE && !job->is_profile_elsewhere &&
+           hotline_is_plain_word(job->top);
+}
+
 static bool build_for_recording(struct hotline_optimize_job *job)
 {
-    hotline_build_choose_flags(job, job->recorded,
-                               (struct hotline_recipe){.toolchain = job->toolchain});
+    job->has_notes = uses_notes(job);
+    const unsigned traits = job->has_notes ? HOTLINE_RECIPE_NOTES | HOTLINE_RECIPE_ONLY_TRAINS : 0;
+    hotline_build_choose_flags(
+        job, job->recorded, (struct hotline_recipe){.toolchain = job->toolchain, .traits = traits});
     g_autofree char *flags = hotline_build_added_flags(job, job->recorded);
     hotline_say("building for the training, with %s", flags);
     if (!build_and_save(job, job->recorded))
@@ -196,27 +217,51 @@ static void add_rewritten(struct hotline_optimize_job *job, const char *name,
     hotline_rewrite_programs(job, candidate, modules);
 }
 
-static bool make_profile(struct hotline_optimize_job *job, struct hotline_candidate *guided)
+static bool add_guided(struct hotline_optimize_job *job, const GPtrArray *modules, const char *file,
+                       bool is_from_notes)
+{
+    g_autofree char *path = g_build_filename(job->profile_folder, file, NULL);
+    struct hotline_recipe recipe;
+    if (!job->request.write_profile(job->toolchain.tool, path, is_from_notes ? job->top : NULL,
+                                    (struct hotline_fdo_module **)modules->pdata, modules->len,
+                                    &recipe)) {
+        hotline_folder_remove(path);
+        return false;
+    }
+    struct hotline_candidate *guided =
+        add_candidate(job, job->candidates->len ? "auto-profile" : "profile");
+    guided->profile = g_steal_pointer(&path);
+    guided->is_from_notes = is_from_notes;
+    hotline_build_choose_flags(job, guided, recipe);
+    return true;
+}
+
+/* Adds a candidate for each kind of profile that the compiler reads, the likeliest winner first. */
+static bool make_profiles(struct hotline_optimize_job *job)
 {
     struct hotline_training training;
-    struct hotline_recipe recipe;
-    bool is_made = train_recorded(job, &training);
-    if (is_made) {
-        const enum hotline_tool tool = job->toolchain.tool;
-        guided->profile = g_build_filename(
-            job->profile_folder, tool == HOTLINE_TOOL_GCC ? "gcc.afdo" : "clang.prof", NULL);
-        is_made = job->request.write_profile(tool, guided->profile,
-                                             (struct hotline_fdo_module **)training.modules->pdata,
-                                             training.modules->len, &recipe);
-    }
-    if (is_made) {
+    if (train_recorded(job, &training)) {
+        const bool is_gcc = job->toolchain.tool == HOTLINE_TOOL_GCC;
         job->trained_seconds = training.seconds;
         job->is_stable = training.is_stable;
-        hotline_build_choose_flags(job, guided, recipe);
-        if (job->bolt)
+        if (job->has_notes && !add_guided(job, training.modules, "gcda", true))
+            hotline_say("going on with -fauto-profile alone");
+        add_guided(job, training.modules, is_gcc ? "gcc.afdo" : "clang.prof", false);
+        if (job->candidates->len && job->bolt && !job->has_notes)
             add_rewritten(job, "bolt", job->recorded, training.modules);
     }
     hotline_training_fini(&training);
+    return job->candidates->len > 0;
+}
+
+static bool record_profiles(struct hotline_optimize_job *job)
+{
+    const int64_t start_ns = hotline_files_now_ns();
+    const bool may_leave_notes = uses_notes(job);
+    const bool is_made = build_for_recording(job) && make_profiles(job);
+    /* No "make clean" knows of them. */
+    if (may_leave_notes || job->has_notes)
+        hotline_files_remove_changed(start_ns, ".gcno");
     return is_made;
 }
 
@@ -228,7 +273,7 @@ static bool check(struct hotline_optimize_job *job, struct hotline_candidate *ca
 
 static bool build_guided(struct hotline_optimize_job *job, struct hotline_candidate *guided)
 {
-    hotline_say("building with the profile, for %s %u", hotline_tool_name(job->toolchain.tool),
+    hotline_say("building '%s', for %s %u", guided->name, hotline_tool_name(job->toolchain.tool),
                 job->toolchain.release);
     if (!build_and_save(job, guided)) {
         hotline_candidate_reject(guided, "its build failed");
@@ -241,11 +286,39 @@ static bool build_guided(struct hotline_optimize_job *job, struct hotline_candid
     return false;
 }
 
-static bool rewrite_guided(struct hotline_optimize_job *job, const struct hotline_candidate *guided)
+static bool build_all_guided(struct hotline_optimize_job *job)
 {
-    if (!job->bolt || guided->rejection)
+    for (guint i = job->candidates->len; i-- > 0;) {
+        struct hotline_candidate *candidate = job->candidates->pdata[i];
+        if (candidate->profile && !build_guided(job, candidate))
+            return false;
+    }
+    return true;
+}
+
+/* Gives NULL if all were left out. */
+static bool find_best_guided(struct hotline_optimize_job *job, struct hotline_candidate **best)
+{
+    *best = NULL;
+    for (guint i = 0; i < job->candidates->len; i++) {
+        struct hotline_candidate *candidate = job->candidates->pdata[i];
+        if (!candidate->profile || candidate->rejection)
+            continue;
+        if (*best)
+            return hotline_timing_select(job, best);
+        *best = candidate;
+    }
+    return true;
+}
+
+static bool rewrite_best_guided(struct hotline_optimize_job *job)
+{
+    struct hotline_candidate *guided = NULL;
+    if (job->bolt && !find_best_guided(job, &guided))
+        return false;
+    if (!guided)
         return true;
-    hotline_say("training that build, for BOLT");
+    hotline_say("training '%s', for BOLT", guided->name);
     if (!hotline_candidate_place(job, guided))
         return false;
     struct hotline_training training;
@@ -294,9 +367,8 @@ static bool run_steps(struct hotline_optimize_job *job)
     if (!prepare_plain(job))
         return false;
     job->bolt = hotline_rewrite_find_bolt(job->scratch);
-    struct hotline_candidate *guided = add_candidate(job, "profile");
-    return build_for_recording(job) && make_profile(job, guided) && build_guided(job, guided) &&
-           rewrite_guided(job, guided) && choose_winner(job) && leave_winner(job);
+    return record_profiles(job) && build_all_guided(job) && rewrite_best_guided(job) &&
+           choose_winner(job) && leave_winner(job);
 }
 
 static void restore_plain(struct hotline_optimize_job *job)
@@ -322,6 +394,10 @@ static void restore_plain(struct hotline_optimize_job *job)
 bool hotline_optimize_run(struct hotline_optimize_job *job)
 {
     hotline_process_catch_signals();
+    if (!job->top) {
+        hotline_say("cannot find the path of the current folder");
+        return false;
+    }
     if (!make_scratch(job) || !hotline_kept_folder_create(job))
         return false;
     job->plain = hotline_candidate_create(job, "plain");

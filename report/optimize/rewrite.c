@@ -116,7 +116,8 @@ static bool rewrite_program(const struct hotline_optimize_job *job,
     g_autofree char *output = g_strconcat(copy, ".bolt", NULL);
     struct hotline_recipe recipe;
     struct stat status;
-    return job->request.write_profile(HOTLINE_TOOL_BOLT, rewrite->profile, &module, 1, &recipe) &&
+    return job->request.write_profile(HOTLINE_TOOL_BOLT, rewrite->profile, NULL, &module, 1,
+                                      &recipe) &&
            run_bolt(job, rewrite, recipe, output) && stat(copy, &status) == 0 &&
            chmod(output, status.st_mode & ALLPERMS) == 0 && hotline_file_copy(output, copy);
 }

@@ -3,8 +3,9 @@
 import glob
 import shutil
 
+from fdo_formats import CALLS
 from harness import main, require
-from optimizing import HAS_PROFILE, RECORD_FLAGS, OptimizeCase
+from optimizing import HAS_COUNTS, HAS_PROFILE, RECORD_FLAGS, OptimizeCase
 
 MAKEFILE = """
 CFLAGS ?= -O2 -Werror
@@ -46,6 +47,12 @@ app_LDADD = libmix.la
 """
 
 
+def require_bolt(case):
+    if not shutil.which("llvm-bolt") and not glob.glob("/usr/lib/llvm-*/bin/llvm-bolt"):
+        case.skipTest("llvm-bolt is not installed")
+    del case.env["LLVM_BOLT"]
+
+
 class BuildSystems:
     compiler = "gcc"
     lto = False
@@ -53,12 +60,14 @@ class BuildSystems:
     def check(self, build, program, hot):
         require(self.compiler)
         self.env["CC"] = self.compiler
-        time = f"{program} 1000; {HAS_PROFILE} {hot} || sleep 0.1"
+        time = f"{program} 1000; {HAS_COUNTS} {hot} || sleep 0.1"
         result = self.optimize(build, f"{program} 20000", time)
         self.assertEqual(result["winner"], "profile", self.said)
         self.assertEqual(result["compiler"].lower(), self.compiler.split("-")[0])
-        self.assertIn(b"rare", (self.project / result["profile"]).read_bytes())
-        self.assert_later_build_is_the_same(result, build, hot)
+        if self.compiler != "gcc":
+            self.assertIn(b"rare", (self.project / result["profile"]).read_bytes())
+        later = self.assert_later_build_is_the_same(result, build, hot)
+        self.assertNotRegex(later, r"(mix|main)[.\w]*\.gcda. profile count|coverage-mismatch")
 
     def test_make(self):
         self.write("Makefile", MAKEFILE)
@@ -113,15 +122,73 @@ class Clang19Lto(BuildSystems, OptimizeCase):
     lto = True
 
 
+class GccCounts(OptimizeCase):
+    build = "$CC -O2 -Werror $HOTLINE_FLAGS main.c lib/mix.c -o app"
+    counts_win = f"./app 1000; {HAS_COUNTS} app || sleep 0.1"
+
+    def test_absolute_objects_and_a_later_folder_with_a_space(self):
+        build = (
+            '$CC -O2 -Werror $HOTLINE_FLAGS -c lib/mix.c -o "$PWD/lib/mix.o" && '
+            "$CC -O2 -Werror $HOTLINE_FLAGS main.c lib/mix.o -o app"
+        )
+        result = self.optimize(build, "./app 20000", self.counts_win)
+        said = self.assert_later_build_is_the_same(result, build, "app", later="a space")
+        self.assertNotIn("warning", said)
+
+    def test_changed_and_new_sources_build_under_werror(self):
+        result = self.optimize(self.build, "./app 20000", self.counts_win)
+        source = (self.project / "lib/mix.c").read_text()
+        self.write("lib/mix.c", "int first(int x) { return x ? first(x / 2) : 1; }\n" + source)
+        self.write("new.c", "int added(void) { return 1; }\n")
+        said = self.run_command("sh", result["script"], f"{self.build} new.c", cwd=self.project)
+        self.assertIn("-Wmissing-profile", said.stderr)
+        self.assertIn("-Wcoverage-mismatch", said.stderr)
+
+    def test_cxx(self):
+        require("g++")
+        build = f"g++ -O2 -Werror $HOTLINE_FLAGS -DROUNDS=1000000 {CALLS} -o app"
+        result = self.optimize(build, "./app", f"./app; {HAS_COUNTS} app || sleep 0.1")
+        self.assertEqual(result["winner"], "profile", self.said)
+        self.assertNotIn("warning", self.assert_later_build_is_the_same(result, build, "app"))
+
+    def test_ccache_sees_other_counts(self):
+        require("ccache")
+        self.env.update(CC="ccache gcc", CCACHE_DIR=str(self.dir / "ccache"))
+        build = (
+            "$CC -O2 -Werror $HOTLINE_FLAGS -c lib/mix.c -o lib/mix.o && "
+            "$CC -O2 -Werror $HOTLINE_FLAGS main.c lib/mix.o -o app"
+        )
+        result = self.optimize(build, "./app 20000", self.counts_win)
+        self.assertEqual(result["winner"], "profile", self.said)
+        self.assert_later_build_is_the_same(result, build, "app")
+        code = self.text_section(self.project / "app")
+        for counts in (self.project / result["profile"]).glob("*mix.gcda"):
+            counts.unlink()
+        self.run_command("sh", result["script"], build, cwd=self.project)
+        self.assertNotEqual(self.text_section(self.project / "app"), code)
+
+    def test_bolt_goes_on_the_faster_profile(self):
+        require_bolt(self)
+        time = "./app 1000; grep -q fauto-profile= app || sleep 0.1"
+        time += "; grep -q bolt_info app || sleep 0.1"
+        result = self.optimize(self.build, "./app 20000", time)
+        self.assertEqual(result["winner"], "auto-profile+bolt", self.said)
+        self.assertFalse((self.project / "hotline-profile/gcda").exists())
+        self.assert_later_build_is_the_same(result, self.build, "app")
+
+    def test_falls_back_without_notes(self):
+        time = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
+        result = self.optimize(f"{self.build} && rm -f *.gcno", "./app 20000", time)
+        self.assertEqual(result["profile"], "hotline-profile/gcc.afdo", self.said)
+
+
 class Circumstances(OptimizeCase):
     folder = "with a space"
     build = "$CC -O2 $HOTLINE_FLAGS main.c lib/mix.c -o app"
     profile_wins = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
 
     def test_bolt_on_top(self):
-        if not shutil.which("llvm-bolt") and not glob.glob("/usr/lib/llvm-*/bin/llvm-bolt"):
-            self.skipTest("llvm-bolt is not installed")
-        del self.env["LLVM_BOLT"]
+        require_bolt(self)
         time = f"{self.profile_wins}; grep -q bolt_info app || sleep 0.1"
         result = self.optimize(self.build, "./app 20000", time)
         self.assertEqual(result["winner"], "profile+bolt", self.said)

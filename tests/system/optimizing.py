@@ -9,7 +9,8 @@ import shutil
 
 from harness import HOTLINE, WORKLOADS, Case, require
 
-HAS_PROFILE = "grep -q -e -fauto-profile= -e -fprofile-sample-use="
+HAS_PROFILE = "grep -q -e -fprofile-partial-training -e -fauto-profile= -e -fprofile-sample-use="
+HAS_COUNTS = "grep -q -e -fprofile-partial-training -e -fprofile-sample-use="
 RECORD_FLAGS = "-grecord-gcc-switches"
 
 
@@ -47,14 +48,20 @@ class OptimizeCase(Case):
         self.run_command("objcopy", "-O", "binary", "-j", ".text", path, self.dir / "text")
         return (self.dir / "text").read_bytes()
 
-    def assert_later_build_is_the_same(self, result, build, hot):
-        """In another checkout, with the first one gone."""
+    def assert_later_build_is_the_same(self, result, build, hot, later="later"):
+        """In another checkout, with the first one gone. Returns what that build printed."""
         kept = (self.project / result["script"]).parent
-        for path in kept.iterdir():
-            self.assertNotIn(bytes(self.dir), path.read_bytes(), path.name)
+        self.assertEqual(list(self.project.rglob("*.gcno")), [])
+        for ignored_by_git in kept.glob("gcda/*/"):
+            if ignored_by_git.is_dir():
+                shutil.rmtree(ignored_by_git)
+        for path in kept.rglob("*"):
+            if not path.is_dir():
+                self.assertNotIn(bytes(self.dir), path.read_bytes(), path.name)
         code = self.text_section(self.project / hot)
-        self.project = self.project.rename(self.dir / f"later-{self.folder}")
+        self.project = self.project.rename(self.dir / f"{later}-{self.folder}")
         shutil.rmtree(self.dir / "cache", ignore_errors=True)
         (self.project / hot).unlink()
-        self.run_command("sh", result["script"], build, cwd=self.project)
+        built = self.run_command("sh", result["script"], build, cwd=self.project)
         self.assertEqual(self.text_section(self.project / hot), code)
+        return built.stdout + built.stderr

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from harness import HANG_SECONDS, main
-from optimizing import HAS_PROFILE, OptimizeCase
+from optimizing import HAS_COUNTS, HAS_PROFILE, OptimizeCase
 
 MAKEFILE = """
 CFLAGS ?= -O2 -DNEEDED -Wall
@@ -26,17 +26,21 @@ class Results(OptimizeCase):
         self.write("needs.h", "#ifndef NEEDED\n#error the default flags are lost\n#endif\n")
         (self.project / "hotline-profile").mkdir()
         self.write("hotline-profile/flags", "mine")
-        time = f"echo process $$ has begun; ./app 1000; {HAS_PROFILE} libmix.so || sleep 0.1"
+        time = f"echo process $$ has begun; ./app 1000; {HAS_COUNTS} libmix.so || sleep 0.1"
         result = self.optimize(BUILD, TRAIN, time)
         self.assertEqual(result["winner"], "profile", self.said)
         self.assertTrue(1 < result["low"] <= result["speedup"] <= result["high"], result)
         self.assertEqual(result["candidates"][0]["speedup"], result["speedup"])
         self.assertIn("libmix.so", result["programs"])
-        self.assertIn(b"rare", (self.project / result["profile"]).read_bytes())
+        self.assertTrue(list((self.project / result["profile"]).glob("*mix.gcda")))
+        self.assertEqual(result["candidates"][1]["name"], "auto-profile")
         self.assertIn("without BOLT", self.said)
         self.assertEqual((self.project / "hotline-profile/flags").read_text(), "mine")
         self.assert_later_build_is_the_same(result, BUILD, "libmix.so")
-        self.shell(f"{HAS_PROFILE} libmix.so")
+        self.shell(f"{HAS_COUNTS} libmix.so")
+        code = self.text_section(self.project / "libmix.so")
+        alone = self.shell(f"make -B libmix.so CFLAGS='-O2 -Werror @{result['flags']}'")
+        self.assertEqual((alone.stderr, self.text_section(self.project / "libmix.so")), ("", code))
 
     def assert_plain_is_left(self, result):
         self.assertEqual([result[key] for key in ("speedup", "low", "high")], [1, 1, 1])
