@@ -166,8 +166,10 @@ static void sketch_init(struct sketch *sketch, const uint64_t *counts)
     sketch->counts.functions = g_ptr_array_new();
     for (size_t i = 0; i < BLOCKS; i++) {
         struct hotline_counted_function *function = &sketch->functions[i / 2];
-        const struct hotline_counted_block block = {&addresses[i], 1, addresses[i] + 1,
-                                                    counts[i],     0, false};
+        const struct hotline_counted_block block = {.instructions = &addresses[i],
+                                                    .instruction_count = 1,
+                                                    .end = addresses[i] + 1,
+                                                    .count = counts[i]};
         if (i % 2 == 0)
             function->blocks = g_array_new(false, false, sizeof block);
         g_array_append_val(function->blocks, block);
