@@ -23,8 +23,8 @@ void hotline_export_add_facts(GPtrArray *caveats, const struct hotline_profile_e
 GPtrArray *hotline_export_caveats(const struct hotline_profile *profile, const GPtrArray *warnings)
 {
     GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < profile->notes->len; i++)
-        g_ptr_array_add(caveats, hotline_text_printable(profile->notes->pdata[i]));
+    for (guint i = 0; i < profile->caveats->len; i++)
+        g_ptr_array_add(caveats, hotline_text_printable(profile->caveats->pdata[i]));
     for (guint i = 0; i < profile->warnings->len; i++)
         g_ptr_array_add(caveats, hotline_text_printable(profile->warnings->pdata[i]));
     for (guint i = 0; warnings && i < warnings->len; i++)

@@ -141,7 +141,7 @@ static bool load_files(struct hotline_loader *loader, const char *const *paths, 
     profile->time = loader->detail.time;
     if (hotline_time_range_is_set(profile->time)) {
         g_autofree char *text = hotline_time_cover_describe(&profile->cover, profile->time);
-        hotline_load_note(loader, &(struct hotline_note_record){text});
+        hotline_load_note(loader, &(struct hotline_note_record){.text = text});
     }
     hotline_loader_comment_on_unplaced(loader);
     return true;

@@ -135,8 +135,11 @@ void hotline_load_symbol(struct hotline_loader *loader, const struct hotline_sym
 void hotline_load_note(struct hotline_loader *loader, const struct hotline_note_record *record)
 {
     char *text = (char *)keep(loader, record->text);
-    if (g_hash_table_add(loader->notes, text))
-        g_ptr_array_add(loader->profile->notes, text);
+    if (!g_hash_table_add(loader->notes, text))
+        return;
+    g_ptr_array_add(loader->profile->notes, text);
+    if (!record->is_detail)
+        g_ptr_array_add(loader->profile->caveats, text);
 }
 
 struct hotline_profile_module *hotline_loader_module(struct hotline_loader *loader, uint32_t id)

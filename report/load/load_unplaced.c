@@ -109,6 +109,6 @@ void hotline_loader_comment_on_unplaced(struct hotline_loader *loader)
             (event->record.unit == HOTLINE_UNIT_NS ? hotline_duration_text : hotline_count_text)(
                 event->timeless_value, value),
             event->record.name, hotline_percent(event->timeless_value, event->whole.value));
-        hotline_load_note(loader, &(struct hotline_note_record){text});
+        hotline_load_note(loader, &(struct hotline_note_record){.text = text});
     }
 }

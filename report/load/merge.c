@@ -148,11 +148,11 @@ static void put_samples(struct merger *merger, struct hotline_record *record)
     hotline_writer_put(merger->writer, record);
 }
 
-static void put_note(struct merger *merger, const char *text)
+static void put_note(struct merger *merger, struct hotline_note_record note)
 {
-    if (g_hash_table_add(merger->notes, g_strdup(text)))
+    if (g_hash_table_add(merger->notes, g_strdup(note.text)))
         hotline_writer_put(merger->writer,
-                           &(struct hotline_record){HOTLINE_RECORD_NOTE, .note = {text}});
+                           &(struct hotline_record){HOTLINE_RECORD_NOTE, .note = note});
 }
 
 /* The file's own run and end records are for readers that know no inputs. */
@@ -232,7 +232,7 @@ static bool take_record(void *context, const struct hotline_record *original)
     else if (record.type == HOTLINE_RECORD_FRAME)
         define_frame(merger, record.frame);
     else if (record.type == HOTLINE_RECORD_NOTE)
-        put_note(merger, record.note.text);
+        put_note(merger, record.note);
     else
         hotline_writer_put(merger->writer, &record);
     return true;
@@ -282,7 +282,7 @@ static bool add_files(struct merger *merger, struct hotline_inputs *inputs,
     if (!merger->has_event)
         return hotline_fail_no_recording(merger->error, paths[0]);
     for (guint i = 0; i < inputs->gaps->len; i++)
-        put_note(merger, inputs->gaps->pdata[i]);
+        put_note(merger, (struct hotline_note_record){.text = inputs->gaps->pdata[i]});
     hotline_writer_put(merger->writer,
                        &(struct hotline_record){HOTLINE_RECORD_END, .end = merger->end});
     return hotline_writer_flush(merger->writer, merger->error);

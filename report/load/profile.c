@@ -59,6 +59,7 @@ struct hotline_profile *hotline_profile_create(void)
         .processes = g_ptr_array_new_with_free_func(g_free),
         .threads = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_new(),
+        .caveats = g_ptr_array_new(),
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .waits = g_hash_table_new_full(hash_wait, waits_equal, g_free, NULL),
         .line_uses = g_hash_table_new_full(hash_line_use, line_uses_equal, g_free, NULL),
@@ -79,6 +80,7 @@ void hotline_profile_destroy(struct hotline_profile *profile)
     g_ptr_array_unref(profile->processes);
     g_ptr_array_unref(profile->threads);
     g_ptr_array_unref(profile->notes);
+    g_ptr_array_unref(profile->caveats);
     g_ptr_array_unref(profile->warnings);
     g_hash_table_unref(profile->waits);
     g_hash_table_unref(profile->line_uses);

@@ -162,6 +162,7 @@ struct hotline_profile {
     GPtrArray *processes;
     GPtrArray *threads;
     GPtrArray *notes;               /* strings from the files, and one on the time range */
+    GPtrArray *caveats;             /* those of the notes that change how the numbers are read */
     GPtrArray *warnings;            /* strings about the files */
     struct hotline_samples samples; /* each event's rows add up to its total */
     GHashTable *waits;              /* a set of hotline_profile_wait */

@@ -213,9 +213,9 @@ void hotline_print_summary(const struct hotline_recording *recording)
     print_why_cut(plan);
     hotline_print_bursts(plan, recording->source->burst_totals);
     print_traces(recording);
-    const char *note;
+    const struct hotline_note_record *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
-        hotline_say("note: %s", note);
+        hotline_say("note: %s", note->text);
     if (recording->series.naming.rank || recording->series.file_count > 1)
         print_several_files(recording);
     else if (!recording->profile.output.is_stream)

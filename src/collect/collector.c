@@ -51,7 +51,7 @@ struct hotline_collector {
     uint64_t changed_ns; /* when it last advanced past a change */
     struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
     struct hotline_accounts accounts;
-    HOTLINE_ARRAY(char *) notes;
+    HOTLINE_ARRAY(struct hotline_note_record) notes;
     size_t noted_problems; /* of the tasks */
 };
 
@@ -103,7 +103,7 @@ void hotline_collector_destroy(struct hotline_collector *collector)
     hotline_tasks_fini(&collector->tasks);
     hotline_queue_fini(&collector->queue);
     for (size_t i = 0; i < collector->notes.count; i++)
-        free(collector->notes.items[i]);
+        free((void *)collector->notes.items[i].text);
     hotline_stacks_fini(&collector->stacks);
     free(collector->notes.items);
     free(collector);
@@ -474,18 +474,32 @@ hotline_collector_traced(const struct hotline_collector *collector)
     return &collector->traced;
 }
 
-void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void
+add_note(struct hotline_collector *collector, bool is_detail, const char *format, va_list arguments)
 {
     char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    hotline_writer_put(collector->writer,
+                       &(struct hotline_record){HOTLINE_RECORD_NOTE, .note = {text, is_detail}});
+    const struct hotline_note_record copy = {strdup(text), is_detail};
+    if (copy.text && !HOTLINE_ARRAY_APPEND(&collector->notes, copy))
+        free((void *)copy.text);
+}
+
+void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    add_note(collector, false, format, arguments);
     va_end(arguments);
-    hotline_writer_put(collector->writer,
-                       &(struct hotline_record){HOTLINE_RECORD_NOTE, .note = {text}});
-    char *copy = strdup(text);
-    if (copy && !HOTLINE_ARRAY_APPEND(&collector->notes, copy))
-        free(copy);
+}
+
+void hotline_collector_detail(struct hotline_collector *collector, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(collector, true, format, arguments);
+    va_end(arguments);
 }
 
 uint32_t hotline_collector_next_process(const struct hotline_collector *collector, size_t *position)
@@ -497,9 +511,10 @@ uint32_t hotline_collector_next_process(const struct hotline_collector *collecto
     return process ? process->pid : 0;
 }
 
-const char *hotline_collector_note_at(const struct hotline_collector *collector, size_t index)
+const struct hotline_note_record *
+hotline_collector_note_at(const struct hotline_collector *collector, size_t index)
 {
-    return index < collector->notes.count ? collector->notes.items[index] : NULL;
+    return index < collector->notes.count ? &collector->notes.items[index] : NULL;
 }
 
 static void queue_slice(struct hotline_collector *collector, uint64_t now_ns, bool finished)
@@ -584,7 +599,7 @@ void hotline_collector_begin_file(struct hotline_collector *collector,
     write_preamble(collector);
     for (size_t i = 0; i < collector->notes.count; i++)
         hotline_writer_put(writer, &(struct hotline_record){HOTLINE_RECORD_NOTE,
-                                                            .note = {collector->notes.items[i]}});
+                                                            .note = collector->notes.items[i]});
 }
 
 bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit_status,

@@ -129,10 +129,14 @@ uint32_t hotline_collector_next_process(const struct hotline_collector *collecto
 const struct hotline_trace_totals *
 hotline_collector_traced(const struct hotline_collector *collector);
 
+/* A note changes how the profile is read. A detail does not, and is shown only on request. */
+void hotline_collector_detail(struct hotline_collector *collector, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* NULL past the last. */
-const char *hotline_collector_note_at(const struct hotline_collector *collector, size_t index);
+/* Of both kinds. NULL past the last. */
+const struct hotline_note_record *
+hotline_collector_note_at(const struct hotline_collector *collector, size_t index);
 
 /* Whether it is time for a flush, which is about once a second. */
 bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns);

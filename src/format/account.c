@@ -180,6 +180,32 @@ static void describe_rate(const struct hotline_account *account, char *text, siz
                  hotline_unit_text(event->unit, period, number));
 }
 
+static const char *precision_words(const struct hotline_account *account)
+{
+    const enum hotline_precision precision = account->event.precision;
+    return account->precision_varies                      ? hotline_account_precision_name(account)
+           : precision == HOTLINE_PRECISION_SKIDS         ? "samples land a little late"
+           : precision == HOTLINE_PRECISION_CONSTANT_SKID ? "samples land a fixed distance late"
+                                                          : hotline_account_precision_name(account);
+}
+
+/* A time is whole whichever mode was sampled, but a count is then only of that mode. */
+static void describe_method_briefly(const struct hotline_account *account,
+                                    struct hotline_account_text *text)
+{
+    const enum hotline_scope scope = account->event.scope;
+    const enum hotline_method method = account->event.method;
+    const bool is_of_one_mode = (scope == HOTLINE_SCOPE_USER || scope == HOTLINE_SCOPE_KERNEL) &&
+                                !account->scope_varies && !is_cpu_time(account) &&
+                                !is_wall_time(account) && method != HOTLINE_METHOD_PROBE &&
+                                method != HOTLINE_METHOD_SIMULATED;
+    if (is_of_one_mode)
+        snprintf(text->brief_method, sizeof text->brief_method, "%s, %s only",
+                 method_words(account), scope_words(account));
+    else
+        snprintf(text->brief_method, sizeof text->brief_method, "%s", method_words(account));
+}
+
 static void describe_method(const struct hotline_account *account,
                             struct hotline_account_text *text)
 {
@@ -195,7 +221,12 @@ static void describe_method(const struct hotline_account *account,
     const bool is_hardware = method == HOTLINE_METHOD_HARDWARE;
     snprintf(text->method, sizeof text->method, "%s%s, %s%s%s", method_words(account), rate,
              scope_words(account), is_hardware ? ", " : "",
-             is_hardware ? hotline_account_precision_name(account) : "");
+             is_hardware ? precision_words(account) : "");
+}
+
+static const char *time_noun(const struct hotline_account *account)
+{
+    return is_cpu_time(account) ? " of CPU time" : is_wall_time(account) ? " of wall time" : "";
 }
 
 static void describe_headline(const struct hotline_account *account,
@@ -206,11 +237,28 @@ static void describe_headline(const struct hotline_account *account,
         snprintf(samples, sizeof samples, ", %s sample%s",
                  hotline_count_text(account->samples, count), account->samples == 1 ? "" : "s");
     const char *count_noun = account->value == 1 ? " event" : " events";
-    const char *time_noun = is_wall_time(account) ? " of wall time" : "";
-    const char *noun = account->event.unit == HOTLINE_UNIT_NS ? time_noun : count_noun;
-    snprintf(text->headline, sizeof text->headline, "%s%s%s (%s)",
-             hotline_event_value_text(&account->event, account->value, value),
-             is_cpu_time(account) ? " of CPU time" : noun, samples, text->method);
+    const char *noun = account->event.unit == HOTLINE_UNIT_NS ? time_noun(account) : count_noun;
+    hotline_event_value_text(&account->event, account->value, value);
+    snprintf(text->headline, sizeof text->headline, "%s%s%s (%s)", value, noun, samples,
+             text->method);
+    snprintf(text->brief_headline, sizeof text->brief_headline, "%s%s%s (%s)", value, noun, samples,
+             text->brief_method);
+}
+
+const char *hotline_account_amount_text(const struct hotline_account *account,
+                                        char text[HOTLINE_AMOUNT_TEXT_BYTES])
+{
+    const struct hotline_event_record *event = &account->event;
+    char value[HOTLINE_QUANTITY_TEXT_BYTES];
+    hotline_event_value_text(event, account->value, value);
+    if (event->quantity == HOTLINE_QUANTITY_TIME_LOST)
+        snprintf(text, HOTLINE_AMOUNT_TEXT_BYTES, "%s lost to cache misses", value);
+    else if (*time_noun(account))
+        snprintf(text, HOTLINE_AMOUNT_TEXT_BYTES, "%s%s", value, time_noun(account));
+    else
+        snprintf(text, HOTLINE_AMOUNT_TEXT_BYTES, "%s %s%s", value,
+                 event->unit == HOTLINE_UNIT_NS ? "of " : "", event->name);
+    return text;
 }
 
 /* A fact whose figure is a share. */
@@ -323,6 +371,7 @@ void hotline_account_describe(const struct hotline_account *account,
 {
     text->fact_count = 0;
     describe_method(account, text);
+    describe_method_briefly(account, text);
     describe_headline(account, text);
     if (account->samples)
         describe_unplaced(account, text);

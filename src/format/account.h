@@ -53,6 +53,9 @@ struct hotline_fact {
 struct hotline_account_text {
     char method[128];   /* "software clock, 1,000 Hz, user mode" */
     char headline[256]; /* "861.0 ms of CPU time, 821 samples (METHOD)" */
+    /* The same without the rate and the precision, for the one line that is always shown. */
+    char brief_method[64];    /* "software clock" */
+    char brief_headline[256]; /* "861.0 ms of CPU time, 821 samples (software clock)" */
     struct hotline_fact facts[HOTLINE_MOST_FACTS];
     size_t fact_count;
 };
@@ -64,6 +67,13 @@ struct hotline_account hotline_account_of_totals(const struct hotline_event_reco
 
 void hotline_account_describe(const struct hotline_account *account,
                               struct hotline_account_text *text);
+
+#define HOTLINE_AMOUNT_TEXT_BYTES 192
+
+/* "861.0 ms of CPU time" or "1,200 page-faults". Returns `text`, which may hold the event's name,
+ * and so need not be printable. */
+const char *hotline_account_amount_text(const struct hotline_account *account,
+                                        char text[HOTLINE_AMOUNT_TEXT_BYTES]);
 
 /* Samples for each second of CPU time that they stand for. 0 unless it is a clock with samples. */
 double hotline_account_achieved_hz(const struct hotline_account *account);

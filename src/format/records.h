@@ -322,9 +322,10 @@ struct hotline_totals_record {
     uint64_t running_ns;
 };
 
-/* Something that whoever reads the profile must be told, in one sentence. */
+/* One sentence for whoever reads the profile. */
 struct hotline_note_record {
     const char *text;
+    uint32_t is_detail; /* it does not change how the numbers are read, so it is shown on request */
 };
 
 /* Missing if the recorder is still running or was killed. */

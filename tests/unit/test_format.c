@@ -13,7 +13,7 @@
 
 #define NOTES 3
 
-static const struct hotline_record note = {HOTLINE_RECORD_NOTE, .note = {"a note"}};
+static const struct hotline_record note = {HOTLINE_RECORD_NOTE, .note.text = "a note"};
 
 /* Each record gets a chunk of its own. */
 static int write_file(const struct hotline_record *records, size_t count)
