@@ -187,6 +187,8 @@ libexport_la_SOURCES = \
 	report/export/binary.c report/export/binary.h \
 	report/export/callgrind.c \
 	report/export/caveats.c report/export/caveats.h \
+	report/export/firefox.c \
+	report/export/firefox_thread.c report/export/firefox_thread.h \
 	report/export/folded.c \
 	report/export/formats.h \
 	report/export/gmon.c report/export/gmon.h \

@@ -54,6 +54,7 @@ SYSTEM_TESTS = \
 	tests/system/test_elsewhere.py \
 	tests/system/test_explain.py \
 	tests/system/test_export.py \
+	tests/system/test_export_firefox.py \
 	tests/system/test_fdo_command.py \
 	tests/system/test_fdo_defaults.py \
 	tests/system/test_fdo_formats.py \

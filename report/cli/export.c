@@ -16,6 +16,7 @@ struct format {
     void (*write)(const struct hotline_export *export, FILE *stream);
     bool holds_one_event;
     bool holds_threads;
+    bool holds_time;
     bool is_binary;
     bool holds_kernel; /* as callees; the others are read as flat tables */
 };
@@ -26,6 +27,8 @@ static const struct format formats[] = {
     {"callgrind", hotline_callgrind_write, .holds_one_event = false},
     {"gmon", NULL, .holds_one_event = true, .is_binary = true},
     {"speedscope", hotline_speedscope_write, .holds_threads = true, .holds_kernel = true},
+    {"firefox", hotline_firefox_write, .holds_one_event = true, .holds_threads = true,
+     .holds_time = true, .holds_kernel = true},
 };
 
 struct export_job {
@@ -40,7 +43,7 @@ struct export_job {
 static bool is_usable(const struct export_job *job)
 {
     if (!job->format)
-        hotline_say("choose a --format: folded, pprof, callgrind, gmon or speedscope");
+        hotline_say("choose a --format: folded, pprof, callgrind, gmon, speedscope or firefox");
     else if (job->binary && job->format->write)
         hotline_say("--binary is only for gmon; %s covers all binaries", job->format->name);
     else if (job->format->is_binary && strcmp(job->options->output, "-") == 0 &&
@@ -178,6 +181,7 @@ int hotline_export_main(struct hotline_options *options)
     if (job.format->holds_kernel && !options->arguments->of[HOTLINE_OPTION_NO_KERNEL].is_given)
         detail.kernel = hotline_query_kernel_in_stacks(&options->query);
     detail.threads = job.format->holds_threads;
+    detail.slices = job.format->holds_time;
     struct hotline_profile *profile = hotline_options_load(options, detail, &job.events);
     if (!profile)
         return EXIT_FAILURE;

@@ -12,5 +12,7 @@ void hotline_callgrind_write(const struct hotline_export *export, FILE *stream);
 /* These two need a profile that was loaded with threads. */
 void hotline_pprof_write(const struct hotline_export *export, FILE *stream);
 void hotline_speedscope_write(const struct hotline_export *export, FILE *stream);
+/* One event, loaded with threads and slices. */
+void hotline_firefox_write(const struct hotline_export *export, FILE *stream);
 
 #endif

@@ -95,11 +95,6 @@ bool hotline_loader_settle_event(struct hotline_loader *loader,
 
 /* load_states.c */
 
-static inline bool hotline_is_off_processor(enum hotline_state state)
-{
-    return state == HOTLINE_STATE_RUNNABLE || state == HOTLINE_STATE_BLOCKED;
-}
-
 void hotline_load_label(struct hotline_loader *loader, const struct hotline_label_record *record);
 /* Fills in the row's state and wait. */
 void hotline_loader_set_state(struct hotline_loader *loader, const struct hotline_sample_row *row,

@@ -145,6 +145,11 @@ void hotline_samples_move(struct hotline_samples *samples, hotline_row_test *tes
 /* Moves the cursor to the table's next row. False at the end. */
 bool hotline_samples_next(const struct hotline_samples *samples, struct hotline_sample_cursor *at);
 
+static inline bool hotline_is_off_processor(enum hotline_state state)
+{
+    return state == HOTLINE_STATE_RUNNABLE || state == HOTLINE_STATE_BLOCKED;
+}
+
 /* Whether the thread had stopped by itself. One that was only preempted did not wait. */
 static inline bool hotline_columns_are_of_wait(const struct hotline_columns *columns)
 {

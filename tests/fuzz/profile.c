@@ -41,6 +41,7 @@ static const char *const commands[][MOST_WORDS] = {
     {"export", "--format=callgrind"},
     {"export", "--format=gmon"},
     {"export", "--format=speedscope"},
+    {"export", "--format=firefox"},
     {"html", "-o-", "--source-dir", FIXTURES},
     {"fdo", "-o-", "--format=llvm", "--binary", binary},
     {"fdo", "-o-", "--format=gcc", "--binary", binary},

@@ -18,6 +18,7 @@ COMMANDS = (
     "export --format callgrind",
     "export --format gmon",
     "export --format speedscope",
+    "export --format firefox",
     "fdo --binary demo --format llvm -o -",
     "merge other.data -o -",
     "bundle -o bundle.data",

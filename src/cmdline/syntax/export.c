@@ -8,7 +8,8 @@ static const struct hotline_option options[] = {
          {"pprof", "all events, for pprof; threads and states are tags"},
          {"callgrind", "all events, for KCachegrind; each call site counts as one call"},
          {"gmon", "one event in one binary, for gprof"},
-         {"speedscope", "all events, by thread and together; stacks are not in time order"})},
+         {"speedscope", "all events, by thread and together; stacks are not in time order"},
+         {"firefox", "one event by thread, time, line and state, for the Firefox Profiler"})},
     {HOTLINE_OPTION_OUTPUT, 'o', "output", "OUT", HOTLINE_TAKES_FILE,
      .text = "The file to write. The default is standard output, which for pprof and gmon must not "
              "be a terminal."},
@@ -43,5 +44,6 @@ const struct hotline_syntax hotline_export_syntax = {
                 "hotline export --format pprof -o profile.pb.gz\n"
                 "hotline export --format callgrind -o callgrind.out\n"
                 "hotline export --format gmon -o gmon.out && gprof -b -p ./program gmon.out\n"
+                "hotline export --format firefox -o profile.json\n"
                 "hotline export --format speedscope -e page-faults -o faults.json",
 };
