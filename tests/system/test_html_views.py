@@ -34,6 +34,8 @@ VIEW = """const all = selector => [...document.querySelectorAll(selector)];
         all("[aria-pressed], [aria-sort], [aria-current]").map(e =>
             [e.ariaPressed, e.ariaSort, e.ariaCurrent]),
         all("button:disabled").length, document.body.innerText]"""
+CUT = """return [...document.querySelectorAll("html, .bar, .note, #table td")]
+    .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.id || e.className)"""
 
 
 class Views(PageCase):
@@ -52,7 +54,6 @@ class Views(PageCase):
         )
 
     def open_link(self, fragment):
-        self.browser.call("/url", url="about:blank")
         self.browser.call("/url", url=f"{(self.dir / 'hotline.html').as_uri()}#{fragment}")
 
     def test_search_for_a_function_leaves_out_its_file_and_longer_names(self):
@@ -136,6 +137,7 @@ class Views(PageCase):
         self.browser.click("#states button:nth-child(4)")
         view, fragment = self.view(), self.browser.evaluate("return location.hash.slice(1)")
         self.assertEqual(fragment, "state=blocked&idle=shown")
+        self.browser.call("/url", url="about:blank")
         self.open_link(fragment)
         self.assertEqual(self.view(), view)
 
@@ -159,6 +161,7 @@ class Views(PageCase):
         self.show(profile)
         *shown, of_int, of_double = self.texts("#table td.code")
         self.assertEqual(shown, whole)
+        self.assertEqual(self.browser.evaluate(CUT), [])
         self.assertRegex(of_int, "sum.*int.*…")
         self.assertRegex(of_double, "sum.*double.*…")
         self.open_link(f"search={quote(of_double)}")
@@ -171,9 +174,7 @@ class Views(PageCase):
         profile = jit_profile(["ns::run<" + "Argument, " * 50 + "int>()"])
         profile.stack([16], 5, MS)
         self.show(profile)
-        cut = """return [...document.querySelectorAll("html, .bar, .note, #table td")]
-            .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.id || e.className)"""
-        self.assertEqual(self.browser.evaluate(cut), [])
+        self.assertEqual(self.browser.evaluate(CUT), [])
         x, y = self.browser.point("#flame-canvas", 0.95, 1.5 * ROW_HEIGHT)
         self.browser.devtools("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         tip = self.browser.evaluate("return tip.getBoundingClientRect().toJSON()")
@@ -197,10 +198,13 @@ class Views(PageCase):
         self.assertEqual(self.browser.evaluate("return document.activeElement.id"), "axis")
 
     def test_an_empty_profile_says_so(self):
-        self.show(jit_profile([]))
-        self.browser.press(*"ceil")
-        self.assertIn("This profile has no samples", self.view()[-1])
-        self.assertNotIn("Flame graph", self.view()[-1])
+        brief = jit_profile([])
+        brief.put(pf.TOTALS, 1, 0, 0, 0, 0, MS // 2)
+        for profile in jit_profile([]), brief:
+            self.show(profile)
+            self.browser.press(*"ceil")
+            self.assertIn("This profile has no samples", self.view()[-1])
+            self.assertNotIn("Flame graph", self.view()[-1])
         self.show(two_phases())
         self.assertNotIn("has no samples", self.view()[-1])
 

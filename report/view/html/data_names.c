@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* In columns: for tables, and then for ever narrower boxes of the flame graph. */
-static const size_t widths[] = {48, 28, 16};
+/* In columns: the usual form, and then those for ever narrower cells and boxes. */
+static const size_t widths[] = {48, 36, 27, 18};
 
 static void add_bare(json_t *function, const char *name)
 {
@@ -28,15 +28,18 @@ void hotline_html_add_name_forms(json_t *functions)
         add_bare(function, names[i]);
         hotline_html_add_array(function, "shorter");
     }
+    g_auto(GStrv) wider = NULL;
     for (size_t form = 0; form < G_N_ELEMENTS(widths); form++) {
         g_auto(GStrv) shortened = hotline_short_names(names, count, widths[form], "…");
         for (size_t i = 0; i < count; i++) {
             json_t *function = json_array_get(functions, i);
             if (!form)
                 json_object_set_new(function, "short", hotline_html_text(shortened[i]));
-            else if (strcmp(shortened[i], names[i]) != 0)
+            else if (strcmp(shortened[i], wider[i]) != 0)
                 json_array_append_new(json_object_get(function, "shorter"),
                                       hotline_html_text(shortened[i]));
         }
+        g_strfreev(wider);
+        wider = g_steal_pointer(&shortened);
     }
 }

@@ -50,8 +50,10 @@ class App {
         });
     }
 
+    /** A run without samples still has time that was counted, but no code to show it in. */
     showEmptiness() {
-        const isEmpty = !this.profile.data.entries.value.some(Boolean);
+        const {func, data: {functions, entries}} = this.profile;
+        const isEmpty = !entries.node.some((node, i) => entries.samples[i] || functions[func[node]].module);
         byId("empty").hidden = !isEmpty;
         document.body.classList.toggle("empty", isEmpty);
     }
@@ -113,6 +115,7 @@ class App {
 
     repaint() {
         this.timeline.paint();
+        fitNames(document.body);
         this.flame.layOut();
         this.flame.paint();
     }
@@ -157,6 +160,7 @@ class App {
         this.table.markFocused();
         this.callers.update();
         this.source.update();
+        fitNames(byId("detail"));
     }
 }
 

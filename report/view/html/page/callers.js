@@ -103,6 +103,7 @@ class Callers {
             element("th", "number", event.isTime ? "Time" : "Count"),
             element("th", "share-bar", "Of function"), element("th", "code", title));
         table.replaceChildren(element("thead", "", headings), element("tbody", "", ...rows));
+        fitNames(table);
     }
 
     /**
@@ -112,13 +113,13 @@ class Callers {
      */
     row(index, value, whole) {
         const {selected} = this.app, func = selected.profile.data.functions[index];
-        const name = button(() => {
+        const name = showName(button(() => {
             this.app.focus(index, -1);
             byId("calls-scroll").focus();
-        }, func.short);
-        name.title = `${func.name}\n${placeText(func)}`;
+        }), func);
+        name.title += `\n${placeText(func)}`;
         return element("tr", "", shareCell(value, selected.value),
             element("td", "number", valueText(selected.event, value)), shareCell(value, whole),
-            element("td", "code", name, element("span", "faint", func.isInlined ? " inlined" : "")));
+            element("td", "code", element("div", "", name, element("span", "faint", func.isInlined ? "inlined" : ""))));
     }
 }

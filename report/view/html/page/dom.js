@@ -46,6 +46,40 @@ function shareCell(part, whole) {
     return cell;
 }
 
+/** @type {WeakMap<Element, string[]>} */
+const NAME_FORMS = new WeakMap();
+
+/**
+ * Makes an element show a function's name, for fitNames to shorten.
+ * @template {HTMLElement} Holder
+ * @param {Holder} holder
+ * @param {{name: string, short: string, shorter: string[]}} func
+ */
+function showName(holder, {name, short, shorter}) {
+    holder.textContent = short;
+    holder.title = name;
+    holder.classList.add("function");
+    NAME_FORMS.set(holder, [short, ...shorter]);
+    return holder;
+}
+
+/**
+ * Gives each name the longest form that fits. The browser would cut off its end, which tells most.
+ * @param {HTMLElement} container
+ */
+function fitNames(container) {
+    let holders = [...container.querySelectorAll(".function")];
+    for (let form = 0; holders.length; form++) {
+        for (const holder of holders) {
+            const text = (NAME_FORMS.get(holder) || [])[form];
+            if (holder.textContent !== text)
+                holder.textContent = text;
+        }
+        holders = holders.filter(holder =>
+            form + 1 < (NAME_FORMS.get(holder) || []).length && holder.scrollWidth > holder.clientWidth);
+    }
+}
+
 /**
  * Runs the action named after a key, unless the key is part of one of the browser's shortcuts.
  * @param {HTMLElement} target

@@ -87,15 +87,18 @@ class BoxPainter {
     }
 
     /**
-     * The longest form of the name that fits, or else the start of the shortest.
+     * The longest form of the name that fits, or else the start of the function's own word. A tag
+     * would leave no room for that word.
      * @param {ProfileFunction} func
      * @param {number} room in pixels
      */
-    label({name, short, shorter}, room) {
-        const forms = [name, short, ...shorter], fitting = forms.find(form => this.widthOf(form) <= room);
+    label({short, shorter, bare: [bare = short]}, room) {
+        const own = short.startsWith("[") ? short : bare.replace(/^.*::/, "");
+        const forms = [short, ...shorter.filter(form => !/ #\w{6}$/.test(form)), own];
+        const fitting = forms.find(form => this.widthOf(form) <= room);
         if (fitting !== undefined)
             return fitting;
-        const letters = [...forms[forms.length - 1]];
+        const letters = [...own].slice(0, room / this.letterWidth);
         while (letters.length && this.widthOf(`${letters.join("")}…`) > room)
             letters.pop();
         return `${letters.join("")}…`;

@@ -31,10 +31,10 @@ function matchesPattern(pattern, name) {
  * The names by which hotline_filter_passes_function knows a function.
  * @param {ProfileFunction} func
  */
-function namesOf({name, short, bare}) {
+function namesOf({name, short, shorter, bare}) {
     const tails = bare.flatMap(one =>
         [...one.matchAll(/[: ]/g)].map(({index = 0}) => one.slice(index + 1)));
-    return [name, short, ...name.replace(/ \[same code\]$/, "").split(" | "), ...bare, ...tails];
+    return [name, short, ...shorter, ...name.replace(/ \[same code\]$/, "").split(" | "), ...bare, ...tails];
 }
 
 class Search {

@@ -36,8 +36,7 @@ class Source {
         const {profile, selected, focused} = this.app;
         const func = profile.data.functions[focused.func];
         const file = focused.line < 0 ? -1 : profile.lines[focused.line].file;
-        byId("source-title").textContent = func ? func.short : "Source";
-        byId("source-title").title = func ? func.name : "";
+        showName(byId("source-title"), func || {name: "", short: "", shorter: []});
         const path = file < 0 ? "" : profile.data.files[file].path;
         const problem = file < 0 ? "" : profile.data.files[file].problem;
         byId("source-note").textContent = baseName(path) + (problem ? `: ${problem}` : "");

@@ -10,7 +10,7 @@ const ROWS_AT_ONCE = 100;
  * @property {"number" | "share-bar" | "code" | "place"} style
  * @property {(index: number) => number | string} key
  * @property {(index: number) => string} [text] if that is not the key
- * @property {(index: number) => string} [fullText] for the tooltip
+ * @property {(index: number) => ProfileFunction} [func] if the column names one
  */
 
 class Table {
@@ -69,7 +69,7 @@ class Table {
             event.hasStacks && {title: "Inclusive", meaning: "With all that it calls", style: "share-bar",
                 key: i => total[i]},
             this.showsLines && {title: "Line", meaning: "", style: "code", key: i => profile.lineName(i)},
-            {title: "Function", meaning: "", style: "code", key: i => func(i).short, fullText: i => func(i).name},
+            {title: "Function", meaning: "", style: "code", key: i => func(i).short, func},
             !this.showsLines && {title: "Module", meaning: "", style: "place", key: i => placeText(func(i))},
         ];
         return columns.flatMap(column => column || []);
@@ -126,12 +126,13 @@ class Table {
      * @param {number} index
      */
     row(columns, index) {
-        const row = element("tr", "", ...columns.map(({style, key, text, fullText}) => {
+        const row = element("tr", "", ...columns.map(({style, key, text, func}) => {
             if (style === "share-bar")
                 return shareCell(Number(key(index)), this.app.selected.value);
-            const cell = element("td", style, key(index) ? String((text || key)(index)) : "");
-            cell.title = fullText ? fullText(index) : cell.textContent || "";
-            return cell;
+            const [head, lineNumber] = (key(index) ? String((text || key)(index)) : "").split(/(?=:\d+$)/);
+            const cell = element("td", style, head, ...lineNumber ? [element("wbr", ""), lineNumber] : []);
+            cell.title = cell.textContent || "";
+            return func ? showName(cell, func(index)) : cell;
         }));
         row.addEventListener("click", () => this.choose(index));
         row.addEventListener("dblclick", () => this.app.callers.show(true));
@@ -153,6 +154,7 @@ class Table {
         byId("show-functions").setAttribute("aria-pressed", String(!this.showsLines));
         byId("show-lines").setAttribute("aria-pressed", String(this.showsLines));
         this.markFocused();
+        fitNames(this.body);
     }
 
     /** Tab stops at one row only, and the arrows go on from there. */

@@ -2,7 +2,8 @@
 "use strict";
 
 const TRACK_HEIGHT = 26;
-const TICK_SPACING = 110;
+const TICK_SPACING = 90;
+const TICK_LABEL_WIDTH = 40;
 
 /** @typedef {{thread: number, value: number, values: Map<number, number[]>}} Track by slice and state */
 
@@ -204,7 +205,7 @@ class Timeline {
         const decade = 10 ** Math.floor(Math.log10(least));
         const step = decade * ([1, 2, 5].find(factor => factor * decade >= least) || 10);
         byId("axis").replaceChildren();
-        for (let ns = 0; ns < this.duration; ns += step) {
+        for (let ns = 0; ns < this.duration * (1 - TICK_LABEL_WIDTH / width); ns += step) {
             const tick = element("span", "", momentText(ns));
             tick.style.left = `${ns * width / this.duration}px`;
             byId("axis").append(tick);
