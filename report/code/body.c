@@ -7,6 +7,7 @@
 #include "code/body.h"
 
 #include "base/array.h"
+#include "symbol/demangle.h"
 #include "symbol/elf_file.h"
 
 #include <string.h>
@@ -232,6 +233,47 @@ static void add_cold_parts(struct hotline_code_reader *reader, struct hotline_bo
             reach(reader, body, body->instructions[i].target);
 }
 
+static void find_owner(struct hotline_symbolizer *symbolizer, struct hotline_function *function)
+{
+    struct hotline_code *code = hotline_code_create_for_function(symbolizer, function->elf_vaddr);
+    for (size_t i = 0; code && i < code->count; i++) {
+        const struct hotline_instruction *at = &code->instructions[i];
+        struct hotline_function other;
+        if (is_jump(at) && at->has_target &&
+            hotline_symbolizer_function(symbolizer, at->target, &other) &&
+            other.elf_vaddr != at->target && !hotline_function_is_cold_part(&other)) {
+            *function = other;
+            break;
+        }
+    }
+    hotline_code_destroy(code);
+}
+
+static char *origin_of(struct hotline_symbolizer *symbolizer, uint64_t elf_vaddr)
+{
+    const char *symbol = hotline_symbolizer_link_name(symbolizer, elf_vaddr);
+    return symbol ? hotline_demangle_origin(symbol) : NULL;
+}
+
+/* Data that is no table may point into any cold part. A part's name tells whose it is, or else,
+ * when that is an alias, its jump back. */
+static bool is_foreign(struct hotline_code_reader *reader, const struct hotline_body *body,
+                       uint64_t elf_vaddr)
+{
+    struct hotline_function part;
+    if (hotline_body_find(body, elf_vaddr))
+        return false;
+    if (!hotline_symbolizer_function(reader->symbolizer, elf_vaddr, &part) ||
+        !hotline_function_is_cold_part(&part))
+        return true;
+    g_autofree char *own = origin_of(reader->symbolizer, body->function.elf_vaddr);
+    g_autofree char *other = origin_of(reader->symbolizer, elf_vaddr);
+    if (g_strcmp0(own, other) == 0)
+        return false;
+    find_owner(reader->symbolizer, &part);
+    return part.elf_vaddr != body->function.elf_vaddr;
+}
+
 /* A table holds either pointers or 32-bit distances from its own start. It ends at `limit`, or at
  * the first entry that leads elsewhere. */
 static void read_table(struct hotline_code_reader *reader, struct hotline_body *body,
@@ -249,7 +291,8 @@ static void read_table(struct hotline_code_reader *reader, struct hotline_body *
         /* Clang sends the cases that cannot occur to the function's end. */
         if (target == body->function.elf_vaddr + body->function.size_bytes)
             continue;
-        if (target == body->function.elf_vaddr || !reach(reader, body, target))
+        if (target == body->function.elf_vaddr || is_foreign(reader, body, target) ||
+            !reach(reader, body, target))
             break;
         g_array_append_val(table->targets, target);
     }
@@ -279,22 +322,6 @@ static void add_tables(struct hotline_code_reader *reader, struct hotline_body *
         else
             g_array_unref(table.targets);
     }
-}
-
-static void find_owner(struct hotline_symbolizer *symbolizer, struct hotline_function *function)
-{
-    struct hotline_code *code = hotline_code_create_for_function(symbolizer, function->elf_vaddr);
-    for (size_t i = 0; code && i < code->count; i++) {
-        const struct hotline_instruction *at = &code->instructions[i];
-        struct hotline_function other;
-        if (is_jump(at) && at->has_target &&
-            hotline_symbolizer_function(symbolizer, at->target, &other) &&
-            other.elf_vaddr != at->target && !hotline_function_is_cold_part(&other)) {
-            *function = other;
-            break;
-        }
-    }
-    hotline_code_destroy(code);
 }
 
 static void clear_table(void *table)

@@ -214,6 +214,11 @@ class MadeUp(Case):
         counts = self.sampled({**samples, self.address["end"]: 50})
         self.assertAlmostEqual(self.edge(counts, "jump", "leap", "first") / PERIOD, 50, delta=3)
 
+    def test_a_table_does_not_lead_into_the_cold_part_of_another_function(self):
+        counts = self.sampled(self.evenly(dispatch=("dispatch.cold", 50)))
+        self.assertEqual(counts.owner[self.address["dispatch.cold"]], self.address["dispatch"])
+        self.assertNotIn(self.address["other.cold"], counts.owner)
+
     def test_without_a_decoder_samples_stay_as_they_are(self):
         with open(self.binary, "r+b") as file:
             file.seek(18)

@@ -53,4 +53,25 @@ through: call *%rdx
 end:	ret
 	.size computed, . - computed
 
+# The data after its table looks like one more entry.
+	function dispatch
+	lea table(%rip), %rcx
+	movslq (%rcx,%rdi,4), %rax
+	add %rcx, %rax
+	jmp *%rax
+case:	ret
+	.size dispatch, . - dispatch
+	nop
+
+	function dispatch.cold
+	ud2
+	.size dispatch.cold, . - dispatch.cold
+
+	function other.cold
+	ud2
+	.size other.cold, . - other.cold
+
+	.section .rodata
+table:	.long case - table, dispatch.cold - table, other.cold - table
+
 	.section .note.GNU-stack, "", @progbits
