@@ -1,6 +1,7 @@
 """hotline optimize by build system and compiler, with and without LTO: make check-optimize."""
 
 import glob
+import re
 import shutil
 
 from fdo_formats import CALLS
@@ -67,7 +68,10 @@ class BuildSystems:
         if self.compiler != "gcc":
             self.assertIn(b"rare", (self.project / result["profile"]).read_bytes())
         later = self.assert_later_build_is_the_same(result, build, hot)
-        self.assertNotRegex(later, r"(mix|main)[.\w]*\.gcda. profile count|coverage-mismatch")
+        # CMake names sources by absolute paths, so GCC says that they moved. It keeps the counts.
+        if "cmake" in build:
+            later = re.sub(r"source locations for .*", "", later)
+        self.assertNotRegex(later, r"(mix|main)[.\w]*\.gcda. profile count|-Wcoverage-mismatch")
 
     def test_make(self):
         self.write("Makefile", MAKEFILE)
