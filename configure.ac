@@ -48,7 +48,10 @@ AM_COND_IF([REPORT], [
     HOTLINE_LIBRARY([DWARF], [dwarf], [dwarf_offdie_b], [libdwarf/libdwarf.h], [libdwarf-dev])
     DWARF_CFLAGS='-isystem /usr/include/libdwarf'
   ])
+  PKG_CHECK_MODULES([NCURSES], [ncursesw], [has_ncurses=yes],
+    [AC_MSG_WARN([browse and top are left out: they need libncurses-dev])])
 ])
+AM_CONDITIONAL([BROWSER], [test "$has_ncurses" = yes])
 
 # Look-ahead interprets x86-64, and reports decode it on every machine.
 AM_CONDITIONAL([LOOKAHEAD], [test "$host_cpu" = x86_64])

@@ -11,7 +11,7 @@ docexamplesdir = $(docdir)/examples
 DOC_FOLDERS = '$(docimagesdir)' '$(docguidesdir)' '$(docreferencedir)' '$(docinternalsdir)' \
 	'$(docexamplesdir)' '$(docdir)'
 
-dist_docimages_DATA = docs/images/html.png
+dist_docimages_DATA = docs/images/browse.png docs/images/html.png
 dist_doc_DATA = \
 	CHANGELOG.md \
 	docs/CONTRIBUTING.md \
@@ -20,6 +20,7 @@ dist_doc_DATA = \
 	docs/getting-started.md \
 	docs/performance.md
 dist_docguides_DATA = \
+	docs/guides/browse.md \
 	docs/guides/cache-misses.md \
 	docs/guides/clusters.md \
 	docs/guides/compare.md \

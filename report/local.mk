@@ -139,9 +139,31 @@ libreport_la_SOURCES = \
 libreport_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS)
 libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS) $(ZYDIS_LIBS) -lm
 
+noinst_LTLIBRARIES += libbrowser.la
+libbrowser_la_SOURCES = report/view/browser/browser.h report/view/browser/input.h
+if BROWSER
+libbrowser_la_SOURCES += \
+	report/view/browser/browser.c \
+	report/view/browser/keys.c \
+	report/view/browser/lines.c report/view/browser/lines.h \
+	report/view/browser/listing.c \
+	report/view/browser/pages.c \
+	report/view/browser/paint.c \
+	report/view/browser/rows.c \
+	report/view/browser/screen.c report/view/browser/screen.h \
+	report/view/browser/session.h \
+	report/view/browser/store.c report/view/browser/store.h \
+	report/view/browser/view.c report/view/browser/view.h
+else
+libbrowser_la_SOURCES += report/view/browser/unavailable.c
+endif
+libbrowser_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(NCURSES_CFLAGS)
+libbrowser_la_LIBADD = $(NCURSES_LIBS)
+
 bin_PROGRAMS += hotline-report
 hotline_report_SOURCES = \
 	report/cli/annotate.c \
+	report/cli/browse.c \
 	report/cli/bundle.c \
 	report/cli/diff.c \
 	report/cli/explain.c \
@@ -165,7 +187,7 @@ hotline_report_SOURCES = \
 	report/cli/report.c \
 	report/cli/symbolize.c
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
-hotline_report_LDADD = liboptimize.la libcmdline.la libexport.la libreport.la libcommon.la
+hotline_report_LDADD = libbrowser.la liboptimize.la libcmdline.la libexport.la libreport.la libcommon.la
 
 PPROF_GENERATED = report/export/pprof.pb-c.c report/export/pprof.pb-c.h
 BUILT_SOURCES += $(PPROF_GENERATED)

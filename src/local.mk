@@ -13,6 +13,7 @@ libbase_la_SOURCES = \
 
 COMMAND_TABLES = \
 	src/cmdline/syntax/annotate.c \
+	src/cmdline/syntax/browse.c \
 	src/cmdline/syntax/bundle.c \
 	src/cmdline/syntax/diff.c \
 	src/cmdline/syntax/doctor.c \

@@ -46,6 +46,7 @@ TESTS += $(UNIT_TESTS) $(SYSTEM_TESTS)
 
 SYSTEM_TESTS = \
 	tests/system/test_annotate.py \
+	tests/system/test_browse.py \
 	tests/system/test_damaged_binaries.py \
 	tests/system/test_damaged_profiles.py \
 	tests/system/test_fields.py \
@@ -145,6 +146,7 @@ EXTRA_DIST += \
 	tests/system/profile_file.py \
 	tests/system/recording.py \
 	tests/system/symbols.py \
+	tests/system/terminal.py \
 	tests/system/views.py \
 	tests/system/html_page.py \
 	tests/system/wall_profile.py \

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "symbol/debuginfod.h"
+#include "view/browser/browser.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -19,6 +20,7 @@ static void end_without_memory(const char *domain, GLogLevelFlags level, const c
         g_log_default_handler(domain, level, message, context);
         return;
     }
+    hotline_browser_abandon();
     fputs("hotline: out of memory\n", stderr);
     hotline_output_abandon();
     _exit(EXIT_FAILURE);

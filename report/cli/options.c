@@ -132,27 +132,39 @@ int hotline_offline_run(int argc, char **argv)
     return hotline_command_run(commands, argc, argv, run);
 }
 
-struct hotline_profile *hotline_options_load(const struct hotline_options *options,
-                                             struct hotline_detail detail, GPtrArray **events)
+struct hotline_profile *hotline_options_read(const struct hotline_options *options,
+                                             struct hotline_detail detail,
+                                             struct hotline_error *error)
 {
     static const char *const default_paths[] = {HOTLINE_DEFAULT_PROFILE};
     const GPtrArray *paths = options->paths;
     detail.time = options->query.time;
     detail.waits = true;
+    return hotline_profile_load(paths->len ? (const char *const *)paths->pdata : default_paths,
+                                MAX(paths->len, 1), detail, error);
+}
+
+void hotline_options_say_failure(const struct hotline_options *options,
+                                 const struct hotline_error *error)
+{
+    hotline_say("%s%s", error->detail,
+                options->paths->len || error->os_errno != ENOENT ? ""
+                : hotline_is_perf_data("perf.data")
+                    ? "; to read the perf.data that is here, name it"
+                    : "; name a profile, or make one with 'hotline record -- COMMAND'");
+}
+
+struct hotline_profile *hotline_options_load(const struct hotline_options *options,
+                                             struct hotline_detail detail, GPtrArray **events)
+{
     struct hotline_error error = {0};
-    struct hotline_profile *profile =
-        hotline_profile_load(paths->len ? (const char *const *)paths->pdata : default_paths,
-                             MAX(paths->len, 1), detail, &error);
+    struct hotline_profile *profile = hotline_options_read(options, detail, &error);
     *events = profile ? hotline_query_events(&options->query, profile, &error) : NULL;
     if (*events) {
         hotline_idle_set_aside(profile, options->query.idle);
         return profile;
     }
-    hotline_say("%s%s", error.detail,
-                paths->len || error.os_errno != ENOENT ? ""
-                : hotline_is_perf_data("perf.data")
-                    ? "; to read the perf.data that is here, name it"
-                    : "; name a profile, or make one with 'hotline record -- COMMAND'");
+    hotline_options_say_failure(options, &error);
     hotline_profile_destroy(profile);
     return NULL;
 }

@@ -36,4 +36,11 @@ int hotline_offline_run(int argc, char **argv);
 struct hotline_profile *hotline_options_load(const struct hotline_options *options,
                                              struct hotline_detail detail, GPtrArray **events);
 
+/* Its parts, for a command that must not print at once. The first says nothing. */
+struct hotline_profile *hotline_options_read(const struct hotline_options *options,
+                                             struct hotline_detail detail,
+                                             struct hotline_error *error);
+void hotline_options_say_failure(const struct hotline_options *options,
+                                 const struct hotline_error *error);
+
 #endif

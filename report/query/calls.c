@@ -387,7 +387,7 @@ struct hotline_calls *hotline_calls_create(const struct hotline_profile *profile
 
 void hotline_calls_destroy(struct hotline_calls *calls)
 {
-    if (!calls)
+    if (!calls || calls->other_owners--)
         return;
     for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++)
         g_free(calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS]);

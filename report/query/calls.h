@@ -60,6 +60,7 @@ struct hotline_calls {
     GPtrArray *warnings;
     GPtrArray *advice;
     GStringChunk *strings;
+    size_t other_owners; /* each of which destroys it too */
 };
 
 /* A row of the table, and a cursor over them. Start it with zeros. Equal stacks may recur. */

@@ -12,6 +12,15 @@ void hotline_filter_add(struct hotline_filter *filter, enum hotline_filter_kind 
     g_ptr_array_add(filter->patterns[kind], g_strstrip(g_strdup(pattern)));
 }
 
+struct hotline_filter hotline_filter_copy(const struct hotline_filter *filter)
+{
+    struct hotline_filter copy = {0};
+    for (enum hotline_filter_kind kind = 0; kind < HOTLINE_FILTER_KINDS; kind++)
+        for (guint i = 0; filter->patterns[kind] && i < filter->patterns[kind]->len; i++)
+            hotline_filter_add(&copy, kind, filter->patterns[kind]->pdata[i]);
+    return copy;
+}
+
 void hotline_filter_fini(struct hotline_filter *filter)
 {
     for (size_t kind = 0; kind < HOTLINE_FILTER_KINDS; kind++)

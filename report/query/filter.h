@@ -38,6 +38,7 @@ struct hotline_needs hotline_filter_needs(const struct hotline_filter *filter,
 /* Copies the pattern, in which * and ? are wildcards. */
 void hotline_filter_add(struct hotline_filter *filter, enum hotline_filter_kind kind,
                         const char *pattern);
+struct hotline_filter hotline_filter_copy(const struct hotline_filter *filter);
 void hotline_filter_fini(struct hotline_filter *filter);
 
 /* Such as "function 'a' or 'b' and module 'c'", for the caller to free. NULL if it is empty. */

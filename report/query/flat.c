@@ -20,9 +20,12 @@ static struct hotline_flat_event *find_or_add_event(struct hotline_flat *flat,
     /* Inclusive values from only the stacks of waits would be too low. */
     const bool lacks_some = hotline_event_is_wall_time(event) && !event->has_running_stacks &&
                             !hotline_query_needs_stacks(flat->query);
-    *added = (struct hotline_flat_event){
-        event, .culprit = hotline_query_culprit(flat->query, event),
-        .has_inclusive = flat->profile->keeps_stacks && event->has_stacks && !lacks_some};
+    const bool is_of_code =
+        hotline_query_groups_code(flat->query) && !hotline_query_needs_data(flat->query);
+    *added =
+        (struct hotline_flat_event){event, .culprit = hotline_query_culprit(flat->query, event),
+                                    .has_inclusive = is_of_code && flat->profile->keeps_stacks &&
+                                                     event->has_stacks && !lacks_some};
     return added;
 }
 
@@ -66,7 +69,7 @@ static enum hotline_depth depth_of(const struct hotline_flat *flat)
 
 /* Filters on code choose rows, not stacks, so that a row's inclusive value is all of it. Without
  * callers, a module that does not pass need not be opened. */
-static void find_calls(struct hotline_flat *flat)
+static struct hotline_calls *create_calls(const struct hotline_flat *flat)
 {
     struct hotline_query query = *flat->query;
     query.filter.patterns[HOTLINE_FILTER_FUNCTION] = NULL;
@@ -76,12 +79,31 @@ static void find_calls(struct hotline_flat *flat)
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     for (size_t i = 0; i < flat->event_count; i++)
         g_ptr_array_add(events, (void *)flat->events[i].event);
-    struct hotline_calls *calls = flat->calls =
+    struct hotline_calls *calls =
         hotline_calls_create_unsummed(flat->profile, &query, events, depth_of(flat));
     if (query.own_code)
         hotline_calls_keep_own_code(calls, query.own_patterns);
     if (has_inclusive(flat))
         hotline_calls_sum(calls);
+    return calls;
+}
+
+static bool has_same_calls(const struct hotline_flat *a, const struct hotline_flat *b)
+{
+    bool is_same = a->profile == b->profile && a->event_count == b->event_count &&
+                   depth_of(a) == depth_of(b) && has_inclusive(a) == has_inclusive(b) &&
+                   !a->query->own_code && !b->query->own_code &&
+                   hotline_query_needs_fields(a->query) == hotline_query_needs_fields(b->query);
+    for (size_t i = 0; is_same && i < a->event_count; i++)
+        is_same = a->events[i].event == b->events[i].event;
+    return is_same;
+}
+
+static void find_calls(struct hotline_flat *flat, const struct hotline_flat *other)
+{
+    const bool shares = other && has_same_calls(flat, other);
+    struct hotline_calls *calls = flat->calls = shares ? other->calls : create_calls(flat);
+    calls->other_owners += shares;
     for (size_t i = 0; i < flat->event_count; i++)
         flat->events[i].cut_percent = hotline_call_event_cut_percent(&calls->events[i]);
     g_ptr_array_extend(flat->warnings, flat->profile->warnings, NULL, NULL);
@@ -412,6 +434,14 @@ static void find_balance(struct hotline_flat *flat)
 struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
                                          const struct hotline_query *query, const GPtrArray *events)
 {
+    return hotline_flat_create_sharing(profile, query, events, NULL);
+}
+
+struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *profile,
+                                                 const struct hotline_query *query,
+                                                 const GPtrArray *events,
+                                                 const struct hotline_flat *other)
+{
     struct hotline_flat *flat = g_new(struct hotline_flat, 1);
     *flat = (struct hotline_flat){
         .profile = profile,
@@ -425,7 +455,7 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
     if (query->compares_ranks)
         flat->comparison = hotline_comparison_create(profile, events->pdata[0], &query->filter);
     find_balance(flat);
-    find_calls(flat);
+    find_calls(flat, other);
     if (query->shape == HOTLINE_SHAPE_FLAT)
         add_flat_rows(flat, events->len);
     else

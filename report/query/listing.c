@@ -39,12 +39,16 @@ static struct hotline_listing *create_listing(const struct hotline_calls *calls,
     return listing;
 }
 
-static void free_listing(void *item)
+void hotline_listing_destroy(struct hotline_listing *listing)
 {
-    struct hotline_listing *listing = item;
     g_tree_unref(listing->lines);
     g_tree_unref(listing->addresses);
     g_free(listing);
+}
+
+static void free_listing(void *item)
+{
+    hotline_listing_destroy(item);
 }
 
 static struct hotline_spot *find_spot(const struct counter *counter, GTree *spots, const char *file,
@@ -123,6 +127,34 @@ static void count_entry(const struct counter *counter)
     }
 }
 
+/* Only the stacks that have one of the functions are walked. */
+static void count_entries(const struct hotline_calls *calls, struct hotline_listing **by_function)
+{
+    g_autofree bool *has_any = g_new(bool, calls->nodes->len);
+    for (guint i = 0; i < calls->nodes->len; i++) {
+        const uint32_t parent = hotline_calls_node(calls, i).parent;
+        has_any[i] = (parent != HOTLINE_NO_NODE && has_any[parent]) ||
+                     by_function[hotline_calls_site_of(calls, i)->function->index];
+    }
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    g_autofree uint32_t *credits = hotline_wait_credits_create(calls);
+    for (struct counter counter = {calls, by_function, stack, credits, .entry_number = 1};
+         hotline_calls_next(calls, &counter.entry); counter.entry_number++)
+        if (has_any[counter.entry.node])
+            count_entry(&counter);
+}
+
+struct hotline_listing *hotline_listing_create(const struct hotline_calls *calls,
+                                               const struct hotline_call_function *function)
+{
+    struct hotline_listing **by_function = g_new0(struct hotline_listing *, calls->functions->len);
+    struct hotline_listing *listing = by_function[function->index] =
+        create_listing(calls, function);
+    count_entries(calls, by_function);
+    g_free(by_function);
+    return listing;
+}
+
 static bool passes(const struct hotline_filter *filter, const struct hotline_call_site *site)
 {
     const struct hotline_call_function *function = site->function;
@@ -160,11 +192,7 @@ GPtrArray *hotline_listings_create(const struct hotline_calls *calls,
             g_ptr_array_add(listings, by_function[function->index]);
         }
     }
-    g_autoptr(GPtrArray) stack = g_ptr_array_new();
-    g_autofree uint32_t *credits = hotline_wait_credits_create(calls);
-    for (struct counter counter = {calls, by_function, stack, credits, .entry_number = 1};
-         hotline_calls_next(calls, &counter.entry); counter.entry_number++)
-        count_entry(&counter);
+    count_entries(calls, by_function);
     g_free(by_function);
     g_ptr_array_sort_with_data(listings, hottest_first, (void *)calls);
     return listings;

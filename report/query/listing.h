@@ -31,6 +31,11 @@ struct hotline_listing {
 GPtrArray *hotline_listings_create(const struct hotline_calls *calls,
                                    const struct hotline_filter *filter, bool machine_only);
 
+/* That of one of the calls' functions. */
+struct hotline_listing *hotline_listing_create(const struct hotline_calls *calls,
+                                               const struct hotline_call_function *function);
+void hotline_listing_destroy(struct hotline_listing *listing);
+
 /* The few sampled functions whose names are most like the pattern, in one string that
  * the caller frees. NULL if none is near. */
 char *hotline_listings_suggest(const struct hotline_calls *calls, const char *pattern);

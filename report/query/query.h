@@ -47,6 +47,10 @@ struct hotline_query {
     bool sorts_by_inclusive;
     enum hotline_shape shape;
     const char *focus; /* a pattern for the function whose callers or callees are shown */
+    /* With this identity, the focus is the very name of one function of that module, or of its
+     * inlined copies. Unless the address is 0, it tells apart static functions of one name. */
+    const char *focus_module;
+    uint64_t focus_address;
     size_t most_depth; /* of a tree */
     bool shows_kernel; /* its functions, in place of all other code */
     bool own_code;

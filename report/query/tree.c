@@ -249,15 +249,25 @@ static void list_rows(const struct tree_builder *builder, const uint32_t *ends, 
     g_free(places);
 }
 
-static bool *find_focus(const struct hotline_calls *calls, const char *pattern)
+static bool is_the_focus(const struct hotline_call_function *function,
+                         const struct hotline_query *query)
+{
+    return function->module && g_strcmp0(function->name, query->focus) == 0 &&
+           g_strcmp0(function->module->identity, query->focus_module) == 0 &&
+           (!query->focus_address || function->is_inlined ||
+            function->address == query->focus_address);
+}
+
+static bool *find_focus(const struct hotline_calls *calls, const struct hotline_query *query)
 {
     struct hotline_filter filter = {0};
-    if (pattern)
-        hotline_filter_add(&filter, HOTLINE_FILTER_FUNCTION, pattern);
+    if (query->focus)
+        hotline_filter_add(&filter, HOTLINE_FILTER_FUNCTION, query->focus);
     bool *in_focus = g_new(bool, calls->functions->len);
     for (guint i = 0; i < calls->functions->len; i++) {
         const struct hotline_call_function *function = calls->functions->pdata[i];
-        in_focus[i] = hotline_filter_passes_function(&filter, function->name);
+        in_focus[i] = query->focus_module ? is_the_focus(function, query)
+                                          : hotline_filter_passes_function(&filter, function->name);
     }
     hotline_filter_fini(&filter);
     return in_focus;
@@ -270,7 +280,7 @@ size_t hotline_tree_add_rows(const struct hotline_calls *calls, const struct hot
         .calls = calls,
         .query = query,
         .site_keys = g_new0(const struct hotline_row *, calls->sites->len),
-        .in_focus = find_focus(calls, query->focus),
+        .in_focus = find_focus(calls, query),
         .flags = g_byte_array_new(),
         .inclusive =
             g_array_new(false, false, (guint)(calls->event_count * sizeof(struct hotline_tally))),

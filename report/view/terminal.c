@@ -38,15 +38,20 @@ struct hotline_terminal hotline_terminal_of(FILE *stream)
     };
 }
 
+const char *hotline_ink_code(enum hotline_ink ink)
+{
+    static const char *const codes[] = {
+        [HOTLINE_INK_PLAIN] = "0", [HOTLINE_INK_BOLD] = "1",  [HOTLINE_INK_FAINT] = "2",
+        [HOTLINE_INK_HOT] = "31",  [HOTLINE_INK_WARM] = "33", [HOTLINE_INK_PLACE] = "36",
+    };
+    return codes[ink];
+}
+
 void hotline_terminal_put(const struct hotline_terminal *terminal, enum hotline_ink ink,
                           const char *text)
 {
-    static const char *const codes[] = {
-        [HOTLINE_INK_BOLD] = "1",  [HOTLINE_INK_FAINT] = "2",  [HOTLINE_INK_HOT] = "31",
-        [HOTLINE_INK_WARM] = "33", [HOTLINE_INK_PLACE] = "36",
-    };
     if (terminal->colour && ink != HOTLINE_INK_PLAIN && *text)
-        fprintf(terminal->stream, "\033[%sm%s\033[0m", codes[ink], text);
+        fprintf(terminal->stream, "\033[%sm%s\033[0m", hotline_ink_code(ink), text);
     else
         fputs(text, terminal->stream);
 }

@@ -27,6 +27,9 @@ struct hotline_terminal {
 /* Goes by whether the stream is a terminal, by the locale, and by COLUMNS, NO_COLOR and TERM. */
 struct hotline_terminal hotline_terminal_of(FILE *stream);
 
+/* The parameter of its SGR escape sequence. */
+const char *hotline_ink_code(enum hotline_ink ink);
+
 /* `text` is printable already. */
 void hotline_terminal_put(const struct hotline_terminal *terminal, enum hotline_ink ink,
                           const char *text);

@@ -21,6 +21,7 @@ enum hotline_command_kind {
 /* Those of hotline-report. */
 #define HOTLINE_OFFLINE_COMMANDS(X)                                                     \
     X(report, OFFLINE, "show the hot functions, lines, files, modules or threads")      \
+    X(browse, OFFLINE, "explore a profile in the terminal")                             \
     X(explain, OFFLINE, "say what to change so that the program waits less for memory") \
     X(export, OFFLINE, "write a profile in another tool's format")                      \
     X(html, OFFLINE, "write one page with a flame graph, a timeline and source")        \
