@@ -184,6 +184,7 @@ hotline_report_SOURCES = \
 	report/cli/options.c report/cli/options.h \
 	report/cli/output.c report/cli/output.h \
 	report/cli/paths.c report/cli/paths.h \
+	report/cli/work_progress.c report/cli/work_progress.h \
 	report/cli/report.c \
 	report/cli/symbolize.c
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
@@ -308,7 +309,7 @@ libsymbol_la_SOURCES = \
 	report/symbol/unpack.c report/symbol/unpack.h
 libsymbol_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
 	$(DEFLATE_CFLAGS) $(LZMA_CFLAGS)
-libsymbol_la_LIBADD = $(DWARF_LIBS) $(IBERTY_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) \
+libsymbol_la_LIBADD = libcmdline.la $(DWARF_LIBS) $(IBERTY_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) \
 	$(DEFLATE_LIBS) $(LZMA_LIBS) $(GLIB_LIBS)
 
 HTML_PAGE_FILES = \

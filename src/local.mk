@@ -35,9 +35,11 @@ libcmdline_la_SOURCES = \
 	src/cmdline/commands.c src/cmdline/commands.h \
 	src/cmdline/help.c src/cmdline/help.h \
 	src/cmdline/option.c src/cmdline/option.h \
+	src/cmdline/pager.c src/cmdline/pager.h \
 	src/cmdline/parse.c src/cmdline/parse.h \
 	src/cmdline/say.c src/cmdline/say.h \
 	src/cmdline/status.h \
+	src/cmdline/status_line.c src/cmdline/status_line.h \
 	src/cmdline/syntax/shared.c src/cmdline/syntax/shared.h \
 	$(COMMAND_TABLES)
 
@@ -200,6 +202,7 @@ librecord_la_SOURCES = \
 	src/record/target.c src/record/target.h \
 	src/source/agent/access_pattern.c src/source/agent/access_pattern.h \
 	src/source/agent/agent_source.c \
+	src/source/agent/burst_figures.c src/source/agent/burst_figures.h \
 	src/source/agent/bursts.c src/source/agent/bursts.h \
 	src/source/agent/pace.c src/source/agent/pace.h \
 	src/source/agent/probe.c src/source/agent/probe.h \
@@ -244,7 +247,6 @@ hotline_LDADD = libcmdline.la
 EXTRA_hotline_DEPENDENCIES = hotline-measure$(EXEEXT)
 
 hotline_measure_SOURCES = \
-	src/cli/burst_summary.c src/cli/burst_summary.h \
 	src/cli/cache.c src/cli/cache.h \
 	src/cli/commands.h \
 	src/cli/counting.c src/cli/counting.h \
@@ -265,6 +267,7 @@ hotline_measure_SOURCES = \
 	src/cli/self_test/planted.c src/cli/self_test/planted.h \
 	src/cli/stat.c \
 	src/cli/summary.c src/cli/summary.h \
+	src/cli/summary_facts.c src/cli/summary_facts.h \
 	src/cli/survey.c src/cli/survey.h
 hotline_CPPFLAGS = $(AM_CPPFLAGS) -DHOTLINE_BINDIR='"$(bindir)"' \
 	-DHOTLINE_PKGLIBDIR='"$(pkglibdir)"' -DHOTLINE_BIN_TO_PKGLIB='"$(BIN_TO_PKGLIB)"'

@@ -74,6 +74,7 @@ SYSTEM_TESTS = \
 	tests/system/test_merge.py \
 	tests/system/test_optimize.py \
 	tests/system/test_output_files.py \
+	tests/system/test_pager.py \
 	tests/system/test_papi.py \
 	tests/system/test_papi_fortran.py \
 	tests/system/test_papi_headers.py \
@@ -106,6 +107,7 @@ SYSTEM_TESTS = \
 	tests/system/test_record_self_test.py \
 	tests/system/test_record_signals.py \
 	tests/system/test_record_stacks.py \
+	tests/system/test_record_summary.py \
 	tests/system/test_record_wall.py \
 	tests/system/test_record_whole_stacks.py \
 	tests/system/test_report.py \

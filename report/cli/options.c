@@ -3,6 +3,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/paths.h"
+#include "cli/work_progress.h"
 #include "load/profile_file.h"
 #include "query/idle.h"
 #include "symbol/sysroot.h"
@@ -104,6 +105,19 @@ static bool expand_paths(struct hotline_options *options)
     return true;
 }
 
+/* The others talk as they go, or have the screen to themselves. */
+static bool works_in_silence(const struct hotline_syntax *syntax)
+{
+    static const struct hotline_syntax *const silent[] = {
+        &hotline_report_syntax,  &hotline_annotate_syntax, &hotline_diff_syntax,
+        &hotline_explain_syntax, &hotline_export_syntax,   &hotline_html_syntax,
+        &hotline_merge_syntax,   &hotline_fdo_syntax,      &hotline_bundle_syntax};
+    for (size_t i = 0; i < G_N_ELEMENTS(silent); i++)
+        if (silent[i] == syntax)
+            return true;
+    return false;
+}
+
 static int run(const struct hotline_arguments *arguments)
 {
     static int (*const mains[])(struct hotline_options *) = {
@@ -117,10 +131,13 @@ static int run(const struct hotline_arguments *arguments)
     struct hotline_options options = {arguments, g_ptr_array_new(), events,
                                       .query.own_patterns = own_patterns};
     int status = EXIT_FAILURE;
+    if (works_in_silence(syntax))
+        hotline_progress_begin();
     if (!take_arguments(&options))
         status = HOTLINE_EXIT_USAGE;
     else if (!adds_profiles || expand_paths(&options))
         status = mains[arguments->command - commands](&options);
+    hotline_progress_end();
     hotline_source_search_fini(&options.search);
     hotline_filter_fini(&options.query.filter);
     g_ptr_array_unref(options.paths);

@@ -1,6 +1,8 @@
 #include "cli/output.h"
 
 #include "cli/message.h"
+#include "cli/work_progress.h"
+#include "cmdline/status_line.h"
 #include "format/records.h"
 
 #include <fcntl.h>
@@ -63,6 +65,9 @@ bool hotline_output_write_as(const char *path, enum hotline_output_kind kind,
     const bool opened = hotline_output_init(&output, path, kind, (const char **)inputs, &error);
     if (output.temporary[0])
         abandon_on_signals();
+    hotline_step_set("writing", path);
+    if (output.is_stream)
+        hotline_progress_end();
     const bool written =
         opened && fill(path, writer, context, &error) && hotline_output_commit(&output, &error);
     hotline_output_fini(&output, NULL);

@@ -1,6 +1,7 @@
 #include "load/inputs.h"
 
 #include "base/quantity.h"
+#include "cmdline/status_line.h"
 #include "load/profile_file.h"
 
 #include <inttypes.h>
@@ -230,6 +231,7 @@ static bool pass_all(struct file_reading *reading, struct hotline_reader *reader
 static bool read_file(struct hotline_inputs *inputs, const char *path, uint32_t types,
                       hotline_record_taker *take, void *context, struct hotline_error *error)
 {
+    hotline_step_set("reading", path);
     struct hotline_reader *reader = hotline_profile_file_read(path, error);
     if (!reader)
         return false;
@@ -247,6 +249,7 @@ static bool read_file(struct hotline_inputs *inputs, const char *path, uint32_t 
                                    .repeated_inputs = repeated_inputs,
                                    .repeated_events = repeated_events};
     const bool passed = pass_all(&reading, reader, error);
+    hotline_step_set("adding up", "the samples");
     hotline_reader_destroy(reader);
     return passed;
 }

@@ -1,6 +1,7 @@
 #include "symbol/debuginfod.h"
 
 #include "base/cache_folder.h"
+#include "cmdline/status_line.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -83,7 +84,9 @@ char *hotline_debuginfod_fetch(enum hotline_debuginfod_kind kind, const struct h
     G_LOCK(servers);
     if (!servers.problems)
         load_library();
+    hotline_step_set(NULL, NULL); /* the library shows the download */
     const char *problem = ask(kind, id, &path);
+    hotline_step_set("reading", "debug information");
     if (problem)
         g_hash_table_insert(servers.problems, g_strdup(hotline_build_id_text(id, text)),
                             (char *)problem);

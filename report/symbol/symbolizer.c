@@ -7,6 +7,7 @@
 #include "symbol/symbolizer.h"
 
 #include "base/map.h"
+#include "cmdline/status_line.h"
 #include "elf/eh_frame.h"
 #include "elf/rewritten.h"
 #include "symbol/advice.h"
@@ -69,6 +70,7 @@ static struct hotline_symbolizer *create(struct hotline_elf *binary, enum hotlin
                                                         .size_bytes = binary->bytes.size,
                                                         .mtime_ns = binary->mtime_ns};
     symbolizer->binary = binary;
+    hotline_step_set("naming the code of", path);
     if (!has_dwarf(binary))
         symbolizer->debug_file = hotline_locate_debug_file(binary, &symbolizer->module);
     symbolizer->strings = g_string_chunk_new(BUFSIZ);
@@ -159,12 +161,14 @@ void hotline_symbolizer_prefetch_lines(struct hotline_symbolizer *symbolizer)
 
 static struct hotline_debug_info *debug_info(struct hotline_symbolizer *symbolizer)
 {
-    if (!symbolizer->has_read_debug_info && has_dwarf(dwarf_file(symbolizer)))
+    if (!symbolizer->has_read_debug_info && has_dwarf(dwarf_file(symbolizer))) {
+        hotline_step_set("finding source lines in", symbolizer->path);
         symbolizer->debug_info = hotline_debug_info_create(
             dwarf_file(symbolizer), &symbolizer->module,
             hotline_locate_builder(symbolizer->binary, dwarf_file(symbolizer),
                                    symbolizer->recorded_mtime_ns),
             symbolizer->strings);
+    }
     symbolizer->has_read_debug_info = true;
     return symbolizer->debug_info;
 }

@@ -1,6 +1,7 @@
 #include "view/terminal.h"
 
 #include "base/quantity.h"
+#include "cmdline/pager.h"
 #include "view/text.h"
 
 #include <glib.h>
@@ -25,12 +26,13 @@ static size_t width_of(int fd)
 
 struct hotline_terminal hotline_terminal_of(FILE *stream)
 {
-    const bool is_tty = isatty(fileno(stream));
+    const int fd = stream == stdout ? hotline_pager_screen_fd() : fileno(stream);
+    const bool is_tty = isatty(fd);
     const bool unicode = g_get_charset(NULL);
     const char *no_colour = g_getenv("NO_COLOR");
     return (struct hotline_terminal){
         .stream = stream,
-        .width = width_of(fileno(stream)),
+        .width = width_of(fd),
         .colour = is_tty && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0,
         .bars = is_tty,
         .unicode = unicode,

@@ -26,7 +26,9 @@ static void show_progress(uint64_t elapsed_ns, size_t programs)
                 seconds, programs, programs == 1 ? "" : "s");
 }
 
-static bool simulate(struct hotline_recording *recording, bool quiet, struct hotline_error *error)
+/* `why` is empty, or says why nothing faster would do. */
+static bool simulate(struct hotline_recording *recording, const char *why, bool quiet,
+                     struct hotline_error *error)
 {
     const struct hotline_plan *plan = &recording->plan;
     if (recording->pid)
@@ -48,15 +50,15 @@ static bool simulate(struct hotline_recording *recording, bool quiet, struct hot
     if (!hotline_simulation_prepare(recording, is_watched ? show_progress : NULL, error))
         return false;
     if (!quiet)
-        hotline_say("simulating the caches with Valgrind: expect the program to run 20 to 100 "
-                    "times slower, one thread at a time");
+        hotline_say("%s%ssimulating the caches with Valgrind: expect the program to run 20 to 100 "
+                    "times slower, one thread at a time",
+                    why, *why ? "; " : "");
     return hotline_recording_run(recording, error) && hotline_simulation_check(recording, error);
 }
 
 /* A processor takes an interrupt once its oldest instruction is done, so the clock still finds the
  * loads and stores that the program waits for. */
-static bool watch_from_outside(struct hotline_recording *recording, bool quiet,
-                               struct hotline_error *error)
+static bool watch_from_outside(struct hotline_recording *recording, struct hotline_error *error)
 {
     struct hotline_plan *plan = &recording->plan;
     const struct hotline_event_list asked = plan->events;
@@ -64,9 +66,6 @@ static bool watch_from_outside(struct hotline_recording *recording, bool quiet,
     plan->note = "this is CPU time as seen from outside the process, and no count of misses: a "
                  "line that waits for memory has that time, but so has one that computes. To tell "
                  "them apart, start the program under 'hotline record --cache'";
-    if (!quiet)
-        hotline_say("the probe cannot enter a running process: sampling from outside, to find the "
-                    "lines that it waits at");
     return hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error) &&
            hotline_plan_add_asked(plan, &asked, "--cache", error) &&
            hotline_recording_run(recording, error);
@@ -77,14 +76,10 @@ static bool probe(struct hotline_recording *recording, enum hotline_cache_method
 {
     struct hotline_error obstacle;
     if (recording->pid && method == HOTLINE_CACHE_BY_BEST)
-        return watch_from_outside(recording, quiet, error);
+        return watch_from_outside(recording, error);
     if (hotline_plan_lookahead(&recording->plan, HOTLINE_BURSTS_FOR_LOADS, recording->command[0],
-                               &obstacle)) {
-        if (!quiet && method == HOTLINE_CACHE_BY_BEST)
-            hotline_say(
-                "probing instead: timing the loads and stores that the program is about to make");
+                               &obstacle))
         return hotline_recording_run(recording, error);
-    }
     if (obstacle.status == HOTLINE_ERROR_INVALID)
         return hotline_fail(error, obstacle.status, "%s", obstacle.detail);
     hotline_fail(error, obstacle.status, "cannot probe for misses: %s", obstacle.detail);
@@ -94,9 +89,12 @@ static bool probe(struct hotline_recording *recording, enum hotline_cache_method
     const uint32_t rank = hotline_launcher_rank();
     if (rank)
         hotline_say("rank %u: %s; it will be simulated, and much slower", rank - 1, error->detail);
-    else if (!quiet)
-        hotline_say("%s", error->detail);
-    return simulate(recording, quiet, error);
+    const struct hotline_error no_probe = *error;
+    if (simulate(recording, no_probe.detail, quiet || rank, error))
+        return true;
+    if (!recording->source && !rank)
+        hotline_say("%s", no_probe.detail);
+    return false;
 }
 
 bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cache_method method,
@@ -105,20 +103,16 @@ bool hotline_record_cache(struct hotline_recording *recording, enum hotline_cach
     recording->profile.output.fd = recording->child.gate_fd = -1;
     recording->exit_status = HOTLINE_EXIT_FAILED;
     if (method == HOTLINE_CACHE_BY_SIMULATION)
-        return simulate(recording, quiet, error);
+        return simulate(recording, "", quiet, error);
     if (method == HOTLINE_CACHE_BY_PROBE)
         return probe(recording, method, quiet, error);
-    if (hotline_plan_cache(&recording->plan, method == HOTLINE_CACHE_BY_BEST, error)) {
-        if (!quiet && method == HOTLINE_CACHE_BY_BEST)
-            hotline_say("sampling cache misses with this processor's hardware counters");
+    if (hotline_plan_cache(&recording->plan, method == HOTLINE_CACHE_BY_BEST, error))
         return hotline_recording_run(recording, error);
-    }
     if (error->status == HOTLINE_ERROR_INVALID)
         return false;
     if (method == HOTLINE_CACHE_BY_HARDWARE)
         hotline_say("%s", error->detail);
-    else if (!quiet) /* its advice is about to be followed */
-        hotline_say("%.*s", (int)strcspn(error->detail, ";"), error->detail);
+    recording->plan.counter_obstacle = *error;
     return method == HOTLINE_CACHE_BY_BEST
                ? probe(recording, method, quiet, error)
                : hotline_fail(error, error->status,

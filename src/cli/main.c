@@ -15,6 +15,12 @@
 int main(int argc, char **argv)
 {
     static const struct hotline_command commands[] = {HOTLINE_COMMANDS(WITHOUT_SYNTAX){0}};
+    /* Where git takes it. */
+    if (argc > 1 && strcmp(argv[1], "--no-pager") == 0) {
+        setenv("HOTLINE_PAGER", "", true);
+        argc--;
+        argv++;
+    }
     int status;
     const struct hotline_command *command = hotline_command_choose(commands, argc, argv, &status);
     if (!command)

@@ -4,35 +4,14 @@
 
 #include "base/clock.h"
 #include "cmdline/say.h"
+#include "cmdline/status_line.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <termios.h>
 
 #define REDRAW_NS (250 * HOTLINE_NS_PER_MS)
 #define FIRST_WHOLE_LINE_NS (5 * HOTLINE_NS_PER_SECOND)
 #define LINE_BYTES 160
-#define CLEAR_TO_END "\033[K"
-
-static bool is_drawn;
-
-/* Not from the background, and not into an editor or another program that takes single keys. */
-static bool may_write(void)
-{
-    struct termios modes;
-    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return tcgetattr(STDERR_FILENO, &modes) == 0 && modes.c_lflag & ICANON &&
-           (foreground <= 0 || foreground == getpgrp());
-}
-
-static bool can_redraw(const struct hotline_recording *recording)
-{
-    const char *terminal = getenv("TERM");
-    return recording->pid && !(terminal && strcmp(terminal, "dumb") == 0);
-}
 
 static void describe(const struct hotline_recording *recording, uint64_t elapsed_ns,
                      char line[LINE_BYTES])
@@ -57,24 +36,6 @@ static void describe(const struct hotline_recording *recording, uint64_t elapsed
                  hotline_count_text(lost, dropped), hint);
 }
 
-/* A line that wrapped could not be drawn over. */
-static void redraw(const char *text)
-{
-    char line[LINE_BYTES + sizeof "hotline: "];
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    snprintf(line, sizeof line, "hotline: %s", text);
-    fprintf(stderr, "\r%.*s" CLEAR_TO_END, size.ws_col ? size.ws_col - 1 : LINE_BYTES, line);
-    is_drawn = true;
-}
-
-void hotline_progress_clear(void)
-{
-    if (is_drawn)
-        fputs("\r" CLEAR_TO_END, stderr);
-    is_drawn = false;
-}
-
 void hotline_progress_show(const struct hotline_recording *recording)
 {
     static uint64_t shown_ns;
@@ -86,17 +47,17 @@ void hotline_progress_show(const struct hotline_recording *recording)
     }
     const uint64_t now_ns = hotline_now_ns(), began_ns = recording->phase_began_ns;
     const uint64_t last_ns = HOTLINE_MAX(shown_ns, began_ns);
-    const bool redraws = can_redraw(recording);
+    const bool redraws = recording->pid && hotline_status_line_is_possible();
     if (now_ns < (redraws ? shown_ns + REDRAW_NS
                           : last_ns + HOTLINE_MAX(last_ns - began_ns, FIRST_WHOLE_LINE_NS)))
         return;
     shown_ns = now_ns;
-    if (!may_write())
+    if (!hotline_terminal_is_free())
         return;
     char line[LINE_BYTES];
     describe(recording, now_ns - began_ns, line);
     if (redraws)
-        redraw(line);
+        hotline_status_line_draw(line);
     else
         hotline_say("%s", line);
 }

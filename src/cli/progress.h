@@ -7,7 +7,4 @@
 /* For hotline_recording's show_progress. */
 void hotline_progress_show(const struct hotline_recording *recording);
 
-/* Takes the line away, if there is one, before anything else is printed. */
-void hotline_progress_clear(void);
-
 #endif

@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cmdline/say.h"
+#include "cmdline/status_line.h"
 #include "record/relay.h"
 #include "unwind/walker.h"
 
@@ -17,6 +18,7 @@ struct record_options {
     struct hotline_recording recording;
     enum hotline_cache_method cache;
     bool quiet;
+    struct hotline_summary_style style;
 };
 
 /* As perf takes it: dwarf, or dwarf,SIZE. Leaves `size` as it is if none is given. */
@@ -109,7 +111,12 @@ static bool take_arguments(const struct hotline_arguments *arguments,
     else if (options->cache && plan->source != HOTLINE_SOURCE_KERNEL)
         plan->allocation_wish = HOTLINE_ALLOCATIONS_IF_POSSIBLE;
     options->quiet = of[HOTLINE_OPTION_QUIET].is_given;
-    return take_repeated(arguments, recording, error);
+    options->style.is_verbose = of[HOTLINE_OPTION_VERBOSE].is_given;
+    options->style.is_of_cache = options->cache != HOTLINE_CACHE_OFF;
+    if (!take_repeated(arguments, recording, error))
+        return false;
+    options->style.asked = plan->events;
+    return true;
 }
 
 /* --cache and --fdo choose their events later. */
@@ -179,8 +186,9 @@ static void record(struct record_options *options)
     const bool recorded = options->cache
                               ? hotline_record_cache(recording, options->cache, !talks, &error)
                               : hotline_recording_run(recording, &error);
-    hotline_progress_clear();
-    if (recording->profile.output.is_contested && recorded)
+    hotline_status_line_clear();
+    /* A summary says so with the file's name. */
+    if (recording->profile.output.is_contested && recorded && !talks)
         hotline_say("another recording was using that name, so this profile is %s",
                     recording->series.path);
     if (!recorded && rank)
@@ -188,7 +196,7 @@ static void record(struct record_options *options)
     else if (!recorded)
         hotline_say("%s", error.detail);
     else if (talks)
-        hotline_print_summary(recording);
+        hotline_print_summary(recording, &options->style);
     else if (!options->quiet)
         hotline_print_trouble(recording);
 }

@@ -1,175 +1,163 @@
 #include "cli/summary.h"
 
 #include "base/quote.h"
-#include "cli/burst_summary.h"
+#include "cli/summary_facts.h"
 #include "cmdline/say.h"
-#include "collect/preamble.h"
-#include "format/account.h"
-#include "unwind/unwinder.h"
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* From this share on, the summary says what to do about it. */
-#define NOTABLE_PERCENT 10
-/* Starting and ending a program take some waiting of their own. */
-#define SHORTEST_NOTABLE_WAIT_NS (150 * HOTLINE_NS_PER_MS)
-#define LONGEST_TICK_NS (10 * HOTLINE_NS_PER_MS)
+struct line {
+    char text[HOTLINE_MESSAGE_BYTES];
+};
 
-static double percent(uint64_t part, uint64_t whole)
+/* The separator is left out at the start of the line. */
+__attribute__((format(printf, 3, 4))) static void append(struct line *line, const char *separator,
+                                                         const char *format, ...)
 {
-    return whole ? 100 * (double)part / (double)whole : 0;
+    size_t length = strlen(line->text);
+    snprintf(line->text + length, sizeof line->text - length, "%s", length ? separator : "");
+    length = strlen(line->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line->text + length, sizeof line->text - length, format, arguments);
+    va_end(arguments);
 }
 
-/* Whether the run's length alone explains that a clock has no sample. */
-static bool is_too_brief(const struct hotline_account *account)
-{
-    const struct hotline_event_record *event = &account->event;
-    if (event->quantity != HOTLINE_QUANTITY_CPU_TIME)
-        return false;
-    const uint64_t period_ns =
-        event->period ? event->period : HOTLINE_NS_PER_SECOND / event->frequency_hz;
-    return account->value / 2 < period_ns + LONGEST_TICK_NS;
-}
-
-static struct hotline_account account_of(const struct hotline_recording *recording, uint32_t id)
+/* Of the events that an option has brought: the main one, the main count of misses, and the time
+ * that gives them a scale. */
+static bool is_in_headline(const struct hotline_recording *recording,
+                           const struct hotline_summary_style *style, uint32_t id)
 {
     const struct hotline_plan *plan = &recording->plan;
-    const struct hotline_event *event = &plan->events.items[id];
-    const struct hotline_event_record record = hotline_event_record_of(event, &plan->uses[id]);
-    struct hotline_collector *collector = recording->profile.collector;
-    struct hotline_account account =
-        hotline_account_of_totals(&record, hotline_collector_totals(collector, id),
-                                  hotline_collector_unplaced_kernel(collector, id));
-    if (account.kernel_value && !event->has_own_scope)
-        account.needs_root = recording->pid || hotline_agent_obstacle(recording->command[0]);
-    /* The unwinder does not count each event's stacks apart, so the main one speaks for all. */
-    if (plan->unwinder && !id && !event->is_wall)
-        account.cut_percent = percent(plan->unwinder->cut_stacks, plan->unwinder->stacks);
-    return account;
+    for (uint32_t i = 0; i < style->asked.count; i++)
+        if (strcmp(style->asked.items[i].name, plan->events.items[id].name) == 0)
+            return true;
+    return id == 0 || hotline_event_is_clock(&plan->events.items[id]) ||
+           (id == 1 && plan->uses[0].quantity == HOTLINE_QUANTITY_TIME_LOST);
 }
 
-/* A report has rows for these shares, and the recorder has no table. */
-static void print_missing_shares(const struct hotline_plan *plan,
-                                 const struct hotline_account *account)
-{
-    char lost[HOTLINE_QUANTITY_TEXT_BYTES], unsampled[HOTLINE_QUANTITY_TEXT_BYTES];
-    hotline_percent_text(percent(account->unsampled_value, account->value), unsampled);
-    hotline_say(
-        "  %s lost, %s unsampled; %s source", hotline_percent_text(account->lost_percent, lost),
-        account->is_uncounted ? "an unknown share" : unsampled, hotline_source_name(plan->source));
-}
-
-/* A profile of CPU time then explains the smaller part of the run. */
-static bool mostly_waited(const struct hotline_recording *recording,
-                          const struct hotline_account *account)
-{
-    return account->event.quantity == HOTLINE_QUANTITY_CPU_TIME && !account->is_uncounted &&
-           !recording->had_no_chance && !hotline_plan_is_wall(&recording->plan) &&
-           2 * account->value < recording->sampled_ns &&
-           account->value + SHORTEST_NOTABLE_WAIT_NS < recording->sampled_ns;
-}
-
-static void print_waiting(const struct hotline_recording *recording)
-{
-    char ran[HOTLINE_QUANTITY_TEXT_BYTES], all[HOTLINE_QUANTITY_TEXT_BYTES];
-    for (uint32_t id = 0; id < recording->plan.events.count; id++) {
-        const struct hotline_account account = account_of(recording, id);
-        if (!mostly_waited(recording, &account))
-            continue;
-        hotline_say(
-            "the program mostly waited: it ran for %s of %s; to see where, record with --wall",
-            hotline_duration_text(account.value, ran),
-            hotline_duration_text(recording->sampled_ns, all));
-        return;
-    }
-}
-
-static void print_states(const struct hotline_recording *recording,
-                         const struct hotline_account *account)
+static void append_waits(struct line *line, const struct hotline_recording *recording)
 {
     const struct hotline_wait_totals *waited =
         hotline_collector_waited(recording->profile.collector);
-    char running[HOTLINE_QUANTITY_TEXT_BYTES], runnable[HOTLINE_QUANTITY_TEXT_BYTES],
-        blocked[HOTLINE_QUANTITY_TEXT_BYTES];
-    hotline_say(
-        "  %s running, %s runnable, %s blocked",
-        hotline_duration_text(account->value - waited->runnable_ns - waited->blocked_ns, running),
-        hotline_duration_text(waited->runnable_ns, runnable),
-        hotline_duration_text(waited->blocked_ns, blocked));
+    char time[HOTLINE_QUANTITY_TEXT_BYTES];
+    append(line, " ", "with %s of waiting",
+           hotline_duration_text(waited->blocked_ns + waited->runnable_ns, time));
 }
 
-static void print_event(const struct hotline_recording *recording, uint32_t id)
+/* A derived event has no samples of its own. */
+static void print_headline(const struct hotline_recording *recording,
+                           const struct hotline_summary_style *style)
 {
     const struct hotline_plan *plan = &recording->plan;
-    const struct hotline_account account = account_of(recording, id);
-    struct hotline_account_text words;
-    hotline_account_describe(&account, &words);
-    hotline_say("%s: %s", account.event.name, words.headline);
-    if (plan->source == HOTLINE_SOURCE_SIMULATOR || plan->uses[id].is_derived ||
-        plan->uses[id].shares_previous)
+    struct line line = {""}, methods = {""};
+    char amount[HOTLINE_AMOUNT_TEXT_BYTES], count[HOTLINE_QUANTITY_TEXT_BYTES];
+    uint64_t samples = 0;
+    for (uint32_t id = 0; id < plan->events.count; id++) {
+        if (!is_in_headline(recording, style, id))
+            continue;
+        const struct hotline_account account = hotline_recording_account(recording, id);
+        struct hotline_account_text words;
+        hotline_account_describe(&account, &words);
+        append(&line, ", ", "%s", hotline_account_amount_text(&account, amount));
+        if (account.event.quantity == HOTLINE_QUANTITY_WALL_TIME)
+            append_waits(&line, recording);
+        if (!strstr(methods.text, words.brief_method))
+            append(&methods, "; ", "%s", words.brief_method);
+        samples += plan->uses[id].is_derived ? 0 : account.samples;
+    }
+    if (plan->source != HOTLINE_SOURCE_SIMULATOR)
+        append(&line, ", ", "%s sample%s", hotline_count_text(samples, count),
+               samples == 1 ? "" : "s");
+    const uint64_t branches = hotline_collector_traced(recording->profile.collector)->stretches;
+    if (branches)
+        append(&line, ", ", "%s branch records", hotline_count_text(branches, count));
+    if (branches && plan->fdo == HOTLINE_FDO_BY_LOOKAHEAD)
+        append(&methods, "; ", "look-ahead");
+    hotline_say("%s (%s)", line.text, methods.text);
+}
+
+struct warnings {
+    struct line line;
+    bool names_events;
+    enum hotline_remark_kind least_kind;
+};
+
+static void gather_warning(void *context, const struct hotline_remark *remark)
+{
+    struct warnings *warnings = context;
+    if (remark->kind < warnings->least_kind)
         return;
-    if (account.event.quantity == HOTLINE_QUANTITY_WALL_TIME)
-        print_states(recording, &account);
-    print_missing_shares(plan, &account);
-    for (size_t i = 0; i < words.fact_count; i++)
-        hotline_say("  %s", words.facts[i].sentence);
-    if (!account.samples && is_too_brief(&account) && !recording->had_no_chance)
-        hotline_say("  the program used too little CPU time: run it longer or raise -F");
+    const bool is_named = remark->event && warnings->names_events;
+    append(&warnings->line, ". Also, ", "%s%s%s", is_named ? remark->event : "",
+           is_named ? ": " : "", remark->text);
 }
 
-static void print_why_cut(const struct hotline_plan *plan)
+static void print_briefly(const struct hotline_recording *recording,
+                          const struct hotline_summary_style *style, const struct line *crash)
 {
-    const struct hotline_unwinder *unwinder = plan->unwinder;
-    if (!unwinder || !unwinder->stacks)
-        return;
-    if (unwinder->deep_stacks)
-        hotline_say("%.1f%% of the stacks are deeper than the %u bytes copied%s",
-                    percent(unwinder->deep_stacks, unwinder->stacks), plan->stack_bytes,
-                    plan->stack_bytes < HOTLINE_MAX_STACK_BYTES ? "" : ", which is the limit");
-    if (plan->source == HOTLINE_SOURCE_KERNEL &&
-        percent(unwinder->short_copies, unwinder->stacks) >= NOTABLE_PERCENT)
-        hotline_say(
-            "the kernel stops copying a stack at a page that was never touched, as in a large "
-            "buffer; --source agent does not");
+    print_headline(recording, style);
+    const bool is_about_time = !style->is_of_cache && !recording->plan.fdo;
+    struct warnings warnings = {
+        .line = *crash,
+        .names_events = recording->plan.events.count > 1,
+        .least_kind = is_about_time ? HOTLINE_REMARK_TIME_WARNING : HOTLINE_REMARK_WARNING,
+    };
+    for (uint32_t id = 0; id < recording->plan.events.count; id++)
+        if (is_in_headline(recording, style, id))
+            hotline_remarks_on_event(recording, id, gather_warning, &warnings);
+    hotline_remarks_on_recording(recording, gather_warning, &warnings);
+    if (*warnings.line.text)
+        hotline_say("%s", warnings.line.text);
 }
 
-static void print_traces(const struct hotline_recording *recording)
+static void print_remark(void *context, const struct hotline_remark *remark)
 {
-    const struct hotline_trace_totals *traced =
-        hotline_collector_traced(recording->profile.collector);
-    char kept[HOTLINE_QUANTITY_TEXT_BYTES], traces[HOTLINE_QUANTITY_TEXT_BYTES];
-    if (traced->traces)
-        hotline_say(
-            "%s branch records in %s traces, %.1f%% dropped",
-            hotline_count_text(traced->stretches, kept), hotline_count_text(traced->traces, traces),
-            percent(traced->dropped_stretches, traced->stretches + traced->dropped_stretches));
-    else if (recording->plan.fdo == HOTLINE_FDO_BY_HARDWARE)
-        hotline_say("no sample brought branch records, which some VMs accept and then withhold; "
-                    "--fdo=samples does without them");
-    else if (recording->plan.fdo && recording->plan.fdo != HOTLINE_FDO_BY_STACKS)
-        hotline_say("no branch records: 'hotline fdo' will infer its counts from the samples");
-    if (recording->plan.lookahead_obstacle.status)
-        hotline_say("  no look-ahead: %s", recording->plan.lookahead_obstacle.detail);
+    (void)context;
+    hotline_say("%s%s", remark->event ? "  " : "", remark->text);
 }
 
-/* The next command, up to the profile's name. The caller frees it. */
-static char *next_command(const struct hotline_recording *recording)
+static void print_in_full(const struct hotline_recording *recording, const struct line *crash)
 {
-    if (!recording->plan.fdo)
-        return strdup(recording->plan.unwinder && !recording->plan.bursts.use
-                          ? "hotline report --tree"
-                          : "hotline report --by line");
-    return strdup("hotline fdo");
+    if (*crash->text)
+        hotline_say("%s", crash->text);
+    for (uint32_t id = 0; id < recording->plan.events.count; id++) {
+        const struct hotline_account account = hotline_recording_account(recording, id);
+        struct hotline_account_text words;
+        hotline_account_describe(&account, &words);
+        hotline_say("%s: %s", account.event.name, words.headline);
+        hotline_remarks_on_event(recording, id, print_remark, NULL);
+    }
+    hotline_remarks_on_recording(recording, print_remark, NULL);
 }
 
-static void print_several_files(const struct hotline_recording *recording)
+/* Up to the profile's name. Of a running process, --cache may have got only the time. */
+static const char *next_command(const struct hotline_recording *recording,
+                                const struct hotline_summary_style *style)
+{
+    const struct hotline_plan *plan = &recording->plan;
+    if (plan->fdo)
+        return "hotline fdo";
+    if (style->is_of_cache &&
+        hotline_recording_account(recording, 0).event.quantity != HOTLINE_QUANTITY_CPU_TIME)
+        return "hotline explain";
+    return plan->unwinder ? "hotline report --tree" : "hotline report --by line";
+}
+
+static const char *why_renamed(const struct hotline_recording *recording)
+{
+    return recording->profile.output.is_contested ? " (another recording was using the name)" : "";
+}
+
+static void print_several_files(const struct hotline_recording *recording, const char *command)
 {
     const struct hotline_file_series *series = &recording->series;
-    char *command = next_command(recording), *all = hotline_naming_glob(&series->naming);
+    char *all = hotline_naming_glob(&series->naming);
     char earlier[96] = "";
     const uint64_t kept = series->rotation.kept_files;
     if (series->file_count > 1)
@@ -177,49 +165,42 @@ static void print_several_files(const struct hotline_recording *recording)
     if (kept && kept < series->file_count)
         snprintf(earlier + strlen(earlier), sizeof earlier - strlen(earlier), " (%" PRIu64 " kept)",
                  kept);
-    if (command && all)
-        hotline_say("%swrote %s%s; next: %s %s",
-                    series->naming.rank ? "that was rank 0, which " : "", series->path, earlier,
-                    command, all);
+    if (all)
+        hotline_say("%swrote %s%s%s; next: %s %s",
+                    series->naming.rank ? "that was rank 0, which " : "", series->path,
+                    why_renamed(recording), earlier, command, all);
     free(all);
-    free(command);
 }
 
-static void print_next_step(const struct hotline_recording *recording)
+static void print_next_step(const struct hotline_recording *recording, const char *command)
 {
-    char *command = next_command(recording);
     const char *path = recording->series.path, *old = recording->profile.output.old_path;
     const char *const words[] = {"--", path, NULL};
     const bool is_default = strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0;
     char *operands = hotline_quote_words(words + (path[0] != '-'));
-    if (command && operands)
-        hotline_say("wrote %s%s%s; next: %s%s%s", path,
+    if (operands)
+        hotline_say("wrote %s%s%s%s; next: %s%s%s", path, why_renamed(recording),
                     *old ? " and kept the previous one as " : "", old, command,
                     is_default ? "" : " ", is_default ? "" : operands);
     free(operands);
-    free(command);
 }
 
-void hotline_print_summary(const struct hotline_recording *recording)
+void hotline_print_summary(const struct hotline_recording *recording,
+                           const struct hotline_summary_style *style)
 {
-    const struct hotline_plan *plan = &recording->plan;
     const int fatal_signal = recording->child.fatal_signal;
+    struct line crash = {""};
     if (fatal_signal)
-        hotline_say("%s ended on signal %d (%s)", recording->command[0], fatal_signal,
-                    strsignal(fatal_signal));
-    for (uint32_t i = 0; i < plan->events.count; i++)
-        print_event(recording, i);
-    print_waiting(recording);
-    print_why_cut(plan);
-    hotline_print_bursts(plan, recording->source->burst_totals);
-    print_traces(recording);
-    const struct hotline_note_record *note;
-    for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
-        hotline_say("note: %s", note->text);
+        append(&crash, "", "%s ended on signal %d (%s)", recording->command[0], fatal_signal,
+               strsignal(fatal_signal));
+    if (style->is_verbose)
+        print_in_full(recording, &crash);
+    else
+        print_briefly(recording, style, &crash);
     if (recording->series.naming.rank || recording->series.file_count > 1)
-        print_several_files(recording);
+        print_several_files(recording, next_command(recording, style));
     else if (!recording->profile.output.is_stream)
-        print_next_step(recording);
+        print_next_step(recording, next_command(recording, style));
 }
 
 void hotline_print_trouble(const struct hotline_recording *recording)

@@ -1,6 +1,7 @@
 #include "cmdline/parse.h"
 
 #include "cmdline/help.h"
+#include "cmdline/pager.h"
 #include "cmdline/say.h"
 #include "cmdline/status.h"
 
@@ -98,6 +99,15 @@ static bool parse(int argc, char **argv, struct hotline_arguments *arguments)
     return true;
 }
 
+static bool has_option(const struct hotline_command *command, enum hotline_option_id id)
+{
+    const struct hotline_option *rows[HOTLINE_MAX_OPTION_ROWS];
+    for (size_t i = hotline_syntax_rows(command->syntax, rows); i--;)
+        if (rows[i]->id == id)
+            return true;
+    return false;
+}
+
 static int run_command(const struct hotline_command *command, int argc, char **argv,
                        int (*run)(const struct hotline_arguments *arguments))
 {
@@ -120,6 +130,9 @@ static int run_command(const struct hotline_command *command, int argc, char **a
     } else if (arguments.of[HOTLINE_OPTION_HELP].is_given) {
         hotline_help_print(command);
     } else {
+        if (has_option(command, HOTLINE_OPTION_NO_PAGER) &&
+            !arguments.of[HOTLINE_OPTION_NO_PAGER].is_given)
+            hotline_pager_begin();
         status = run(&arguments);
     }
     free(arguments.given);
@@ -134,7 +147,7 @@ int hotline_command_run(const struct hotline_command commands[], int argc, char 
     const struct hotline_command *command = hotline_command_choose(commands, argc, argv, &status);
     if (command)
         status = run_command(command, argc - 1, argv + 1, run);
-    const bool flushed = fflush(stdout) == 0;
+    const bool flushed = hotline_pager_end() && fflush(stdout) == 0;
     if (status != EXIT_SUCCESS || (flushed && !ferror(stdout)))
         return status;
     hotline_say("cannot write to standard output: %s", strerror(flushed ? EIO : errno));

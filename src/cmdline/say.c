@@ -1,8 +1,11 @@
 #include "cmdline/say.h"
 
+#include "cmdline/status_line.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
+
+static bool says_on_stdout;
 
 /* Controls, and the invisible characters that break or reverse the text around them. */
 static bool is_control(unsigned code)
@@ -47,6 +50,11 @@ const char *hotline_printable(const char *text, char printable[HOTLINE_MESSAGE_B
     return printable;
 }
 
+void hotline_say_on_stdout(bool is_on_stdout)
+{
+    says_on_stdout = is_on_stdout;
+}
+
 void hotline_say(const char *format, ...)
 {
     char text[HOTLINE_MESSAGE_BYTES], printable[HOTLINE_MESSAGE_BYTES];
@@ -54,5 +62,8 @@ void hotline_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "hotline: %s\n", hotline_printable(text, printable));
+    flockfile(stderr);
+    hotline_status_line_clear();
+    fprintf(says_on_stdout ? stdout : stderr, "hotline: %s\n", hotline_printable(text, printable));
+    funlockfile(stderr);
 }

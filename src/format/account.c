@@ -290,6 +290,7 @@ static void describe_unplaced(const struct hotline_account *account,
     const char *advice = account->needs_root ? "as root" : "with -e task-clock:uk";
     if (lacks_kernel && kernel >= UNPLACED_PERCENT) {
         struct hotline_fact *fact = add_share(text, "In the kernel", kernel);
+        fact->has_own_row = true;
         explain(fact, "%s is in the kernel; to see which lines caused that, record %s",
                 fact->figure, advice);
     } else if (lacks_kernel && unsampled >= UNPLACED_PERCENT && !account->kernel_value &&
@@ -297,6 +298,7 @@ static void describe_unplaced(const struct hotline_account *account,
                account->unsampled_value / UNSAMPLED_PERIODS >
                    account->sampled_value / account->samples) {
         struct hotline_fact *fact = add_share(text, "Unsampled", unsampled);
+        fact->has_own_row = true;
         explain(fact,
                 "%s has no samples, and may be time in the kernel; to see which lines caused that, "
                 "record %s",

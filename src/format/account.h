@@ -44,6 +44,7 @@ struct hotline_fact {
     char figure[HOTLINE_QUANTITY_TEXT_BYTES];
     char sentence[200];
     bool is_notable;
+    bool has_own_row;   /* in a table, as [kernel] or [unsampled] */
     bool changes_total; /* and not only how the total is shared out */
 };
 

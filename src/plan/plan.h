@@ -65,6 +65,8 @@ struct hotline_plan {
 
     const char *note; /* for the profile: what its reader must know about the method */
 
+    struct hotline_error counter_obstacle; /* why --cache had to do without hardware counters */
+
     /* Set by hotline_plan_lookahead, apart from the library's path. */
     struct hotline_burst_plan bursts;
     struct hotline_calibration_errors calibration_errors;

@@ -5,11 +5,21 @@
 #include "record/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void note_plan(const struct hotline_plan *plan, struct hotline_collector *collector)
 {
     if (plan->use_timers)
-        hotline_collector_note(collector, "sampled with timers (%s)", plan->denial.detail);
+        hotline_collector_detail(collector, "sampled with timers (%s)", plan->denial.detail);
+    /* Without its advice, which was followed. */
+    const char *no_counters = plan->counter_obstacle.detail;
+    if (plan->counter_obstacle.status)
+        hotline_collector_detail(collector, "%.*s", (int)strcspn(no_counters, ";"), no_counters);
+    if (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS)
+        hotline_collector_detail(
+            collector, "the probe timed the loads and stores that the program was about to make");
+    if (plan->lookahead_obstacle.status)
+        hotline_collector_detail(collector, "no look-ahead: %s", plan->lookahead_obstacle.detail);
     if (plan->clock_ignores_period)
         hotline_collector_note(collector,
                                "the period is too short for CPU time, which kept its default rate");

@@ -189,7 +189,7 @@ static bool wait_out_delay(struct hotline_recording *recording, bool *has_ended,
     hotline_collector_release(collector, now_ns);
     if (recording->source->operations->resume)
         recording->source->operations->resume(recording->source);
-    hotline_collector_note(collector, "sampling began after a delay of %s", delay);
+    hotline_collector_detail(collector, "sampling began after a delay of %s", delay);
     return true;
 }
 
@@ -275,7 +275,7 @@ static bool record(struct hotline_recording *recording, struct hotline_error *er
         hotline_collector_note(collector, "%s", recording->plan.note);
     if (recording->plan.agent_obstacle)
         hotline_collector_note(collector,
-                               "the kernel source was used, as the agent cannot enter %s: %s",
+                               "the kernel took the samples, as the agent cannot enter %s: %s",
                                recording->command[0], recording->plan.agent_obstacle);
     bool has_ended = false;
     if ((recording->delay_ns && !wait_out_delay(recording, &has_ended, error)) ||
@@ -286,7 +286,7 @@ static bool record(struct hotline_recording *recording, struct hotline_error *er
         account_for_command(recording);
     char duration[HOTLINE_QUANTITY_TEXT_BYTES];
     if (recording->child.pid)
-        hotline_collector_note(
+        hotline_collector_detail(
             collector, "sampling ended after %s, and the program ran on",
             hotline_duration_text(hotline_now_ns() - recording->phase_began_ns, duration));
     if (!hotline_source_finish(recording->source, collector, (uint32_t)recording->child.exit_status,

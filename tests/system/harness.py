@@ -18,6 +18,8 @@ IS_SANITIZED = "HOTLINE_TESTS_SANITIZED" in os.environ
 
 # No test may reach the servers that its user has chosen.
 os.environ["DEBUGINFOD_URLS"] = ""
+# Nobody would be there to leave a pager.
+os.environ["HOTLINE_PAGER"] = ""
 
 HANG_SECONDS = 300
 AUTOMAKE_SKIP = 77

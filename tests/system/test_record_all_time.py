@@ -70,7 +70,7 @@ class ShortThreads(recording.Case):
 
     @in_modes(KERNEL)
     def test_threads_and_their_creator(self):
-        summary = self.record(self.workload("brief_tasks.c"), "threads").stderr
+        summary = self.record(self.workload("brief_tasks.c"), "threads", flags=["-v"]).stderr
         self.check()
         report = self.report(self.profile)
         # Had it kept the period that it was born with, it would have had at least 5 to the ms.
@@ -124,7 +124,7 @@ class Unseen(recording.Case):
         program = self.workload("fork_only.c", output="secret")
         program.chmod(0o111)
         result = self.run_command(
-            recording.tools() / "hotline", "record", "-o", self.profile, "--",
+            recording.tools() / "hotline", "record", "-v", "-o", self.profile, "--",
             "sh", "-c", f"sh -c '{program}; true'; true", **recording.as_ordinary_user(),
         )  # fmt: skip
         if "kernel source" not in result.stderr:

@@ -105,7 +105,7 @@ class Endings(Case):
             with contextlib.suppress(OSError):  # how a terminal tells of its end
                 while text := os.read(ours, 4096):
                     shown += text
-            summary = rb"\r\x1b\[Khotline: task-clock: .* 0 samples"
+            summary = rb"\r\x1b\[Khotline: .* of CPU time, 0 samples"
             self.assertRegex(shown, rb"\rhotline: recording .*samples.*" + summary)
             piped = self.hotline("record", "-p", server.pid, "--duration", "50ms").stderr
             self.assertNotIn("recording for", piped)

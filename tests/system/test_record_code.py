@@ -29,7 +29,7 @@ class Programs(recording.Case):
     @in_modes(AGENT)
     def test_static_goes_to_the_kernel_source(self):
         result = self.record(self.workload("brief.c", "-static"))
-        self.assertIn("kernel source", result.stderr)
+        self.assertIn("the kernel took the samples", result.stderr)
         self.assert_profile(hot_brief=100)
 
     @in_modes(TIMER)

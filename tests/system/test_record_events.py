@@ -77,12 +77,10 @@ class Events(recording.Case):
     def test_summary(self):
         summary = self.record(self.workload("brief.c")).stderr
         samples = self.report(self.profile)["event"]["samples"]
-        self.assertRegex(summary, rf"\b{samples} samples")
-        for words in "lost", "unsampled", recording.METHODS[self.mode], "hotline report":
-            self.assertIn(words, summary)
-        self.assertIn(self.profile.name, summary)
-        headline = summary.splitlines()[0].removeprefix("hotline: ")
-        self.assertIn(f"Event    {headline}\n", self.hotline("report", self.profile).stdout)
+        self.assertRegex(summary, rf"\b{samples} samples \({recording.METHODS[self.mode]}")
+        self.assertIn(f"next: hotline report --by line {self.profile}\n", summary)
+        figures = summary.splitlines()[0].removeprefix("hotline: ").partition(" (")[0]
+        self.assertIn(figures, self.hotline("report", self.profile).stdout)
 
 
 if __name__ == "__main__":

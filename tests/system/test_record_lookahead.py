@@ -18,7 +18,7 @@ DEAREST_SIGNAL_MS = 0.1  # in a busy virtual machine
 class Case(recording.Case):
     def look_ahead(self, *command, how=BRANCHES, overhead="20", flags=(), **options):
         """Records, and returns the figures of the summary with its text."""
-        flags = [how, "--overhead", overhead, *flags]
+        flags = [how, "--verbose", "--overhead", overhead, *flags]
         status, stdout = options.pop("status", 0), options.pop("stdout", "ok\n")
         options.update(flags=flags, status=None, stdout=None)
         result = self.calibrated(lambda: self.record(*command, **options))
@@ -177,7 +177,7 @@ class Budget(Case):
 
     def test_figures_that_include_a_delay_say_so(self):
         seen = self.look_ahead(self.workload("baseline.c"), flags=["--delay", "20ms"])
-        self.assertIn("these figures include the delay", seen["said"])
+        self.assertIn("figures include the delay", seen["said"])
 
     def test_bad_budgets(self):
         for value in "0", "-1", "101", "nan", "fast", "1,5", "":
@@ -193,7 +193,7 @@ class Choice(Case):
         has_hardware = not self.hotline("record", "--fdo=hardware", "true", status=None).returncode
         said = self.record(self.workload("brief.c"), flags=["--fdo"]).stderr
         # So short a run may have no burst at all, and then says that.
-        self.assertEqual("hotline: look-ahead" in said, not has_hardware, said)
+        self.assertEqual("; look-ahead)" in said, not has_hardware, said)
 
     def test_a_method_after_a_space(self):
         for option, method in ("--cache", "probe"), ("--fdo", "lookahead"):
@@ -214,7 +214,7 @@ class Choice(Case):
     @in_modes(recording.KERNEL)
     def test_samples_take_over_for_a_static_program(self):
         said = self.hotline("record", "--fdo", self.workload("brief.c", "-static")).stderr
-        self.assertRegex(said, "branch records in|no look-ahead: .*statically linked")
+        self.assertRegex(said, r"branch records \(|no look-ahead: .*statically linked")
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ class Matrix(recording.Case):
         self.profile.unlink(missing_ok=True)
         hotline = recording.tools() / "hotline"
         return self.outcome(
-            hotline, "record", "-o", self.profile, *flags, "--", *command, denied=denied
+            hotline, "record", "-v", "-o", self.profile, *flags, "--", *command, denied=denied
         )
 
     def assert_undisturbed(self, result, plain):

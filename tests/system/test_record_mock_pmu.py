@@ -47,7 +47,7 @@ class Case(recording.Case):
 
     def chase(self, family, *flags, **options):
         mocked = self.mocked(family, **options)
-        result = self.record(built("chase"), flags=flags, stdout=None, **mocked)
+        result = self.record(built("chase"), flags=["-v", *flags], stdout=None, **mocked)
         self.steps = int(result.stdout)
         self.messages = result.stderr
         report = self.report(self.profile, "--by", "line")
@@ -148,7 +148,7 @@ class Cache(Case):
             (families.UNKNOWN_AMD, "cannot open LLC-load-misses"),
         ):
             with self.subTest(cause):
-                result = self.record("true", flags=["--cache"], stdout="", **self.mocked(family))
+                result = self.record("true", flags=["--cache", "-v"], stdout="", **self.mocked(family))
                 self.assertIn(cause, result.stderr)
                 self.assertIn(self.report(self.profile)["event"]["method"], ("probe", "simulated"))
 

@@ -117,7 +117,7 @@ class Stacks(StackCase):
     @in_every_mode
     def test_deep_stacks_are_marked_and_counted(self):
         for flags, size_bytes in [(["-g"], 32768)] * RUNS + [(["--stack-size", "4k"], 4000)]:
-            summary = self.record(self.workload("deep_recursion.c"), flags=flags).stderr
+            summary = self.record(self.workload("deep_recursion.c"), flags=["-v", *flags]).stderr
             self.assertRegex(summary, rf"(9\d|100)\.\d% .* deeper than the {size_bytes} bytes")
             self.assert_profile(hot_leaf=400)
             stack = self.stacks().most_common(1)[0][0]

@@ -177,7 +177,7 @@ class Simulation(harness.Case):
         said = self.hotline("record", "--cache", program).stderr
         method = self.report()["event"]["method"]
         if hardware.returncode == 0:
-            self.assertEqual((method, "hardware counters" in said), ("hardware", True))
+            self.assertEqual((method, "hardware counter" in said), ("hardware", True))
         else:
             self.assertIn("--cache=sim", hardware.stderr)
             self.assertIn("cannot probe for misses: ", said)

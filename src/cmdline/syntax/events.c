@@ -1,5 +1,11 @@
 #include "cmdline/syntax/shared.h"
 
+static const struct hotline_option options[] = {
+    {.rows = hotline_json_format_options},
+    {.rows = hotline_pager_options},
+    {0},
+};
+
 const struct hotline_syntax hotline_events_syntax = {
     .usage = "[--format text|json] [WORD...]",
     .about = "Lists the events that you can count or sample on this machine. Each is opened to "
@@ -12,7 +18,7 @@ const struct hotline_syntax hotline_events_syntax = {
                "JSON is one object, whose array \"events\" gives each event's name, kind, "
                "description, definition, unit, count_method and sample_method. A method is null if "
                "the event cannot be used in that way.",
-    .options = hotline_json_format_options,
+    .options = options,
     .statuses = "0, even if nothing matches; 1 on failure, and 2 for wrong usage.",
     .examples = "hotline events\n"
                 "hotline events l2 miss\n"

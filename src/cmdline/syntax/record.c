@@ -93,6 +93,8 @@ static const struct hotline_option options[] = {
     {HOTLINE_OPTION_NO_BINARY_CACHE, 0, "no-binary-cache",
      .text = "Keep no copies of the sampled binaries in ~/.cache/hotline. The copies let you read "
              "a profile after a rebuild."},
+    {HOTLINE_OPTION_VERBOSE, 'v', "verbose",
+     .text = "End with each event's rate and losses, and how the method was chosen."},
     {HOTLINE_OPTION_QUIET, 'q', "quiet", .text = "Print no progress and no summary."},
     {0},
 };
@@ -103,8 +105,9 @@ const struct hotline_syntax hotline_record_syntax = {
     .about = "Runs a command, with all its threads and child processes, and writes a profile.",
     .details =
         "The profile is appended to once a second, and stays readable whatever ends the command or "
-        "the recorder. A summary on standard error says what was sampled, and how much was lost or "
-        "not sampled. Under Open MPI, MPICH or Slurm only rank 0 prints it, and a name that would "
+        "the recorder. At most three lines on standard error say what was sampled and how, what "
+        "changes the reading, and what to type next. Under Open MPI, MPICH or Slurm only rank 0 "
+        "prints them, and a name that would "
         "not keep the ranks apart gets .rankN before its extension.\n"
         "Time in the kernel goes to the line that caused it where the kernel allows that, and "
         "otherwise to each thread's row [kernel].\n"

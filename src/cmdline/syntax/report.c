@@ -63,6 +63,7 @@ static const struct hotline_option options[] = {
     {.rows = hotline_source_options},
     {.rows = hotline_sysroot_options},
     {.rows = hotline_input_options},
+    {.rows = hotline_pager_options},
     {0},
 };
 

@@ -98,6 +98,13 @@ const struct hotline_option hotline_input_options[] = {
     {0},
 };
 
+/* A command that has this option is paged. */
+const struct hotline_option hotline_pager_options[] = {
+    {HOTLINE_OPTION_NO_PAGER, 0, "no-pager",
+     .text = "On a terminal, print long output without the pager."},
+    {0},
+};
+
 const struct hotline_syntax hotline_overview = {
     .usage = "COMMAND [OPTION...]",
     .about = "Hotline samples an unmodified program and shows where its time or its events go. It "
@@ -122,6 +129,10 @@ const struct hotline_syntax hotline_overview = {
         {"DEBUGINFOD_URLS", "Servers to ask for binaries and debug files that are not on this "
                             "machine. Without it, Hotline never uses the network."},
         {"HOTLINE_PRESETS", "Defines or replaces presets, as in PAPI_TOT_CYC=task-clock."},
+        {"HOTLINE_PAGER, PAGER",
+         "The first that is set is the shell command that shows output longer than the terminal. "
+         "The default is less, with LESS=FRX unless that is set. Empty or cat turns paging off, as "
+         "does --no-pager before or after the command's name."},
         {"NO_COLOR", "Turns colour off, unless it is empty."},
         {"COLUMNS", "The width to fit when the output is not a terminal. Without it, such output "
                     "is never cut."}),

@@ -59,11 +59,11 @@ static bool follow(struct hotline_source *source, pid_t pid, struct hotline_erro
     struct simulation *simulation = simulation_of(source);
     const struct hotline_cache_shape *first = &simulation->geometry.data;
     const struct hotline_cache_shape *last = &simulation->geometry.last;
-    hotline_collector_note(simulation->recording->profile.collector,
-                           "simulated caches: L1 %" PRIu64 " KiB %" PRIu64 "-way, LLC %" PRIu64
-                           " KiB %" PRIu64 "-way, %" PRIu64 "-byte lines, no prefetching",
-                           first->size_bytes >> 10, first->ways, last->size_bytes >> 10, last->ways,
-                           last->line_bytes);
+    hotline_collector_detail(simulation->recording->profile.collector,
+                             "simulated caches: L1 %" PRIu64 " KiB %" PRIu64 "-way, LLC %" PRIu64
+                             " KiB %" PRIu64 "-way, %" PRIu64 "-byte lines, no prefetching",
+                             first->size_bytes >> 10, first->ways, last->size_bytes >> 10,
+                             last->ways, last->line_bytes);
     simulation->start_ns = hotline_now_ns();
     return true;
 }

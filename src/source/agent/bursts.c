@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/quantity.h"
+#include "source/agent/burst_figures.h"
 
 #define NOTABLE_BLIND_SHARE 0.05
 /* The scheduler switches between two busy threads several times as often as this. */
@@ -63,6 +64,7 @@ void hotline_bursts_note(const struct hotline_plan *plan,
 {
     const double sampled_ns = (double)totals[HOTLINE_TOTAL_SAMPLED_NS];
     const double blind_ns = (double)totals[HOTLINE_TOTAL_BLIND_NS];
+    hotline_bursts_note_figures(plan, totals, collector);
     if (!totals[HOTLINE_TOTAL_SAMPLED_NS])
         return;
     if (plan->bursts.use == HOTLINE_BURSTS_FOR_LOADS)
@@ -70,9 +72,7 @@ void hotline_bursts_note(const struct hotline_plan *plan,
     if (blind_ns > NOTABLE_BLIND_SHARE * sampled_ns)
         hotline_collector_note(
             collector,
-            "look-ahead saw nothing of %.0f%% of the CPU time%s, where its bursts "
-            "ended at once, could not run or were beyond a short thread's "
-            "budget; that part is in none of its counts",
+            "look-ahead saw nothing of %.0f%% of the CPU time%s, which is in none of its counts",
             100 * HOTLINE_MIN(blind_ns / sampled_ns, 1),
             plan->is_delayed ? " (the delay included)" : "");
 }

@@ -386,9 +386,9 @@ static void add_notes(const struct importer *importer)
             collector, "some threads' counts are missing: Valgrind loses them "
                        "at an exec, and mixes them up when both sides of a fork start threads");
     if (importer->stand_ins)
-        hotline_collector_note(collector,
-                               "this Valgrind cannot read Clang's DWARF 5, so such programs ran as "
-                               "copies from a temporary folder; -gdwarf-4 avoids that");
+        hotline_collector_detail(
+            collector, "this Valgrind cannot read Clang's DWARF 5, so such programs ran as "
+                       "copies from a temporary folder; -gdwarf-4 avoids that");
     if (importer->failure.status)
         hotline_collector_note(collector, "incomplete: %s", importer->failure.detail);
 }

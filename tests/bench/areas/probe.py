@@ -33,7 +33,7 @@ Line = tuple[str, int]
 
 def record(bench: Bench, how: str, command: Command) -> str:
     """Returns what the recorder said."""
-    return bench.said([bench.hotline, "record", f"--cache={how}", "--", *command])
+    return bench.said([bench.hotline, "record", "-v", f"--cache={how}", "--", *command])
 
 
 def events_by_line(bench: Bench) -> dict[Line, Any]:

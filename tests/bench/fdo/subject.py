@@ -101,7 +101,7 @@ class Subject:
         """Outlives changes to Hotline, so that tuning compares like with like."""
 
         def make(output: Path) -> None:
-            command: Command = [self.bench.hotline, "record", *options, "-o", output]
+            command: Command = [self.bench.hotline, "record", "-v", *options, "-o", output]
             self.summary_path(name).write_text(self.bench.said([*command, binary, input_name]))
 
         ingredients: list[Ingredient] = [binary.parent, *options, input_name]
