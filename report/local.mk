@@ -124,7 +124,11 @@ libreport_la_SOURCES = \
 	report/view/source/evidence.c report/view/source/evidence.h \
 	report/view/source/search.c report/view/source/search.h \
 	report/view/source/source.c report/view/source/source.h \
+	report/view/next_step.c report/view/next_step.h \
+	report/view/remarks.c report/view/remarks.h \
 	report/view/summary.c report/view/summary.h \
+	report/view/title.c report/view/title.h \
+	report/view/style.h \
 	report/view/table/allocations.c \
 	report/view/table/data.c \
 	report/view/table/members.c \

@@ -118,6 +118,7 @@ SYSTEM_TESTS = \
 	tests/system/test_report_skid.py \
 	tests/system/test_report_stacks.py \
 	tests/system/test_report_time.py \
+	tests/system/test_text_views.py \
 	tests/system/test_report_unplaced.py \
 	tests/system/test_sharing.py \
 	tests/system/test_simulation.py \

@@ -69,8 +69,10 @@ static int annotate_type(struct hotline_options *options, const char *name)
         hotline_say_each("warning", flat->warnings);
         hotline_say_each("advice", flat->advice);
     }
-    if (layout)
-        (is_json ? hotline_type_print_json : hotline_type_print_text)(flat, layout, stdout);
+    if (layout && is_json)
+        hotline_type_print_json(flat, layout, stdout);
+    else if (layout)
+        hotline_type_print_text(flat, layout, &options->style, stdout);
     else
         hotline_say("%s", error.detail);
     hotline_type_layout_destroy(layout);
@@ -109,7 +111,7 @@ static int annotate_code(struct hotline_options *options)
     GPtrArray *listings = hotline_listings_create(calls, &query.filter, style.with_code);
     const size_t count = count_to_show(&query, calls, listings);
     if (count)
-        hotline_annotate_print(flat, calls, listings, count, &style, stdout);
+        hotline_annotate_print(flat, calls, listings, count, &style, &options->style, stdout);
     else
         say_why_empty(flat, calls);
     g_ptr_array_unref(listings);

@@ -14,7 +14,7 @@ static void print(const struct hotline_diff *diff, const struct hotline_gate *ga
                   const struct hotline_options *options)
 {
     if (options->format == HOTLINE_FORMAT_TEXT) {
-        hotline_diff_print_text(diff, gate, &options->search, stdout);
+        hotline_diff_print_text(diff, gate, &options->style, stdout);
         return;
     }
     hotline_say_each("warning", diff->warnings);

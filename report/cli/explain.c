@@ -6,24 +6,29 @@
 
 #include <stdlib.h>
 
-static void print(const struct hotline_explanation *explanation,
-                  const struct hotline_options *options)
+static void print_json(const struct hotline_explanation *explanation,
+                       struct hotline_sources *sources)
 {
-    struct hotline_sources *sources = hotline_sources_create(&options->search);
-    if (options->format == HOTLINE_FORMAT_JSON) {
-        json_t *object = hotline_findings_json(explanation, sources);
-        json_dumpf(object, stdout, HOTLINE_JSON_FLAGS | JSON_INDENT(2));
-        putchar('\n');
-        json_decref(object);
-    } else {
-        hotline_findings_print_text(explanation, sources, stdout);
-    }
+    json_t *object = hotline_findings_json(explanation, sources);
+    json_dumpf(object, stdout, HOTLINE_JSON_FLAGS | JSON_INDENT(2));
+    putchar('\n');
+    json_decref(object);
     fflush(stdout); /* keeps the order when both streams go to one file */
     hotline_say_each("warning", explanation->calls->profile->warnings);
     hotline_say_each("warning", explanation->calls->warnings);
     hotline_say_each("warning", hotline_sources_warnings(sources));
     if (explanation->findings->len)
         hotline_say_each("advice", explanation->calls->advice);
+}
+
+static void print(const struct hotline_explanation *explanation,
+                  const struct hotline_options *options)
+{
+    struct hotline_sources *sources = hotline_sources_create(&options->search);
+    if (options->format == HOTLINE_FORMAT_JSON)
+        print_json(explanation, sources);
+    else
+        hotline_findings_print_text(explanation, sources, &options->style, stdout);
     hotline_sources_destroy(sources);
 }
 

@@ -64,6 +64,37 @@ static bool take_text(struct hotline_options *options, enum hotline_option_id id
     }
 }
 
+/* Keeps the words that the next step must repeat to read the same samples. */
+static void keep_words(struct hotline_text_style *style, const struct hotline_argument *given)
+{
+    static const struct {
+        const char *word;
+        enum hotline_option_id id;
+        bool is_filter;
+    } kept[] = {
+        {"--time", HOTLINE_OPTION_TIME, false},
+        {"--sysroot", HOTLINE_OPTION_SYSROOT, false},
+        {"--source-dir", HOTLINE_OPTION_SOURCE_DIR, false},
+        {"--source-map", HOTLINE_OPTION_SOURCE_MAP, false},
+        {"-e", HOTLINE_OPTION_EVENT, true},
+        {"--thread", HOTLINE_OPTION_THREAD, true},
+        {"--process", HOTLINE_OPTION_PROCESS, true},
+        {"--rank", HOTLINE_OPTION_RANK, true},
+        {"--state", HOTLINE_OPTION_STATE, true},
+    };
+    if (given->id == HOTLINE_OPTION_VS)
+        g_ptr_array_add(style->files, (char *)"--vs");
+    else if (given->id == HOTLINE_OPTION_NONE || given->id == HOTLINE_OPTION_INPUT)
+        g_ptr_array_add(style->files, (char *)given->text);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
+        GPtrArray *words = kept[i].is_filter ? style->filters : style->input_options;
+        if (kept[i].id != given->id)
+            continue;
+        g_ptr_array_add(words, (char *)kept[i].word);
+        g_ptr_array_add(words, (char *)given->text);
+    }
+}
+
 static bool take_arguments(struct hotline_options *options)
 {
     const struct hotline_arguments *arguments = options->arguments;
@@ -85,6 +116,7 @@ static bool take_arguments(struct hotline_options *options)
     struct hotline_error error = {0};
     for (size_t i = 0; i < arguments->given_count; i++) {
         const struct hotline_argument *given = &arguments->given[i];
+        keep_words(&options->style, given);
         if (given->text && !take_text(options, given->id, given->text, &error)) {
             hotline_say("%s", error.detail);
             return false;
@@ -130,6 +162,12 @@ static int run(const struct hotline_arguments *arguments)
     g_autoptr(GString) events = g_string_new("");
     struct hotline_options options = {arguments, g_ptr_array_new(), events,
                                       .query.own_patterns = own_patterns};
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GPtrArray) input_options = g_ptr_array_new();
+    g_autoptr(GPtrArray) filters = g_ptr_array_new();
+    options.style =
+        (struct hotline_text_style){&options.search, arguments->of[HOTLINE_OPTION_VERBOSE].is_given,
+                                    files, input_options, filters};
     int status = EXIT_FAILURE;
     if (works_in_silence(syntax))
         hotline_progress_begin();

@@ -4,7 +4,7 @@
 
 #include "cmdline/parse.h"
 #include "query/query.h"
-#include "view/source/search.h"
+#include "view/style.h"
 
 enum hotline_format {
     HOTLINE_FORMAT_TEXT,
@@ -21,6 +21,7 @@ struct hotline_options {
     enum hotline_format format;
     const char *output;
     struct hotline_source_search search;
+    struct hotline_text_style style;
 };
 
 /* Each returns its exit status. */

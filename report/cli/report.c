@@ -80,7 +80,7 @@ static void print(const struct hotline_flat *flat, const struct hotline_options 
 {
     const enum hotline_format format = options->format;
     if (format == HOTLINE_FORMAT_TEXT) {
-        hotline_flat_print_text(flat, &options->search, stdout);
+        hotline_flat_print_text(flat, &options->style, stdout);
     } else {
         hotline_say_each("note", flat->profile->notes);
         hotline_say_each("warning", flat->warnings);

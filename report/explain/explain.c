@@ -100,7 +100,10 @@ static void keep_the_costliest(struct hotline_explanation *explanation)
 static char *summary_of(const struct hotline_explanation *explanation)
 {
     const struct hotline_profile_event *cost = explanation->cost, *whole = explanation->whole;
-    const char *method = hotline_method_name(cost->record.method);
+    const struct hotline_account account = hotline_event_account(cost);
+    struct hotline_account_text words;
+    hotline_account_describe(&account, &words);
+    const char *method = words.brief_method;
     char number[HOTLINE_QUANTITY_TEXT_BYTES];
     hotline_value_text(whole, whole->total.value, number);
     if (whole == cost)

@@ -7,6 +7,10 @@
 #include "base/array.h"
 #include "query/runtimes.h"
 
+/* Of the first event. A module with less is not worth a line under a table. */
+#define MINOR_ADVICE_PERCENT 5.0
+#define MINOR_WARNING_PERCENT 1.0
+
 struct calls_builder {
     struct hotline_calls *calls;
     const struct hotline_filter *filter;
@@ -182,6 +186,29 @@ static bool has_wanted_globals(const struct hotline_calls *calls,
     return false;
 }
 
+static void comment_on_module(const struct calls_builder *builder,
+                              const struct hotline_locator *locator)
+{
+    struct hotline_calls *calls = builder->calls;
+    const uint64_t *values = &builder->module_values[locator->module->index * calls->event_count];
+    double percent = 0;
+    for (size_t i = 0; i < calls->event_count; i++)
+        percent = MAX(percent, hotline_percent(values[i], calls->events[i].event->total.value));
+    const guint warning_count = calls->warnings->len, advice_count = calls->advice->len;
+    hotline_locator_comment(locator, percent, calls->strings, calls->warnings, calls->advice);
+    /* A filter may pick just this module, and a wait counts in code that has no samples. */
+    g_autofree char *filter = hotline_filter_describe(builder->filter);
+    if (filter || calls->profile->has_waits)
+        return;
+    const double share = hotline_percent(values[0], calls->events[0].event->total.value);
+    if (share < MINOR_ADVICE_PERCENT && advice_count < calls->advice->len)
+        g_ptr_array_add(calls->minor_comments, calls->advice->pdata[advice_count]);
+    /* In a stack, it may be the caller of everything. */
+    if (share < MINOR_WARNING_PERCENT && !calls->events[0].event->has_stacks &&
+        warning_count < calls->warnings->len)
+        g_ptr_array_add(calls->minor_comments, calls->warnings->pdata[warning_count]);
+}
+
 static void name_module(struct hotline_locator *locator, void *context)
 {
     struct calls_builder *builder = context;
@@ -204,11 +231,7 @@ static void name_module(struct hotline_locator *locator, void *context)
     if (calls->fields && locator->symbolizer)
         find_fields(calls, locator, leaves);
     hotline_site_table_end_module(&builder->sites);
-    const uint64_t *values = &builder->module_values[module * calls->event_count];
-    double percent = 0;
-    for (size_t i = 0; i < calls->event_count; i++)
-        percent = MAX(percent, hotline_percent(values[i], calls->events[i].event->total.value));
-    hotline_locator_comment(locator, percent, calls->strings, calls->warnings, calls->advice);
+    comment_on_module(builder, locator);
 }
 
 static void name_frames(struct calls_builder *builder, enum hotline_depth depth)
@@ -347,6 +370,7 @@ struct hotline_calls *hotline_calls_create_unsummed(const struct hotline_profile
         .fields = hotline_query_needs_fields(query) ? g_ptr_array_new_with_free_func(g_free) : NULL,
         .warnings = g_ptr_array_new(),
         .advice = g_ptr_array_new(),
+        .minor_comments = g_ptr_array_new(),
         .strings = g_string_chunk_new(4096),
     };
     /* Skid matters only where lines do. */
@@ -400,6 +424,7 @@ void hotline_calls_destroy(struct hotline_calls *calls)
     g_clear_pointer(&calls->fields, g_ptr_array_unref);
     g_ptr_array_unref(calls->warnings);
     g_ptr_array_unref(calls->advice);
+    g_ptr_array_unref(calls->minor_comments);
     g_string_chunk_free(calls->strings);
     g_free(calls);
 }

@@ -59,6 +59,7 @@ struct hotline_calls {
     GPtrArray *fields; /* NULL unless the grouping is by field */
     GPtrArray *warnings;
     GPtrArray *advice;
+    GPtrArray *minor_comments; /* those of both that are about a module with almost no samples */
     GStringChunk *strings;
     size_t other_owners; /* each of which destroys it too */
 };
@@ -163,6 +164,12 @@ hotline_calls_field(const struct hotline_calls *calls, const struct hotline_call
 static inline double hotline_call_event_cut_percent(const struct hotline_call_event *event)
 {
     return hotline_percent(event->cut.value, event->matched.value - event->unplaced_value);
+}
+
+static inline bool hotline_calls_comment_is_minor(const struct hotline_calls *calls,
+                                                  const char *text)
+{
+    return g_ptr_array_find_with_equal_func(calls->minor_comments, text, g_str_equal, NULL);
 }
 
 #endif

@@ -64,8 +64,7 @@ static void append_call(GString *text, const struct hotline_balance *balance)
     }
 }
 
-static void print_worker(const struct hotline_balance *balance, size_t index,
-                         const struct hotline_terminal *terminal)
+static void describe_worker(const struct hotline_balance *balance, size_t index, GArray *remarks)
 {
     const struct hotline_worker *worker = hotline_balance_worker(balance, index);
     char work[HOTLINE_QUANTITY_TEXT_BYTES], wait[HOTLINE_QUANTITY_TEXT_BYTES];
@@ -80,23 +79,22 @@ static void print_worker(const struct hotline_balance *balance, size_t index,
             ? g_strdup(text)
             : g_strdup_printf("%s, %s that may be either", text,
                               hotline_value_text(balance->event, worker->unplaced, work));
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", whole);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "", "%s", whole);
 }
 
-static void print_workers(const struct hotline_balance *balance,
-                          const struct hotline_terminal *terminal)
+static void describe_workers(const struct hotline_balance *balance, GArray *remarks)
 {
     const guint count = balance->workers->len;
     for (guint i = 0; i < MIN(count, MOST_WORKERS_LISTED) - 1; i++)
-        print_worker(balance, i, terminal);
-    print_worker(balance, count - 1, terminal);
+        describe_worker(balance, i, remarks);
+    describe_worker(balance, count - 1, remarks);
     g_autofree char *rest = g_strdup_printf("--by %s shows all %u", noun_of(balance), count);
     if (count > MOST_WORKERS_LISTED)
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", rest);
+        hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "", "%s", rest);
 }
 
-void hotline_balance_print(const struct hotline_balance *balance, bool lists_workers,
-                           const struct hotline_terminal *terminal)
+void hotline_balance_describe(const struct hotline_balance *balance, bool lists_workers,
+                              GArray *remarks)
 {
     if (!balance ||
         (!balance->awaited_count &&
@@ -106,12 +104,12 @@ void hotline_balance_print(const struct hotline_balance *balance, bool lists_wor
     g_autoptr(GString) text = g_string_new("");
     append_verdict(text, balance);
     append_call(text, balance);
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Waiting", text->str);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Waiting", "%s", text->str);
     if (lists_workers)
-        print_workers(balance, terminal);
+        describe_workers(balance, remarks);
     if (balance->runtime == HOTLINE_RUNTIME_OPENMP && !hotline_event_is_wall_time(balance->event))
-        hotline_terminal_item(
-            terminal, HOTLINE_INK_BOLD, "",
+        hotline_remarks_add(
+            remarks, HOTLINE_REMARK_CAVEAT, "",
             "a wait counts only while it spins; 'record --wall' adds the time asleep");
 }
 

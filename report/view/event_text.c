@@ -1,12 +1,23 @@
 #include "view/event_text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A rate is rough if its standard error is more than this part of it. */
 #define ROUGH_ERROR 0.05
 /* A mean count below this is not rounded to a whole number. */
 #define SMALL_MEAN 100
 #define NOTABLE_KERNEL_PERCENT 5
+
+const char *hotline_event_words(const struct hotline_profile_event *event)
+{
+    /* A longer label tells it from another event of that name. */
+    if (strcmp(event->heading, event->record.name) != 0)
+        return event->heading;
+    return hotline_event_is_cpu_time(&event->record) ? "CPU time"
+           : hotline_event_is_wall_time(event)       ? "wall time"
+                                                     : event->heading;
+}
 
 const char *hotline_miss_rate_text(struct hotline_miss_rate rate,
                                    char text[HOTLINE_QUANTITY_TEXT_BYTES])

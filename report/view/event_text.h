@@ -7,6 +7,9 @@
 #include "query/imbalance.h"
 #include "query/miss_rate.h"
 
+/* What a reader calls it: "CPU time" for task-clock, and otherwise its heading. */
+const char *hotline_event_words(const struct hotline_profile_event *event);
+
 /* Returns `text`, which is "?" for an unknown rate and starts with "~" for a rough one. */
 const char *hotline_miss_rate_text(struct hotline_miss_rate rate,
                                    char text[HOTLINE_QUANTITY_TEXT_BYTES]);

@@ -3,7 +3,8 @@
 #include "base/quantity.h"
 #include "query/own_code.h"
 #include "view/fields.h"
-#include "view/terminal.h"
+#include "view/next_step.h"
+#include "view/summary.h"
 #include "view/text.h"
 
 #include <inttypes.h>
@@ -109,18 +110,33 @@ static void print_finding(const struct hotline_explanation *explanation, size_t 
 }
 
 void hotline_findings_print_text(const struct hotline_explanation *explanation,
-                                 struct hotline_sources *sources, FILE *stream)
+                                 struct hotline_sources *sources,
+                                 const struct hotline_text_style *style, FILE *stream)
 {
-    const struct hotline_terminal terminal = hotline_terminal_of(stream);
-    const struct hotline_profile_run *run = explanation->calls->profile->runs->pdata[0];
-    print_item(&terminal, "Command", run->command);
+    const struct hotline_terminal terminal = hotline_terminal_for_view(stream, style->is_verbose);
+    const struct hotline_calls *calls = explanation->calls;
+    const struct hotline_profile_run *run = calls->profile->runs->pdata[0];
+    g_autofree char *command = hotline_text_printable(run->command ? run->command : run->path);
+    g_autofree char *fitted = hotline_text_fit(
+        command,
+        terminal.width && !terminal.is_verbose ? terminal.width - HOTLINE_ITEM_MARGIN : SIZE_MAX,
+        HOTLINE_CUT_END, terminal.ellipsis);
+    print_item(&terminal, "Command", fitted);
     print_item(&terminal, "Memory", explanation->summary);
-    const GPtrArray *notes = explanation->calls->profile->notes;
-    for (guint i = 0; i < notes->len; i++)
-        print_item(&terminal, "Note", notes->pdata[i]);
+    g_autoptr(GArray) notes = hotline_remarks_create();
+    hotline_remarks_add_notes(notes, calls->profile);
+    hotline_remarks_print_above(notes, 0, &terminal);
     print_item(&terminal, "Verdict", explanation->verdict);
     for (size_t i = 0; i < explanation->findings->len; i++)
         print_finding(explanation, i, sources, &terminal);
+    g_autoptr(GArray) footer = hotline_remarks_create();
+    hotline_remarks_move_below(notes, footer);
+    hotline_footer_add(footer, "Warning", calls->profile->warnings, calls, &terminal);
+    hotline_footer_add(footer, "Warning", calls->warnings, calls, &terminal);
+    hotline_footer_add(footer, "Warning", hotline_sources_warnings(sources), calls, &terminal);
+    if (explanation->findings->len)
+        hotline_footer_add(footer, "Advice", calls->advice, calls, &terminal);
+    hotline_print_ending(footer, hotline_step_after_findings(explanation, style), &terminal);
 }
 
 static json_t *finding_json(const struct hotline_explanation *explanation,
@@ -169,8 +185,9 @@ json_t *hotline_findings_json(const struct hotline_explanation *explanation,
         json_array_append_new(
             findings,
             finding_json(explanation, hotline_explanation_finding(explanation, i), sources));
-    return json_pack("{so so so ss so}", "summary", hotline_json_text(explanation->summary),
+    return json_pack("{so so so ss so so}", "summary", hotline_json_text(explanation->summary),
                      "verdict", hotline_json_text(explanation->verdict), "percent_of",
                      hotline_json_text(explanation->whole->label), "unit",
-                     hotline_unit_name(explanation->whole->record.unit), "findings", findings);
+                     hotline_unit_name(explanation->whole->record.unit), "notes",
+                     hotline_json_texts(explanation->calls->profile->notes), "findings", findings);
 }

@@ -1,5 +1,7 @@
 #include "view/grid.h"
 
+#include "view/short_names.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
@@ -8,6 +10,8 @@
 #define LEAST_CUT_WIDTH 8
 /* With no limit on the width nothing is cut, but one huge name must not pad every other row. */
 #define MOST_PADDING 60
+/* What may fold is source text, which gets this much before lesser columns get any. */
+#define WANTED_FOLD_WIDTH 60
 
 struct cell {
     enum hotline_ink ink;
@@ -23,6 +27,7 @@ struct column {
     size_t full_width;
     size_t width; /* 0 if it is not in the row */
     bool has_text;
+    GHashTable *short_names; /* of functions: all the cells, by the room that one of them had */
 };
 
 struct hotline_grid {
@@ -48,8 +53,10 @@ void hotline_grid_destroy(struct hotline_grid *grid)
 {
     if (!grid)
         return;
-    for (guint i = 0; i < grid->columns->len; i++)
+    for (guint i = 0; i < grid->columns->len; i++) {
         g_array_unref(column_at(grid, i)->cells);
+        g_hash_table_unref(column_at(grid, i)->short_names);
+    }
     g_array_unref(grid->columns);
     g_string_chunk_free(grid->strings);
     g_free(grid);
@@ -68,7 +75,9 @@ void hotline_grid_add_column(struct hotline_grid *grid, struct hotline_column co
     g_autofree char *upper = g_strndup(column.title, space ? (size_t)(space - column.title) : 0);
     struct column added = {.spec = column,
                            .cells = g_array_new(false, false, sizeof(struct cell)),
-                           .overtitle = keep_printable(grid, upper)};
+                           .overtitle = keep_printable(grid, upper),
+                           .short_names =
+                               g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev)};
     added.full_width = hotline_text_width(added.overtitle);
     g_array_append_val(grid->columns, added);
     hotline_grid_add_cell(grid, HOTLINE_INK_BOLD, space ? space + 1 : column.title);
@@ -112,12 +121,13 @@ static size_t row_width(const struct hotline_grid *grid)
     return width;
 }
 
-static bool drop_a_column(struct hotline_grid *grid)
+/* One that is more expendable than `kept`. */
+static bool drop_a_column(struct hotline_grid *grid, unsigned kept)
 {
     struct column *victim = NULL;
     for (guint i = 0; i < grid->columns->len; i++) {
         struct column *column = column_at(grid, i);
-        if (column->width && column->spec.expendable &&
+        if (column->width && column->spec.expendable > kept &&
             (!victim || column->spec.expendable >= victim->spec.expendable))
             victim = column;
     }
@@ -161,6 +171,19 @@ static bool restore_a_column(struct hotline_grid *grid)
     return best;
 }
 
+static void make_room_for_source(struct hotline_grid *grid)
+{
+    for (guint i = 0; i < grid->columns->len; i++) {
+        const struct column *column = column_at(grid, i);
+        if (!column->width || !column->spec.may_fold)
+            continue;
+        const size_t lacking = MIN(column->full_width, WANTED_FOLD_WIDTH) - column->width;
+        while (row_width(grid) + lacking > grid->terminal->width &&
+               drop_a_column(grid, column->spec.expendable))
+            ;
+    }
+}
+
 static void lay_out(struct hotline_grid *grid)
 {
     const size_t limit = grid->terminal->width;
@@ -172,16 +195,34 @@ static void lay_out(struct hotline_grid *grid)
     }
     if (!limit)
         return;
-    while (row_width(grid) > limit && drop_a_column(grid))
+    make_room_for_source(grid);
+    while (row_width(grid) > limit && drop_a_column(grid, 0))
         ;
     share_out(grid);
     while (restore_a_column(grid))
         ;
 }
 
+/* Names are shortened together, so that those which differ stay different. */
+static char *fit_cell(const struct hotline_terminal *terminal, const struct column *column,
+                      size_t row, const char *text, size_t room)
+{
+    if (!row || column->spec.cut != HOTLINE_CUT_FUNCTION || hotline_text_width(text) <= room)
+        return hotline_text_fit(text, room, column->spec.cut, terminal->ellipsis);
+    char **names = g_hash_table_lookup(column->short_names, GSIZE_TO_POINTER(room));
+    if (!names) {
+        g_autofree const char **whole = g_new(const char *, column->cells->len);
+        for (guint i = 0; i < column->cells->len; i++)
+            whole[i] = g_array_index(column->cells, struct cell, i).text;
+        names = hotline_short_names(whole, column->cells->len, room, terminal->ellipsis);
+        g_hash_table_insert(column->short_names, GSIZE_TO_POINTER(room), names);
+    }
+    return g_strdup(names[row]);
+}
+
 /* Blanks are owed in `pending` until text follows, so that no line ends with them. */
 static void print_cell(const struct hotline_terminal *terminal, const struct column *column,
-                       const struct cell *cell, size_t width, size_t *pending)
+                       size_t row, const struct cell *cell, size_t width, size_t *pending)
 {
     const size_t prefix_width = hotline_text_width(cell->prefix);
     const bool is_whole = !terminal->width || width >= column->full_width;
@@ -190,8 +231,8 @@ static void print_cell(const struct hotline_terminal *terminal, const struct col
     const size_t suffix_width = hotline_text_width(cell->suffix);
     const bool has_suffix = is_whole || width >= suffix_width + LEAST_CUT_WIDTH / 2;
     const size_t room = has_suffix ? width - MIN(width, suffix_width) : width;
-    g_autofree char *text = hotline_text_fit(cell->text, terminal->width ? room : SIZE_MAX,
-                                             column->spec.cut, terminal->ellipsis);
+    g_autofree char *text =
+        fit_cell(terminal, column, row, cell->text, terminal->width ? room : SIZE_MAX);
     const size_t slack = room - MIN(room, hotline_text_width(text));
     *pending += column->spec.numeric ? slack : 0;
     if (*text) {
@@ -212,7 +253,7 @@ static void print_row(const struct hotline_grid *grid, size_t row)
     for (guint i = 0; i < grid->columns->len; i++) {
         const struct column *column = column_at(grid, i);
         if (column->width)
-            print_cell(terminal, column, &g_array_index(column->cells, struct cell, row),
+            print_cell(terminal, column, row, &g_array_index(column->cells, struct cell, row),
                        column->width, &pending);
     }
     fputc('\n', terminal->stream);
@@ -223,7 +264,7 @@ static void print_row(const struct hotline_grid *grid, size_t row)
             continue;
         pending = HOTLINE_ITEM_MARGIN;
         cell.ink = HOTLINE_INK_FAINT;
-        print_cell(terminal, column, &cell, terminal->width - pending, &pending);
+        print_cell(terminal, column, row, &cell, terminal->width - pending, &pending);
         fputc('\n', terminal->stream);
     }
 }
@@ -236,13 +277,22 @@ static void print_overtitles(const struct hotline_grid *grid)
         const struct column *column = column_at(grid, i);
         if (!column->width)
             continue;
-        print_cell(grid->terminal, column,
+        print_cell(grid->terminal, column, 0,
                    &(struct cell){HOTLINE_INK_BOLD, column->overtitle, "", ""}, column->width,
                    &pending);
         any |= *column->overtitle != '\0';
     }
     if (any)
         fputc('\n', grid->terminal->stream);
+}
+
+size_t hotline_grid_title_lines(struct hotline_grid *grid)
+{
+    lay_out(grid);
+    for (guint i = 0; i < grid->columns->len; i++)
+        if (column_at(grid, i)->width && *column_at(grid, i)->overtitle)
+            return 2;
+    return 1;
 }
 
 void hotline_grid_print(struct hotline_grid *grid)

@@ -29,6 +29,9 @@ void hotline_grid_add_suffix(struct hotline_grid *grid, const char *suffix);
 /* Likewise, before it. */
 void hotline_grid_add_prefix(struct hotline_grid *grid, const char *prefix);
 
+/* 1, or 2 if a title is broken. The grid must be full. */
+size_t hotline_grid_title_lines(struct hotline_grid *grid);
+
 void hotline_grid_print(struct hotline_grid *grid);
 
 #endif

@@ -2,23 +2,20 @@
 
 #include "view/balance_text.h"
 #include "view/text.h"
+#include "view/title.h"
 
 #include <string.h>
 
 #define MOST_RUNS_LISTED 4
 /* With more events, those after the first do not say how much is unattributed. */
 #define MOST_EVENTS_IN_FULL 3
+#define MOST_OTHER_TOTALS 3
 #define EXPLAINED_THREADLESS_PERCENT 1.0
 
-static void print_run(const struct hotline_profile_run *run, const char *label,
-                      const struct hotline_terminal *terminal)
+static void describe_run(const struct hotline_profile_run *run, const char *label, GArray *remarks)
 {
     char duration[HOTLINE_QUANTITY_TEXT_BYTES];
-    g_autofree char *command = hotline_text_printable(run->command ? run->command : "unknown");
-    g_autofree char *fitted =
-        hotline_text_fit(command, terminal->width ? 2 * terminal->width : SIZE_MAX, HOTLINE_CUT_END,
-                         terminal->ellipsis);
-    g_autoptr(GString) text = g_string_new(fitted);
+    g_autoptr(GString) text = g_string_new(run->command ? run->command : "unknown");
     g_string_append_printf(text, "  (%s", run->path);
     if (run->ended)
         g_string_append_printf(text, ", %s elapsed",
@@ -26,17 +23,17 @@ static void print_run(const struct hotline_profile_run *run, const char *label,
     if (run->ended && run->end.exit_status)
         g_string_append_printf(text, ", exit status %u", run->end.exit_status);
     g_string_append_c(text, ')');
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, label, text->str);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, label, "%s", text->str);
 }
 
-static void print_runs(const GPtrArray *runs, const struct hotline_terminal *terminal)
+static void describe_runs(const GPtrArray *runs, GArray *remarks)
 {
     const guint listed = runs->len > MOST_RUNS_LISTED ? MOST_RUNS_LISTED - 1 : runs->len;
     for (guint i = 0; i < listed; i++)
-        print_run(runs->pdata[i], i ? "plus" : "Command", terminal);
+        describe_run(runs->pdata[i], i ? "plus" : "Command", remarks);
     g_autofree char *rest = g_strdup_printf("%u more files", runs->len - listed);
     if (listed < runs->len)
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "plus", rest);
+        hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "plus", "%s", rest);
 }
 
 static struct hotline_account account_of(const struct hotline_flat *flat, size_t column)
@@ -54,8 +51,7 @@ static struct hotline_account account_of(const struct hotline_flat *flat, size_t
     return account;
 }
 
-static void print_event(const struct hotline_flat *flat, size_t column,
-                        const struct hotline_terminal *terminal)
+static void describe_event(const struct hotline_flat *flat, size_t column, GArray *remarks)
 {
     const struct hotline_profile_event *event = flat->events[column].event;
     const struct hotline_account account = account_of(flat, column);
@@ -73,12 +69,19 @@ static void print_event(const struct hotline_flat *flat, size_t column,
             g_string_append_printf(text, ", %s of %s", hotline_miss_rate_text(rate, number),
                                    event->accesses->heading);
     }
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Event", text->str);
-    for (size_t i = 0; i < words.fact_count; i++)
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "", words.facts[i].sentence);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "Event", "%s", text->str);
+    for (size_t i = 0; i < words.fact_count; i++) {
+        const struct hotline_fact *fact = &words.facts[i];
+        /* The other events have much the same gaps in their stacks and names as the first. */
+        const bool matters = fact->is_notable && (!column || fact->changes_total ||
+                                                  account.lost_samples || account.throttles);
+        hotline_remarks_add(remarks, matters ? HOTLINE_REMARK_CAVEAT : HOTLINE_REMARK_DETAIL, "",
+                            "%s%s%s", column ? hotline_event_words(event) : "", column ? ": " : "",
+                            fact->sentence);
+    }
 }
 
-static void print_states(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+static void describe_states(const struct hotline_flat *flat, GArray *remarks)
 {
     const struct hotline_profile *profile = flat->profile;
     const struct hotline_profile_event *event = flat->events[0].event;
@@ -86,44 +89,42 @@ static void print_states(const struct hotline_flat *flat, const struct hotline_t
         char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
         char active[HOTLINE_QUANTITY_TEXT_BYTES];
         g_autofree char *text = g_strdup_printf(
-            "%s threads such as %s wait for work: %s of the time. The other %s is 'active'; see "
-            "--idle",
+            "%s threads such as %s wait for work: %s of the time. The other %s is 'active'",
             hotline_count_text(profile->idle_count, count),
             profile->idle_name ? profile->idle_name : "[unknown]",
             hotline_percent_text(hotline_flat_percent(flat, 0, event->idle_value), share),
             hotline_value_text(event, hotline_event_active_value(event), active));
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Idle", text);
+        hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Idle", "%s", text);
     }
     g_autofree char *states = hotline_states_text(event);
     g_autofree char *text =
         g_strconcat(event->idle_value ? "of the active time: " : "", states, NULL);
-    if (hotline_states_are_notable(event))
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "States", text);
+    if (hotline_states_are_notable(event) && flat->query->grouping != HOTLINE_BY_STATE)
+        hotline_remarks_add(remarks, HOTLINE_REMARK_CONTEXT, "States", "%s", text);
 }
 
-static void print_reading(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+static void describe_reading(const struct hotline_flat *flat, GArray *remarks)
 {
     const struct hotline_query *query = flat->query;
     if (query->own_code)
-        hotline_terminal_item(
-            terminal, HOTLINE_INK_BOLD, "Charged",
+        hotline_remarks_add(
+            remarks, HOTLINE_REMARK_KEY, "Charged", "%s",
             flat->events[0].event->has_stacks
                 ? "libraries and system headers, to your own line that called them"
                 : "inlined library code, to your own line that called it; other calls need "
                   "'hotline record -g'");
     if (hotline_query_needs_stacks(query) && !flat->events[0].event->has_running_stacks &&
         flat->events[0].cut_percent > 0)
-        hotline_terminal_item(
-            terminal, HOTLINE_INK_BOLD, "Stacks",
-            "only waits have them, so running code is under [cut]; record with -g");
+        hotline_remarks_add(remarks, HOTLINE_REMARK_CAVEAT, "Stacks", "%s",
+                            "only waits have them, so running code is under [cut]; record with -g");
     if (query->shape != HOTLINE_SHAPE_CALLERS)
         return;
     g_autofree char *text = g_strdup_printf(
         "of '%s': each row has that function's values when reached through it", query->focus);
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Callers", text);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Callers", "%s", text);
 }
 
-static void print_fields(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+static void describe_fields(const struct hotline_flat *flat, GArray *remarks)
 {
     if (!hotline_query_needs_fields(flat->query) || !flat->rows->len)
         return;
@@ -137,13 +138,13 @@ static void print_fields(const struct hotline_flat *flat, const struct hotline_t
     g_autofree char *text = g_strdup_printf(
         "%s of %s: %s in members of structs, %s in plain arrays and variables",
         hotline_percent_text(hotline_flat_percent(flat, 0, members + others), shares[0]),
-        flat->events[0].event->heading,
+        hotline_event_words(flat->events[0].event),
         hotline_percent_text(hotline_flat_percent(flat, 0, members), shares[1]),
         hotline_percent_text(hotline_flat_percent(flat, 0, others), shares[2]));
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Resolved", text);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_CONTEXT, "Resolved", "%s", text);
 }
 
-static void print_filter(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+static void describe_filter(const struct hotline_flat *flat, GArray *remarks)
 {
     g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
     if (!filter)
@@ -153,7 +154,7 @@ static void print_filter(const struct hotline_flat *flat, const struct hotline_t
     g_string_printf(
         text, "%s: %s of %s; shares are of the whole %s", filter,
         hotline_percent_text(hotline_flat_percent(flat, 0, flat->events[0].matched.value), share),
-        flat->events[0].event->heading,
+        hotline_event_words(flat->events[0].event),
         hotline_time_range_is_set(flat->profile->time) ? "time range" : "profile");
     GPtrArray *const *patterns = flat->query->filter.patterns;
     const double threadless =
@@ -162,10 +163,10 @@ static void print_filter(const struct hotline_flat *flat, const struct hotline_t
         threadless >= EXPLAINED_THREADLESS_PERCENT)
         g_string_append_printf(text, ", of which %s has no known thread",
                                hotline_percent_text(threadless, share));
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Filter", text->str);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Filter", "%s", text->str);
 }
 
-static void print_ranks(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
+static void describe_ranks(const struct hotline_flat *flat, GArray *remarks)
 {
     const struct hotline_comparison *comparison = flat->comparison;
     if (!comparison)
@@ -187,13 +188,13 @@ static void print_ranks(const struct hotline_flat *flat, const struct hotline_te
     if (all->slowest)
         g_string_append_printf(
             text, ", %s of each: min %s, mean %s, max %s (%s%s), max/mean %s",
-            spins ? "work" : event->heading, hotline_value_text(event, all->min, min),
+            spins ? "work" : hotline_event_words(event), hotline_value_text(event, all->min, min),
             hotline_mean_text(event, all->mean, mean), hotline_value_text(event, all->max, max),
             all->slowest->has_number ? "rank " : "", hotline_rank_text(all->slowest, rank),
             hotline_imbalance_text(all, number));
     if (flat->query->sorts_by_inclusive)
         g_string_append(text, "; rows compare inclusive values");
-    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Spread", text->str);
+    hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Spread", "%s", text->str);
 }
 
 /* Of a simulated event that has no rate, there is nothing to say but its total. */
@@ -204,8 +205,7 @@ static bool is_plain_count(const struct hotline_flat *flat, size_t column)
            !*event->record.title;
 }
 
-static void print_plain_counts(const struct hotline_flat *flat,
-                               const struct hotline_terminal *terminal)
+static void describe_plain_counts(const struct hotline_flat *flat, GArray *remarks)
 {
     char number[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autoptr(GString) text = g_string_new("");
@@ -217,30 +217,101 @@ static void print_plain_counts(const struct hotline_flat *flat,
                                    event->label);
     }
     if (text->len)
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Also",
-                              g_string_append(text, " (simulated)")->str);
+        hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "Also", "%s",
+                            g_string_append(text, " (simulated)")->str);
+}
+
+/* The totals that give the first event its scale, in a line. */
+static void describe_other_totals(const struct hotline_flat *flat, GArray *remarks)
+{
+    const struct hotline_profile_event *first = flat->events[0].event;
+    g_autoptr(GString) text = g_string_new("");
+    char number[HOTLINE_QUANTITY_TEXT_BYTES];
+    if (first->accesses) {
+        const struct hotline_miss_rate rate = hotline_miss_rate(
+            first, hotline_event_sampled(first), hotline_event_sampled(first->accesses));
+        if (rate.known)
+            g_string_printf(text, "miss rate %s", hotline_miss_rate_text(rate, number));
+    }
+    size_t count = 0;
+    for (int clocks = 1; clocks >= 0; clocks--)
+        for (size_t i = 1; i < flat->event_count && count < MOST_OTHER_TOTALS; i++) {
+            const struct hotline_profile_event *event = flat->events[i].event;
+            if (hotline_event_is_cpu_time(&event->record) != clocks || !event->total.value ||
+                flat->events[i].is_only_divisor || is_plain_count(flat, i))
+                continue;
+            g_autofree char *amount = hotline_amount_text(event);
+            g_string_append_printf(text, "%s%s%s", text->len ? ", " : "",
+                                   hotline_event_is_probed(event) ? "about " : "", amount);
+            count++;
+        }
+    if (text->len)
+        hotline_remarks_add(remarks, HOTLINE_REMARK_CONTEXT, "Overall", "%s", text->str);
+}
+
+/* Those that may stand above the table come in the order of their claim to it. */
+static GArray *describe_table(const struct hotline_flat *flat)
+{
+    GArray *remarks = hotline_remarks_create();
+    describe_runs(flat->profile->runs, remarks);
+    for (size_t i = 0; i < flat->event_count; i++)
+        if (!is_plain_count(flat, i))
+            describe_event(flat, i, remarks);
+    describe_plain_counts(flat, remarks);
+    if (flat->data_event && flat->event_count > 1)
+        hotline_remarks_add(remarks, HOTLINE_REMARK_DETAIL, "Data",
+                            "a row's main data and mean latency are those of %s",
+                            flat->data_event->event->heading);
+    describe_reading(flat, remarks);
+    describe_filter(flat, remarks);
+    const enum hotline_grouping by = flat->query->grouping;
+    hotline_balance_describe(flat->rank_balance, by != HOTLINE_BY_RANK, remarks);
+    hotline_balance_describe(flat->thread_balance, by != HOTLINE_BY_THREAD, remarks);
+    describe_ranks(flat, remarks);
+    describe_states(flat, remarks);
+    describe_fields(flat, remarks);
+    describe_other_totals(flat, remarks);
+    return remarks;
+}
+
+GArray *hotline_summary_remarks(const struct hotline_flat *flat)
+{
+    GArray *remarks = describe_table(flat);
+    hotline_remarks_add_notes(remarks, flat->profile);
+    return remarks;
 }
 
 void hotline_summary_print(const struct hotline_flat *flat, const struct hotline_terminal *terminal)
 {
-    print_runs(flat->profile->runs, terminal);
-    for (size_t i = 0; i < flat->event_count; i++)
-        if (!is_plain_count(flat, i))
-            print_event(flat, i, terminal);
-    print_plain_counts(flat, terminal);
-    if (flat->data_event && flat->event_count > 1) {
-        g_autofree char *text = g_strdup_printf(
-            "a row's main data and mean latency are those of %s", flat->data_event->event->heading);
-        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Data", text);
+    g_autoptr(GArray) remarks = describe_table(flat);
+    struct hotline_terminal verbose = *terminal;
+    verbose.is_verbose = true;
+    hotline_remarks_print_above(remarks, 0, &verbose);
+}
+
+GArray *hotline_summary_print_head(const struct hotline_flat *flat, size_t lines,
+                                   const struct hotline_terminal *terminal)
+{
+    if (!terminal->is_verbose) {
+        g_autofree char *title =
+            hotline_title_text(flat, NULL, terminal->width, terminal->ellipsis);
+        hotline_terminal_put(terminal, HOTLINE_INK_BOLD, title);
+        fputc('\n', terminal->stream);
     }
-    print_states(flat, terminal);
-    print_fields(flat, terminal);
-    print_filter(flat, terminal);
-    print_ranks(flat, terminal);
-    hotline_balance_print(flat->rank_balance, flat->query->grouping != HOTLINE_BY_RANK, terminal);
-    hotline_balance_print(flat->thread_balance, flat->query->grouping != HOTLINE_BY_THREAD,
-                          terminal);
-    print_reading(flat, terminal);
+    g_autoptr(GArray) remarks = hotline_summary_remarks(flat);
+    hotline_remarks_print_above(remarks, lines - 1, terminal);
+    GArray *footer = hotline_remarks_create();
+    hotline_remarks_move_below(remarks, footer);
+    return footer;
+}
+
+void hotline_footer_add(GArray *footer, const char *label, const GPtrArray *texts,
+                        const struct hotline_calls *calls, const struct hotline_terminal *terminal)
+{
+    for (guint i = 0; i < texts->len; i++)
+        if (terminal->is_verbose || !hotline_calls_comment_is_minor(calls, texts->pdata[i]))
+            hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, label, "%s",
+                                (const char *)texts->pdata[i]);
 }
 
 char *hotline_summary_why_empty(const struct hotline_flat *flat)

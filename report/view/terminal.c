@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 #define USUAL_WIDTH 80
+#define FILE_WIDTH 100
 #define LEAST_WIDTH 40
 #define MOST_WIDTH 10000
 
-static size_t width_of(int fd)
+static size_t width_of(int fd, bool is_verbose)
 {
     struct winsize size;
     if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col)
@@ -21,10 +22,10 @@ static size_t width_of(int fd)
     uint64_t width;
     if (columns && hotline_parse_count(columns, NULL, &width) && width)
         return CLAMP(width, LEAST_WIDTH, MOST_WIDTH);
-    return isatty(fd) ? USUAL_WIDTH : 0;
+    return isatty(fd) ? USUAL_WIDTH : is_verbose ? 0 : FILE_WIDTH;
 }
 
-struct hotline_terminal hotline_terminal_of(FILE *stream)
+struct hotline_terminal hotline_terminal_for_view(FILE *stream, bool is_verbose)
 {
     const int fd = stream == stdout ? hotline_pager_screen_fd() : fileno(stream);
     const bool is_tty = isatty(fd);
@@ -32,10 +33,11 @@ struct hotline_terminal hotline_terminal_of(FILE *stream)
     const char *no_colour = g_getenv("NO_COLOR");
     return (struct hotline_terminal){
         .stream = stream,
-        .width = width_of(fd),
+        .width = width_of(fd, is_verbose),
         .colour = is_tty && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0,
         .bars = is_tty,
         .unicode = unicode,
+        .is_verbose = is_verbose,
         .ellipsis = unicode ? "…" : "..",
     };
 }
@@ -58,22 +60,46 @@ void hotline_terminal_put(const struct hotline_terminal *terminal, enum hotline_
         fputs(text, terminal->stream);
 }
 
-void hotline_terminal_item(const struct hotline_terminal *terminal, enum hotline_ink ink,
-                           const char *label, const char *text)
+/* With a blank before each word, and the margin before each line but the first. */
+static GString *wrap(const struct hotline_terminal *terminal, const char *text, size_t *lines)
 {
     g_autofree char *printable = hotline_text_printable(text);
     g_auto(GStrv) words = g_strsplit(printable, " ", -1);
-    hotline_terminal_put(terminal, ink, label);
+    GString *wrapped = g_string_new("");
     size_t column = HOTLINE_ITEM_MARGIN - 1;
-    fprintf(terminal->stream, "%*s", (int)(column - hotline_text_width(label)), "");
+    *lines = 1;
     for (char **word = words; *word; word++) {
-        const size_t width = 1 + hotline_text_width(*word);
+        /* What is too long for any line is a path or a name, whose end says most. */
+        g_autofree char *fitted = hotline_text_fit(*word,
+                                                   terminal->width && !terminal->is_verbose
+                                                       ? terminal->width - HOTLINE_ITEM_MARGIN
+                                                       : SIZE_MAX,
+                                                   HOTLINE_CUT_START, terminal->ellipsis);
+        const size_t width = 1 + hotline_text_width(fitted);
         if (terminal->width && word != words && column + width > terminal->width) {
             column = HOTLINE_ITEM_MARGIN - 1;
-            fprintf(terminal->stream, "\n%*s", (int)column, "");
+            g_string_append_printf(wrapped, "\n%*s", (int)column, "");
+            ++*lines;
         }
-        fprintf(terminal->stream, " %s", *word);
+        g_string_append_printf(wrapped, " %s", fitted);
         column += width;
     }
-    fputc('\n', terminal->stream);
+    return wrapped;
+}
+
+void hotline_terminal_item(const struct hotline_terminal *terminal, enum hotline_ink ink,
+                           const char *label, const char *text)
+{
+    size_t lines;
+    g_autoptr(GString) wrapped = wrap(terminal, text, &lines);
+    hotline_terminal_put(terminal, ink, label);
+    fprintf(terminal->stream, "%*s%s\n", (int)(HOTLINE_ITEM_MARGIN - 1 - hotline_text_width(label)),
+            "", wrapped->str);
+}
+
+size_t hotline_terminal_item_lines(const struct hotline_terminal *terminal, const char *text)
+{
+    size_t lines;
+    g_string_free(wrap(terminal, text, &lines), true);
+    return lines;
 }

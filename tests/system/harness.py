@@ -27,6 +27,7 @@ STEAL_COLUMN = 8  # of /proc/stat
 # Of the time that a test expects, so that a value that is halved or doubled always fails.
 MOST_STOLEN_SHARE = 1 / 4
 MOST_ATTEMPTS = 3
+TEXT_VIEWS = ("report", "annotate", "diff", "explain")
 UNPLACED = ("[kernel]", "[unsampled]", "[lost]")
 
 
@@ -82,6 +83,9 @@ class Case(unittest.TestCase):
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         words = [str(word) for word in command]
+        if any(word in TEXT_VIEWS for word in words[1:2]):
+            # So that a sentence stays on one line, however long the scratch folder's path is.
+            options["env"] = {"COLUMNS": "10000", **(options["env"] or os.environ)}
         result = subprocess.run(
             words, capture_output=True, timeout=HANG_SECONDS, check=False, **options
         )

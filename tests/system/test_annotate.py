@@ -110,7 +110,7 @@ class Annotate(views.Case):
         text = self.annotate("--function", "varying")
         self.assertIn("no source", text)
         self.assertRegex(text, rf"{self.share(5000)} +[0-9a-f]+ ")
-        self.assertRegex(self.annotate("--top=1"), r"--asm shows.*\n.*Share\n.*in all\n\n")
+        self.assertRegex(self.annotate("--top=1"), r"in all\n.*no source.*\n.*--asm shows.*\n\n")
 
     def test_unknown_function(self):
         self.build()

@@ -63,7 +63,7 @@ class KnownCounts(harness.Case):
     def test_the_report_points_here_only_if_there_are_misses(self):
         cache_profile(("walk", 300, CHASE)).save(self.dir / "run.data")
         last = self.hotline("report", "run.data").stdout.splitlines()[-1]
-        self.assertIn("'hotline explain run.data'", last)
+        self.assertIn("hotline explain run.data ", last)
         plain = pf.Profile()
         plain.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
         plain.samples({16: 10})

@@ -69,7 +69,7 @@ class Layouts(Case):
                 with self.subTest(form=form.__name__, compression=compression):
                     self.assertEqual(self.values(form(compression)), {"add": 2100, "mix": 11})
                     self.assertNotIn("Warning", self.text())
-        self.assertIn("./app 'an argument' (perf.data", self.text())
+        self.assertIn("./app 'an argument' (perf.data", self.text("--verbose"))
         self.assertIn("the perf.data that is here", self.hotline("report", status=1).stderr)
 
     def test_records_take_effect_in_order_of_time(self):

@@ -30,7 +30,7 @@ class Window(recording.Case):
         self.assertIn("--rotate", self.hotline("record", "--keep=2", "true", status=125).stderr)
 
     def says(self, words):
-        return self.profile.exists() and words in self.hotline("report", self.profile).stdout
+        return self.profile.exists() and words in self.hotline("report", "-v", self.profile).stdout
 
     @in_every_mode
     def test_delay(self):

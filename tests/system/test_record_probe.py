@@ -57,7 +57,7 @@ class Probe(recording.Case):
         self.assertEqual((row["level"], row["data_kind"]), ("memory", "anonymous"))
         event = self.report(self.profile)["event"]
         self.assertEqual((event["name"], event["method"]), ("time-lost", "probe"))
-        text = self.hotline("report", self.profile, "--by", "line").stdout
+        text = self.hotline("report", self.profile, "--by", "line", "--verbose").stdout
         self.assertRegex(text, r"load misses.*: [\d.]{2,3} M events.*\(estimated by probe\)")
         self.assertRegex(text, r"\d0? m?s +\d+% +(±|\+-)\d+% .* memory ")
 

@@ -83,7 +83,7 @@ class Numbers(ReportCase):
                 ("[lost]", None, None, "[lost]", 0, 100_000, 10, 100),
             ],
         )
-        text = self.run_report().stdout
+        text = self.run_report("--verbose").stdout
         for words in ("./demo", "throttled 2 times", "user mode"):
             self.assertIn(words, text)
 

@@ -112,7 +112,7 @@ class Written(harness.Case):
     def test_header_labels(self):
         profile = self.start()
         profile.put(pf.TOTALS, 3, 13808, 1380800, 0, 2, 0, 1000, 250)
-        text = self.text(profile)
+        text = self.text(profile, "--verbose")
         for words in ("mode, precise", "as little as 25.0% of the time", "throttled 2 times"):
             self.assertIn(words, text)
 

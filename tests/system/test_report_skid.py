@@ -127,9 +127,9 @@ class Planted(harness.Case):
     def test_correction_is_labelled(self):
         self.build()
         self.save(["head", "late"], pf.LOAD)
-        text = self.hotline("report", "--by", "line").stdout
+        text = self.hotline("report", "--by", "line", "--verbose").stdout
         self.assertIn("so 66.7% is credited to the nearest earlier load", text)
-        self.assertNotIn("corrected", self.hotline("report", "--by=line", "--skid=off").stdout)
+        self.assertNotIn("corrected", self.hotline("report", "-v", "--skid=off").stdout)
 
     def test_precise_samples_are_not_moved_with_others(self):
         self.build()

@@ -31,7 +31,7 @@ class Written(harness.Case):
         rows = self.report(*job, "--by=rank")["rows"]
         efforts = {row["rank"]: (row["work_value"] / MS, row["wait_value"] / MS) for row in rows}
         self.assertEqual(efforts, {0: (110, 305), 1: (410, 0), 2: (110, 300)})
-        text = self.hotline("report", *job).stdout
+        text = self.hotline("report", *job, "--verbose").stdout
         self.assertIn("2 ranks wait for rank 1", text)
         self.assertIn("rank 0: work 110.0 ms, wait 305.0 ms", text)
         self.assertRegex(text, r" - +opal_progress \(waiting\)")

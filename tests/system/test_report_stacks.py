@@ -107,7 +107,7 @@ class Written(test_report.ReportCase):
         self.env["COLUMNS"] = "80"
         lines = self.run_report("--tree").stdout.splitlines()
         self.assertLessEqual(max(map(test_report.width_of, lines)), 80)
-        self.assertRegex(lines[-1], r"\+24 (· ){6}function_number_29")
+        self.assertRegex(lines[-3], r"\+24 (· ){6}function_number_29")
 
 
 class Recorded(test_report.ReportCase):

@@ -113,7 +113,7 @@ class WallTime(StateCase):
         threads = self.text("--by=thread", "--top=1")
         self.assertRegex(threads, r"1.00 s +0.5% +100.0% .* demo.*\n.* 99.5% .*\[idle threads\]")
         self.assertRegex(self.text("--tree"), r"(?s)parse.*\[idle threads\]\n")
-        self.assertIn("user 20.0%, kernel 10.0%, runnable 10.0%, blocked 60.0%", threads)
+        self.assertIn("user 20.0%, kernel 10.0%, runnable 10.0%, blocked 60.0%", self.text("-v"))
         for arguments in (["--idle=show"], ["--function=pool"], ["--thread=worker-2"]):
             self.assertNotIn("idle threads", self.text(*arguments))
         self.assertEqual(self.table("function", "value")["pool"], (200_000,))

@@ -152,8 +152,7 @@ class Header(Case):
             self.assertNotIn("task-clock:uk", self.text())
 
     def test_every_view_has_the_same_words(self):
-        header = self.hotline("report").stdout.split("\n\n")[0].splitlines()
-        kernel, lost = (line.strip() for line in header[2:])
+        kernel, lost = re.findall(r"^Note +(.*)", self.hotline("report").stdout, re.M)
         self.assertRegex(kernel, r"^40\.0% is in the kernel")
         self.assertRegex(lost, r"^25\.0% of the run's samples \(10\) were lost")
         page = self.dir / "page.html"
@@ -171,7 +170,7 @@ class Header(Case):
         profile.samples({32: 10}, 4 * MS)
         profile.put(pf.TOTALS, 1, 10, 40 * MS, 0, 0, 80 * MS)
         profile.save(self.path)
-        self.assertEqual(re.findall(r"\S+ Hz", self.text()), ["250 Hz"])
+        self.assertEqual(re.findall(r"\S+ Hz", self.text("--verbose")), ["250 Hz"])
         event = self.report()["event"]
         self.assertEqual((event["frequency_hz"], event["achieved_hz"]), (1000, 250))
 

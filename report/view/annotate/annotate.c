@@ -1,8 +1,14 @@
 #include "view/annotate/annotate.h"
 
+#include "view/next_step.h"
 #include "view/summary.h"
+#include "view/text.h"
 
 #include <string.h>
+
+/* A blank line, the function, the titles and its total. */
+#define LISTING_HEAD_LINES 4
+#define LEAST_NAME_COLUMNS 16
 
 static void print_item(const struct hotline_sheet *sheet, const char *label, const char *text)
 {
@@ -13,8 +19,17 @@ static void print_heading(const struct hotline_sheet *sheet)
 {
     const struct hotline_call_function *function = sheet->listing->function;
     g_autofree char *module = g_path_get_basename(function->module->path);
-    g_autofree char *text = g_strdup_printf(
-        "%s  (%s%s)", function->name, function->is_inlined ? "where inlined in " : "", module);
+    g_autofree char *place =
+        g_strdup_printf("  (%s%s)", function->is_inlined ? "where inlined in " : "", module);
+    g_autofree char *name = hotline_text_printable(function->name);
+    const struct hotline_terminal *terminal = &sheet->terminal;
+    const size_t used = HOTLINE_ITEM_MARGIN + strlen(place);
+    const size_t room = terminal->width && !terminal->is_verbose
+                            ? MAX(terminal->width, used + LEAST_NAME_COLUMNS) - used
+                            : SIZE_MAX;
+    g_autofree char *fitted =
+        hotline_text_fit(name, room, HOTLINE_CUT_FUNCTION, terminal->ellipsis);
+    g_autofree char *text = g_strconcat(fitted, place, NULL);
     fputc('\n', sheet->terminal.stream);
     print_item(sheet, "Function", text);
 }
@@ -59,6 +74,10 @@ void hotline_annotate_print_listing(struct hotline_sheet *sheet,
     const bool wants_code =
         sheet->style->with_code || (no_source && sheet->style->falls_back_to_code);
     print_heading(sheet);
+    hotline_sheet_print_titles(sheet);
+    hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.heat = listing->heat,
+                                                              .text = "in all",
+                                                              .ink = HOTLINE_INK_BOLD});
     if (no_source)
         print_item(sheet, "", no_source);
     if (no_source && !wants_code && sheet->code)
@@ -70,14 +89,11 @@ void hotline_annotate_print_listing(struct hotline_sheet *sheet,
                        : "no instructions: generated code is not recorded");
     if (wants_code && sheet->code && sheet->code->isa == &hotline_isa_arm64)
         print_item(sheet, "", "arm64 code is not disassembled: instructions are shown as words");
-    hotline_sheet_print_titles(sheet);
-    hotline_sheet_print_row(sheet, (struct hotline_sheet_row){.heat = listing->heat,
-                                                              .text = "in all",
-                                                              .ink = HOTLINE_INK_BOLD});
     if (wants_code && sheet->code)
         hotline_sheet_print_code(sheet);
     else if (wants_code || !no_source)
         hotline_sheet_print_source(sheet);
+    sheet->lacked_code = sheet->code && !wants_code;
     hotline_sheet_close_branches(sheet);
     g_clear_pointer(&sheet->code, hotline_code_destroy);
 }
@@ -127,37 +143,37 @@ static void print_unplaced(struct hotline_sheet *sheet)
     g_free(all);
 }
 
-static void print_items(const struct hotline_sheet *sheet, const char *label,
-                        const GPtrArray *texts)
-{
-    for (guint i = 0; i < texts->len; i++)
-        print_item(sheet, label, texts->pdata[i]);
-}
-
 void hotline_annotate_print(const struct hotline_flat *flat, const struct hotline_calls *calls,
                             const GPtrArray *listings, size_t count,
-                            const struct hotline_annotate_style *style, FILE *stream)
+                            const struct hotline_annotate_style *style,
+                            const struct hotline_text_style *text_style, FILE *stream)
 {
-    struct hotline_sheet sheet = {calls, style, hotline_terminal_of(stream),
+    struct hotline_sheet sheet = {calls, style,
+                                  hotline_terminal_for_view(stream, text_style->is_verbose),
                                   .sources = hotline_sources_create(style->search)};
-    hotline_summary_print(flat, &sheet.terminal);
-    print_items(&sheet, "Note", flat->profile->notes);
-    for (size_t i = 0; i < count; i++)
+    g_autoptr(GArray) footer = hotline_summary_print_head(
+        flat, HOTLINE_MOST_HEAD_LINES - LISTING_HEAD_LINES, &sheet.terminal);
+    bool first_lacks_code = false;
+    for (size_t i = 0; i < count; i++) {
         hotline_annotate_print_listing(&sheet, listings->pdata[i]);
+        first_lacks_code |= !i && sheet.lacked_code;
+    }
     GPtrArray *const *patterns = flat->query->filter.patterns;
     if (!patterns[HOTLINE_FILTER_FUNCTION] && !patterns[HOTLINE_FILTER_FILE] &&
         !patterns[HOTLINE_FILTER_MODULE])
         print_unplaced(&sheet);
-    const GPtrArray *stale = hotline_sources_warnings(sheet.sources);
-    if (count < listings->len || flat->warnings->len || stale->len || flat->advice->len)
-        fputc('\n', stream);
-    g_autofree char *hidden = g_strdup_printf(
-        "%zu of %u functions; --top N or --function NAME shows others", count, listings->len);
     if (count < listings->len)
-        print_item(&sheet, "Shown", hidden);
-    print_items(&sheet, "Warning", flat->warnings);
-    print_items(&sheet, "Warning", stale);
-    print_items(&sheet, "Advice", flat->advice);
+        hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Shown",
+                            "%zu of %u functions; --top N or --function NAME shows others", count,
+                            listings->len);
+    hotline_footer_add(footer, "Warning", flat->warnings, flat->calls, &sheet.terminal);
+    hotline_footer_add(footer, "Warning", hotline_sources_warnings(sheet.sources), flat->calls,
+                       &sheet.terminal);
+    hotline_footer_add(footer, "Advice", flat->advice, flat->calls, &sheet.terminal);
+    const struct hotline_listing *first = listings->pdata[0];
+    hotline_print_ending(
+        footer, hotline_step_after_listing(flat, first->function, first_lacks_code, text_style),
+        &sheet.terminal);
     hotline_locator_fini(&sheet.locator);
     hotline_sources_destroy(sheet.sources);
 }

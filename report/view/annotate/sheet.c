@@ -30,7 +30,7 @@ static char *title_of(const struct hotline_sheet *sheet, size_t column)
         return g_strdup(event->has_running_stacks           ? "Self"
                         : hotline_event_is_wall_time(event) ? "Time"
                                                             : "Share");
-    g_autofree char *printable = hotline_text_printable(event->heading);
+    g_autofree char *printable = hotline_text_printable(hotline_event_words(event));
     return hotline_text_fit(printable, MOST_TITLE_WIDTH, HOTLINE_CUT_END, sheet->terminal.ellipsis);
 }
 

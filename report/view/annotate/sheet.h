@@ -31,6 +31,7 @@ struct hotline_sheet {
     /* What the branch records say. These two are NULL without the code. */
     GArray *statistics;
     GHashTable *line_statistics;
+    bool lacked_code; /* the last function has instructions, which were not shown */
 };
 
 /* Any part may be NULL. The texts need not be printable. */

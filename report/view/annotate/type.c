@@ -2,13 +2,16 @@
 
 #include "view/fields.h"
 #include "view/grid.h"
+#include "view/next_step.h"
 #include "view/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #define HOT_PERCENT 20
 #define WARM_PERCENT 5
+#define LEAST_NAME_COLUMNS 16
 #define BAR_WIDTH 10
 
 struct type_sheet {
@@ -101,9 +104,9 @@ static void add_names(struct type_sheet *sheet)
 static void add_shares(struct type_sheet *sheet, size_t event)
 {
     const struct hotline_type_layout *layout = sheet->layout;
-    hotline_grid_add_column(sheet->grid,
-                            (struct hotline_column){sheet->flat->events[event].event->heading,
-                                                    .numeric = true, .expendable = event ? 2 : 0});
+    hotline_grid_add_column(
+        sheet->grid, (struct hotline_column){hotline_event_words(sheet->flat->events[event].event),
+                                             .numeric = true, .expendable = event ? 2 : 0});
     for (guint i = 0; i < layout->parts->len; i++) {
         char text[HOTLINE_QUANTITY_TEXT_BYTES];
         const uint64_t value = part_at(layout, i)->tallies[event].value;
@@ -123,29 +126,40 @@ static void add_shares(struct type_sheet *sheet, size_t event)
     }
 }
 
+/* In one line, unless the terminal is narrow. */
 static void print_heading(const struct type_sheet *sheet)
 {
     const struct hotline_type_layout *layout = sheet->layout;
-    g_autofree char *module = g_path_get_basename(layout->module->path);
+    const struct hotline_terminal *terminal = &sheet->terminal;
     char share[HOTLINE_QUANTITY_TEXT_BYTES];
-    g_autofree char *text = g_strdup_printf(
-        "%s  (%s): %" PRIu64 " bytes, %" PRIu64 " of them unused, in %" PRIu64
-        " cache line%s if aligned to one; %s of %s",
-        layout->name, module, layout->size_bytes, layout->hole_bytes, line_count(layout),
-        line_count(layout) == 1 ? "" : "s",
+    g_autofree char *facts = g_strdup_printf(
+        " (%s): %" PRIu64 " bytes, %" PRIu64 " of them unused, in %" PRIu64
+        " cache line%s if aligned",
         hotline_percent_text(hotline_flat_percent(sheet->flat, 0, layout->tallies[0].value), share),
-        sheet->flat->events[0].event->heading);
-    fputc('\n', sheet->terminal.stream);
-    hotline_terminal_item(&sheet->terminal, HOTLINE_INK_BOLD, "Type", text);
-    fputc('\n', sheet->terminal.stream);
+        layout->size_bytes, layout->hole_bytes, line_count(layout),
+        line_count(layout) == 1 ? "" : "s");
+    const size_t used = HOTLINE_ITEM_MARGIN + strlen(facts);
+    const size_t room = terminal->width && !terminal->is_verbose
+                            ? MAX(terminal->width, used + LEAST_NAME_COLUMNS) - used
+                            : SIZE_MAX;
+    g_autofree char *name = hotline_text_printable(layout->name);
+    g_autofree char *fitted =
+        hotline_text_fit(name, room, HOTLINE_CUT_FUNCTION, terminal->ellipsis);
+    g_autofree char *text = g_strconcat(fitted, facts, NULL);
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Type", text);
+    if (terminal->is_verbose)
+        hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Module", layout->module->path);
+    fputc('\n', terminal->stream);
 }
 
 void hotline_type_print_text(const struct hotline_flat *flat,
-                             const struct hotline_type_layout *layout, FILE *stream)
+                             const struct hotline_type_layout *layout,
+                             const struct hotline_text_style *style, FILE *stream)
 {
-    struct type_sheet sheet = {flat, layout, hotline_terminal_of(stream), NULL};
+    struct type_sheet sheet = {flat, layout, hotline_terminal_for_view(stream, style->is_verbose),
+                               NULL};
     sheet.grid = hotline_grid_create(&sheet.terminal);
-    hotline_summary_print(flat, &sheet.terminal);
+    g_autoptr(GArray) footer = hotline_summary_print_head(flat, 1, &sheet.terminal);
     print_heading(&sheet);
     add_lines(&sheet);
     add_extents(&sheet, false);
@@ -156,17 +170,10 @@ void hotline_type_print_text(const struct hotline_flat *flat,
     if (layout->parts->len)
         hotline_grid_print(sheet.grid);
     hotline_grid_destroy(sheet.grid);
-    const struct {
-        const char *label;
-        const GPtrArray *texts;
-    } items[] = {
-        {"Also", layout->namesakes}, {"Warning", flat->warnings}, {"Advice", flat->advice}};
-    if (layout->namesakes->len || flat->warnings->len || flat->advice->len)
-        fputc('\n', stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(items); i++)
-        for (guint j = 0; j < items[i].texts->len; j++)
-            hotline_terminal_item(&sheet.terminal, HOTLINE_INK_BOLD, items[i].label,
-                                  items[i].texts->pdata[j]);
+    hotline_footer_add(footer, "Also", layout->namesakes, flat->calls, &sheet.terminal);
+    hotline_footer_add(footer, "Warning", flat->warnings, flat->calls, &sheet.terminal);
+    hotline_footer_add(footer, "Advice", flat->advice, flat->calls, &sheet.terminal);
+    hotline_print_ending(footer, hotline_step_after_type(flat, style), &sheet.terminal);
 }
 
 static json_t *tally_json(const struct hotline_flat *flat, size_t event, struct hotline_tally tally)

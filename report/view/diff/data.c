@@ -3,6 +3,7 @@
 
 #include "query/event_account.h"
 #include "view/fields.h"
+#include "view/summary.h"
 
 #include <math.h>
 
@@ -51,19 +52,21 @@ static json_t *exit_status_json(const struct hotline_diff_side *side)
     return json_integer(status);
 }
 
-static json_t *side_json(const struct hotline_diff_side *side)
+static json_t *side_json(const struct hotline_diff *diff, enum hotline_side which)
 {
+    const struct hotline_diff_side *side = &diff->sides[which];
+    g_autoptr(GArray) remarks = hotline_summary_remarks(diff->flats[which]);
     const struct hotline_profile_run *run = side->profile->runs->pdata[0];
     const struct hotline_profile_event *event = side->event;
     return json_pack(
-        "{so so so ss ss ss sf sf so sI so}", "path", hotline_json_text(run->path), "command",
+        "{so so so ss ss ss sf sf so sI so so}", "path", hotline_json_text(run->path), "command",
         hotline_json_text(run->command), "event", hotline_json_text(event->record.name), "unit",
         hotline_unit_name(event->record.unit), "method", hotline_event_method_name(event), "scope",
         hotline_scope_name(event->record.scope), "lost_percent", hotline_event_lost_percent(event),
         "unplaced_percent",
         hotline_percent(hotline_event_unplaced_value(event), event->total.value), "exit_status",
         exit_status_json(side), "run_count", (json_int_t)side->runs->len, "notes",
-        hotline_json_texts(side->profile->notes));
+        hotline_json_texts(side->profile->notes), "remarks", hotline_remarks_json(remarks));
 }
 
 static json_t *gate_json(const struct hotline_gate *gate)
@@ -84,11 +87,11 @@ void hotline_diff_print_json(const struct hotline_diff *diff, const struct hotli
     for (size_t i = 0; i < diff->shown_count; i++)
         json_array_append_new(rows, row_fields(diff->rows->pdata[i]));
     json_auto_t *all = json_pack(
-        "{so so ss sb si so so so sI so}", "before", side_json(&diff->sides[HOTLINE_BEFORE]),
-        "after", side_json(&diff->sides[HOTLINE_AFTER]), "by",
-        hotline_grouping_name(diff->request->query.grouping), "exact", diff->noise.is_exact,
-        "confidence_percent", HOTLINE_DIFF_CONFIDENCE_PERCENT, "total", numbers_of(&diff->total),
-        "gate", gate_json(gate), "warnings", hotline_json_texts(diff->warnings), "hidden_rows",
+        "{so so ss sb si so so so sI so}", "before", side_json(diff, HOTLINE_BEFORE), "after",
+        side_json(diff, HOTLINE_AFTER), "by", hotline_grouping_name(diff->request->query.grouping),
+        "exact", diff->noise.is_exact, "confidence_percent", HOTLINE_DIFF_CONFIDENCE_PERCENT,
+        "total", numbers_of(&diff->total), "gate", gate_json(gate), "warnings",
+        hotline_json_texts(diff->warnings), "hidden_rows",
         (json_int_t)(diff->rows->len - diff->shown_count), "rows", rows);
     json_dumpf(all, stream, HOTLINE_JSON_FLAGS);
     fputc('\n', stream);

@@ -2,13 +2,13 @@
 #define HOTLINE_VIEW_DIFF_PRINT_H
 
 #include "query/diff/gate.h"
-#include "view/source/search.h"
+#include "view/style.h"
 
 #include <stdio.h>
 
 /* `gate` may be NULL. */
 void hotline_diff_print_text(const struct hotline_diff *diff, const struct hotline_gate *gate,
-                             const struct hotline_source_search *search, FILE *stream);
+                             const struct hotline_text_style *style, FILE *stream);
 void hotline_diff_print_json(const struct hotline_diff *diff, const struct hotline_gate *gate,
                              FILE *stream);
 /* Only the rows. */

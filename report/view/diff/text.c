@@ -1,15 +1,18 @@
 #include "view/diff/print.h"
 
 #include "view/grid.h"
+#include "view/next_step.h"
 #include "view/source/source.h"
 #include "view/summary.h"
+#include "view/title.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CONFIDENCE \
     "at " G_STRINGIFY(HOTLINE_DIFF_CONFIDENCE_PERCENT) "% confidence for all rows together"
-#define MORE_RUNS "; to cover variation between runs too, compare two folders of several runs"
+#define MORE_RUNS "; to cover variation between runs, compare folders of several runs"
 
 enum expendable_diff_column {
     KEEP,
@@ -177,79 +180,150 @@ static void print_rows(const struct table *table)
     hotline_grid_destroy(grid);
 }
 
-G_GNUC_PRINTF(3, 4)
-static void print_item(const struct table *table, const char *label, const char *format, ...)
+static const char *const side_names[] = {"Before", "After"};
+
+static GArray *remarks_on_side(const struct hotline_diff *diff, enum hotline_side which)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    hotline_terminal_item(&table->terminal, HOTLINE_INK_BOLD, label, text);
+    const struct hotline_diff_side *side = &diff->sides[which];
+    GArray *remarks = hotline_summary_remarks(diff->flats[which]);
+    if (side->kernel_apart_value)
+        hotline_remarks_add(
+            remarks, HOTLINE_REMARK_CAVEAT, "Kernel",
+            "its time is shown as the row [kernel], since the other side has no place for it");
+    return remarks;
 }
 
-static void print_sides(const struct table *table)
+static void print_side(const struct table *table, enum hotline_side which, GArray *remarks)
 {
-    for (size_t side = 0; side < HOTLINE_SIDES; side++) {
-        const struct hotline_flat *flat = table->diff->flats[side];
-        hotline_terminal_put(&table->terminal, HOTLINE_INK_BOLD,
-                             side == HOTLINE_BEFORE ? "Before\n" : "After\n");
-        hotline_summary_print(flat, &table->terminal);
-        const struct hotline_diff_side *shown = &table->diff->sides[side];
-        if (shown->runs->len > 1)
-            print_item(table, "Runs", "%u, added up above; the table has their mean",
-                       shown->runs->len);
-        if (shown->kernel_apart_value)
-            print_item(table, "Kernel",
-                       "its time is shown as the row [kernel], since the other "
-                       "side has no place for it");
-        for (guint i = 0; i < flat->profile->notes->len; i++)
-            print_item(table, "Note", "%s", (const char *)flat->profile->notes->pdata[i]);
-        fputc('\n', table->terminal.stream);
-    }
+    const struct hotline_terminal *terminal = &table->terminal;
+    const struct hotline_diff_side *side = &table->diff->sides[which];
+    const guint runs = side->runs->len, files = side->profile->runs->len;
+    g_autofree char *subject = runs > 1    ? g_strdup_printf("%u runs together", runs)
+                               : files > 1 ? g_strdup_printf("%u files", files)
+                                           : g_strdup(hotline_diff_side_path(side));
+    g_autofree char *title = hotline_title_text(
+        table->diff->flats[which], subject,
+        terminal->width ? terminal->width - HOTLINE_ITEM_MARGIN : 0, terminal->ellipsis);
+    hotline_terminal_item(terminal, HOTLINE_INK_BOLD, side_names[which], title);
+    hotline_remarks_print_above(remarks, 0, terminal);
+    if (terminal->is_verbose)
+        fputc('\n', terminal->stream);
 }
 
-static const char *margin_meaning(const struct hotline_noise *noise)
-{
-    if (hotline_noise_covers_runs(noise))
-        return "sampling error and variation between runs, " CONFIDENCE;
-    return noise->is_exact ? "none, as every event was counted" MORE_RUNS
-                           : "sampling error, " CONFIDENCE MORE_RUNS;
-}
-
-static void print_result(const struct table *table)
+static void print_total(const struct table *table)
 {
     const struct hotline_diff *diff = table->diff;
     const struct hotline_diff_row *total = &diff->total;
     g_autofree char *before = before_text(table, total), *after = after_text(table, total);
     g_autofree char *change = change_text(table, total), *margin = margin_text(table, total);
     g_autofree char *relative = relative_text(table, total);
-    print_item(table, "Total", "%s to %s: %s%s%s (%s)", before, after, change, *margin ? " " : "",
-               margin, relative);
+    const bool has_means =
+        diff->sides[HOTLINE_BEFORE].runs->len > 1 || diff->sides[HOTLINE_AFTER].runs->len > 1;
+    g_autofree char *text =
+        g_strdup_printf("%s to %s%s: %s%s%s (%s)", before, after, has_means ? " per run" : "",
+                        change, *margin ? " " : "", margin, relative);
+    hotline_terminal_item(&table->terminal, HOTLINE_INK_BOLD, "Total", text);
+    fputc('\n', table->terminal.stream);
+}
+
+static void describe_result(const struct table *table, GArray *footer)
+{
+    const struct hotline_diff *diff = table->diff;
     if (diff->significant_count)
-        print_item(table, "Result", "significant change in %zu of %u rows", diff->significant_count,
-                   diff->rows->len);
+        hotline_remarks_add(footer, HOTLINE_REMARK_KEY, "Result",
+                            "significant change in %zu of %u rows", diff->significant_count,
+                            diff->rows->len);
     else
-        print_item(table, "Result", "no significant change in any row");
+        hotline_remarks_add(footer, HOTLINE_REMARK_KEY, "Result",
+                            "no significant change in any row");
     if (diff->shown_count < diff->rows->len)
-        print_item(table, "Shown", "%zu of %u rows; --top all shows the rest", diff->shown_count,
-                   diff->rows->len);
-    print_item(table, "Margin", "%s", margin_meaning(&diff->noise));
+        hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Shown",
+                            "%zu of %u rows; --top all shows the rest", diff->shown_count,
+                            diff->rows->len);
+    const bool covers_runs = hotline_noise_covers_runs(&diff->noise);
+    const bool is_verbose = table->terminal.is_verbose;
+    if (covers_runs && is_verbose)
+        hotline_remarks_add(footer, HOTLINE_REMARK_DETAIL, "Margin", "%s",
+                            "sampling error and variation between runs, " CONFIDENCE);
+    else if (!covers_runs)
+        hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Margin", "%s" MORE_RUNS,
+                            diff->noise.is_exact ? "none, as all was counted"
+                            : is_verbose         ? "sampling error, " CONFIDENCE
+                                                 : "sampling error only");
+}
+
+static bool is_warned_of(const struct hotline_diff *diff, const char *text)
+{
+    for (guint i = 0; i < diff->warnings->len; i++)
+        if (g_str_has_suffix(diff->warnings->pdata[i], text))
+            return true;
+    return false;
+}
+
+/* What holds for both sides is said once. */
+static void describe_sides(const struct hotline_diff *diff, GArray *const remarks[HOTLINE_SIDES],
+                           GArray *footer)
+{
+    GArray *below[HOTLINE_SIDES];
+    for (size_t side = 0; side < HOTLINE_SIDES; side++)
+        hotline_remarks_move_below(remarks[side], below[side] = hotline_remarks_create());
+    for (size_t side = 0; side < HOTLINE_SIDES; side++)
+        for (guint i = 0; i < below[side]->len; i++) {
+            const struct hotline_remark *remark = hotline_remark_at(below[side], i);
+            const bool is_shared = hotline_remarks_have(below[!side], remark->text);
+            if (!is_warned_of(diff, remark->text) && !(is_shared && side))
+                hotline_remarks_add(footer, remark->kind, remark->label, "%s%s",
+                                    is_shared                ? ""
+                                    : side == HOTLINE_BEFORE ? "before: "
+                                                             : "after: ",
+                                    remark->text);
+        }
+    for (size_t side = 0; side < HOTLINE_SIDES; side++)
+        g_array_unref(below[side]);
+}
+
+static void describe_warnings(const struct table *table, GArray *footer)
+{
+    const struct hotline_diff *diff = table->diff;
+    const GPtrArray *lists[] = {diff->warnings, hotline_sources_warnings(table->sources)};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++) {
+            const char *text = lists[list]->pdata[i];
+            bool matters = table->terminal.is_verbose, is_minor = false;
+            for (size_t side = 0; side < HOTLINE_SIDES; side++) {
+                const struct hotline_flat *flat = diff->flats[side];
+                if (hotline_calls_comment_is_minor(flat->calls, text))
+                    is_minor = true;
+                else
+                    matters |=
+                        g_ptr_array_find_with_equal_func(flat->warnings, text, g_str_equal, NULL);
+            }
+            if (matters || !is_minor)
+                hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Warning", "%s", text);
+        }
 }
 
 void hotline_diff_print_text(const struct hotline_diff *diff, const struct hotline_gate *gate,
-                             const struct hotline_source_search *search, FILE *stream)
+                             const struct hotline_text_style *style, FILE *stream)
 {
-    const struct table table = {diff, hotline_terminal_of(stream), hotline_sources_create(search)};
-    print_sides(&table);
+    const struct table table = {diff, hotline_terminal_for_view(stream, style->is_verbose),
+                                hotline_sources_create(style->search)};
+    GArray *remarks[HOTLINE_SIDES];
+    for (enum hotline_side side = 0; side < HOTLINE_SIDES; side++)
+        print_side(&table, side, remarks[side] = remarks_on_side(diff, side));
+    print_total(&table);
     print_rows(&table);
-    fputc('\n', stream);
-    print_result(&table);
-    const GPtrArray *lists[] = {diff->warnings, hotline_sources_warnings(table.sources)};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++)
-            hotline_terminal_item(&table.terminal, HOTLINE_INK_WARM, "Warning",
-                                  lists[list]->pdata[i]);
-    if (gate && gate->result == HOTLINE_GATE_PASS)
-        print_item(&table, "Passed", "%s", gate->reason);
+    g_autoptr(GArray) footer = hotline_remarks_create();
+    describe_result(&table, footer);
+    describe_sides(diff, remarks, footer);
+    describe_warnings(&table, footer);
+    const bool has_passed = gate && gate->result == HOTLINE_GATE_PASS;
+    if (has_passed)
+        hotline_remarks_add(footer, HOTLINE_REMARK_KEY, "Passed", "%s", gate->reason);
+    hotline_print_ending(
+        footer, has_passed ? (struct hotline_next_step){0} : hotline_step_after_diff(diff, style),
+        &table.terminal);
+    for (size_t side = 0; side < HOTLINE_SIDES; side++)
+        g_array_unref(remarks[side]);
     hotline_sources_destroy(table.sources);
 }

@@ -4,6 +4,7 @@
 #include "view/balance_text.h"
 #include "view/event_text.h"
 #include "view/fields.h"
+#include "view/summary.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -346,6 +347,8 @@ static json_t *head_json(const struct hotline_flat *flat)
     json_object_set_new(head, "own_code", json_boolean(flat->query->own_code));
     set_text(head, "data_event", flat->data_event ? flat->data_event->event->label : NULL);
     set_text(head, "filter", filter);
+    g_autoptr(GArray) remarks = hotline_summary_remarks(flat);
+    json_object_set_new(head, "remarks", hotline_remarks_json(remarks));
     json_object_set_new(head, "notes", hotline_json_texts(flat->profile->notes));
     json_object_set_new(head, "warnings", hotline_json_texts(flat->warnings));
     json_object_set_new(head, "advice", hotline_json_texts(flat->advice));

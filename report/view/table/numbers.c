@@ -33,9 +33,11 @@ static void add_values(struct page *page, size_t column, bool inclusive, enum ex
     const struct hotline_profile_event *event = page->flat->events[column].event;
     char text[HOTLINE_QUANTITY_TEXT_BYTES];
     /* The grid breaks a title before its last word. */
-    g_autofree char *title = g_strconcat(event->heading, inclusive ? " Inclusive" : " Self", NULL);
-    add_numeric_column(page, page->flat->events[column].has_inclusive ? title : event->heading,
-                       expendable);
+    g_autofree char *title =
+        g_strconcat(hotline_event_words(event), inclusive ? " Inclusive" : " Self", NULL);
+    add_numeric_column(
+        page, page->flat->events[column].has_inclusive ? title : hotline_event_words(event),
+        expendable);
     for (size_t i = 0; i < page->flat->shown_count; i++)
         hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN,
                               value_text(page->flat, column, row_at(page, i), inclusive, text));

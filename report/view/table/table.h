@@ -4,13 +4,14 @@
 
 #include "query/flat.h"
 #include "view/source/source.h"
+#include "view/style.h"
 #include "view/terminal.h"
 
 #include <stdio.h>
 
 /* Includes the notes, warnings and advice. */
 void hotline_flat_print_text(const struct hotline_flat *flat,
-                             const struct hotline_source_search *search, FILE *stream);
+                             const struct hotline_text_style *style, FILE *stream);
 void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream);
 
 /* Only the titles and the rows, of which there must be some. */

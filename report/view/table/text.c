@@ -1,6 +1,6 @@
 #include "view/table/table.h"
 
-#include "explain/explain.h"
+#include "view/next_step.h"
 #include "view/summary.h"
 #include "view/table/page.h"
 
@@ -245,11 +245,11 @@ static void add_data(struct page *page)
 
 static void add_data_details(struct page *page)
 {
-    hotline_grid_add_column(page->grid, (struct hotline_column){"Kind", .expendable = DROP_SOURCE});
+    hotline_grid_add_column(page->grid, (struct hotline_column){"Kind", .expendable = DROP_MODULE});
     for (size_t i = 0; i < page->flat->shown_count; i++)
         hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
                               hotline_data_kind_name(row_at(page, i)->key.datum->kind));
-    add_numeric_column(page, "Bytes", DROP_SOURCE);
+    add_numeric_column(page, "Bytes", DROP_MODULE);
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         char text[HOTLINE_QUANTITY_TEXT_BYTES];
         const uint64_t size_bytes = row_at(page, i)->key.datum->size_bytes;
@@ -354,18 +354,23 @@ static void add_names(struct page *page)
         add_source_text(page);
 }
 
+static void fill_grid(struct page *page)
+{
+    page->grid = hotline_grid_create(&page->terminal);
+    hotline_page_add_numbers(page);
+    add_names(page);
+}
+
 void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sources *sources,
                              const struct hotline_terminal *terminal)
 {
     struct page page = {.flat = flat, .terminal = *terminal, .sources = sources};
-    page.grid = hotline_grid_create(&page.terminal);
-    hotline_page_add_numbers(&page);
-    add_names(&page);
+    fill_grid(&page);
     hotline_grid_print(page.grid);
     hotline_grid_destroy(page.grid);
 }
 
-static void print_hidden_branches(const struct page *page, size_t hidden)
+static void describe_hidden_branches(const struct page *page, size_t hidden, GArray *footer)
 {
     const struct hotline_query *query = page->flat->query;
     char count[HOTLINE_QUANTITY_TEXT_BYTES];
@@ -374,71 +379,52 @@ static void print_hidden_branches(const struct page *page, size_t hidden)
                         query->most_rows == SIZE_MAX && query->most_depth == SIZE_MAX
                             ? "--min-percent 0 shows every row"
                             : "--top, --depth and --min-percent set the limits");
-    hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);
+    hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Hidden", "%s", text);
 }
 
-static void print_hidden(const struct page *page)
+static void describe_hidden(const struct page *page, GArray *footer)
 {
     const struct hotline_flat *flat = page->flat;
     const size_t shown = flat->shown_count, hidden = flat->hidden_count;
     if (!hidden)
         return;
     if (is_tree(page)) {
-        print_hidden_branches(page, hidden);
+        describe_hidden_branches(page, hidden, footer);
         return;
     }
     const uint64_t value =
         flat->events[0].matched.value - (shown ? row_at(page, shown - 1)->running_value : 0);
     char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autofree char *text = g_strdup_printf(
-        "%s row%s with %s of %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
+        "%s row%s with %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
         hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
-        flat->events[0].event->heading, flat->events[0].has_inclusive ? " (self)" : "",
+        flat->events[0].has_inclusive ? " (self)" : "",
         shown >= flat->query->most_rows ? "--top all shows every row"
                                         : "--min-percent leaves them out");
-    hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Hidden", text);
-}
-
-static void print_items(const struct page *page, enum hotline_ink ink, const char *label,
-                        const GPtrArray *texts)
-{
-    for (guint i = 0; i < texts->len; i++)
-        hotline_terminal_item(&page->terminal, ink, label, texts->pdata[i]);
-}
-
-static void print_next_step(const struct page *page)
-{
-    const GPtrArray *runs = page->flat->profile->runs;
-    const char *path = ((const struct hotline_profile_run *)runs->pdata[0])->path;
-    const bool names_file = runs->len == 1 && strcmp(path, HOTLINE_DEFAULT_PROFILE) != 0;
-    g_autofree char *text = g_strdup_printf("'hotline explain%s%s' says what to change",
-                                            names_file ? " " : "", names_file ? path : "");
-    hotline_terminal_item(&page->terminal, HOTLINE_INK_BOLD, "Next", text);
+    hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Hidden", "%s", text);
 }
 
 void hotline_flat_print_text(const struct hotline_flat *flat,
-                             const struct hotline_source_search *search, FILE *stream)
+                             const struct hotline_text_style *style, FILE *stream)
 {
-    struct page page = {flat, hotline_terminal_of(stream), NULL, hotline_sources_create(search)};
-    page.grid = hotline_grid_create(&page.terminal);
-    hotline_summary_print(flat, &page.terminal);
-    print_items(&page, HOTLINE_INK_BOLD, "Note", flat->profile->notes);
+    struct page page = {flat, hotline_terminal_for_view(stream, style->is_verbose), NULL,
+                        hotline_sources_create(style->search)};
+    size_t lines = HOTLINE_MOST_HEAD_LINES;
     if (flat->shown_count) {
-        hotline_page_add_numbers(&page);
-        add_names(&page);
+        fill_grid(&page);
+        lines -= 1 + hotline_grid_title_lines(page.grid);
+    }
+    g_autoptr(GArray) footer = hotline_summary_print_head(flat, lines, &page.terminal);
+    if (flat->shown_count) {
         fputc('\n', stream);
         hotline_grid_print(page.grid);
     }
-    const GPtrArray *stale = hotline_sources_warnings(page.sources);
-    const bool can_explain = flat->shown_count && hotline_explain_cost(flat->profile);
-    if (flat->hidden_count || flat->warnings->len || stale->len || flat->advice->len || can_explain)
-        fputc('\n', stream);
-    print_hidden(&page);
-    print_items(&page, HOTLINE_INK_WARM, "Warning", flat->warnings);
-    print_items(&page, HOTLINE_INK_WARM, "Warning", stale);
-    print_items(&page, HOTLINE_INK_BOLD, "Advice", flat->advice);
-    if (can_explain)
-        print_next_step(&page);
+    describe_hidden(&page, footer);
+    hotline_footer_add(footer, "Warning", flat->warnings, flat->calls, &page.terminal);
+    hotline_footer_add(footer, "Warning", hotline_sources_warnings(page.sources), flat->calls,
+                       &page.terminal);
+    hotline_footer_add(footer, "Advice", flat->advice, flat->calls, &page.terminal);
+    hotline_print_ending(footer, hotline_step_after_table(flat, style), &page.terminal);
     hotline_grid_destroy(page.grid);
     hotline_sources_destroy(page.sources);
 }

@@ -19,6 +19,7 @@ static const struct hotline_option options[] = {
     {.rows = hotline_filter_options},
     {.rows = hotline_state_options},
     {.text = "Other options:"},
+    {.rows = hotline_remark_options},
     {.rows = hotline_time_options},
     {.rows = hotline_idle_options},
     {.rows = hotline_skid_options},

@@ -1,13 +1,10 @@
 #include "cmdline/syntax/shared.h"
 
 static const struct hotline_option options[] = {
-    {.rows = hotline_json_format_options},
-    {.rows = hotline_time_options},
-    {.rows = hotline_source_options},
-    {.rows = hotline_sysroot_options},
-    {.rows = hotline_input_options},
-    {.rows = hotline_pager_options},
-    {0},
+    {.rows = hotline_json_format_options}, {.rows = hotline_remark_options},
+    {.rows = hotline_time_options},        {.rows = hotline_source_options},
+    {.rows = hotline_sysroot_options},     {.rows = hotline_input_options},
+    {.rows = hotline_pager_options},       {0},
 };
 
 const struct hotline_syntax hotline_explain_syntax = {

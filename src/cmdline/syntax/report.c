@@ -57,6 +57,7 @@ static const struct hotline_option options[] = {
      .text = "A variable, a mapped file, or a kind of memory such as heap, stack or global."},
 
     {.text = "Other options:"},
+    {.rows = hotline_remark_options},
     {.rows = hotline_time_options},
     {.rows = hotline_idle_options},
     {.rows = hotline_skid_options},

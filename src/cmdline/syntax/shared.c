@@ -92,6 +92,13 @@ const struct hotline_option hotline_sysroot_options[] = {
     {0},
 };
 
+const struct hotline_option hotline_remark_options[] = {
+    {HOTLINE_OPTION_VERBOSE, 'v', "verbose",
+     .text = "Say all that is known about the recording, and cut no line that goes to a file or a "
+             "pipe."},
+    {0},
+};
+
 const struct hotline_option hotline_input_options[] = {
     {HOTLINE_OPTION_INPUT, 'i', "input", "FILE", HOTLINE_TAKES_FILE,
      .text = "Another way to name a profile. - is standard input."},
@@ -135,7 +142,7 @@ const struct hotline_syntax hotline_overview = {
          "does --no-pager before or after the command's name."},
         {"NO_COLOR", "Turns colour off, unless it is empty."},
         {"COLUMNS", "The width to fit when the output is not a terminal. Without it, such output "
-                    "is never cut."}),
+                    "gets 100 columns, and with --verbose it is never cut."}),
     .examples = "hotline record -- ./app input.txt\n"
                 "hotline report --by line",
 };
