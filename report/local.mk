@@ -190,7 +190,11 @@ hotline_report_SOURCES = \
 	report/cli/paths.c report/cli/paths.h \
 	report/cli/work_progress.c report/cli/work_progress.h \
 	report/cli/report.c \
-	report/cli/symbolize.c
+	report/cli/symbolize.c \
+	report/cli/top.c \
+	report/live/held_output.c report/live/held_output.h \
+	report/live/recorder.c report/live/recorder.h \
+	report/live/window.c report/live/window.h
 hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
 hotline_report_LDADD = libbrowser.la liboptimize.la libcmdline.la libexport.la libreport.la libcommon.la
 

@@ -27,7 +27,8 @@ COMMAND_TABLES = \
 	src/cmdline/syntax/record.c \
 	src/cmdline/syntax/report.c \
 	src/cmdline/syntax/stat.c \
-	src/cmdline/syntax/symbolize.c
+	src/cmdline/syntax/symbolize.c \
+	src/cmdline/syntax/top.c
 
 noinst_LTLIBRARIES += libcmdline.la
 libcmdline_la_SOURCES = \
@@ -71,6 +72,7 @@ libcommon_la_SOURCES = \
 	src/elf/segments.c src/elf/segments.h \
 	src/format/account.c src/format/account.h \
 	src/format/layout.c src/format/layout.h \
+	src/format/live.c src/format/live.h \
 	src/format/pattern.h \
 	src/format/reader.c src/format/reader.h \
 	src/format/version1.c src/format/version1.h \

@@ -127,6 +127,7 @@ SYSTEM_TESTS = \
 	tests/system/test_symbol_agreement.py \
 	tests/system/test_symbol_sources.py \
 	tests/system/test_symbolize.py \
+	tests/system/test_top.py \
 	tests/system/test_typed_values.py
 EXTRA_DIST += \
 	$(SYSTEM_TESTS) \

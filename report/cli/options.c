@@ -154,10 +154,10 @@ static int run(const struct hotline_arguments *arguments)
 {
     static int (*const mains[])(struct hotline_options *) = {
         HOTLINE_OFFLINE_COMMANDS(HOTLINE_COMMAND_MAIN)};
-    /* diff expands each side by itself, and symbolize's operand is no profile. */
+    /* diff expands each side by itself, and the operands of the others are no profiles. */
     const struct hotline_syntax *syntax = arguments->command->syntax;
-    const bool adds_profiles =
-        syntax != &hotline_diff_syntax && syntax != &hotline_symbolize_syntax;
+    const bool adds_profiles = syntax != &hotline_diff_syntax &&
+                               syntax != &hotline_symbolize_syntax && syntax != &hotline_top_syntax;
     g_autoptr(GPtrArray) own_patterns = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) events = g_string_new("");
     struct hotline_options options = {arguments, g_ptr_array_new(), events,

@@ -30,6 +30,7 @@ struct merger {
     GHashTable *gaps; /* from each input's new ID to a sentence, or NULL if it is whole */
     struct hotline_end_record end;
     bool has_event;
+    const char *const *names; /* NULL, or those of the file being read and the later ones */
     /* From the IDs in the file being read to the new ones. */
     GHashTable *module_ids;
     GHashTable *frame_ids;
@@ -223,6 +224,8 @@ static bool take_record(void *context, const struct hotline_record *original)
     struct hotline_record record = *original;
     move_ids(merger, &record);
     merger->has_event |= record.type == HOTLINE_RECORD_EVENT;
+    if (record.type == HOTLINE_RECORD_INPUT && merger->names)
+        record.input.path = *merger->names;
     if (record.type == HOTLINE_RECORD_INPUT)
         account_for(merger, &record.input);
     if (record.type == HOTLINE_RECORD_SAMPLES || record.type == HOTLINE_RECORD_SHARING)
@@ -252,6 +255,8 @@ static bool add_file(struct merger *merger, struct hotline_inputs *inputs, const
                                 path);
         merger->first_ids[kind] = merger->next_ids[kind];
     }
+    if (merger->names)
+        merger->names++;
     return true;
 }
 
@@ -291,6 +296,13 @@ static bool add_files(struct merger *merger, struct hotline_inputs *inputs,
 size_t hotline_merge(const char *const *paths, size_t path_count, struct hotline_writer *writer,
                      GPtrArray *warnings, struct hotline_error *error)
 {
+    return hotline_merge_as(paths, NULL, path_count, writer, warnings, error);
+}
+
+size_t hotline_merge_as(const char *const *paths, const char *const *names, size_t path_count,
+                        struct hotline_writer *writer, GPtrArray *warnings,
+                        struct hotline_error *error)
+{
     g_autoptr(GHashTable) modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) gaps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -298,6 +310,7 @@ size_t hotline_merge(const char *const *paths, size_t path_count, struct hotline
     g_autoptr(GHashTable) frame_ids = g_hash_table_new(NULL, NULL);
     struct merger merger = {.writer = writer,
                             .error = error,
+                            .names = names,
                             .first_ids[ID_INPUT] = 1,
                             .next_ids[ID_INPUT] = 1,
                             .modules = modules,

@@ -11,4 +11,9 @@
 size_t hotline_merge(const char *const *paths, size_t path_count, struct hotline_writer *writer,
                      GPtrArray *warnings, struct hotline_error *error);
 
+/* The same for files whose paths would mean nothing later: each is known by its name instead. */
+size_t hotline_merge_as(const char *const *paths, const char *const *names, size_t path_count,
+                        struct hotline_writer *writer, GPtrArray *warnings,
+                        struct hotline_error *error);
+
 #endif

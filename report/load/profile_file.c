@@ -79,7 +79,7 @@ static int store_stream(int fd, const struct file_start *start, const char *path
     return -1;
 }
 
-static char *locate_converter(void)
+char *hotline_measuring_tool_path(void)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = self ? g_path_get_dirname(self) : NULL;
@@ -89,7 +89,7 @@ static char *locate_converter(void)
 /* `streams` become its standard ones. */
 static bool run_converter(const int streams[3], const char *path, struct hotline_error *error)
 {
-    g_autofree char *converter = locate_converter(), *sysroot = hotline_sysroot_find("/");
+    g_autofree char *converter = hotline_measuring_tool_path(), *sysroot = hotline_sysroot_find("/");
     const char *const words[] = {converter, HOTLINE_PERF_CONVERTER_MARK, path, sysroot, NULL};
     g_autoptr(GError) failure = NULL;
     GPid pid;

@@ -16,4 +16,7 @@ GMappedFile *hotline_profile_file_map(const char *path, struct hotline_error *er
 /* Whether a path is a regular file that perf wrote. */
 bool hotline_is_perf_data(const char *path);
 
+/* That of hotline-measure, for the caller to free. */
+char *hotline_measuring_tool_path(void);
+
 #endif

@@ -9,4 +9,7 @@
 
 HOTLINE_MEASURING_COMMANDS(HOTLINE_DECLARE_MAIN)
 
+/* Makes a later `record` send its profile over this socket, as format/live.h describes. */
+void hotline_record_set_viewer(int socket_fd);
+
 #endif

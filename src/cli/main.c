@@ -21,12 +21,13 @@ int main(int argc, char **argv)
         argc--;
         argv++;
     }
+    static const struct hotline_command measuring[] = {HOTLINE_MEASURING_COMMANDS(WITHOUT_SYNTAX)};
     int status;
     const struct hotline_command *command = hotline_command_choose(commands, argc, argv, &status);
     if (!command)
         return status;
     char tool[PATH_MAX];
-    if (command->kind == HOTLINE_COMMAND_OFFLINE)
+    if ((size_t)(command - commands) >= sizeof measuring / sizeof *measuring)
         hotline_locate_report_tool(tool);
     else
         hotline_locate_measuring_tool(tool);

@@ -3,9 +3,11 @@
 #include "cli/commands.h"
 #include "cli/perf_converter.h"
 #include "cli/self_test/planted.h"
+#include "format/live.h"
 #include "record/valgrind/launcher.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -39,5 +41,11 @@ int main(int argc, char **argv)
     if (argc > 2 && strcmp(argv[1], HOTLINE_PLANTED_MARK) == 0)
         return hotline_planted_main(argv[2], argv[3]);
     occupy_standard_descriptors();
+    if (argc > 3 && strcmp(argv[1], HOTLINE_LIVE_MARK) == 0) {
+        const int socket_fd = (int)strtol(argv[2], NULL, 10);
+        fcntl(socket_fd, F_SETFD, FD_CLOEXEC);
+        hotline_record_set_viewer(socket_fd);
+        return hotline_command_run(commands, argc - 2, argv + 2, run);
+    }
     return hotline_command_run(commands, argc, argv, run);
 }

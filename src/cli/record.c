@@ -21,6 +21,13 @@ struct record_options {
     struct hotline_summary_style style;
 };
 
+static int viewer_fd;
+
+void hotline_record_set_viewer(int socket_fd)
+{
+    viewer_fd = socket_fd;
+}
+
 /* As perf takes it: dwarf, or dwarf,SIZE. Leaves `size` as it is if none is given. */
 static bool read_call_graph(const struct hotline_arguments *arguments, const char *text,
                             struct hotline_argument *size, struct hotline_error *error)
@@ -94,6 +101,7 @@ static bool take_arguments(const struct hotline_arguments *arguments,
     recording->series.rotation.interval_ns = of[HOTLINE_OPTION_ROTATE_TIME].number;
     recording->series.rotation.size_bytes = of[HOTLINE_OPTION_ROTATE_SIZE].number;
     recording->series.rotation.kept_files = of[HOTLINE_OPTION_KEEP].number;
+    recording->series.viewer_fd = viewer_fd;
     plan->is_continuous = hotline_series_rotates(&recording->series);
     plan->frequency_hz = of[HOTLINE_OPTION_FREQUENCY].number;
     plan->period = of[HOTLINE_OPTION_PERIOD].number;

@@ -26,6 +26,7 @@ enum hotline_command_kind {
     X(export, OFFLINE, "write a profile in another tool's format")                      \
     X(html, OFFLINE, "write one page with a flame graph, a timeline and source")        \
     X(annotate, OFFLINE, "show hot source lines and instructions in place")             \
+    X(top, RUNS_PROGRAM, "watch a running program live")                                \
     X(diff, OFFLINE, "show what changed between two profiles")                          \
     X(merge, OFFLINE, "write several profiles, such as MPI ranks', as one")             \
     X(optimize, OFFLINE, "build, train and rebuild a program to make it faster")        \

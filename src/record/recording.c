@@ -162,7 +162,7 @@ static bool run_phase(struct hotline_recording *recording, uint64_t length_ns, b
         recording->source->deadline_ns = rotation_ns ? HOTLINE_MIN(rotation_ns, end_ns) : end_ns;
         show_progress(recording);
         *has_ended = !keep_running(recording);
-        if (*has_ended || hotline_now_ns() >= end_ns)
+        if (*has_ended || hotline_now_ns() >= end_ns || recording->series.has_lost_viewer)
             return true;
     } while (collect(recording, error));
     return false;

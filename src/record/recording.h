@@ -23,7 +23,7 @@ struct hotline_recording {
     bool keep_binaries;
     uint64_t delay_ns;
     uint64_t duration_ns;              /* 0 for no limit */
-    struct hotline_file_series series; /* only its rotation */
+    struct hotline_file_series series; /* only its rotation and viewer */
     /* Unless NULL, called many times a second, and for the last time when the phase is OVER. */
     void (*show_progress)(const struct hotline_recording *recording);
 

@@ -14,9 +14,13 @@ struct hotline_rotation_limits {
     uint64_t kept_files;
 };
 
-/* Zero it, and set the rotation. */
+/* Zero it, and set the rotation and the viewer. */
 struct hotline_file_series {
     struct hotline_rotation_limits rotation;
+    int viewer_fd;     /* unless 0, the files have no names and go there: see format/live.h */
+    int unnamed_fd;    /* the latest of those, or 0 */
+    uint64_t began_ns; /* when that file did */
+    bool has_lost_viewer;
     struct hotline_naming naming;
     char path[PATH_MAX]; /* of the latest file */
     uint64_t file_count;
@@ -48,7 +52,7 @@ bool hotline_series_is_due(const struct hotline_file_series *series,
 bool hotline_series_rotate(struct hotline_file_series *series, struct hotline_draft *draft,
                            uint64_t now_ns, struct hotline_error *error);
 
-/* Once the draft's file is complete: removes those that are too many. */
+/* Once the draft's file is complete: sends it to the viewer, or removes those that are too many. */
 void hotline_series_retire(struct hotline_file_series *series);
 
 #endif
