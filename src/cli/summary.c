@@ -151,7 +151,7 @@ static const char *next_command(const struct hotline_recording *recording,
 
 static const char *why_renamed(const struct hotline_recording *recording)
 {
-    return recording->profile.output.is_contested ? " (another recording was using the name)" : "";
+    return recording->profile.output.is_contested ? "another recording was using that name; " : "";
 }
 
 static void print_several_files(const struct hotline_recording *recording, const char *command)
@@ -166,9 +166,9 @@ static void print_several_files(const struct hotline_recording *recording, const
         snprintf(earlier + strlen(earlier), sizeof earlier - strlen(earlier), " (%" PRIu64 " kept)",
                  kept);
     if (all)
-        hotline_say("%swrote %s%s%s; next: %s %s",
-                    series->naming.rank ? "that was rank 0, which " : "", series->path,
-                    why_renamed(recording), earlier, command, all);
+        hotline_say("%s%swrote %s%s; next: %s %s", why_renamed(recording),
+                    series->naming.rank ? "that was rank 0, which " : "", series->path, earlier,
+                    command, all);
     free(all);
 }
 
@@ -179,7 +179,7 @@ static void print_next_step(const struct hotline_recording *recording, const cha
     const bool is_default = strcmp(path, HOTLINE_DEFAULT_PROFILE) == 0;
     char *operands = hotline_quote_words(words + (path[0] != '-'));
     if (operands)
-        hotline_say("wrote %s%s%s%s; next: %s%s%s", path, why_renamed(recording),
+        hotline_say("%swrote %s%s%s; next: %s%s%s", why_renamed(recording), path,
                     *old ? " and kept the previous one as " : "", old, command,
                     is_default ? "" : " ", is_default ? "" : operands);
     free(operands);

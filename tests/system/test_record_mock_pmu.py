@@ -148,7 +148,8 @@ class Cache(Case):
             (families.UNKNOWN_AMD, "cannot open LLC-load-misses"),
         ):
             with self.subTest(cause):
-                result = self.record("true", flags=["--cache", "-v"], stdout="", **self.mocked(family))
+                flags = ["--cache", "-v"]
+                result = self.record("true", flags=flags, stdout="", **self.mocked(family))
                 self.assertIn(cause, result.stderr)
                 self.assertIn(self.report(self.profile)["event"]["method"], ("probe", "simulated"))
 
