@@ -123,7 +123,7 @@ class Exploring(Case):
     def test_findings(self):
         chase = pf.pattern(pf.DEPENDENT, 15, 16)
         terminal = self.browse(cache_profile(("walk", 300, chase)))
-        terminal.wait_for(selected("walk"), "pointer-chase at .* in walk")
+        terminal.wait_for(selected("walk"), "time.lost: 300", "pointer-chase at .* in walk")
         terminal.keys("x").wait_for("> findings", "30% of the CPU time", "Advice")
 
     def test_a_long_table_is_searched_and_narrowed(self):

@@ -153,7 +153,8 @@ bool hotline_listing_view_build(struct hotline_view *view, struct hotline_store 
         print_listing(view, store, lines,
                       view->kind == HOTLINE_VIEW_CODE ? hotline_site_outermost(site) : site);
     else if (!print_bare_source(view, store, lines->profile))
-        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "no samples fell in the code of %s",
+        return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
+                            "there is no source or code to show for %s",
                             view->subject.function ?: "that function");
     view->has_cursor = true;
     return true;

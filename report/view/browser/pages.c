@@ -98,16 +98,21 @@ int hotline_pages_find_finding(struct hotline_store *store, const struct hotline
     return in_function;
 }
 
-void hotline_pages_print_finding(const struct hotline_store *store, size_t index, bool is_brief,
+void hotline_pages_print_finding(const struct hotline_store *store, size_t index,
+                                 enum hotline_finding_length length,
                                  const struct hotline_terminal *terminal)
 {
     static const struct {
         const char *field, *label;
-        bool is_detail;
-    } parts[] = {{"stake", "At stake", false},    {"source", "Source", true},
-                 {"within", "Within", true},      {"inside", "Inside", true},
-                 {"data", "Data", false},         {"allocation", "Made in", false},
-                 {"evidence", "Evidence", false}, {"advice", "Advice", false}};
+        enum hotline_finding_length least_length;
+    } parts[] = {{"stake", "At stake", HOTLINE_FINDING_SHORTEST},
+                 {"source", "Source", HOTLINE_FINDING_WHOLE},
+                 {"within", "Within", HOTLINE_FINDING_WHOLE},
+                 {"inside", "Inside", HOTLINE_FINDING_WHOLE},
+                 {"data", "Data", HOTLINE_FINDING_BESIDE_SOURCE},
+                 {"allocation", "Made in", HOTLINE_FINDING_BESIDE_SOURCE},
+                 {"evidence", "Evidence", HOTLINE_FINDING_BESIDE_SOURCE},
+                 {"advice", "Advice", HOTLINE_FINDING_SHORTEST}};
     const json_t *finding = json_array_get(json_object_get(store->findings, "findings"), index);
     g_autofree char *title = g_strdup_printf("%zu. %s at %s", index + 1,
                                              json_string_value(json_object_get(finding, "kind")),
@@ -116,7 +121,7 @@ void hotline_pages_print_finding(const struct hotline_store *store, size_t index
     fprintf(terminal->stream, "%s\n", inked);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         const char *text = json_string_value(json_object_get(finding, parts[i].field));
-        if (text && !(is_brief && parts[i].is_detail))
+        if (text && length >= parts[i].least_length)
             hotline_terminal_item(terminal, HOTLINE_INK_BOLD, parts[i].label, text);
     }
 }
@@ -132,7 +137,7 @@ static size_t print_findings(struct hotline_view *view, const struct hotline_sto
         hotline_terminal_item(terminal, HOTLINE_INK_BOLD, "Verdict", explanation->verdict);
     const size_t title_count = hotline_capture_line_count(capture);
     for (guint i = 0; i < explanation->findings->len; i++) {
-        hotline_pages_print_finding(store, i, false, terminal);
+        hotline_pages_print_finding(store, i, HOTLINE_FINDING_WHOLE, terminal);
         fputc('\n', terminal->stream);
         const struct hotline_view_item item = {.place =
                                                    hotline_code_place_of_site(site_of(store, i))};

@@ -11,7 +11,8 @@
 /* The text views lay nothing out in less, so a narrower screen cuts their lines. */
 #define LEAST_WIDTH 40
 #define LEAST_PANE_ROWS 16 /* to share between the view and the pane */
-#define LEAST_SOURCE_ROWS 5
+#define TABLE_PERCENT 45
+#define LEAST_SOURCE_ROWS 3
 
 struct painter {
     struct hotline_browser *browser;
@@ -183,24 +184,30 @@ static void update_preview(const struct painter *painter, bool may_build)
     hotline_view_build(browser->preview, &browser->store, painter->width);
 }
 
-static GPtrArray *print_finding(const struct painter *painter,
-                                const struct hotline_code_place *place)
+static GPtrArray *print_finding(const struct painter *painter, int index,
+                                enum hotline_finding_length length)
 {
-    struct hotline_store *store = &painter->browser->store;
-    const int index = place ? hotline_pages_find_finding(store, place) : -1;
     struct hotline_capture capture;
     hotline_capture_init(&capture, painter->width);
     if (index >= 0)
-        hotline_pages_print_finding(store, (size_t)index, true, &capture.terminal);
+        hotline_pages_print_finding(&painter->browser->store, (size_t)index, length,
+                                    &capture.terminal);
     return hotline_capture_finish(&capture);
+}
+
+/* No lines if the place is NULL or has no finding. `room` includes the rule above them. */
+static GPtrArray *fit_finding(const struct painter *painter, const struct hotline_code_place *place,
+                              size_t room)
+{
+    const int index = place ? hotline_pages_find_finding(&painter->browser->store, place) : -1;
+    g_autoptr(GPtrArray) lines = print_finding(painter, index, HOTLINE_FINDING_BESIDE_SOURCE);
+    return lines->len < room ? g_steal_pointer(&lines)
+                             : print_finding(painter, index, HOTLINE_FINDING_SHORTEST);
 }
 
 static void paint_finding(struct painter *painter, const GPtrArray *lines)
 {
-    if (painter->row == painter->end)
-        return;
-    const bool fits = painter->end - painter->row > lines->len;
-    paint_rule(painter, fits ? "finding" : "finding; x shows all of it");
+    paint_rule(painter, "finding");
     for (guint i = 0; i < lines->len; i++)
         put(painter, "  ", lines->pdata[i]);
 }
@@ -209,17 +216,18 @@ static void paint_table_and_pane(struct painter *painter, bool updates_pane)
 {
     struct hotline_browser *browser = painter->browser;
     const size_t room = painter->end - painter->row;
-    browser->page_rows = MIN(painter->view->count, room / 2);
+    browser->page_rows = MIN(painter->view->count, room * TABLE_PERCENT / 100);
     paint_items(painter, painter->view, browser->page_rows);
     update_preview(painter, updates_pane);
     struct hotline_view *preview = browser->preview;
     paint_rule(painter, preview ? preview->subject.function : "source");
     if (!preview)
         return;
-    g_autoptr(GPtrArray) finding = print_finding(painter, &preview->subject);
     if (preview->titles->len)
         put(painter, "  ", preview->titles->pdata[preview->titles->len - 1]);
     const size_t left = painter->end - painter->row;
+    g_autoptr(GPtrArray) finding =
+        fit_finding(painter, &preview->subject, left - MIN(left, LEAST_SOURCE_ROWS));
     const size_t wanted = finding->len ? finding->len + 1 : 0;
     const size_t rows = MAX(left - MIN(left, wanted), LEAST_SOURCE_ROWS);
     paint_items(painter, preview, MIN(rows, preview->count));
@@ -242,7 +250,7 @@ static void paint_body(struct painter *painter, bool updates_pane)
     }
     const struct hotline_code_place place = hotline_view_place(view, view->cursor);
     g_autoptr(GPtrArray) finding =
-        print_finding(painter, has_pane && hotline_view_is_listing(view) ? &place : NULL);
+        fit_finding(painter, has_pane && hotline_view_is_listing(view) ? &place : NULL, room / 2);
     browser->page_rows = room - (finding->len ? MIN(finding->len + 1, room / 2) : 0);
     paint_items(painter, view, browser->page_rows);
     if (finding->len)

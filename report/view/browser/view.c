@@ -49,11 +49,17 @@ void hotline_view_describe(struct hotline_view *view, const struct hotline_flat 
     hotline_account_set_cut(&account, first->event, first->has_inclusive ? first->cut_percent : 0);
     struct hotline_account_text words;
     hotline_account_describe(&account, &words);
-    view->headline = g_strdup(words.brief_headline);
+    /* Only the clocks' headlines say what they are of. */
+    const enum hotline_quantity quantity = first->event->record.quantity;
+    view->headline = quantity == HOTLINE_QUANTITY_CPU_TIME || quantity == HOTLINE_QUANTITY_WALL_TIME
+                         ? g_strdup(words.brief_headline)
+                         : g_strconcat(first->event->heading, ": ", words.brief_headline, NULL);
     const char *warning = flat->warnings->len ? flat->warnings->pdata[0] : NULL;
     for (size_t i = 0; !warning && i < words.fact_count; i++)
-        if (words.facts[i].is_notable && words.facts[i].changes_total)
+        if (words.facts[i].is_notable)
             warning = words.facts[i].sentence;
+    if (!warning && flat->profile->caveats->len)
+        warning = flat->profile->caveats->pdata[0];
     view->warning = g_strdup(warning);
 }
 
@@ -94,7 +100,7 @@ void hotline_view_build(struct hotline_view *view, struct hotline_store *store, 
     if (!view->is_built && !build(view, store, &error)) {
         struct hotline_capture capture;
         hotline_capture_init(&capture, width);
-        hotline_terminal_item(&capture.terminal, HOTLINE_INK_WARM, "No rows", error.detail);
+        hotline_terminal_item(&capture.terminal, HOTLINE_INK_WARM, "Empty", error.detail);
         hotline_view_take_lines(view, &capture, SIZE_MAX);
     }
     view->is_built = true;

@@ -123,7 +123,14 @@ bool hotline_pages_build(struct hotline_view *view, struct hotline_store *store,
                          struct hotline_error *error);
 /* The index of the costliest finding at the place's line, or else in its function. -1 if none. */
 int hotline_pages_find_finding(struct hotline_store *store, const struct hotline_code_place *place);
-void hotline_pages_print_finding(const struct hotline_store *store, size_t index, bool is_brief,
+enum hotline_finding_length {
+    HOTLINE_FINDING_SHORTEST, /* the stake and the advice */
+    HOTLINE_FINDING_BESIDE_SOURCE,
+    HOTLINE_FINDING_WHOLE,
+};
+
+void hotline_pages_print_finding(const struct hotline_store *store, size_t index,
+                                 enum hotline_finding_length length,
                                  const struct hotline_terminal *terminal);
 
 #endif
