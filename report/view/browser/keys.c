@@ -173,10 +173,10 @@ static void step_event(struct hotline_browser *browser, int direction)
     set_event(browser, profile->events->pdata[(index + (direction > 0 ? 1 : count - 1)) % count]);
 }
 
-static bool find_place(struct hotline_browser *browser, struct hotline_code_place *place)
+static bool find_place(struct hotline_browser *browser, struct hotline_view_place *place)
 {
     const struct hotline_view *view = hotline_browser_view(browser);
-    *place = hotline_view_place(view, view->cursor);
+    *place = hotline_view_place_at(view, view->cursor);
     if (!place->function)
         say(browser, "This row is not in a known function.");
     return place->function;
@@ -184,7 +184,7 @@ static bool find_place(struct hotline_browser *browser, struct hotline_code_plac
 
 static void open_listing(struct hotline_browser *browser, enum hotline_view_kind kind)
 {
-    struct hotline_code_place place;
+    struct hotline_view_place place;
     if (hotline_browser_view(browser)->kind != kind && find_place(browser, &place))
         open_view(browser, kind, HOTLINE_BY_FUNCTION)->subject = place;
 }
@@ -192,14 +192,14 @@ static void open_listing(struct hotline_browser *browser, enum hotline_view_kind
 static void open_tree(struct hotline_browser *browser, enum hotline_shape shape)
 {
     const struct hotline_view *view = hotline_browser_view(browser);
-    struct hotline_code_place place = {0};
+    struct hotline_view_place place = {0};
     if (shape != HOTLINE_SHAPE_TREE && !find_place(browser, &place))
         return;
     /* A line is named as in the source, and a tree by the symbol. */
     const struct hotline_call_site *site =
         place.line ? hotline_store_find(&browser->store, &view->query, &place) : NULL;
     if (site)
-        place = hotline_code_place_of_site(site);
+        place = hotline_view_place_of_site(site);
     struct hotline_query *query =
         &open_view(browser, HOTLINE_VIEW_TABLE, HOTLINE_BY_FUNCTION)->query;
     query->shape = shape;
@@ -222,7 +222,7 @@ static void follow_target(struct hotline_browser *browser)
             return;
         }
     }
-    const struct hotline_code_place callee = {from->place.module, .function_address = from->target};
+    const struct hotline_view_place callee = {from->place.module, .function_address = from->target};
     if (hotline_store_find(&browser->store, &view->query, &callee))
         open_view(browser, HOTLINE_VIEW_CODE, HOTLINE_BY_FUNCTION)->subject = callee;
     else
@@ -238,7 +238,7 @@ static void open_row(struct hotline_browser *browser)
     switch (view->kind) {
     case HOTLINE_VIEW_TABLE:
     case HOTLINE_VIEW_CHOICE:
-        if (!hotline_view_place(view, cursor).function)
+        if (!hotline_view_place_at(view, cursor).function)
             zoom_into_row(browser);
         else
             open_listing(browser, view->query.grouping == HOTLINE_BY_ADDRESS ? HOTLINE_VIEW_CODE

@@ -12,7 +12,7 @@ struct listing_reader {
     struct hotline_view *view;
     struct hotline_capture capture;
     struct hotline_sheet sheet;
-    struct hotline_code_place function;
+    struct hotline_view_place function;
     size_t title_count;
     size_t subject_item;  /* 0, which is the total, if the subject has not been met */
     bool has_instruction; /* it was met by its address, and not only by its line */
@@ -91,7 +91,7 @@ static void print_listing(struct hotline_view *view, struct hotline_store *store
     narrow.event_count = CLAMP(view->width / COLUMNS_AN_EVENT, 1, narrow.event_count);
     while (lines->events[narrow.event_count - 1].is_only_divisor)
         narrow.event_count--;
-    const struct hotline_code_place place = hotline_code_place_of_site(site);
+    const struct hotline_view_place place = hotline_view_place_of_site(site);
     struct listing_reader reader = {view, .function = {place.module, place.function,
                                                        .function_address = place.function_address}};
     const struct hotline_annotate_style style = {.with_code = view->kind == HOTLINE_VIEW_CODE,
@@ -117,7 +117,7 @@ static void print_listing(struct hotline_view *view, struct hotline_store *store
 static bool print_bare_source(struct hotline_view *view, struct hotline_store *store,
                               const struct hotline_profile *profile)
 {
-    const struct hotline_code_place *subject = &view->subject;
+    const struct hotline_view_place *subject = &view->subject;
     const struct hotline_source_file *source = NULL;
     for (guint i = 0; !source && subject->file && i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];

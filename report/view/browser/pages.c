@@ -78,15 +78,15 @@ static const struct hotline_call_site *site_of(const struct hotline_store *store
     return hotline_finding_line(hotline_explanation_finding(store->explanation, index)->site);
 }
 
-int hotline_pages_find_finding(struct hotline_store *store, const struct hotline_code_place *place)
+int hotline_pages_find_finding(struct hotline_store *store, const struct hotline_view_place *place)
 {
     int in_function = -1;
     const guint count =
         place->module && hotline_store_explain(store) ? store->explanation->findings->len : 0;
     for (guint i = 0; i < count; i++) {
-        const struct hotline_code_place own = hotline_code_place_of_site(site_of(store, i));
-        const struct hotline_code_place outer =
-            hotline_code_place_of_site(hotline_site_outermost(site_of(store, i)));
+        const struct hotline_view_place own = hotline_view_place_of_site(site_of(store, i));
+        const struct hotline_view_place outer =
+            hotline_view_place_of_site(hotline_site_outermost(site_of(store, i)));
         if (own.module != place->module)
             continue;
         if (place->line && own.line == place->line && own.file == place->file)
@@ -140,7 +140,7 @@ static size_t print_findings(struct hotline_view *view, const struct hotline_sto
         hotline_pages_print_finding(store, i, HOTLINE_FINDING_WHOLE, terminal);
         fputc('\n', terminal->stream);
         const struct hotline_view_item item = {.place =
-                                                   hotline_code_place_of_site(site_of(store, i))};
+                                                   hotline_view_place_of_site(site_of(store, i))};
         while (view->items->len < hotline_capture_line_count(capture) - title_count)
             g_array_append_val(view->items, item);
     }

@@ -152,7 +152,7 @@ static void paint_rule(struct painter *painter, const char *title)
     put(painter, "", inked);
 }
 
-static bool is_same_place(const struct hotline_code_place *a, const struct hotline_code_place *b)
+static bool is_same_place(const struct hotline_view_place *a, const struct hotline_view_place *b)
 {
     return a->module == b->module && a->function == b->function && a->file == b->file &&
            a->function_address == b->function_address && a->line == b->line &&
@@ -170,7 +170,7 @@ static void update_preview(const struct painter *painter, bool may_build)
 {
     struct hotline_browser *browser = painter->browser;
     const struct hotline_view *view = painter->view;
-    const struct hotline_code_place place = hotline_view_place(view, view->cursor);
+    const struct hotline_view_place place = hotline_view_place_at(view, view->cursor);
     const struct hotline_view *old = browser->preview;
     if (old && (old->width != painter->width || !is_same_scope(old, view) || !place.function ||
                 (may_build && !is_same_place(&old->subject, &place))))
@@ -196,7 +196,7 @@ static GPtrArray *print_finding(const struct painter *painter, int index,
 }
 
 /* No lines if the place is NULL or has no finding. `room` includes the rule above them. */
-static GPtrArray *fit_finding(const struct painter *painter, const struct hotline_code_place *place,
+static GPtrArray *fit_finding(const struct painter *painter, const struct hotline_view_place *place,
                               size_t room)
 {
     const int index = place ? hotline_pages_find_finding(&painter->browser->store, place) : -1;
@@ -248,7 +248,7 @@ static void paint_body(struct painter *painter, bool updates_pane)
         paint_table_and_pane(painter, updates_pane);
         return;
     }
-    const struct hotline_code_place place = hotline_view_place(view, view->cursor);
+    const struct hotline_view_place place = hotline_view_place_at(view, view->cursor);
     g_autoptr(GPtrArray) finding =
         fit_finding(painter, has_pane && hotline_view_is_listing(view) ? &place : NULL, room / 2);
     browser->page_rows = room - (finding->len ? MIN(finding->len + 1, room / 2) : 0);

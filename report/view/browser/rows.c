@@ -65,16 +65,16 @@ char *hotline_rows_name(const struct hotline_view *view, const struct hotline_ro
     return g_string_free(name, false);
 }
 
-struct hotline_code_place hotline_rows_place(const struct hotline_view *view, size_t item)
+struct hotline_view_place hotline_rows_place(const struct hotline_view *view, size_t item)
 {
     const struct hotline_row *row = hotline_rows_at(view, item);
     const struct hotline_row_key *key = &row->key;
     if (key->field && row->main_site)
-        return hotline_code_place_of_site(row->main_site);
+        return hotline_view_place_of_site(row->main_site);
     if (!key->module || key->module->is_unplaced || !key->function)
-        return (struct hotline_code_place){0};
+        return (struct hotline_view_place){0};
     const bool by_address = view->query.grouping == HOTLINE_BY_ADDRESS;
-    return (struct hotline_code_place){g_intern_string(key->module->identity),
+    return (struct hotline_view_place){g_intern_string(key->module->identity),
                                        g_intern_string(key->function),
                                        key->has_address && !by_address ? key->address : 0,
                                        g_intern_string(key->file),

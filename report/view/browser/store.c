@@ -14,10 +14,10 @@ struct line_table {
     uint64_t *site_values; /* of the first event, with what is inlined there */
 };
 
-struct hotline_code_place hotline_code_place_of_site(const struct hotline_call_site *site)
+struct hotline_view_place hotline_view_place_of_site(const struct hotline_call_site *site)
 {
     const struct hotline_call_function *function = site->function;
-    return (struct hotline_code_place){
+    return (struct hotline_view_place){
         g_intern_string(function->module ? function->module->identity : NULL),
         g_intern_string(function->name),
         function->address,
@@ -182,7 +182,7 @@ struct hotline_flat *hotline_store_table(struct hotline_store *store,
 }
 
 static bool is_in_function(const struct hotline_call_site *site,
-                           const struct hotline_code_place *place)
+                           const struct hotline_view_place *place)
 {
     const struct hotline_call_function *function = site->function;
     if (!function->module || !function->name)
@@ -196,7 +196,7 @@ static bool is_in_function(const struct hotline_call_site *site,
 
 const struct hotline_call_site *hotline_store_find(struct hotline_store *store,
                                                    const struct hotline_query *query,
-                                                   const struct hotline_code_place *place)
+                                                   const struct hotline_view_place *place)
 {
     struct hotline_error ignored = {0};
     const struct line_table *table =

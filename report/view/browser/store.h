@@ -11,7 +11,7 @@
 #include <jansson.h>
 
 /* A place in the code that outlives the profile. Strings are interned; NULL or 0 is unknown. */
-struct hotline_code_place {
+struct hotline_view_place {
     const char *module; /* its identity */
     const char *function;
     uint64_t function_address;
@@ -20,7 +20,7 @@ struct hotline_code_place {
     uint64_t address; /* of an instruction */
 };
 
-struct hotline_code_place hotline_code_place_of_site(const struct hotline_call_site *site);
+struct hotline_view_place hotline_view_place_of_site(const struct hotline_call_site *site);
 
 /* A profile is loaded anew for each of these that a query needs, as they slow down all others. */
 enum hotline_load_variant {
@@ -64,7 +64,7 @@ const struct hotline_flat *hotline_store_lines(struct hotline_store *store,
  * samples. */
 const struct hotline_call_site *hotline_store_find(struct hotline_store *store,
                                                    const struct hotline_query *query,
-                                                   const struct hotline_code_place *place);
+                                                   const struct hotline_view_place *place);
 
 /* Fills in `explanation` and `findings`, unless the profile has no cache misses. */
 bool hotline_store_explain(struct hotline_store *store);

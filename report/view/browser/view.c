@@ -119,10 +119,10 @@ const char *hotline_view_line(struct hotline_view *view, struct hotline_store *s
     return view->lines->pdata[item - view->first_line];
 }
 
-struct hotline_code_place hotline_view_place(const struct hotline_view *view, size_t item)
+struct hotline_view_place hotline_view_place_at(const struct hotline_view *view, size_t item)
 {
     if (item >= view->count)
-        return (struct hotline_code_place){0};
+        return (struct hotline_view_place){0};
     return view->rows ? hotline_rows_place(view, item) : hotline_view_item(view, item)->place;
 }
 

@@ -21,7 +21,7 @@ enum hotline_view_kind {
 
 /* What is known of an item that is not a table's row. */
 struct hotline_view_item {
-    struct hotline_code_place place;
+    struct hotline_view_place place;
     uint64_t target; /* of a jump or a call */
     struct hotline_heat heat;
 };
@@ -29,7 +29,7 @@ struct hotline_view_item {
 struct hotline_view {
     enum hotline_view_kind kind;
     struct hotline_query query; /* it owns the filter; strings are interned */
-    struct hotline_code_place subject;
+    struct hotline_view_place subject;
     size_t cursor, top;
     bool has_cursor;     /* or else it starts at the subject, or the hottest line */
     char *cursor_name;   /* of the row to return to when the table is made again */
@@ -62,7 +62,7 @@ void hotline_view_drop(struct hotline_view *view);
 
 /* Lasts until the next call. */
 const char *hotline_view_line(struct hotline_view *view, struct hotline_store *store, size_t item);
-struct hotline_code_place hotline_view_place(const struct hotline_view *view, size_t item);
+struct hotline_view_place hotline_view_place_at(const struct hotline_view *view, size_t item);
 /* The caller frees it. */
 char *hotline_view_name(const struct hotline_view *view);
 
@@ -106,7 +106,7 @@ void hotline_rows_print_around(struct hotline_view *view, struct hotline_store *
 const struct hotline_row *hotline_rows_at(const struct hotline_view *view, size_t item);
 /* What a search looks at. The caller frees it. */
 char *hotline_rows_name(const struct hotline_view *view, const struct hotline_row *row);
-struct hotline_code_place hotline_rows_place(const struct hotline_view *view, size_t item);
+struct hotline_view_place hotline_rows_place(const struct hotline_view *view, size_t item);
 /* '+' if it is folded, '-' if it is unfolded, and otherwise a blank. */
 char hotline_rows_fold_mark(const struct hotline_view *view, size_t item);
 void hotline_rows_toggle(struct hotline_view *view);
@@ -122,7 +122,7 @@ void hotline_listing_view_go_to_hottest(struct hotline_view *view);
 bool hotline_pages_build(struct hotline_view *view, struct hotline_store *store,
                          struct hotline_error *error);
 /* The index of the costliest finding at the place's line, or else in its function. -1 if none. */
-int hotline_pages_find_finding(struct hotline_store *store, const struct hotline_code_place *place);
+int hotline_pages_find_finding(struct hotline_store *store, const struct hotline_view_place *place);
 enum hotline_finding_length {
     HOTLINE_FINDING_SHORTEST, /* the stake and the advice */
     HOTLINE_FINDING_BESIDE_SOURCE,
