@@ -65,6 +65,7 @@ libreport_la_SOURCES = \
 	report/query/calls.c report/query/calls.h \
 	report/query/datum.c report/query/datum.h \
 	report/query/diff/align.c report/query/diff/align.h \
+	report/query/diff/call_tree.c report/query/diff/call_tree.h \
 	report/query/diff/diff.c report/query/diff/diff.h \
 	report/query/diff/events.c \
 	report/query/diff/gate.c report/query/diff/gate.h \
@@ -114,11 +115,13 @@ libreport_la_SOURCES = \
 	report/view/grid.c report/view/grid.h \
 	report/view/html/data.h \
 	report/view/html/data_calls.c \
+	report/view/html/data_diff.c \
 	report/view/html/data_files.c \
 	report/view/html/data_findings.c \
 	report/view/html/data_names.c \
 	report/view/html/data_slices.c \
 	report/view/html/data_summary.c \
+	report/view/html/data_tables.c \
 	report/view/html/page.c report/view/html/page.h \
 	report/view/short_names.c report/view/short_names.h \
 	report/view/source/evidence.c report/view/source/evidence.h \
@@ -325,7 +328,10 @@ HTML_PAGE_FILES = \
 	report/view/html/page/callers.js report/view/html/page/fragment.js \
 	report/view/html/page/search.js \
 	report/view/html/page/dom.js report/view/html/page/flame.js \
+	report/view/html/page/diff.css report/view/html/page/diff.html \
+	report/view/html/page/diff.js report/view/html/page/diff_flame.js \
 	report/view/html/page/findings.js \
+	report/view/html/page/groupings.css report/view/html/page/groupings.js \
 	report/view/html/page/flame_paint.js report/view/html/page/format.js \
 	report/view/html/page/layout.css report/view/html/page/page.html \
 	report/view/html/page/profile.js report/view/html/page/selection.js \
@@ -334,11 +340,11 @@ HTML_PAGE_FILES = \
 	report/view/html/page/table.js report/view/html/page/tables.css \
 	report/view/html/page/theme.css report/view/html/page/timeline.js
 
-# The bytes of the whole page, as the inside of a C array.
-BUILT_SOURCES += html_page.inc
-CLEANFILES += html_page.html html_page.inc
-html_page.inc: report/view/html/inline.awk $(HTML_PAGE_FILES)
+# The bytes of each whole page, as the inside of a C array.
+BUILT_SOURCES += html_page.inc html_diff.inc
+CLEANFILES += html_page.html html_page.inc html_diff.html html_diff.inc
+html_page.inc html_diff.inc: report/view/html/inline.awk $(HTML_PAGE_FILES)
 	$(AM_V_GEN)$(AWK) -v folder='$(srcdir)/report/view/html/page' \
-		-f $(srcdir)/report/view/html/inline.awk $(srcdir)/report/view/html/page/page.html \
-		>html_page.html
-	$(AM_V_at)od -An -v -tu1 html_page.html | sed 's/[0-9][0-9]*/&,/g' >$@
+		-f $(srcdir)/report/view/html/inline.awk \
+		$(srcdir)/report/view/html/page/$(@:html_%.inc=%.html) >$(@:.inc=.html)
+	$(AM_V_at)od -An -v -tu1 $(@:.inc=.html) | sed 's/[0-9][0-9]*/&,/g' >$@

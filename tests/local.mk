@@ -64,6 +64,7 @@ SYSTEM_TESTS = \
 	tests/system/test_gate.py \
 	tests/system/test_help.py \
 	tests/system/test_html.py \
+	tests/system/test_html_numbers.py \
 	tests/system/test_html_views.py \
 	tests/system/test_inference.py \
 	tests/system/test_inquiries.py \

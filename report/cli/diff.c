@@ -1,27 +1,64 @@
 /* hotline diff. */
 #include "cli/message.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/paths.h"
+#include "cmdline/pager.h"
 #include "view/diff/print.h"
+#include "view/html/page.h"
 #include "view/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEFAULT_TEXT_ROWS 25
+#define DEFAULT_PAGE "hotline-diff.html"
 
-static void print(const struct hotline_diff *diff, const struct hotline_gate *gate,
+struct diff_page {
+    const struct hotline_diff *diff;
+    const struct hotline_gate *gate;
+};
+
+static bool write_page(FILE *stream, void *context)
+{
+    const struct diff_page *page = context;
+    hotline_html_write_diff(page->diff, page->gate, stream);
+    return true;
+}
+
+static bool save_page(struct diff_page page, const char *path)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (size_t side = 0; side < HOTLINE_SIDES; side++) {
+        const GPtrArray *runs = page.diff->sides[side].runs;
+        for (guint i = 0; i < runs->len; i++)
+            g_ptr_array_extend(inputs, runs->pdata[i], NULL, NULL);
+    }
+    hotline_output_set_inputs(inputs);
+    if (!path)
+        path = isatty(hotline_pager_screen_fd()) ? DEFAULT_PAGE : "-";
+    const bool written = hotline_output_write(path, write_page, &page);
+    if (written && strcmp(path, "-") != 0)
+        hotline_say("wrote %s; open it in a browser", path);
+    return written;
+}
+
+static bool print(const struct hotline_diff *diff, const struct hotline_gate *gate,
                   const struct hotline_options *options)
 {
     if (options->format == HOTLINE_FORMAT_TEXT) {
         hotline_diff_print_text(diff, gate, &options->style, stdout);
-        return;
+        return true;
     }
     hotline_say_each("warning", diff->warnings);
+    if (options->format == HOTLINE_FORMAT_HTML)
+        return save_page((struct diff_page){diff, gate}, options->output);
     if (options->format == HOTLINE_FORMAT_CSV)
         hotline_diff_print_csv(diff, stdout);
     else
         hotline_diff_print_json(diff, gate, stdout);
+    return true;
 }
 
 static int check(const struct hotline_diff *diff, const struct hotline_options *options,
@@ -38,11 +75,11 @@ static int check(const struct hotline_diff *diff, const struct hotline_options *
     };
     struct hotline_gate gate;
     hotline_gate_init(&gate, diff, most_percent);
-    print(diff, &gate, options);
+    const bool printed = print(diff, &gate, options);
     fflush(stdout); /* keeps the order when both streams go to one file */
     if (outcomes[gate.result].heading)
         hotline_say("%s: %s", outcomes[gate.result].heading, gate.reason);
-    const int status = outcomes[gate.result].status;
+    const int status = printed ? outcomes[gate.result].status : EXIT_FAILURE;
     hotline_gate_fini(&gate);
     return status;
 }
@@ -68,8 +105,7 @@ static int present(struct hotline_diff *diff, const struct hotline_options *opti
         hotline_say("nothing to compare: %s", why_empty);
         return EXIT_FAILURE;
     }
-    print(diff, NULL, options);
-    return EXIT_SUCCESS;
+    return print(diff, NULL, options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* How many of the names are of the earlier side. Says why if that is 0. */
@@ -87,6 +123,8 @@ static size_t count_before(const struct hotline_options *options)
                     "runs, as in 'hotline diff old*.data --vs new*.data'");
     else if (options->query.event_names && strchr(options->query.event_names, ','))
         hotline_say("diff compares one event at a time, not '%s'", options->query.event_names);
+    else if (options->output && options->format != HOTLINE_FORMAT_HTML)
+        hotline_say("-o names the page of --format html; other formats go to standard output");
     else
         return vs_count ? before : 1;
     return 0;
@@ -104,7 +142,8 @@ int hotline_diff_main(struct hotline_options *options)
     if (!after)
         return EXIT_FAILURE;
     hotline_query_fold_idle(&options->query);
-    struct hotline_diff_request request = {options->query, {before, after}};
+    struct hotline_diff_request request = {
+        options->query, {before, after}, .wants_tree = options->format == HOTLINE_FORMAT_HTML};
     if (!request.query.most_rows)
         request.query.most_rows =
             options->format == HOTLINE_FORMAT_TEXT ? DEFAULT_TEXT_ROWS : SIZE_MAX;

@@ -8,6 +8,8 @@
 #include <string.h>
 
 struct page_job {
+    struct hotline_profile *profile;
+    const struct hotline_query *query;
     struct hotline_calls *calls;
     struct hotline_explanation *explanation;
     struct hotline_sources *sources;
@@ -16,7 +18,8 @@ struct page_job {
 static bool write_page(FILE *stream, void *context)
 {
     const struct page_job *page = context;
-    hotline_html_write(page->calls, page->explanation, page->sources, stream);
+    hotline_html_write(page->profile, page->query, page->calls, page->explanation, page->sources,
+                       stream);
     hotline_say_each("warning", page->calls->profile->warnings);
     hotline_say_each("warning", page->calls->warnings);
     if (page->sources)
@@ -36,6 +39,8 @@ int hotline_html_main(struct hotline_options *options)
     if (!profile)
         return EXIT_FAILURE;
     struct page_job page = {
+        profile,
+        &options->query,
         hotline_calls_create(profile, &options->query, events, HOTLINE_DEPTH_LINE),
         hotline_explanation_create(profile, &options->query),
         omits_source ? NULL : hotline_sources_create(&options->search),

@@ -110,9 +110,10 @@ static bool take_arguments(struct hotline_options *options)
     query->time.from_ns = of[HOTLINE_OPTION_TIME].number;
     query->time.to_ns = of[HOTLINE_OPTION_TIME].end_ns;
     options->output = of[HOTLINE_OPTION_OUTPUT].text;
-    options->format = hotline_arguments_format_is(arguments, "json")  ? HOTLINE_FORMAT_JSON
-                      : hotline_arguments_format_is(arguments, "csv") ? HOTLINE_FORMAT_CSV
-                                                                      : HOTLINE_FORMAT_TEXT;
+    options->format = hotline_arguments_format_is(arguments, "json")   ? HOTLINE_FORMAT_JSON
+                      : hotline_arguments_format_is(arguments, "html") ? HOTLINE_FORMAT_HTML
+                      : hotline_arguments_format_is(arguments, "csv")  ? HOTLINE_FORMAT_CSV
+                                                                       : HOTLINE_FORMAT_TEXT;
     struct hotline_error error = {0};
     for (size_t i = 0; i < arguments->given_count; i++) {
         const struct hotline_argument *given = &arguments->given[i];

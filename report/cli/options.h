@@ -10,6 +10,7 @@ enum hotline_format {
     HOTLINE_FORMAT_TEXT,
     HOTLINE_FORMAT_CSV,
     HOTLINE_FORMAT_JSON,
+    HOTLINE_FORMAT_HTML,
 };
 
 /* What the options that several commands share come to. */

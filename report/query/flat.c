@@ -22,10 +22,10 @@ static struct hotline_flat_event *find_or_add_event(struct hotline_flat *flat,
                             !hotline_query_needs_stacks(flat->query);
     const bool is_of_code =
         hotline_query_groups_code(flat->query) && !hotline_query_needs_data(flat->query);
-    *added =
-        (struct hotline_flat_event){event, .culprit = hotline_query_culprit(flat->query, event),
-                                    .has_inclusive = is_of_code && flat->profile->keeps_stacks &&
-                                                     event->has_stacks && !lacks_some};
+    *added = (struct hotline_flat_event){
+        event, .culprit = hotline_query_culprit(flat->query, event),
+        .has_inclusive = is_of_code && flat->profile->keeps_stacks && event->has_stacks &&
+                         !lacks_some && !flat->query->omits_inclusive};
     return added;
 }
 
@@ -125,7 +125,8 @@ static struct hotline_row **find_site_rows(const struct hotline_flat *flat,
                 is_wanted[hotline_calls_node(calls, leaf->node).site] = true;
         }
     }
-    const bool credits_callers = has_inclusive(flat) || flat->profile->has_waits;
+    const bool credits_callers =
+        has_inclusive(flat) || flat->profile->has_waits || flat->profile->has_kernel_callees;
     for (guint i = 0; credits_callers && i < calls->nodes->len; i++)
         is_wanted[hotline_calls_node(calls, i).site] = true;
     for (guint i = 0; i < calls->sites->len; i++) {

@@ -45,6 +45,7 @@ struct hotline_query {
     double min_percent;
     bool min_percent_is_of_matched; /* in a tree, rather than of the whole profile */
     bool sorts_by_inclusive;
+    bool omits_inclusive; /* in a flat table of a profile that keeps its stacks for another view */
     enum hotline_shape shape;
     const char *focus; /* a pattern for the function whose callers or callees are shown */
     /* With this identity, the focus is the very name of one function of that module, or of its

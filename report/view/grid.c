@@ -302,3 +302,43 @@ void hotline_grid_print(struct hotline_grid *grid)
     for (guint row = 0; row < column_at(grid, 0)->cells->len; row++)
         print_row(grid, row);
 }
+
+static json_t *cells_json(const struct column *column, const char *const *texts)
+{
+    json_t *cells = json_array();
+    for (guint i = 1; i < column->cells->len; i++) {
+        const struct cell *cell = &g_array_index(column->cells, struct cell, i);
+        json_array_append_new(cells,
+                              json_sprintf("%s%s%s", cell->prefix, texts[i - 1], cell->suffix));
+    }
+    return cells;
+}
+
+static json_t *column_json(const struct column *column, size_t name_width)
+{
+    const size_t count = column->cells->len - 1;
+    const char **texts = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = g_array_index(column->cells, struct cell, i + 1).text;
+    json_t *title = json_sprintf("%s%s%s", column->overtitle, *column->overtitle ? " " : "",
+                                 g_array_index(column->cells, struct cell, 0).text);
+    json_t *json = json_pack("{so sb sb}", "title", title, "isNumeric", column->spec.numeric,
+                             "needsPrevious", column->spec.needs_previous);
+    const bool has_names = column->spec.cut == HOTLINE_CUT_FUNCTION;
+    json_object_set_new(json, has_names ? "whole" : "cells", cells_json(column, texts));
+    if (has_names) {
+        g_auto(GStrv) names = hotline_short_names(texts, count, name_width, "…");
+        json_object_set_new(json, "cells", cells_json(column, (const char *const *)names));
+    }
+    g_free((void *)texts);
+    return json;
+}
+
+json_t *hotline_grid_json(const struct hotline_grid *grid, size_t name_width)
+{
+    json_t *columns = json_array();
+    for (guint i = 0; i < grid->columns->len; i++)
+        if (column_at(grid, i)->has_text)
+            json_array_append_new(columns, column_json(column_at(grid, i), name_width));
+    return columns;
+}

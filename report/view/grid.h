@@ -5,6 +5,8 @@
 #include "view/terminal.h"
 #include "view/text.h"
 
+#include <jansson.h>
+
 struct hotline_column {
     const char *title;
     bool numeric;
@@ -33,5 +35,9 @@ void hotline_grid_add_prefix(struct hotline_grid *grid, const char *prefix);
 size_t hotline_grid_title_lines(struct hotline_grid *grid);
 
 void hotline_grid_print(struct hotline_grid *grid);
+
+/* Every column, for a page: "title", "isNumeric", "needsPrevious" and "cells", in which the names
+ * of functions are shortened to `name_width`. "whole" has them in full. */
+json_t *hotline_grid_json(const struct hotline_grid *grid, size_t name_width);
 
 #endif

@@ -6,6 +6,7 @@
 #include "query/diff/diff.h"
 
 #include "base/map.h"
+#include "query/diff/call_tree.h"
 #include "query/diff/lines.h"
 #include "query/idle.h"
 #include "symbol/intern.h"
@@ -23,6 +24,7 @@ struct joiner {
 static struct hotline_query flat_query(const struct hotline_diff_request *request)
 {
     struct hotline_query query = request->query;
+    query.omits_inclusive = request->wants_tree;
     const bool needs_lines = query.grouping == HOTLINE_BY_LINE || query.grouping == HOTLINE_BY_FILE;
     if (hotline_query_groups_code(&query))
         query.grouping = needs_lines ? HOTLINE_BY_ADDRESS : HOTLINE_BY_FUNCTION;
@@ -103,24 +105,14 @@ static struct hotline_diff_row key_of(struct joiner *joiner, enum hotline_side s
         .is_unplaced = key->module->is_unplaced,
     };
     if (by == HOTLINE_BY_FUNCTION || hotline_diff_has_lines(joiner->diff))
-        row.function = hotline_diff_function_name(key->function);
-    /* Names made up from addresses mean nothing in another build. */
-    if (row.function && g_str_has_prefix(row.function, "fn_0x") &&
-        !hotline_diff_has_build(joiner->diff->flats[!side]->profile, key->module))
-        row.function = NULL;
+        row.function = hotline_diff_common_function(key->function, key->module,
+                                                    joiner->diff->flats[!side]->profile);
     if (hotline_diff_has_lines(joiner->diff) && key->line) {
         row.lines[HOTLINE_AFTER] =
             side == HOTLINE_AFTER ? key->line : hotline_line_map_find(joiner->lines, key);
         row.lines[side] = key->line;
     }
     return row;
-}
-
-static void add_tally(struct hotline_diff_evidence *evidence, enum hotline_side side,
-                      struct hotline_tally tally)
-{
-    hotline_tally_add(&evidence->sums[side], tally);
-    evidence->unplaced[side] += tally.samples ? 0 : tally.value;
 }
 
 static void add_rows(struct joiner *joiner, enum hotline_side side)
@@ -141,9 +133,11 @@ static void add_rows(struct joiner *joiner, enum hotline_side side)
         for (size_t state = 0; state < HOTLINE_STATES; state++)
             row->state_changes[state] += (side == HOTLINE_AFTER ? 1 : -1) *
                                          (double)found->states[state] / diff->sides[side].runs->len;
-        add_tally(&row->evidence, side, found->tallies[0]);
-        add_tally(&diff->total.evidence, side, found->tallies[0]);
+        hotline_diff_evidence_add(&row->evidence, side, found->tallies[0]);
+        hotline_diff_evidence_add(&diff->total.evidence, side, found->tallies[0]);
     }
+    if (diff->tree)
+        hotline_diff_tree_add(diff, joiner->modules, side, flat, false);
     for (guint i = 0; i < flat->warnings->len; i++)
         if (!g_ptr_array_find_with_equal_func(diff->warnings, flat->warnings->pdata[i], g_str_equal,
                                               NULL))
@@ -177,6 +171,8 @@ static void add_run(void *context, const struct hotline_flat *flat)
     close_run(&diff->total, joiner->side);
     for (guint i = 0; i < diff->rows->len; i++)
         close_run(diff->rows->pdata[i], joiner->side);
+    if (diff->tree)
+        hotline_diff_tree_add(diff, joiner->modules, joiner->side, flat, true);
 }
 
 static bool add_runs(struct joiner *joiner, enum hotline_side side, struct hotline_error *error)
@@ -208,6 +204,8 @@ static bool join(struct hotline_diff *diff, struct hotline_error *error)
     hotline_pairing_solve(joiner.files);
     if (hotline_diff_has_lines(diff))
         joiner.lines = hotline_line_map_create(diff->flats, joiner.modules, joiner.files);
+    if (diff->request->wants_tree)
+        diff->tree = hotline_diff_tree_create(diff);
     add_rows(&joiner, HOTLINE_BEFORE);
     add_rows(&joiner, HOTLINE_AFTER);
     const bool joined =
@@ -223,6 +221,7 @@ static bool load_sides(struct hotline_diff *diff, struct hotline_error *error)
     struct hotline_diff_side *sides = diff->sides;
     struct hotline_detail detail = hotline_query_detail(&diff->flat_query);
     detail.time = diff->flat_query.time;
+    detail.stacks = diff->request->wants_tree;
     for (size_t side = 0; side < HOTLINE_SIDES; side++)
         if (!hotline_diff_side_init(&sides[side], diff->request->runs[side], detail, error))
             return false;
@@ -271,6 +270,7 @@ void hotline_diff_destroy(struct hotline_diff *diff)
         hotline_flat_destroy(diff->flats[side]);
         hotline_diff_side_fini(&diff->sides[side]);
     }
+    hotline_diff_tree_destroy(diff->tree);
     g_ptr_array_unref(diff->rows);
     g_ptr_array_unref(diff->warnings);
     g_free(diff);

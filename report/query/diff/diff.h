@@ -36,6 +36,7 @@ struct hotline_diff_request {
     struct hotline_query
         query; /* by function, line, file, module or state; one event name at most */
     const GPtrArray *runs[HOTLINE_SIDES]; /* of arrays of paths */
+    bool wants_tree;
 };
 
 struct hotline_diff {
@@ -50,6 +51,7 @@ struct hotline_diff {
     GPtrArray *rows;               /* the significant ones first, each kind by falling size */
     size_t significant_count;
     size_t shown_count;
+    struct hotline_diff_tree *tree; /* NULL unless the request wants it; see call_tree.h */
     GPtrArray *warnings;
 };
 
@@ -64,6 +66,9 @@ bool hotline_diff_choose_events(struct hotline_diff_side sides[HOTLINE_SIDES], c
 
 /* From the evidence of the rows to their margins, verdicts and order. */
 void hotline_diff_judge(struct hotline_diff *diff);
+/* Likewise for a row of another table, in which both sides' values add up to `all_values`. */
+void hotline_diff_judge_row(const struct hotline_diff *diff, struct hotline_diff_row *row,
+                            double all_values);
 
 static inline bool hotline_diff_row_is_significant(const struct hotline_diff_row *row)
 {

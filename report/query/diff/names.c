@@ -147,3 +147,13 @@ const char *hotline_pairing_common(const struct hotline_pairing *pairing, enum h
         side == HOTLINE_BEFORE ? g_hash_table_lookup(pairing->later_paths, path) : NULL;
     return later ? later : path;
 }
+
+const char *hotline_diff_common_function(const char *name,
+                                         const struct hotline_profile_module *module,
+                                         const struct hotline_profile *other)
+{
+    /* Names made up from addresses mean nothing in another build. */
+    if (name && g_str_has_prefix(name, "fn_0x") && !hotline_diff_has_build(other, module))
+        return NULL;
+    return hotline_diff_function_name(name);
+}

@@ -11,6 +11,12 @@ const char *hotline_diff_function_name(const char *name);
 bool hotline_diff_has_build(const struct hotline_profile *profile,
                             const struct hotline_profile_module *module);
 
+/* The name by which the function is matched with those of the other side, or NULL if it has none
+ * that means anything there. Interned. */
+const char *hotline_diff_common_function(const char *name,
+                                         const struct hotline_profile_module *module,
+                                         const struct hotline_profile *other);
+
 /* Pairs the paths of one side with those of the other. All strings must be interned. */
 struct hotline_pairing;
 

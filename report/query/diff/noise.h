@@ -29,6 +29,13 @@ static inline bool hotline_noise_covers_runs(const struct hotline_noise *noise)
     return noise->run_counts[HOTLINE_BEFORE] + noise->run_counts[HOTLINE_AFTER] > HOTLINE_SIDES;
 }
 
+static inline void hotline_diff_evidence_add(struct hotline_diff_evidence *evidence,
+                                             enum hotline_side side, struct hotline_tally tally)
+{
+    hotline_tally_add(&evidence->sums[side], tally);
+    evidence->unplaced[side] += tally.samples ? 0 : tally.value;
+}
+
 /* Of the difference between the sides' means, in the events' unit. */
 double hotline_noise_margin(const struct hotline_noise *noise,
                             const struct hotline_diff_evidence *evidence);

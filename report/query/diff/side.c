@@ -146,6 +146,7 @@ static bool visit_run(struct hotline_diff_side *side, const GPtrArray *paths,
 {
     struct hotline_detail detail = hotline_query_detail(query);
     detail.time = query->time;
+    detail.stacks = side->profile->keeps_stacks;
     struct hotline_profile *profile = load(paths, detail, error);
     if (!profile)
         return false;

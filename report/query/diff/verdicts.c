@@ -60,7 +60,8 @@ static double both_sides(const struct hotline_diff_row *row)
            (double)row->evidence.sums[HOTLINE_AFTER].value;
 }
 
-static void measure(const struct hotline_diff *diff, struct hotline_diff_row *row)
+static void measure(const struct hotline_diff *diff, struct hotline_diff_row *row,
+                    double all_values)
 {
     for (size_t side = 0; side < HOTLINE_SIDES; side++) {
         const size_t count = diff->noise.run_counts[side];
@@ -71,7 +72,7 @@ static void measure(const struct hotline_diff *diff, struct hotline_diff_row *ro
     row->change = (int64_t)row->values[HOTLINE_AFTER] - (int64_t)before;
     if (row->change)
         row->percent = before ? 100 * (double)row->change / (double)before : INFINITY;
-    row->evidence.share = is_total ? 1 : both_sides(row) / fmax(both_sides(&diff->total), 1);
+    row->evidence.share = is_total ? 1 : both_sides(row) / fmax(all_values, 1);
     if (is_total ? diff->filters_code : !depends_on_recording(diff, row))
         row->allowance = fmax(row->change > 0 ? -diff->unplaced_change : diff->unplaced_change, 0);
     row->margin = hotline_noise_margin(&diff->noise, &row->evidence) + row->allowance;
@@ -125,19 +126,24 @@ static int most_notable_first(const void *left, const void *right)
     return rank ? rank : (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
 }
 
+void hotline_diff_judge_row(const struct hotline_diff *diff, struct hotline_diff_row *row,
+                            double all_values)
+{
+    measure(diff, row, all_values);
+    choose_state(row);
+    row->verdict = verdict_on(diff, row);
+}
+
 void hotline_diff_judge(struct hotline_diff *diff)
 {
     diff->filters_code = hotline_filter_chooses_code(&diff->request->query.filter);
     diff->unplaced_change = mean_unplaced(diff, &diff->sides[HOTLINE_AFTER]) -
                             mean_unplaced(diff, &diff->sides[HOTLINE_BEFORE]);
     diff->noise = hotline_noise_of(diff->sides);
-    measure(diff, &diff->total);
-    diff->total.verdict = verdict_on(diff, &diff->total);
+    hotline_diff_judge_row(diff, &diff->total, both_sides(&diff->total));
     for (guint i = 0; i < diff->rows->len; i++) {
         struct hotline_diff_row *row = diff->rows->pdata[i];
-        measure(diff, row);
-        choose_state(row);
-        row->verdict = verdict_on(diff, row);
+        hotline_diff_judge_row(diff, row, both_sides(&diff->total));
         diff->significant_count += hotline_diff_row_is_significant(row);
     }
     g_ptr_array_sort(diff->rows, most_notable_first);

@@ -12,7 +12,7 @@ static json_t *null_for_zero(uint64_t number)
     return number ? json_integer((json_int_t)number) : json_null();
 }
 
-static json_t *numbers_of(const struct hotline_diff_row *row)
+json_t *hotline_diff_numbers_json(const struct hotline_diff_row *row)
 {
     const struct hotline_tally *sums = row->evidence.sums;
     return json_pack("{sI sI sI sI sI so sf ss sb}", "before",
@@ -32,7 +32,7 @@ static json_t *row_fields(const struct hotline_diff_row *row)
                                null_for_zero(row->lines[HOTLINE_BEFORE]), "after_line",
                                null_for_zero(row->lines[HOTLINE_AFTER]), "module",
                                hotline_json_text(row->module));
-    json_object_update_new(fields, numbers_of(row));
+    json_object_update_new(fields, hotline_diff_numbers_json(row));
     json_object_set_new(fields, "state",
                         hotline_json_text(row->state ? hotline_state_name(row->state) : NULL));
     return fields;
@@ -80,19 +80,24 @@ static json_t *gate_json(const struct hotline_gate *gate)
                      null_for_zero(gate->needed_runs));
 }
 
-void hotline_diff_print_json(const struct hotline_diff *diff, const struct hotline_gate *gate,
-                             FILE *stream)
+json_t *hotline_diff_json(const struct hotline_diff *diff, const struct hotline_gate *gate)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < diff->shown_count; i++)
         json_array_append_new(rows, row_fields(diff->rows->pdata[i]));
-    json_auto_t *all = json_pack(
-        "{so so ss sb si so so so sI so}", "before", side_json(diff, HOTLINE_BEFORE), "after",
-        side_json(diff, HOTLINE_AFTER), "by", hotline_grouping_name(diff->request->query.grouping),
-        "exact", diff->noise.is_exact, "confidence_percent", HOTLINE_DIFF_CONFIDENCE_PERCENT,
-        "total", numbers_of(&diff->total), "gate", gate_json(gate), "warnings",
-        hotline_json_texts(diff->warnings), "hidden_rows",
-        (json_int_t)(diff->rows->len - diff->shown_count), "rows", rows);
+    return json_pack("{so so ss sb si so so so sI so}", "before", side_json(diff, HOTLINE_BEFORE),
+                     "after", side_json(diff, HOTLINE_AFTER), "by",
+                     hotline_grouping_name(diff->request->query.grouping), "exact",
+                     diff->noise.is_exact, "confidence_percent", HOTLINE_DIFF_CONFIDENCE_PERCENT,
+                     "total", hotline_diff_numbers_json(&diff->total), "gate", gate_json(gate),
+                     "warnings", hotline_json_texts(diff->warnings), "hidden_rows",
+                     (json_int_t)(diff->rows->len - diff->shown_count), "rows", rows);
+}
+
+void hotline_diff_print_json(const struct hotline_diff *diff, const struct hotline_gate *gate,
+                             FILE *stream)
+{
+    json_auto_t *all = hotline_diff_json(diff, gate);
     json_dumpf(all, stream, HOTLINE_JSON_FLAGS);
     fputc('\n', stream);
 }

@@ -4,6 +4,7 @@
 #include "query/diff/gate.h"
 #include "view/style.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 /* `gate` may be NULL. */
@@ -13,5 +14,9 @@ void hotline_diff_print_json(const struct hotline_diff *diff, const struct hotli
                              FILE *stream);
 /* Only the rows. */
 void hotline_diff_print_csv(const struct hotline_diff *diff, FILE *stream);
+
+/* What the JSON holds, and the part of it that gives a row's values and verdict. */
+json_t *hotline_diff_json(const struct hotline_diff *diff, const struct hotline_gate *gate);
+json_t *hotline_diff_numbers_json(const struct hotline_diff_row *row);
 
 #endif

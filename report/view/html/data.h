@@ -3,10 +3,14 @@
 #define HOTLINE_VIEW_HTML_DATA_H
 
 #include "explain/explain.h"
+#include "query/diff/gate.h"
 #include "view/source/source.h"
 #include "view/text.h"
 
 #include <jansson.h>
+
+/* The columns that a function's name may take in a table. */
+#define HOTLINE_HTML_NAME_WIDTH 48
 
 void hotline_html_add_calls(json_t *data, const struct hotline_calls *calls,
                             struct hotline_sources *sources);
@@ -21,6 +25,17 @@ void hotline_html_write_nodes(const struct hotline_calls *calls, FILE *stream);
 void hotline_html_add_findings(json_t *data, const struct hotline_calls *calls,
                                const struct hotline_explanation *explanation,
                                struct hotline_sources *sources);
+
+/* Folds the profile's idle threads as the report does, so it comes after all that reads samples. */
+void hotline_html_add_tables(json_t *data, struct hotline_profile *profile,
+                             const struct hotline_query *asked, const struct hotline_calls *calls,
+                             struct hotline_sources *sources);
+
+/* What it takes to write the event's values. */
+json_t *hotline_html_event(const struct hotline_profile_event *event);
+
+/* All the data of a diff's page. `gate` may be NULL. */
+json_t *hotline_html_diff_data(const struct hotline_diff *diff, const struct hotline_gate *gate);
 
 /* Comes last, so that it has the warnings about the sources. */
 void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,

@@ -42,10 +42,18 @@ static void add_miss_rate(json_t *facts, const struct hotline_profile_event *eve
     add_fact(facts, "Miss rate", hotline_miss_rate_text(rate, text), meaning, false);
 }
 
+json_t *hotline_html_event(const struct hotline_profile_event *event)
+{
+    return json_pack("{so sb sb sb sb sI}", "heading", hotline_html_text(event->heading), "isTime",
+                     event->record.unit == HOTLINE_UNIT_NS, "isSampled",
+                     event->record.method != HOTLINE_METHOD_SIMULATED, "isEstimate",
+                     hotline_event_is_probed(event), "hasStacks", event->has_running_stacks,
+                     "total", (json_int_t)event->total.value);
+}
+
 static json_t *event_json(const struct hotline_calls *calls, size_t column)
 {
     const struct hotline_profile_event *event = calls->events[column].event;
-    const bool is_sampled = event->record.method != HOTLINE_METHOD_SIMULATED;
     char number[HOTLINE_QUANTITY_TEXT_BYTES];
     json_t *facts = json_array();
     g_autofree char *meaning = g_strdup_printf("all of %s in this page", event->label);
@@ -53,6 +61,11 @@ static json_t *event_json(const struct hotline_calls *calls, size_t column)
              false);
     if (event->accesses)
         add_miss_rate(facts, event);
+    if (hotline_states_are_notable(event)) {
+        g_autofree char *states = hotline_states_text(event);
+        add_fact(facts, "States", states,
+                 event->idle_value ? "of the time that is not idle" : "of all the time", false);
+    }
     add_account(facts, calls, column);
     const double threadless = hotline_percent(event->threadless_value, event->total.value);
     if (threadless >= NOTABLE_THREADLESS_PERCENT)
@@ -60,10 +73,9 @@ static json_t *event_json(const struct hotline_calls *calls, size_t column)
             facts, "Not in timeline", hotline_percent_text(threadless, number),
             "unsampled or lost in an unknown thread at an unknown time, and so in no selection",
             true);
-    return json_pack("{so sb sb sb sI so}", "heading", hotline_html_text(event->heading), "isTime",
-                     event->record.unit == HOTLINE_UNIT_NS, "isSampled", is_sampled, "hasStacks",
-                     event->has_running_stacks, "total", (json_int_t)event->total.value, "facts",
-                     facts);
+    json_t *json = hotline_html_event(event);
+    json_object_set_new(json, "facts", facts);
+    return json;
 }
 
 static json_t *run_json(const struct hotline_profile_run *run)
@@ -107,6 +119,7 @@ void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
     append_texts(about, profile->notes);
     append_texts(about, calls->advice);
     json_t *warnings = hotline_html_add_array(data, "warnings");
+    append_texts(warnings, profile->caveats);
     append_texts(warnings, profile->warnings);
     append_texts(warnings, calls->warnings);
     if (sources)

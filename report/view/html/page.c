@@ -6,9 +6,12 @@
 
 #define DATA_MARKER "@PROFILE@"
 
-/* page/page.html, with its styles and scripts in place. */
-static const unsigned char template[] = {
+/* page/page.html and page/diff.html, with their styles and scripts in place. */
+static const unsigned char profile_template[] = {
 #include "html_page.inc"
+    0};
+static const unsigned char diff_template[] = {
+#include "html_diff.inc"
     0};
 
 /* Only a '<' can end a script element or open a comment in it, and JSON has it only in strings. */
@@ -23,21 +26,38 @@ static int write_escaped(const char *json, size_t size, void *stream)
     return 0;
 }
 
-void hotline_html_write(const struct hotline_calls *calls,
+/* Takes `data`. `calls`, if given, adds its nodes. */
+static void write_page(const unsigned char *template, json_t *data,
+                       const struct hotline_calls *calls, FILE *stream)
+{
+    const char *text = (const char *)template, *marker = strstr(text, DATA_MARKER);
+    fwrite(text, 1, (size_t)(marker - text), stream);
+    putc('{', stream);
+    json_dump_callback(data, write_escaped, stream, JSON_COMPACT | JSON_EMBED);
+    if (calls) {
+        putc(',', stream);
+        hotline_html_write_nodes(calls, stream);
+    }
+    putc('}', stream);
+    fputs(marker + strlen(DATA_MARKER), stream);
+    json_decref(data);
+}
+
+void hotline_html_write(struct hotline_profile *profile, const struct hotline_query *query,
+                        const struct hotline_calls *calls,
                         const struct hotline_explanation *explanation,
                         struct hotline_sources *sources, FILE *stream)
 {
     json_t *data = json_object();
     hotline_html_add_calls(data, calls, sources);
     hotline_html_add_findings(data, calls, explanation, sources);
+    hotline_html_add_tables(data, profile, query, calls, sources);
     hotline_html_add_summary(data, calls, sources);
-    const char *text = (const char *)template, *marker = strstr(text, DATA_MARKER);
-    fwrite(text, 1, (size_t)(marker - text), stream);
-    putc('{', stream);
-    json_dump_callback(data, write_escaped, stream, JSON_COMPACT | JSON_EMBED);
-    putc(',', stream);
-    hotline_html_write_nodes(calls, stream);
-    putc('}', stream);
-    fputs(marker + strlen(DATA_MARKER), stream);
-    json_decref(data);
+    write_page(profile_template, data, calls, stream);
+}
+
+void hotline_html_write_diff(const struct hotline_diff *diff, const struct hotline_gate *gate,
+                             FILE *stream)
+{
+    write_page(diff_template, hotline_html_diff_data(diff, gate), NULL, stream);
 }

@@ -7,6 +7,7 @@
 #include "view/style.h"
 #include "view/terminal.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 /* Includes the notes, warnings and advice. */
@@ -17,6 +18,11 @@ void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream);
 /* Only the titles and the rows, of which there must be some. */
 void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sources *sources,
                              const struct hotline_terminal *terminal);
+
+/* The same cells with no column dropped, as hotline_grid_json gives them. Names come first. Without
+ * `sources` there is no source text. */
+json_t *hotline_flat_columns_json(const struct hotline_flat *flat, struct hotline_sources *sources,
+                                  size_t name_width);
 
 /* Only the table. */
 void hotline_flat_print_csv(const struct hotline_flat *flat, FILE *stream);

@@ -143,6 +143,8 @@ static void add_places(struct page *page, bool whole_paths)
 
 static void add_source_text(struct page *page)
 {
+    if (!page->sources)
+        return;
     hotline_grid_add_column(page->grid,
                             (struct hotline_column){"Source", .good_width = 32,
                                                     .expendable = DROP_SOURCE, .may_fold = true});
@@ -368,6 +370,19 @@ void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sou
     fill_grid(&page);
     hotline_grid_print(page.grid);
     hotline_grid_destroy(page.grid);
+}
+
+json_t *hotline_flat_columns_json(const struct hotline_flat *flat, struct hotline_sources *sources,
+                                  size_t name_width)
+{
+    struct page page = {
+        .flat = flat, .terminal = {.unicode = true, .ellipsis = "…"}, .sources = sources};
+    page.grid = hotline_grid_create(&page.terminal);
+    add_names(&page);
+    hotline_page_add_numbers(&page);
+    json_t *columns = hotline_grid_json(page.grid, name_width);
+    hotline_grid_destroy(page.grid);
+    return columns;
 }
 
 static void describe_hidden_branches(const struct page *page, size_t hidden, GArray *footer)

@@ -19,7 +19,14 @@ static const struct hotline_option options[] = {
      .text = "Do not count changes below P percent of the larger total."},
     {HOTLINE_OPTION_TOP, 0, "top", "N", HOTLINE_TAKES_COUNT_OR_ALL, .least = "1",
      .text = "Show N rows, or 'all'. The default is 25 as text, and otherwise all."},
-    {.rows = hotline_table_format_options},
+    {HOTLINE_OPTION_FORMAT, 0, "format", "FORMAT", HOTLINE_TAKES_CHOICE, .default_value = "text",
+     .text = "How to print. Except with text, warnings go to standard error.",
+     .choices = HOTLINE_KEYWORDS(
+         {"text", "a table to read"}, {"csv", "a header, and a line for each row"},
+         {"json", "one object"}, {"html", "a page, with a flame graph of the changes"})},
+    {HOTLINE_OPTION_OUTPUT, 'o', "output", "PAGE", HOTLINE_TAKES_FILE,
+     .text = "Where to write the page of --format html. The default is standard output, or "
+             "hotline-diff.html if that is a terminal."},
     {.rows = hotline_filter_options},
     {.rows = hotline_state_options},
     {.text = "Other options:"},
@@ -53,6 +60,7 @@ const struct hotline_syntax hotline_diff_syntax = {
                 "tell, or differ in their number of ranks.",
     .examples = "hotline diff old.data new.data            # the functions that changed\n"
                 "hotline diff old.data new.data --by line  # the lines, although they moved\n"
+                "hotline diff old.data new.data --format html -o diff.html\n"
                 "hotline diff old/ new/ --fail-above 10    # a check for CI, on several runs\n"
                 "hotline diff old*.data --vs new*.data     # several runs, by name",
 };

@@ -21,7 +21,8 @@ const struct hotline_syntax hotline_html_syntax = {
              "source. " HOTLINE_PROFILES_TEXT,
     .details = "Callers are shown for profiles from 'hotline record -g'. Press ? in the page for "
                "its keys. The page is as private as its profiles, and never replaces a profile, a "
-               "binary or a source file.",
+               "binary or a source file. For a page that compares two profiles, use 'hotline diff "
+               "--format html'.",
     .options = options,
     .examples = "hotline record -g -- ./app && hotline html     # then open hotline.html\n"
                 "hotline html run.data -o run.html --no-source  # to share without the code",

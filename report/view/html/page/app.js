@@ -4,6 +4,7 @@
 class App {
     /** @param {ProfileData} data */
     constructor(data) {
+        followTheme(() => this.repaint());
         this.profile = new Profile(data);
         this.fragment = new Fragment(() => this.select({}));
         this.scope = defaultScope(data);
@@ -27,7 +28,7 @@ class App {
         this.source = new Source(this);
         this.callers = new Callers(this);
         /** @type {{update: () => void}[]} each sets its controls and content from the state alone */
-        this.panels = [this.timeline, this.states, this.flame, this.table];
+        this.panels = [this.timeline, this.states, this.flame, this.table, new Groupings(this)];
         showFindings(this);
         this.showEmptiness();
         this.listen();
@@ -71,14 +72,6 @@ class App {
         });
         onKeys(this.searchBox, {Enter: () => this.showCallersOfFound()});
         byId("help-open").addEventListener("click", showHelp);
-        byId("theme").addEventListener("click", () => {
-            setDark(!isDark());
-            this.repaint();
-        });
-        SYSTEM_DARK.addEventListener("change", () => {
-            setDark(SYSTEM_DARK.matches);
-            this.repaint();
-        });
         addEventListener("resize", () => this.repaint());
         onKeys(document.body, {
             "/": () => this.searchBox.focus(),
@@ -147,6 +140,23 @@ class App {
         this.showFocused();
     }
 
+    /**
+     * Shows the source of a row or finding that is of the whole run, which the selection may lack.
+     * @param {number} site
+     * @param {boolean} isLine or else it stands for its function
+     */
+    showSite(site, isLine) {
+        const {profile} = this, func = profile.data.sites.functionRow[site];
+        const line = isLine ? profile.byLine.groupOf[profile.site.indexOf(site)] ?? -1 : -1;
+        const isSelected = () => line < 0 ? this.selected.functions.total[func] : this.selected.lines.total[line];
+        this.chosen = {func, line};
+        if (!isSelected())
+            this.select({thread: -1, state: -1, range: null});
+        if (!isSelected())
+            this.select(defaultScope(profile.data));
+        this.callers.show(false);
+    }
+
     showFocused() {
         let {func, line} = this.chosen, lines = this.selected.linesOf(func);
         if (!lines.length) {
@@ -164,12 +174,4 @@ class App {
     }
 }
 
-const SYSTEM_DARK = matchMedia("(prefers-color-scheme: dark)");
-
-/** @param {boolean} dark */
-function setDark(dark) {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-}
-
-setDark(SYSTEM_DARK.matches);
 new App(JSON.parse(byId("profile").textContent || "")).repaint();

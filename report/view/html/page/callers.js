@@ -72,7 +72,8 @@ class Callers {
             return;
         const {value, callers, callees} = func < 0 ? {value: 0, callers: new Map(), callees: new Map()} :
             sumNeighbours(selected, func);
-        byId("calls-note").textContent = `${valueText(selected.event, value)}, ${shareText(value, selected.value)}` +
+        byId("calls-note").textContent =
+            `${valueText(selected.event, value)}, ${shareText(selected.event, value, selected.value)}` +
             (selected.event.hasStacks ? " with all that it calls" : "");
         this.fill(byId("callers"), "Called by", callers, value);
         this.fill(byId("callees"), "Calls", callees, value);
@@ -118,8 +119,8 @@ class Callers {
             byId("calls-scroll").focus();
         }), func);
         name.title += `\n${placeText(func)}`;
-        return element("tr", "", shareCell(value, selected.value),
-            element("td", "number", valueText(selected.event, value)), shareCell(value, whole),
+        return element("tr", "", shareCell(selected.event, value, selected.value),
+            element("td", "number", valueText(selected.event, value)), shareCell(selected.event, value, whole),
             element("td", "code", element("div", "", name, element("span", "faint", func.isInlined ? "inlined" : ""))));
     }
 }

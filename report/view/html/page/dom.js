@@ -37,11 +37,12 @@ function button(action, ...children) {
 
 /**
  * A cell with a share, and a bar of that length behind it. Empty for nothing.
+ * @param {ProfileEvent} event
  * @param {number} part
  * @param {number} whole
  */
-function shareCell(part, whole) {
-    const cell = element("td", "share-bar", part ? shareText(part, whole) : "");
+function shareCell(event, part, whole) {
+    const cell = element("td", "share-bar", part ? shareText(event, part, whole) : "");
     cell.style.setProperty("--share", `${part && 100 * part / whole}%`);
     return cell;
 }
@@ -130,4 +131,24 @@ function themeValue(name) {
 
 function isDark() {
     return document.documentElement.dataset.theme === "dark";
+}
+
+/**
+ * The theme is the system's, until the reader presses its button.
+ * @param {() => void} onChange
+ */
+function followTheme(onChange) {
+    const system = matchMedia("(prefers-color-scheme: dark)");
+    const setDark = (/** @type {boolean} */ dark) => {
+        document.documentElement.dataset.theme = dark ? "dark" : "light";
+    };
+    setDark(system.matches);
+    byId("theme").addEventListener("click", () => {
+        setDark(!isDark());
+        onChange();
+    });
+    system.addEventListener("change", () => {
+        setDark(system.matches);
+        onChange();
+    });
 }

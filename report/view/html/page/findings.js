@@ -6,14 +6,7 @@
  * @param {Finding} finding
  */
 function findingItem(app, finding) {
-    const {sites} = app.profile.data;
-    const showSource = () => {
-        const line = app.profile.lines.findIndex(({file, line}) =>
-            file === sites.file[finding.site] && line === sites.line[finding.site]);
-        app.focus(sites.functionRow[finding.site], line);
-        byId("source-scroll").scrollIntoView({block: "nearest"});
-    };
-    const place = finding.site < 0 ? finding.place : button(showSource, finding.place);
+    const place = finding.site < 0 ? finding.place : button(() => app.showSite(finding.site, true), finding.place);
     /** @type {[string, string | null][]} */
     const parts = [["Source", finding.source], ["Within", finding.within], ["Inside", finding.inside],
         ["Data", finding.data],

@@ -126,8 +126,8 @@ class Flame {
     amountText(box) {
         const {event, value} = this.app.selected;
         const ofZoomed = this.zoomed.parent && box.depth > this.zoomed.depth ?
-            `, ${shareText(box.value, this.zoomed.value)} of the zoomed box` : "";
-        return `${valueText(event, box.value)}, ${shareText(box.value, value)}${ofZoomed}`;
+            `, ${shareText(event, box.value, this.zoomed.value)} of the zoomed box` : "";
+        return `${valueText(event, box.value)}, ${shareText(event, box.value, value)}${ofZoomed}`;
     }
 
     noteText() {

@@ -3,8 +3,8 @@
 
 /**
  * @typedef {{label: string, text: string, meaning: string, notable: boolean}} Fact
- * @typedef {{heading: string, isTime: boolean, isSampled: boolean, hasStacks: boolean,
- *            total: number, facts: Fact[]}} ProfileEvent
+ * @typedef {{heading: string, isTime: boolean, isSampled: boolean, isEstimate: boolean,
+ *            hasStacks: boolean, total: number, facts: Fact[]}} ProfileEvent
  * @typedef {{name: string, process: string, pid: number, tid: number}} Thread
  * @typedef {{name: string, short: string, shorter: string[], bare: string[], module: string,
  *            isInlined: boolean, state: number}} ProfileFunction
@@ -19,6 +19,7 @@
  *
  * @typedef {object} ProfileData
  * @property {{summary: string, verdict: string | null, findings: Finding[]}} [explanation]
+ * @property {ReportTable[]} tables
  * @property {string} command
  * @property {string[]} about
  * @property {string[]} warnings

@@ -93,6 +93,6 @@ class Search {
             place: `files and modules with “${this.text}” in their name`,
         }[this.kind];
         return `${selected.event.heading} ${selected.event.hasStacks ? "in and under" : "in"} ${what}: ` +
-            `${valueText(selected.event, value)}, ${shareText(value, selected.value)}`;
+            `${valueText(selected.event, value)}, ${shareText(selected.event, value, selected.value)}`;
     }
 }

@@ -115,7 +115,7 @@ class Source {
         const code = element("td", "code", this.text[number] || "");
         code.style.setProperty("--glow", `${MOST_GLOW_PERCENT * Math.min(total / this.hottest, 1)}%`);
         const shares = (event.hasStacks ? [self, total] : [self]).map(part => {
-            const cell = shareCell(part, value);
+            const cell = shareCell(event, part, value);
             cell.title = valueText(event, part);
             return cell;
         });

@@ -128,7 +128,7 @@ class Table {
     row(columns, index) {
         const row = element("tr", "", ...columns.map(({style, key, text, func}) => {
             if (style === "share-bar")
-                return shareCell(Number(key(index)), this.app.selected.value);
+                return shareCell(this.app.selected.event, Number(key(index)), this.app.selected.value);
             const [head, lineNumber] = (key(index) ? String((text || key)(index)) : "").split(/(?=:\d+$)/);
             const cell = element("td", style, head, ...lineNumber ? [element("wbr", ""), lineNumber] : []);
             cell.title = cell.textContent || "";

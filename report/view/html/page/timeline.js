@@ -60,11 +60,12 @@ class Timeline {
 
     /** @param {Track} track */
     makeRow(track) {
+        const event = this.data.events[this.event];
         const {name: threadName, process, pid, tid} = this.data.threads[track.thread];
         const name = button(
             () => this.app.select({thread: this.app.selected.scope.thread === track.thread ? -1 : track.thread}),
             element("span", "name", threadName), element("span", "faint", String(tid)),
-            element("span", "share", shareText(track.value, this.data.events[this.event].total)));
+            element("span", "share", shareText(event, track.value, event.total)));
         name.title = `Show only thread ${tid} (${threadName}) of process ${pid} (${process}). ` +
             "Its share is of the whole run.";
         const canvas = element("canvas", "track");
@@ -113,7 +114,7 @@ class Timeline {
         if (scope.hidesIdle)
             parts.push(parts.length ? "not idle" : "all but idle threads");
         byId("selection").textContent = parts.length ?
-            `Selected ${parts.join(", ")}: ${valueText(event, value)}, ${shareText(value, event.total)} ` +
+            `Selected ${parts.join(", ")}: ${valueText(event, value)}, ${shareText(event, value, event.total)} ` +
             `of ${event.heading}. Shares below are of this selection.` :
             "Drag to select a range, or click a thread";
         this.paint();
