@@ -130,7 +130,7 @@ static void count_entry(const struct counter *counter)
 /* Only the stacks that have one of the functions are walked. */
 static void count_entries(const struct hotline_calls *calls, struct hotline_listing **by_function)
 {
-    g_autofree bool *has_any = g_new(bool, calls->nodes->len);
+    bool *has_any = g_new(bool, calls->nodes->len);
     for (guint i = 0; i < calls->nodes->len; i++) {
         const uint32_t parent = hotline_calls_node(calls, i).parent;
         has_any[i] = (parent != HOTLINE_NO_NODE && has_any[parent]) ||
@@ -142,6 +142,7 @@ static void count_entries(const struct hotline_calls *calls, struct hotline_list
          hotline_calls_next(calls, &counter.entry); counter.entry_number++)
         if (has_any[counter.entry.node])
             count_entry(&counter);
+    g_free(has_any);
 }
 
 struct hotline_listing *hotline_listing_create(const struct hotline_calls *calls,

@@ -132,8 +132,11 @@ static void paint_items(struct painter *painter, struct hotline_view *view, size
     for (size_t item = view->top; item < view->top + rows; item++) {
         const bool exists = item < view->count;
         const bool is_cursor = exists && item == view->cursor && !is_text;
-        const char margin[] = {is_cursor ? '>' : ' ',
-                               exists && view->rows ? hotline_rows_fold_mark(view, item) : ' ', 0};
+        char margin[] = "  ";
+        if (is_cursor)
+            margin[0] = '>';
+        if (exists && view->rows)
+            margin[1] = hotline_rows_fold_mark(view, item);
         hotline_screen_put(painter->row++,
                            is_cursor && is_main ? HOTLINE_LINE_SELECTED : HOTLINE_LINE_PLAIN,
                            margin, exists ? hotline_view_line(view, store, item) : "");

@@ -113,13 +113,14 @@ static void set_unfolded(struct hotline_view *view, size_t index, bool unfolded)
 static void hash_paths(struct hotline_view *view)
 {
     view->paths = g_new(guint, view->flat->shown_count + 1);
-    g_autofree guint *above = g_new0(guint, view->flat->shown_count + 1); /* by depth */
+    guint *above = g_new0(guint, view->flat->shown_count + 1); /* by depth */
     for (size_t i = 0; i < view->flat->shown_count; i++) {
         const struct hotline_row *row = row_at(view, i);
         const guint own = g_str_hash(row->key.function ?: "") + (guint)row->key.address;
         view->paths[i] = above[row->depth + 1] =
             (guint)hotline_hash(((uint64_t)above[row->depth] << 32) + own + row->key.line);
     }
+    g_free(above);
 }
 
 static bool is_wanted(const struct hotline_view *view, const struct hotline_row *row)

@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from areas.scale import SLICES, TASKS, Generator
+from large_profile import SLICES, TASKS, Generator
 from measure import Bench, CannotMeasure, Figure
 
 ROUNDS = 3
