@@ -12,10 +12,10 @@
 #define MOST_UNNAMED_EVENTS 3
 
 /* A simulation has more events than fit beside source. Misses are those that people look for. */
-static void drop_surplus_events(GPtrArray *events, const char *names)
+static void drop_surplus_events(GPtrArray *events, const char *names, guint most)
 {
     for (int spare_misses = 1; spare_misses >= 0; spare_misses--)
-        for (guint i = events->len - 1; i && events->len > MOST_UNNAMED_EVENTS; i--)
+        for (guint i = events->len - 1; i && events->len > most; i--)
             if (!hotline_event_is_named(events->pdata[i], names) &&
                 !(spare_misses && hotline_event_counts_misses(events->pdata[i])))
                 g_ptr_array_remove_index(events, i);
@@ -58,7 +58,7 @@ static int annotate_type(struct hotline_options *options, const char *name)
         hotline_options_load(options, hotline_query_table_detail(query), &events);
     if (!profile)
         return EXIT_FAILURE;
-    drop_surplus_events(events, query->event_names);
+    drop_surplus_events(events, query->event_names, MOST_UNNAMED_EVENTS);
     struct hotline_flat *flat = hotline_flat_create(profile, query, events);
     flat->data_event = NULL; /* as below */
     struct hotline_error error = {0};
@@ -103,7 +103,9 @@ static int annotate_code(struct hotline_options *options)
     struct hotline_profile *profile = hotline_options_load(options, detail, &events);
     if (!profile)
         return EXIT_FAILURE;
-    drop_surplus_events(events, query.event_names);
+    /* With stacks, each event takes two columns. */
+    const struct hotline_profile_event *first = events->pdata[0];
+    drop_surplus_events(events, query.event_names, MOST_UNNAMED_EVENTS - first->has_running_stacks);
     struct hotline_flat *flat = hotline_flat_create(profile, &query, events);
     flat->data_event = NULL; /* a listing has no data column for the summary to explain */
     struct hotline_calls *calls =

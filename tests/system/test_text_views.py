@@ -117,7 +117,8 @@ class Kinds(Case):
             for module, name in enumerate(("[jit]", "/usr/lib/libopen-pal.so.40"), 1):
                 profile.put(pf.MODULE, module, pf.ANONYMOUS, name)
                 profile.put(pf.SYMBOL, module, 16, 16, ("solve", "opal_progress")[module - 1])
-                profile.samples({16: 400 if (rank == 5) == (module == 1) else 100}, MS, 1, 1, module)
+                count = 400 if (rank == 5) == (module == 1) else 100
+                profile.samples({16: count}, MS, module=module)
             profile.save(self.dir / "job" / f"rank{rank}")
         self.check("job", *COMMON_VIEWS)
         self.assertIn("7 ranks wait for rank 5", self.view("report", "job").split("\n\n")[0])

@@ -13,7 +13,7 @@
 #define SHARE_WIDTH 6
 #define MOST_TITLE_WIDTH 18
 #define PLACE_WIDTH 7
-#define LEAST_TEXT_WIDTH 30
+#define LEAST_TEXT_WIDTH 20
 #define SHORTEST_FOLD 3
 #define REMARK_LEAD "  # "
 
