@@ -83,7 +83,8 @@ class Libraries(recording.Case):
         threads = harness.placed_rows(self.report(self.profile, "--by", "thread"))
         self.assertGreaterEqual(len(threads), 4)
         # The allocating thread stays in user mode. The others may be in the kernel for long.
-        self.assert_near(threads[0]["value"], 150, threads)
+        (allocating,) = (row for row in threads if row["thread"] == "hot_malloc")
+        self.assert_near(allocating["value"], 150, threads)
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "the generated code is x86-64")

@@ -109,8 +109,11 @@ class Matrix(recording.Case):
         if "--source" in flags or denied:
             self.assertIn("agent source" if takes.agent else "kernel source", result.stderr)
         if "--fdo" in flags and not probes and not counts_misses():
-            self.assertIn("no look-ahead", result.stderr)
+            self.assert_trained_without_lookahead(result)
         return self.assertTrue(self.profile.exists())
+
+    def assert_trained_without_lookahead(self, result):
+        self.assertIn("no look-ahead", result.stderr)
 
     def plain(self, command):
         result = self.outcome(*command)
@@ -289,6 +292,11 @@ class Go(Matrix):
             "go", "build", "-ldflags=-s -w -buildid=", *flags, "-o", output, *sources, env=env
         )
         return self.dir / output
+
+    def assert_trained_without_lookahead(self, result):
+        """Go's compiler reads call stacks, so nothing is missing."""
+        self.assertNotIn("no look-ahead", result.stderr)
+        self.hotline("report", "--tree", self.profile)
 
     def test_static(self):
         self.check(self.build(), takes=NOTHING)
