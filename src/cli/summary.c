@@ -85,10 +85,10 @@ static void print_headline(const struct hotline_recording *recording,
 struct warnings {
     struct line line;
     bool names_events;
-    enum hotline_remark_kind least_kind;
+    enum hotline_summary_remark_kind least_kind;
 };
 
-static void gather_warning(void *context, const struct hotline_remark *remark)
+static void gather_warning(void *context, const struct hotline_summary_remark *remark)
 {
     struct warnings *warnings = context;
     if (remark->kind < warnings->least_kind)
@@ -106,7 +106,7 @@ static void print_briefly(const struct hotline_recording *recording,
     struct warnings warnings = {
         .line = *crash,
         .names_events = recording->plan.events.count > 1,
-        .least_kind = is_about_time ? HOTLINE_REMARK_TIME_WARNING : HOTLINE_REMARK_WARNING,
+        .least_kind = is_about_time ? HOTLINE_SUMMARY_TIME_WARNING : HOTLINE_SUMMARY_WARNING,
     };
     for (uint32_t id = 0; id < recording->plan.events.count; id++)
         if (is_in_headline(recording, style, id))
@@ -116,7 +116,7 @@ static void print_briefly(const struct hotline_recording *recording,
         hotline_say("%s", warnings.line.text);
 }
 
-static void print_remark(void *context, const struct hotline_remark *remark)
+static void print_remark(void *context, const struct hotline_summary_remark *remark)
 {
     (void)context;
     hotline_say("%s%s", remark->event ? "  " : "", remark->text);

@@ -22,14 +22,14 @@ struct listener {
 };
 
 __attribute__((format(printf, 3, 4))) static void
-remark(const struct listener *to, enum hotline_remark_kind kind, const char *format, ...)
+remark(const struct listener *to, enum hotline_summary_remark_kind kind, const char *format, ...)
 {
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    to->take(to->context, &(struct hotline_remark){to->event, text, kind});
+    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind});
 }
 
 static double percent(uint64_t part, uint64_t whole)
@@ -72,7 +72,7 @@ static void tell_missing_shares(const struct listener *to, const struct hotline_
 {
     char lost[HOTLINE_QUANTITY_TEXT_BYTES], unsampled[HOTLINE_QUANTITY_TEXT_BYTES];
     hotline_percent_text(percent(account->unsampled_value, account->value), unsampled);
-    remark(to, HOTLINE_REMARK_DETAIL, "%s lost, %s unsampled; %s source",
+    remark(to, HOTLINE_SUMMARY_DETAIL, "%s lost, %s unsampled; %s source",
            hotline_percent_text(account->lost_percent, lost),
            account->is_uncounted ? "an unknown share" : unsampled,
            hotline_source_name(plan->source));
@@ -95,7 +95,7 @@ static void tell_waiting(const struct listener *to, const struct hotline_recordi
         const struct hotline_account account = hotline_recording_account(recording, id);
         if (!mostly_waited(recording, &account))
             continue;
-        remark(to, HOTLINE_REMARK_TIME_WARNING,
+        remark(to, HOTLINE_SUMMARY_TIME_WARNING,
                "the program mostly waited: it ran for %s of %s; to see where, record with --wall",
                hotline_duration_text(account.value, ran),
                hotline_duration_text(recording->sampled_ns, all));
@@ -111,17 +111,17 @@ static void tell_states(const struct listener *to, const struct hotline_recordin
     char running[HOTLINE_QUANTITY_TEXT_BYTES], runnable[HOTLINE_QUANTITY_TEXT_BYTES],
         blocked[HOTLINE_QUANTITY_TEXT_BYTES];
     remark(
-        to, HOTLINE_REMARK_DETAIL, "%s running, %s runnable, %s blocked",
+        to, HOTLINE_SUMMARY_DETAIL, "%s running, %s runnable, %s blocked",
         hotline_duration_text(account->value - waited->runnable_ns - waited->blocked_ns, running),
         hotline_duration_text(waited->runnable_ns, runnable),
         hotline_duration_text(waited->blocked_ns, blocked));
 }
 
-static enum hotline_remark_kind kind_of(const struct hotline_fact *fact)
+static enum hotline_summary_remark_kind kind_of(const struct hotline_fact *fact)
 {
     if (!fact->is_notable)
-        return HOTLINE_REMARK_DETAIL;
-    return fact->has_own_row ? HOTLINE_REMARK_TIME_WARNING : HOTLINE_REMARK_WARNING;
+        return HOTLINE_SUMMARY_DETAIL;
+    return fact->has_own_row ? HOTLINE_SUMMARY_TIME_WARNING : HOTLINE_SUMMARY_WARNING;
 }
 
 void hotline_remarks_on_event(const struct hotline_recording *recording, uint32_t event,
@@ -141,7 +141,7 @@ void hotline_remarks_on_event(const struct hotline_recording *recording, uint32_
     for (size_t i = 0; i < words.fact_count; i++)
         remark(&to, kind_of(&words.facts[i]), "%s", words.facts[i].sentence);
     if (!account.samples && is_too_brief(&account) && !recording->had_no_chance)
-        remark(&to, hotline_plan_is_wall(plan) ? HOTLINE_REMARK_DETAIL : HOTLINE_REMARK_WARNING,
+        remark(&to, hotline_plan_is_wall(plan) ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
                "the program used too little CPU time: run it longer or raise -F");
 }
 
@@ -151,13 +151,13 @@ static void tell_why_cut(const struct listener *to, const struct hotline_plan *p
     if (!unwinder || !unwinder->stacks)
         return;
     if (unwinder->deep_stacks)
-        remark(to, HOTLINE_REMARK_DETAIL,
+        remark(to, HOTLINE_SUMMARY_DETAIL,
                "%.1f%% of the stacks are deeper than the %u bytes copied%s",
                percent(unwinder->deep_stacks, unwinder->stacks), plan->stack_bytes,
                plan->stack_bytes < HOTLINE_MAX_STACK_BYTES ? "" : ", which is the limit");
     if (plan->source == HOTLINE_SOURCE_KERNEL &&
         percent(unwinder->short_copies, unwinder->stacks) >= NOTABLE_PERCENT)
-        remark(to, HOTLINE_REMARK_WARNING,
+        remark(to, HOTLINE_SUMMARY_WARNING,
                "the kernel stops copying a stack at a page that was never touched, as in a large "
                "buffer; --source agent does not");
 }
@@ -168,23 +168,23 @@ static void tell_traces(const struct listener *to, const struct hotline_recordin
         hotline_collector_traced(recording->profile.collector);
     char kept[HOTLINE_QUANTITY_TEXT_BYTES], traces[HOTLINE_QUANTITY_TEXT_BYTES];
     if (traced->traces)
-        remark(to, HOTLINE_REMARK_DETAIL, "%s branch records in %s traces, %.1f%% dropped",
+        remark(to, HOTLINE_SUMMARY_DETAIL, "%s branch records in %s traces, %.1f%% dropped",
                hotline_count_text(traced->stretches, kept),
                hotline_count_text(traced->traces, traces),
                percent(traced->dropped_stretches, traced->stretches + traced->dropped_stretches));
     else if (recording->plan.fdo == HOTLINE_FDO_BY_HARDWARE)
-        remark(to, HOTLINE_REMARK_WARNING,
+        remark(to, HOTLINE_SUMMARY_WARNING,
                "no sample brought branch records, which some VMs accept and then withhold; "
                "--fdo=samples does without them");
     else if (recording->plan.lookahead_obstacle.status)
         remark(
-            to, HOTLINE_REMARK_WARNING,
+            to, HOTLINE_SUMMARY_WARNING,
             "'hotline fdo' will infer its counts from the samples, as there was no look-ahead: %s",
             recording->plan.lookahead_obstacle.detail);
     else if (recording->plan.fdo && recording->plan.fdo != HOTLINE_FDO_BY_STACKS)
         remark(to,
-               recording->plan.fdo == HOTLINE_FDO_BY_SAMPLES ? HOTLINE_REMARK_DETAIL
-                                                             : HOTLINE_REMARK_WARNING,
+               recording->plan.fdo == HOTLINE_FDO_BY_SAMPLES ? HOTLINE_SUMMARY_DETAIL
+                                                             : HOTLINE_SUMMARY_WARNING,
                "no branch records: 'hotline fdo' will infer its counts from the samples");
 }
 
@@ -195,12 +195,12 @@ void hotline_remarks_on_recording(const struct hotline_recording *recording,
     const struct hotline_plan *plan = &recording->plan;
     const struct hotline_note_record *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
-        remark(&to, note->is_detail ? HOTLINE_REMARK_DETAIL : HOTLINE_REMARK_WARNING, "%s",
+        remark(&to, note->is_detail ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING, "%s",
                note->text);
     tell_waiting(&to, recording);
     tell_why_cut(&to, plan);
     tell_traces(&to, recording);
     if (plan->bursts.use && hotline_bursts_count(recording->source->burst_totals) < ENOUGH_BURSTS)
-        remark(&to, HOTLINE_REMARK_WARNING,
+        remark(&to, HOTLINE_SUMMARY_WARNING,
                "the run was too short for steady figures: run longer, or raise --overhead");
 }

@@ -5,20 +5,20 @@
 #include "format/account.h"
 #include "record/recording.h"
 
-enum hotline_remark_kind {
-    HOTLINE_REMARK_DETAIL,
-    HOTLINE_REMARK_TIME_WARNING, /* changes the reading only for those who came for the time */
-    HOTLINE_REMARK_WARNING,
+enum hotline_summary_remark_kind {
+    HOTLINE_SUMMARY_DETAIL,
+    HOTLINE_SUMMARY_TIME_WARNING, /* changes the reading only for those who came for the time */
+    HOTLINE_SUMMARY_WARNING,
 };
 
-struct hotline_remark {
+struct hotline_summary_remark {
     const char *event; /* NULL if it is about the whole recording */
     const char *text;
-    enum hotline_remark_kind kind;
+    enum hotline_summary_remark_kind kind;
 };
 
 /* The remark lasts only as long as the call. */
-typedef void hotline_remark_taker(void *context, const struct hotline_remark *remark);
+typedef void hotline_remark_taker(void *context, const struct hotline_summary_remark *remark);
 
 struct hotline_account hotline_recording_account(const struct hotline_recording *recording,
                                                  uint32_t event);
