@@ -18,10 +18,11 @@ static gboolean nodes_equal(const void *left, const void *right)
     return a->parent == b->parent && a->function == b->function;
 }
 
-struct hotline_diff_tree *hotline_diff_tree_create(const struct hotline_diff *diff)
+struct hotline_diff_tree *
+hotline_diff_tree_create(const struct hotline_diff_side sides[HOTLINE_SIDES])
 {
-    const struct hotline_profile_event *before = diff->sides[HOTLINE_BEFORE].event;
-    const struct hotline_profile_event *after = diff->sides[HOTLINE_AFTER].event;
+    const struct hotline_profile_event *before = sides[HOTLINE_BEFORE].event;
+    const struct hotline_profile_event *after = sides[HOTLINE_AFTER].event;
     struct hotline_diff_tree *tree = g_new(struct hotline_diff_tree, 1);
     *tree = (struct hotline_diff_tree){
         .has_callers = before->has_stacks && after->has_stacks &&
@@ -41,12 +42,12 @@ void hotline_diff_tree_destroy(struct hotline_diff_tree *tree)
     g_free(tree);
 }
 
-static const char *common_name(const struct hotline_diff *diff,
+static const char *common_name(const struct hotline_diff_side sides[HOTLINE_SIDES],
                                const struct hotline_pairing *modules, enum hotline_side side,
                                const struct hotline_call_function *function)
 {
     const char *name =
-        hotline_diff_common_function(function->name, function->module, diff->sides[!side].profile);
+        hotline_diff_common_function(function->name, function->module, sides[!side].profile);
     if (name)
         return name;
     g_autofree char *module = g_path_get_basename(
@@ -90,10 +91,11 @@ static void close_run(struct hotline_diff_tree *tree, enum hotline_side side)
     }
 }
 
-void hotline_diff_tree_add(struct hotline_diff *diff, const struct hotline_pairing *modules,
-                           enum hotline_side side, const struct hotline_flat *flat, bool is_one_run)
+void hotline_diff_tree_add(struct hotline_diff_tree *tree,
+                           const struct hotline_diff_side sides[HOTLINE_SIDES],
+                           const struct hotline_pairing *modules, enum hotline_side side,
+                           const struct hotline_flat *flat, bool is_one_run)
 {
-    struct hotline_diff_tree *tree = diff->tree;
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     g_ptr_array_add(events, (void *)flat->events[0].event);
     struct hotline_query query = *flat->query;
@@ -111,7 +113,7 @@ void hotline_diff_tree_add(struct hotline_diff *diff, const struct hotline_pairi
         if (!sums[i].value || (nodes[i] && site->function->is_inlined))
             continue;
         if (!names[function->index])
-            names[function->index] = common_name(diff, modules, side, function);
+            names[function->index] = common_name(sides, modules, side, function);
         nodes[i] = find_or_add(
             tree,
             (struct hotline_diff_node){nodes[i], names[function->index],
@@ -128,15 +130,4 @@ void hotline_diff_tree_add(struct hotline_diff *diff, const struct hotline_pairi
     g_free(nodes);
     g_free((void *)names);
     hotline_calls_destroy(calls);
-}
-
-struct hotline_diff_row hotline_diff_tree_judge(const struct hotline_diff *diff,
-                                                const struct hotline_diff_node *node)
-{
-    struct hotline_diff_row row = {.module = node->is_unplaced ? node->function : NULL,
-                                   .function = node->function,
-                                   .is_unplaced = node->is_unplaced,
-                                   .evidence = node->evidence};
-    hotline_diff_judge_row(diff, &row, diff->tree->weight);
-    return row;
 }

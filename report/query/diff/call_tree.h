@@ -2,8 +2,8 @@
 #ifndef HOTLINE_QUERY_DIFF_CALL_TREE_H
 #define HOTLINE_QUERY_DIFF_CALL_TREE_H
 
-#include "query/diff/diff.h"
 #include "query/diff/names.h"
+#include "query/diff/noise.h"
 
 /* A function under one chain of callers, with all that it calls. */
 struct hotline_diff_node {
@@ -21,17 +21,15 @@ struct hotline_diff_tree {
     double weight; /* the values of all nodes on both sides */
 };
 
-struct hotline_diff_tree *hotline_diff_tree_create(const struct hotline_diff *diff);
+struct hotline_diff_tree *
+hotline_diff_tree_create(const struct hotline_diff_side sides[HOTLINE_SIDES]);
 void hotline_diff_tree_destroy(struct hotline_diff_tree *tree);
 
 /* `flat` is of all the side's runs together. If there are several, each is then added with
  * `is_one_run`, for their variation. `modules` is solved. */
-void hotline_diff_tree_add(struct hotline_diff *diff, const struct hotline_pairing *modules,
-                           enum hotline_side side, const struct hotline_flat *flat,
-                           bool is_one_run);
-
-/* The node's values, margin and verdict. The diff has been judged. */
-struct hotline_diff_row hotline_diff_tree_judge(const struct hotline_diff *diff,
-                                                const struct hotline_diff_node *node);
+void hotline_diff_tree_add(struct hotline_diff_tree *tree,
+                           const struct hotline_diff_side sides[HOTLINE_SIDES],
+                           const struct hotline_pairing *modules, enum hotline_side side,
+                           const struct hotline_flat *flat, bool is_one_run);
 
 #endif

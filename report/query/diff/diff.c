@@ -137,7 +137,7 @@ static void add_rows(struct joiner *joiner, enum hotline_side side)
         hotline_diff_evidence_add(&diff->total.evidence, side, found->tallies[0]);
     }
     if (diff->tree)
-        hotline_diff_tree_add(diff, joiner->modules, side, flat, false);
+        hotline_diff_tree_add(diff->tree, diff->sides, joiner->modules, side, flat, false);
     for (guint i = 0; i < flat->warnings->len; i++)
         if (!g_ptr_array_find_with_equal_func(diff->warnings, flat->warnings->pdata[i], g_str_equal,
                                               NULL))
@@ -172,7 +172,7 @@ static void add_run(void *context, const struct hotline_flat *flat)
     for (guint i = 0; i < diff->rows->len; i++)
         close_run(diff->rows->pdata[i], joiner->side);
     if (diff->tree)
-        hotline_diff_tree_add(diff, joiner->modules, joiner->side, flat, true);
+        hotline_diff_tree_add(diff->tree, diff->sides, joiner->modules, joiner->side, flat, true);
 }
 
 static bool add_runs(struct joiner *joiner, enum hotline_side side, struct hotline_error *error)
@@ -205,7 +205,7 @@ static bool join(struct hotline_diff *diff, struct hotline_error *error)
     if (hotline_diff_has_lines(diff))
         joiner.lines = hotline_line_map_create(diff->flats, joiner.modules, joiner.files);
     if (diff->request->wants_tree)
-        diff->tree = hotline_diff_tree_create(diff);
+        diff->tree = hotline_diff_tree_create(diff->sides);
     add_rows(&joiner, HOTLINE_BEFORE);
     add_rows(&joiner, HOTLINE_AFTER);
     const bool joined =

@@ -17,6 +17,17 @@ static double both_means(const struct hotline_diff *diff,
     return sum;
 }
 
+static struct hotline_diff_row judge_node(const struct hotline_diff *diff,
+                                          const struct hotline_diff_node *node)
+{
+    struct hotline_diff_row row = {.module = node->is_unplaced ? node->function : NULL,
+                                   .function = node->function,
+                                   .is_unplaced = node->is_unplaced,
+                                   .evidence = node->evidence};
+    hotline_diff_judge_row(diff, &row, diff->tree->weight);
+    return row;
+}
+
 static void add_boxes(json_t *data, const struct hotline_diff *diff)
 {
     json_t *boxes = hotline_html_add_array(data, "boxes");
@@ -26,7 +37,7 @@ static void add_boxes(json_t *data, const struct hotline_diff *diff)
         struct hotline_diff_node *node = diff->tree->nodes->pdata[i];
         if (both_means(diff, &node->evidence) < least)
             continue;
-        const struct hotline_diff_row row = hotline_diff_tree_judge(diff, node);
+        const struct hotline_diff_row row = judge_node(diff, node);
         json_t *box = hotline_diff_numbers_json(&row);
         json_object_set_new(box, "function", hotline_html_text(node->function));
         json_object_set_new(
