@@ -102,7 +102,7 @@ void hotline_diff_tree_add(struct hotline_diff_tree *tree,
     query.grouping = HOTLINE_BY_FUNCTION;
     struct hotline_calls *calls =
         hotline_calls_create_unsummed(flat->profile, &query, events, hotline_query_depth(&query));
-    g_autofree struct hotline_tally *sums = sum_nodes(calls, tree->has_callers);
+    struct hotline_tally *sums = sum_nodes(calls, tree->has_callers);
     const char **names = g_new0(const char *, calls->functions->len);
     struct hotline_diff_node **nodes = g_new0(struct hotline_diff_node *, calls->nodes->len);
     for (guint i = 0; i < calls->nodes->len; i++) {
@@ -128,6 +128,7 @@ void hotline_diff_tree_add(struct hotline_diff_tree *tree,
     if (is_one_run)
         close_run(tree, side);
     g_free(nodes);
+    g_free(sums);
     g_free((void *)names);
     hotline_calls_destroy(calls);
 }
