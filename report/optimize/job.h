@@ -62,6 +62,7 @@ struct hotline_workload {
 
 struct hotline_optimize_job {
     struct hotline_optimize_request request;
+    int64_t start_us;     /* by g_get_monotonic_time */
     char *top;            /* the current folder, free of links */
     char *scratch;        /* a temporary folder */
     char *kept_folder;    /* a new one in the current folder, for the profile and flags */

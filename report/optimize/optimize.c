@@ -24,6 +24,7 @@ void hotline_optimize_init(struct hotline_optimize_job *job,
                            struct hotline_optimize_request request)
 {
     *job = (struct hotline_optimize_job){
+        .start_us = g_get_monotonic_time(),
         .request = request,
         .top = getcwd(NULL, 0),
         .programs = g_ptr_array_new_with_free_func(g_free),

@@ -1,7 +1,7 @@
 /* The best of several noisy results is too good, and so is a result that was watched until it
  * looked significant. So timing has two stages. The first runs all builds in rounds and only
- * chooses. It also tells how many pairs the second needs, and the second alone gives the reported
- * speed-up. */
+ * chooses. The second alone gives the reported speed-up. It ends when its interval is narrow enough
+ * for the effect that the first one saw, wherever that interval lies. */
 #include "optimize/timing.h"
 
 #include "cmdline/say.h"
@@ -12,7 +12,10 @@
 #define SELECTING_SECONDS 60
 #define CONFIRMING_SECONDS 90
 #define LEAST_ROUNDS 6
-#define MOST_ROUNDS 40
+/* Of the job's time so far. One disturbance can spoil a few brief rounds, and so waste the builds.
+ */
+#define LEAST_TIMING_SHARE 0.05
+#define MOST_ROUNDS 100
 #define USUAL_PAIRS 10
 #define MOST_PAIRS 200
 /* Two candidates that are known to be this close need not be told apart. */
@@ -123,6 +126,11 @@ static void forget_times(struct hotline_candidate *candidate)
     g_array_set_size(candidate->log_ratios[HOTLINE_TIMED_CPU], 0);
 }
 
+static double least_timing_seconds(const struct hotline_optimize_job *job)
+{
+    return LEAST_TIMING_SHARE * (double)(g_get_monotonic_time() - job->start_us) / G_USEC_PER_SEC;
+}
+
 bool hotline_timing_select(struct hotline_optimize_job *job, struct hotline_candidate **best)
 {
     for (guint i = 0; i < job->candidates->len; i++) {
@@ -130,12 +138,14 @@ bool hotline_timing_select(struct hotline_optimize_job *job, struct hotline_cand
         candidate->is_contender = !candidate->rejection;
         forget_times(candidate);
     }
+    const double least_seconds = least_timing_seconds(job);
     g_autoptr(GTimer) timer = g_timer_new();
     for (unsigned round = 0;; round++) {
         *best = find_leader(job);
+        const double seconds = g_timer_elapsed(timer, NULL);
         if (!*best || round == MOST_ROUNDS ||
-            (round >= HOTLINE_LEAST_PAIRS && g_timer_elapsed(timer, NULL) > SELECTING_SECONDS) ||
-            (round >= LEAST_ROUNDS && !keep_rivals(job, *best)))
+            (round >= HOTLINE_LEAST_PAIRS && seconds > SELECTING_SECONDS) ||
+            (round >= LEAST_ROUNDS && seconds >= least_seconds && !keep_rivals(job, *best)))
             return true;
         if (round == 0)
             hotline_say("timing the builds in turns");
@@ -145,28 +155,27 @@ bool hotline_timing_select(struct hotline_optimize_job *job, struct hotline_cand
     }
 }
 
-static unsigned needed_pairs(const struct hotline_optimize_job *job, struct hotline_speedup first)
-{
-    const double wanted_margin = MAX(FINEST_MARGIN, MARGIN_PER_EFFECT * fabs(log(first.estimate)));
-    const double wanted =
-        (double)first.pairs * pow(hotline_speedup_margin(first) / wanted_margin, 2);
-    const double affordable = CONFIRMING_SECONDS / (2 * job->timing.plain_seconds);
-    const double pairs = MIN(CLAMP(wanted, USUAL_PAIRS, MOST_PAIRS), MAX(affordable, LEAST_ROUNDS));
-    return 2 * (unsigned)ceil(pairs / 2);
-}
-
 bool hotline_timing_confirm(struct hotline_optimize_job *job, struct hotline_candidate *best)
 {
-    const unsigned pairs = needed_pairs(job, best->speedup);
-    hotline_say("timing '%s' against the plain build, in %u more pairs", best->name, pairs);
+    const double wanted_margin =
+        MAX(FINEST_MARGIN, MARGIN_PER_EFFECT * fabs(log(best->speedup.estimate)));
+    const double least_seconds = least_timing_seconds(job);
+    hotline_say("timing '%s' against the plain build again", best->name);
     for (guint i = 0; i < job->candidates->len; i++) {
         struct hotline_candidate *candidate = job->candidates->pdata[i];
         candidate->is_contender = candidate == best;
     }
     forget_times(best);
-    for (unsigned round = 0; round < pairs && !best->rejection; round++)
-        if (!run_round(job, round))
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (unsigned pairs = 2;; pairs += 2) {
+        if (!run_round(job, pairs - 2) || (!best->rejection && !run_round(job, pairs - 1)))
             return false;
-    estimate(job, best);
-    return true;
+        estimate(job, best);
+        const double seconds = g_timer_elapsed(timer, NULL);
+        if (best->rejection || pairs == MOST_PAIRS ||
+            (pairs >= LEAST_ROUNDS && seconds > CONFIRMING_SECONDS) ||
+            (pairs >= USUAL_PAIRS && seconds >= least_seconds &&
+             hotline_speedup_margin(best->speedup) <= wanted_margin))
+            return true;
+    }
 }
