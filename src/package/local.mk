@@ -3,6 +3,7 @@ completion_DATA = src/package/hotline.bash
 src/package/hotline.bash: src/package/completion.bash $(DOCUMENT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && { cat $< && $(DOCUMENT) bash; } >$@.tmp && mv $@.tmp $@
 
+EXTRA_DIST += src/package/glibc-2.28.sh
 EXTRA_DIST += src/package/build-deb.sh src/package/completion.bash src/package/debian \
 	tests/package.sh
 CLEANFILES += $(completion_DATA) hotline*.deb hotline*.ddeb
