@@ -40,7 +40,8 @@ dist_docreference_DATA = \
 	docs/reference/papi.md \
 	docs/reference/recording.md \
 	docs/reference/reports.md \
-	docs/reference/symbols.md
+	docs/reference/symbols.md \
+	docs/reference/systems.md
 dist_docinternals_DATA = \
 	docs/internals/inference.md \
 	docs/internals/lookahead.md

@@ -1,5 +1,6 @@
 # report/ comes first, as src/ has a cli/ folder too.
 REPORT_CPPFLAGS = -I$(srcdir)/report $(AM_CPPFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
+OLDER_GLIB_FILES = report/compat/older_glib.c report/compat/older_glib.h report/compat/older_tree.c
 
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
@@ -12,13 +13,11 @@ libreport_la_SOURCES = \
 	report/code/function_facts.c report/code/function_facts.h \
 	report/code/graph.c report/code/graph.h \
 	report/code/instruction.h \
-	report/code/loop_access.c report/code/loop_access.h \
+	report/code/loop_access.h \
 	report/code/known_value.c report/code/known_value.h \
 	report/code/pointer_flow.c report/code/pointer_flow.h \
 	report/code/skid.c report/code/skid.h \
 	report/code/spin_loops.c report/code/spin_loops.h \
-	report/code/x86_64.c \
-	report/code/x86_64_effect.c \
 	report/explain/accesses.c report/explain/accesses.h \
 	report/explain/advice.c report/explain/advice.h \
 	report/explain/callers.c report/explain/callers.h \
@@ -143,6 +142,11 @@ libreport_la_SOURCES = \
 	report/view/table/text.c \
 	report/view/terminal.c report/view/terminal.h \
 	report/view/text.c report/view/text.h
+if ZYDIS
+libreport_la_SOURCES += report/code/loop_access.c report/code/x86_64.c report/code/x86_64_effect.c
+else
+libreport_la_SOURCES += report/code/x86_64_absent.c
+endif
 libreport_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS)
 libreport_la_LIBADD = libsymbol.la $(GLIB_LIBS) $(JANSSON_LIBS) $(ZYDIS_LIBS) -lm
 
@@ -202,7 +206,6 @@ hotline_report_CPPFLAGS = $(REPORT_CPPFLAGS)
 hotline_report_LDADD = libbrowser.la liboptimize.la libcmdline.la libexport.la libreport.la libcommon.la
 
 PPROF_GENERATED = report/export/pprof.pb-c.c report/export/pprof.pb-c.h
-BUILT_SOURCES += $(PPROF_GENERATED)
 CLEANFILES += $(PPROF_GENERATED)
 EXTRA_DIST += \
 	$(HTML_PAGE_FILES) \
@@ -226,7 +229,6 @@ libexport_la_SOURCES = \
 	report/export/folded.c \
 	report/export/formats.h \
 	report/export/gmon.c report/export/gmon.h \
-	report/export/pprof.c \
 	report/export/speedscope.c \
 	report/export/stacks.c report/export/stacks.h \
 	report/fdo/bolt.c \
@@ -258,7 +260,11 @@ libexport_la_SOURCES = \
 	report/fdo/source_body.c report/fdo/source_body.h \
 	report/fdo/source_profile.c report/fdo/source_profile.h \
 	report/fdo/verdict.c report/fdo/verdict.h
+if PPROF
+BUILT_SOURCES += $(PPROF_GENERATED)
+libexport_la_SOURCES += report/export/pprof.c
 nodist_libexport_la_SOURCES = $(PPROF_GENERATED)
+endif
 libexport_la_CPPFLAGS = $(REPORT_CPPFLAGS) -I$(builddir)/report $(ELF_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(PROTOBUF_CFLAGS)
 libexport_la_LIBADD = $(DEFLATE_LIBS) $(PROTOBUF_LIBS)
@@ -318,6 +324,10 @@ libsymbol_la_SOURCES = \
 	report/symbol/types.c report/symbol/types.h \
 	report/symbol/variables.c report/symbol/variables.h \
 	report/symbol/unpack.c report/symbol/unpack.h
+if OLDER_GLIB
+REPORT_CPPFLAGS += -include compat/older_glib.h
+libsymbol_la_SOURCES += $(OLDER_GLIB_FILES)
+endif
 libsymbol_la_CPPFLAGS = $(REPORT_CPPFLAGS) $(DWARF_CFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
 	$(DEFLATE_CFLAGS) $(LZMA_CFLAGS)
 libsymbol_la_LIBADD = libcmdline.la $(DWARF_LIBS) $(IBERTY_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) \

@@ -6,9 +6,12 @@ libbase_la_SOURCES = \
 	src/base/clock.h \
 	src/base/confinement.c src/base/confinement.h \
 	src/base/error.c src/base/error.h \
+	src/base/features.h \
 	src/base/map.c src/base/map.h \
 	src/base/quantity.c src/base/quantity.h \
 	src/base/rank.c src/base/rank.h \
+	src/compat/libc.h \
+	src/compat/linux.h \
 	src/format/records.c src/format/records.h
 
 COMMAND_TABLES = \
@@ -143,7 +146,7 @@ libhotline_agent_la_SOURCES = \
 libhotline_agent_la_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) -fvisibility=hidden -Wp,-U_FORTIFY_SOURCE
 libhotline_agent_la_LIBADD = liboverflow.la
 # Binding at load time keeps the loader out of the handler.
-libhotline_agent_la_LDFLAGS = -module -avoid-version -Wl,-z,now
+libhotline_agent_la_LDFLAGS = -module -avoid-version -Wl,-z,now $(AGENT_LDFLAGS)
 
 noinst_LTLIBRARIES += librecord.la
 librecord_la_SOURCES = \
@@ -278,9 +281,11 @@ hotline_measure_CPPFLAGS = $(hotline_CPPFLAGS) $(JANSSON_CFLAGS) $(ELF_CFLAGS)
 hotline_measure_LDADD = libcmdline.la \
 	libperfdata.la libsimulate.la libunwinder.la librecord.la libcommon.la $(JANSSON_LIBS)
 
-if LOOKAHEAD
+if X86_64
 librecord_la_SOURCES += src/lookahead/calibration.c
+endif
 
+if LOOKAHEAD
 noinst_LTLIBRARIES += libinterpreter.la
 libinterpreter_la_SOURCES = \
 	src/channel/burst.h \
@@ -333,6 +338,7 @@ endif
 
 noinst_LTLIBRARIES += libevent.la
 libevent_la_SOURCES = \
+	src/event/attr_flags.h \
 	src/event/cache.c src/event/cache.h \
 	src/event/catalog.c src/event/catalog.h \
 	src/event/count.c src/event/count.h \

@@ -4,7 +4,9 @@ AM_TESTS_ENVIRONMENT = export DEBUGINFOD_URLS= HOTLINE_BUILD_DIR='$(abs_builddir
 	HOTLINE_SOURCE_DIR='$(abs_srcdir)' XDG_CACHE_HOME='$(abs_builddir)/tests/cache';
 
 # Every unit test defines test_suite() and links with this runner.
+if CHECK
 check_LTLIBRARIES += tests/unit/librunner.la
+endif
 tests_unit_librunner_la_SOURCES = tests/unit/runner.c tests/unit/runner.h
 tests_unit_librunner_la_LIBADD = $(CHECK_LIBS)
 UNIT_LIBS = tests/unit/librunner.la libcommon.la
@@ -13,7 +15,6 @@ UNIT_TESTS = \
 	tests/unit/test_base \
 	tests/unit/test_binary_cache \
 	tests/unit/test_callgrind \
-	tests/unit/test_code \
 	tests/unit/test_collector \
 	tests/unit/test_contention \
 	tests/unit/test_kallsyms \
@@ -25,11 +26,11 @@ UNIT_TESTS = \
 	tests/unit/test_fixtures \
 	tests/unit/test_format \
 	tests/unit/test_histogram \
-	tests/unit/test_inference \
 	tests/unit/test_injection \
 	tests/unit/test_jit_map \
 	tests/unit/test_line_table \
 	tests/unit/test_perf_records \
+	tests/unit/test_older_glib \
 	tests/unit/test_open \
 	tests/unit/test_pmu \
 	tests/unit/test_presets \
@@ -41,8 +42,14 @@ UNIT_TESTS = \
 	tests/unit/test_symbolizer \
 	tests/unit/test_text \
 	tests/unit/test_wait_sums
+if ZYDIS
+UNIT_TESTS += tests/unit/test_code tests/unit/test_inference
+endif
+if CHECK
 check_PROGRAMS += $(UNIT_TESTS)
-TESTS += $(UNIT_TESTS) $(SYSTEM_TESTS)
+TESTS += $(UNIT_TESTS)
+endif
+TESTS += $(SYSTEM_TESTS)
 
 SYSTEM_TESTS = \
 	tests/system/test_annotate.py \
@@ -101,6 +108,7 @@ SYSTEM_TESTS = \
 	tests/system/test_record_mock_pmu.py \
 	tests/system/test_record_naming.py \
 	tests/system/test_record_runtimes.py \
+	tests/system/test_record_older.py \
 	tests/system/test_record_origins.py \
 	tests/system/test_record_probe.py \
 	tests/system/test_record_processes.py \
@@ -162,6 +170,7 @@ EXTRA_DIST += \
 
 include tests/fuzz/local.mk
 include tests/emulated/local.mk
+include tests/older/local.mk
 include tests/bench/local.mk
 
 .PHONY: check-unit
@@ -225,6 +234,10 @@ tests_unit_test_histogram_LDADD = $(UNIT_LIBS)
 
 tests_unit_test_binary_cache_CPPFLAGS = $(REPORT_CPPFLAGS)
 tests_unit_test_binary_cache_LDADD = $(UNIT_LIBS) $(GLIB_LIBS)
+
+tests_unit_test_older_glib_SOURCES = tests/unit/test_older_glib.c $(OLDER_GLIB_FILES)
+tests_unit_test_older_glib_CPPFLAGS = $(REPORT_CPPFLAGS)
+tests_unit_test_older_glib_LDADD = tests/unit/librunner.la $(GLIB_LIBS)
 
 tests_unit_test_text_CPPFLAGS = $(REPORT_CPPFLAGS)
 tests_unit_test_text_LDADD = libreport.la $(UNIT_LIBS)

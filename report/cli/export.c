@@ -1,4 +1,5 @@
 /* hotline export. */
+#include "base/features.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -23,7 +24,9 @@ struct format {
 
 static const struct format formats[] = {
     {"folded", hotline_folded_write, .holds_one_event = true, .holds_kernel = true},
+#if !HOTLINE_LACKS_PROTOBUF_C
     {"pprof", hotline_pprof_write, .holds_threads = true, .is_binary = true, .holds_kernel = true},
+#endif
     {"callgrind", hotline_callgrind_write, .holds_one_event = false},
     {"gmon", NULL, .holds_one_event = true, .is_binary = true},
     {"speedscope", hotline_speedscope_write, .holds_threads = true, .holds_kernel = true},
@@ -173,6 +176,11 @@ int hotline_export_main(struct hotline_options *options)
         if (hotline_arguments_format_is(options->arguments, formats[i].name))
             job.format = &formats[i];
     options->output = options->output ? options->output : "-";
+    if (HOTLINE_LACKS_PROTOBUF_C && hotline_arguments_format_is(options->arguments, "pprof")) {
+        hotline_say("this Hotline was built without protobuf-c, which pprof's format needs: "
+                    "install it and build again, or choose another --format");
+        return EXIT_FAILURE;
+    }
     if (!is_usable(&job))
         return HOTLINE_EXIT_USAGE;
     struct hotline_detail detail = {.addresses = true};

@@ -1,6 +1,7 @@
 #include "code/code.h"
 
 #include "base/array.h"
+#include "base/features.h"
 #include "symbol/elf_file.h"
 
 #include <glib.h>
@@ -10,7 +11,7 @@ const struct hotline_isa *hotline_code_isa(const struct hotline_symbolizer *symb
 {
     switch (hotline_symbolizer_binary(symbolizer)->header.e_machine) {
     case EM_X86_64:
-        return &hotline_isa_x86_64;
+        return HOTLINE_LACKS_ZYDIS ? NULL : &hotline_isa_x86_64;
     case EM_AARCH64:
         return &hotline_isa_arm64;
     default:

@@ -2,6 +2,7 @@
 #include "fdo/counts.h"
 
 #include "base/array.h"
+#include "base/features.h"
 #include "symbol/elf_file.h"
 
 #include <math.h>
@@ -250,8 +251,11 @@ struct hotline_counts *hotline_counts_infer(struct hotline_symbolizer *symbolize
                                       g_ptr_array_new_with_free_func(g_free)};
     if (step != HOTLINE_STEP_RAW && !hotline_code_isa(symbolizer)) {
         counts->step = HOTLINE_STEP_RAW;
-        g_ptr_array_add(counts->notes, g_strdup("there is no decoder for this binary's processor, "
-                                                "so lines get their counts as they were sampled"));
+        g_ptr_array_add(counts->notes,
+                        g_strdup_printf("%s, so lines get their counts as they were sampled",
+                                        HOTLINE_LACKS_ZYDIS
+                                            ? "this Hotline was built without Zydis 4"
+                                            : "there is no decoder for this binary's processor"));
     }
     (counts->step == HOTLINE_STEP_RAW ? add_raw : add_inferred)(counts, symbolizer, &ranges);
     for (guint i = 0; i < counts->functions->len; i++)

@@ -86,17 +86,29 @@ char *hotline_measuring_tool_path(void)
     return folder ? g_build_filename(folder, CONVERTER, NULL) : g_strdup(CONVERTER);
 }
 
+/* In the child. One of them may have the number that another is to get. */
+static void take_streams(void *context)
+{
+    const int *streams = context;
+    int copies[3];
+    for (int i = 0; i < 3; i++)
+        copies[i] = fcntl(streams[i], F_DUPFD_CLOEXEC, 3);
+    for (int i = 0; i < 3; i++)
+        dup2(copies[i], i);
+}
+
 /* `streams` become its standard ones. */
 static bool run_converter(const int streams[3], const char *path, struct hotline_error *error)
 {
-    g_autofree char *converter = hotline_measuring_tool_path(), *sysroot = hotline_sysroot_find("/");
+    g_autofree char *converter = hotline_measuring_tool_path(),
+                    *sysroot = hotline_sysroot_find("/");
     const char *const words[] = {converter, HOTLINE_PERF_CONVERTER_MARK, path, sysroot, NULL};
     g_autoptr(GError) failure = NULL;
     GPid pid;
-    if (!g_spawn_async_with_fds(NULL, (char **)words, NULL,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                                    G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                                NULL, NULL, &pid, streams[0], streams[1], streams[2], &failure))
+    if (!g_spawn_async(NULL, (char **)words, NULL,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                           G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN,
+                       take_streams, (void *)streams, &pid, &failure))
         return hotline_fail(error, HOTLINE_ERROR_NOT_FOUND, "cannot read perf's file %s: %s", path,
                             failure->message);
     /* Where SIGCHLD is ignored there is no status, and only a message tells of a failure. */

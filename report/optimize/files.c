@@ -103,10 +103,15 @@ bool hotline_file_copy(const char *from, const char *to)
 
 bool hotline_file_write(const char *path, const char *text, int mode)
 {
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, &error))
-        hotline_say("%s", error->message);
-    return !error;
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    const int target = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
+    const bool is_written = target >= 0 && dprintf(target, "%s", text) >= 0;
+    if (target >= 0 && close(target) == 0 && is_written && rename(temporary, path) == 0)
+        return true;
+    hotline_say("cannot write %s: %s", path, strerror(errno));
+    if (target >= 0)
+        unlink(temporary);
+    return false;
 }
 
 bool hotline_files_are_equal(const char *path, const char *other_path)

@@ -148,7 +148,7 @@ static bool redirect(int descriptor, const char *path, int flags)
            (opened >= 0 && dup2(opened, descriptor) >= 0 && close(opened) == 0);
 }
 
-static G_NORETURN void become(const struct hotline_launch *launch)
+static _Noreturn void become(const struct hotline_launch *launch)
 {
     /* With O_APPEND, a command's own ">>/dev/stderr" keeps its place. */
     const int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;

@@ -60,12 +60,13 @@ char *hotline_rewrite_find_bolt(const char *scratch)
 
 static char **with_skipped(char **options, const GString *skipped)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    GPtrArray *words = g_ptr_array_new();
     for (; *options; options++)
-        g_strv_builder_add(builder, *options);
+        g_ptr_array_add(words, g_strdup(*options));
     if (skipped->len)
-        g_strv_builder_add(builder, skipped->str);
-    return g_strv_builder_end(builder);
+        g_ptr_array_add(words, g_strdup(skipped->str));
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
 }
 
 /* BOLT gives up at a function whose labels' addresses are taken, and can be told to leave it be. */

@@ -11,7 +11,7 @@ static bool belongs_to_distribution(const char *path)
 
 static bool is_like(const char *distribution)
 {
-    g_autofree char *id = g_get_os_info(G_OS_INFO_KEY_ID);
+    g_autofree char *id = g_get_os_info("ID");
     g_autofree char *relatives = g_get_os_info("ID_LIKE");
     return g_strcmp0(id, distribution) == 0 || (relatives && strstr(relatives, distribution));
 }

@@ -11,7 +11,11 @@
 
 /* Otherwise libiberty declares a basename that clashes with the C library's. */
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 /* A longer name loses its innermost arguments. */
 #define LONGEST_NAME_BYTES (1 << 16)

@@ -26,6 +26,10 @@ HOTLINE_SIGNAL_SAFE uint16_t hotline_allocation_stack_id(struct hotline_allocati
                                                          uintptr_t frame_pointer, size_t size_bytes,
                                                          enum hotline_allocation_root root);
 
+/* For each segment of code that came with the program, before the map is set. `header` is the
+ * address of its module's .eh_frame_hdr. */
+void hotline_allocation_stacks_add_code(uintptr_t start, size_t size_bytes, uintptr_t header);
+
 /* For code that has been unloaded: other code may come to the same addresses. */
 HOTLINE_SIGNAL_SAFE void hotline_allocation_stacks_forget(uintptr_t start, uintptr_t end);
 

@@ -8,6 +8,7 @@
 #include "agent/allocation_stacks.h"
 
 #include "agent/allocation_labels.h"
+#include "agent/libc.h"
 #include "base/array.h"
 #include "base/map.h"
 #include "elf/eh_frame.h"
@@ -29,6 +30,7 @@
 /* Few pages, as each costs a short program a fault. */
 #define HASH_BITS 13
 #define KNOWN_CODE_SLOTS 2048
+#define MOST_FIRST_MODULES 512
 #define IN_REGISTER SIZE_MAX
 #define WORD_BYTES sizeof(uintptr_t)
 /* arm64 may sign a return address in the other bits. */
@@ -40,13 +42,44 @@ static _Atomic uint16_t by_callee[1U << HASH_BITS];
 static _Atomic uint16_t by_code[KNOWN_CODE_SLOTS]; /* some frame with that return address */
 static _Atomic uint32_t frame_count = HOTLINE_ALLOCATION_ROOTS;
 
+static struct first_module {
+    uintptr_t start;
+    size_t size_bytes;
+    uintptr_t header;
+} first_modules[MOST_FIRST_MODULES];
+static size_t first_module_count;
+
 struct hotline_allocation_cache *hotline_allocation_caches;
 static _Atomic uint32_t cache_users;
 static _Atomic uint64_t generation; /* of the loaded code */
 static HOTLINE_THREAD_LOCAL struct hotline_allocation_cache *own_cache;
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): registers and tables hold addresses as integers. */
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
+#if __GLIBC_PREREQ(2, 35)
+#define LOADER_FINDS_TABLES true
+#else
+#define LOADER_FINDS_TABLES (_dl_find_object != NULL)
+#endif
+
+/* The address of the module's .eh_frame_hdr, or 0. Before glibc 2.35 the loader tells it only
+ * under its lock, so a stack ends in a library that was opened later. */
+static uintptr_t find_header(uintptr_t ip)
+{
+    struct dl_find_object module;
+    if (LOADER_FINDS_TABLES)
+        return _dl_find_object((void *)ip, &module) ? 0 : (uintptr_t)module.dlfo_eh_frame;
+    for (size_t i = 0; i < first_module_count; i++)
+        if (ip - first_modules[i].start < first_modules[i].size_bytes)
+            return first_modules[i].header;
+    return 0;
+}
+
+void hotline_allocation_stacks_add_code(uintptr_t start, size_t size_bytes, uintptr_t header)
+{
+    if (!LOADER_FINDS_TABLES && first_module_count < MOST_FIRST_MODULES)
+        first_modules[first_module_count++] = (struct first_module){start, size_bytes, header};
+}
+
 /* The loader gives no size. Exceptions rely on the same tables. */
 static struct hotline_eh_frame loaded_table(uintptr_t address)
 {
@@ -56,10 +89,10 @@ static struct hotline_eh_frame loaded_table(uintptr_t address)
 
 static bool find_row(uintptr_t ip, struct hotline_eh_row *row)
 {
-    struct dl_find_object module;
-    if (_dl_find_object((void *)ip, &module) || !module.dlfo_eh_frame)
+    const uintptr_t header_address = find_header(ip);
+    if (!header_address)
         return false;
-    const struct hotline_eh_frame header = loaded_table((uintptr_t)module.dlfo_eh_frame);
+    const struct hotline_eh_frame header = loaded_table(header_address);
     const struct hotline_eh_frame table = loaded_table(hotline_eh_frame_address(&header));
     const uint64_t address = hotline_eh_frame_search(&header, ip);
     uint64_t position = address - table.elf_vaddr;
@@ -71,25 +104,11 @@ static bool find_row(uintptr_t ip, struct hotline_eh_row *row)
 
 static bool is_in_libc(uintptr_t ip)
 {
-    struct dl_find_object module, libc;
-    return !_dl_find_object((void *)ip, &module) && !_dl_find_object((void *)getpid, &libc) &&
-           module.dlfo_link_map == libc.dlfo_link_map;
+    /* Before glibc 2.34, threads start in a library of their own. */
+    const uintptr_t header = find_header(ip);
+    return header && (header == find_header((uintptr_t)getpid) ||
+                      header == find_header((uintptr_t)hotline_libc()->pthread_create));
 }
-#else
-/* Before glibc 2.35 it takes the loader's lock to find the tables, so a stack has one frame. */
-static bool find_row(uintptr_t ip, struct hotline_eh_row *row)
-{
-    (void)ip;
-    (void)row;
-    return false;
-}
-
-static bool is_in_libc(uintptr_t ip)
-{
-    (void)ip;
-    return false;
-}
-#endif
 /* NOLINTEND(performance-no-int-to-ptr) */
 
 static bool fits_words(int64_t bytes)
@@ -322,5 +341,8 @@ void hotline_allocation_stacks_forget(uintptr_t start, uintptr_t end)
     for (size_t id = 0; map && id < HOTLINE_MIN(count, HOTLINE_ALLOCATION_IDS); id++)
         if (map->frames[id].return_address - 1 - start < end - start)
             map->frames[id].return_address = 0;
+    for (size_t i = 0; i < first_module_count; i++)
+        if (first_modules[i].start == start)
+            first_modules[i].size_bytes = 0;
     generation++;
 }

@@ -13,6 +13,7 @@
 #include "base/quantity.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -60,6 +61,22 @@ static bool redirect(void)
     return hotline_imports_redirect(redirections, count);
 }
 
+static int add_code(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    const ElfW(Phdr) *segments = module->dlpi_phdr;
+    uintptr_t header = 0;
+    for (size_t i = 0; i < module->dlpi_phnum; i++)
+        if (segments[i].p_type == PT_GNU_EH_FRAME)
+            header = module->dlpi_addr + segments[i].p_vaddr;
+    for (size_t i = 0; i < module->dlpi_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_X)
+            hotline_allocation_stacks_add_code(module->dlpi_addr + segments[i].p_vaddr,
+                                               segments[i].p_memsz, header);
+    return 0;
+}
+
 void hotline_allocations_start(void)
 {
     if (!hotline_agent.allocations.is_on || !hotline_this_thread)
@@ -76,6 +93,7 @@ void hotline_allocations_start(void)
         return;
     }
     struct hotline_allocation_map *map = &memory->map;
+    dl_iterate_phdr(add_code, NULL);
     hotline_allocation_caches = memory->caches;
     /* The kernel puts these bytes above the first stack. */
     hotline_stack_bounds = (struct hotline_stack_bounds){

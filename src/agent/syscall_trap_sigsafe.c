@@ -8,7 +8,9 @@
 #include <linux/audit.h>
 #include <string.h>
 #include <sys/prctl.h>
+#if __GLIBC_PREREQ(2, 32)
 #include <sys/single_threaded.h>
+#endif
 
 /* From the kernel's headers, which clash with the C library's or may be too old. */
 #define SI_USER_DISPATCH 2
@@ -41,7 +43,7 @@ bool hotline_syscall_trap_sent(const siginfo_t *info)
     return info->si_signo == SIGSYS && info->si_code == SI_USER_DISPATCH;
 }
 
-#if defined(__x86_64__) && defined(PR_SET_SYSCALL_USER_DISPATCH)
+#if defined(__x86_64__)
 
 #define RED_ZONE_BYTES 128
 #define SYSCALL_BYTES 2

@@ -43,7 +43,12 @@ static int make_call(const struct launch *launch, char *const environment[])
         libc->execvpe(launch->path, launch->arguments, environment);
         break;
     case CALL_EXECVEAT:
-        libc->execveat(launch->fd, launch->path, launch->arguments, environment, launch->flags);
+        /* A program may look for it in a C library that lacks it, and find ours. */
+        if (libc->execveat)
+            libc->execveat(launch->fd, launch->path, launch->arguments, environment, launch->flags);
+        else
+            syscall(SYS_execveat, launch->fd, launch->path, launch->arguments, environment,
+                    launch->flags);
         break;
     case CALL_FEXECVE:
         libc->fexecve(launch->fd, launch->arguments, environment);

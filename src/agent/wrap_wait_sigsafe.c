@@ -28,9 +28,12 @@ DEFINE_WAIT(int, epoll_wait, (int fd, struct epoll_event *events, int most, int 
 DEFINE_WAIT(ssize_t, read, (int fd, void *buffer, size_t size), (fd, buffer, size))
 DEFINE_WAIT(int, sem_wait, (sem_t *semaphore), (semaphore))
 DEFINE_WAIT(int, sem_timedwait, (sem_t *semaphore, const struct timespec *time), (semaphore, time))
+/* A program that looks for it in a C library that lacks it must not find ours. */
+#if __GLIBC_PREREQ(2, 30)
 DEFINE_WAIT(int, pthread_cond_clockwait,
             (pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
              const struct timespec *time),
             (condition, mutex, clock, time))
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -239,6 +239,25 @@ static bool gains_privileges(const char *path, const struct stat *status)
            (user != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+/* An agent that was built before glibc 2.34 needs these. The system's would not suit a bundle's own
+ * C library. */
+static bool lacks_agent_libraries(const char *loader)
+{
+    static const char names[][sizeof "libpthread.so.0"] = {"libanl.so.1", "libdl.so.2",
+                                                           "libpthread.so.0", "librt.so.1"};
+    if (__GLIBC_PREREQ(2, 34) || begins_with(loader, "/lib") || begins_with(loader, "/usr/lib"))
+        return false;
+    const char *slash = strrchr(loader, '/');
+    const size_t length = slash ? (size_t)(slash + 1 - loader) : 0;
+    char path[length + sizeof *names];
+    for (size_t i = 0; i < HOTLINE_COUNT_OF(names); i++) {
+        stpcpy(mempcpy(path, loader, length), names[i]);
+        if (access(path, R_OK))
+            return true;
+    }
+    return false;
+}
+
 /* A bundle that brings its own C library names that library's loader, or is started through it. */
 static struct hotline_program follow_loader(struct program_file *file, char *const arguments[])
 {
@@ -249,8 +268,9 @@ static struct hotline_program follow_loader(struct program_file *file, char *con
         return file->is_elf ? file->program : program;
     }
     if (program.kind == HOTLINE_PROGRAM_OPEN && file->interpreter[0]) {
+        const bool is_incomplete = lacks_agent_libraries(file->interpreter);
         read_file(file->interpreter, file);
-        if (file->program.kind == HOTLINE_PROGRAM_FOREIGN)
+        if (is_incomplete || file->program.kind == HOTLINE_PROGRAM_FOREIGN)
             program.kind = HOTLINE_PROGRAM_FOREIGN;
     }
     return program;
@@ -267,6 +287,8 @@ static struct hotline_program examine_path(const char *path, char *const argumen
         read_file(path, &file);
         if (file.is_elf && privileged)
             return (struct hotline_program){.kind = HOTLINE_PROGRAM_PRIVILEGED};
+        if (file.program.kind == HOTLINE_PROGRAM_LOADER && !depth && lacks_agent_libraries(path))
+            return (struct hotline_program){.kind = HOTLINE_PROGRAM_FOREIGN};
         if (file.is_elf)
             return follow_loader(&file, depth ? NULL : arguments);
         if (!file.interpreter[0])

@@ -194,6 +194,27 @@ struct hotline_finding hotline_diagnose(const struct hotline_machine_facts *mach
     return finding;
 }
 
+struct hotline_finding hotline_diagnose_missing(enum hotline_optional_library library)
+{
+    static const struct {
+        const char *topic, *name, *loss, *packages;
+    } libraries[HOTLINE_LIBRARY_COUNT] = {
+        [HOTLINE_LIBRARY_ZYDIS] = {"zydis", "Zydis 4",
+                                   "look-ahead for --cache and --fdo, and for x86-64 code no "
+                                   "annotate --asm, skid correction, fields or count inference",
+                                   "libzydis-dev"},
+        [HOTLINE_LIBRARY_PROTOBUF_C] = {"protobuf-c", "protobuf-c", "export to pprof",
+                                        "libprotobuf-c-dev and protobuf-c-compiler"},
+        [HOTLINE_LIBRARY_NCURSES] = {"ncurses", "ncurses", "browse or top", "libncurses-dev"},
+    };
+    struct hotline_finding finding = {.topic = libraries[library].topic};
+    FIND(&finding, LIMITED, "This Hotline was built without %s: no %s.", libraries[library].name,
+         libraries[library].loss);
+    ADVISE(&finding, "Install %s (Debian: %s) and build again, or use the binary tarball.",
+           libraries[library].name, libraries[library].packages);
+    return finding;
+}
+
 static struct hotline_finding judge_debug_info(enum hotline_debug_check info, const char *remedy)
 {
     static const char *const texts[] = {

@@ -23,6 +23,13 @@ enum hotline_topic {
     HOTLINE_TOPIC_COUNT,
 };
 
+enum hotline_optional_library {
+    HOTLINE_LIBRARY_ZYDIS,
+    HOTLINE_LIBRARY_PROTOBUF_C,
+    HOTLINE_LIBRARY_NCURSES,
+    HOTLINE_LIBRARY_COUNT,
+};
+
 struct hotline_finding {
     const char *topic;
     enum hotline_check_verdict verdict;
@@ -32,6 +39,7 @@ struct hotline_finding {
 
 struct hotline_finding hotline_diagnose(const struct hotline_machine_facts *machine,
                                         enum hotline_topic topic);
+struct hotline_finding hotline_diagnose_missing(enum hotline_optional_library library);
 struct hotline_finding hotline_diagnose_c_library(enum hotline_debug_check info);
 struct hotline_finding hotline_diagnose_program(enum hotline_debug_check info);
 

@@ -1,6 +1,7 @@
 /* hotline doctor: what it prints. */
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/features.h"
 #include "base/quantity.h"
 #include "cli/commands.h"
 #include "cli/diagnosis.h"
@@ -53,6 +54,14 @@ static bool examine(struct examination *examination, char *const files[],
         return false;
     for (enum hotline_topic topic = 0; topic < HOTLINE_TOPIC_COUNT; topic++)
         if (!add(examination, hotline_diagnose(&examination->machine, topic), NULL, error))
+            return false;
+    static const bool is_missing[HOTLINE_LIBRARY_COUNT] = {
+        [HOTLINE_LIBRARY_ZYDIS] = HOTLINE_LACKS_ZYDIS,
+        [HOTLINE_LIBRARY_PROTOBUF_C] = HOTLINE_LACKS_PROTOBUF_C,
+        [HOTLINE_LIBRARY_NCURSES] = HOTLINE_LACKS_NCURSES,
+    };
+    for (enum hotline_optional_library i = 0; i < HOTLINE_LIBRARY_COUNT; i++)
+        if (is_missing[i] && !add(examination, hotline_diagnose_missing(i), NULL, error))
             return false;
     enum hotline_debug_check info;
     Dl_info library;

@@ -1,5 +1,7 @@
 #include "event/open.h"
 
+#include "event/attr_flags.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <sys/syscall.h>
@@ -9,10 +11,10 @@ static bool drop_newest_feature(struct perf_event_attr *attr)
 {
     if (attr->read_format & HOTLINE_PERF_FORMAT_LOST)
         attr->read_format &= ~(uint64_t)HOTLINE_PERF_FORMAT_LOST;
-    else if (attr->inherit_thread)
-        attr->inherit_thread = 0;
-    else if (attr->build_id)
-        attr->build_id = 0;
+    else if (hotline_attr_has(attr, HOTLINE_ATTR_INHERIT_THREAD))
+        hotline_attr_set(attr, HOTLINE_ATTR_INHERIT_THREAD, false);
+    else if (hotline_attr_has(attr, HOTLINE_ATTR_BUILD_ID))
+        hotline_attr_set(attr, HOTLINE_ATTR_BUILD_ID, false);
     else
         return false;
     return true;

@@ -1,4 +1,5 @@
 /* Plans a recording with look-ahead: whether it can be had, its events, and its rate. */
+#include "base/features.h"
 #include "plan/plan.h"
 
 #include "base/array.h"
@@ -45,6 +46,9 @@ static const struct {
 static bool check_request(const struct hotline_plan *plan, const char *program,
                           struct hotline_error *error)
 {
+    if (HOTLINE_LACKS_ZYDIS)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "this Hotline was built without Zydis 4");
     if (plan->source == HOTLINE_SOURCE_KERNEL || !program)
         return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
                             "it runs in the agent, and not with %s",

@@ -1,5 +1,6 @@
 #include "source/perf_records.h"
 
+#include "event/attr_flags.h"
 #include "overflow/arch.h"
 #include "overflow/ring.h"
 
@@ -56,21 +57,22 @@ union sample_record {
 
 struct perf_event_attr hotline_perf_changes_attr(void)
 {
-    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
-                                    .type = PERF_TYPE_SOFTWARE,
-                                    .config = PERF_COUNT_SW_DUMMY,
-                                    .sample_type = PERF_SAMPLE_TIME,
-                                    .sample_id_all = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1,
-                                    .mmap = 1,
-                                    .mmap2 = 1,
-                                    .build_id = 1,
-                                    .comm = 1,
-                                    .comm_exec = 1,
-                                    .task = 1,
-                                    .use_clockid = 1,
-                                    .clockid = CLOCK_MONOTONIC};
+    struct perf_event_attr attr = {.size = sizeof(struct perf_event_attr),
+                                   .type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .sample_type = PERF_SAMPLE_TIME,
+                                   .sample_id_all = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1,
+                                   .mmap = 1,
+                                   .mmap2 = 1,
+                                   .comm = 1,
+                                   .comm_exec = 1,
+                                   .task = 1,
+                                   .use_clockid = 1,
+                                   .clockid = CLOCK_MONOTONIC};
+    hotline_attr_set(&attr, HOTLINE_ATTR_BUILD_ID, true);
+    return attr;
 }
 
 static bool has_build_id(const struct perf_event_header *record)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,20 @@ MOST_STOLEN_SHARE = 1 / 4
 MOST_ATTEMPTS = 3
 TEXT_VIEWS = ("report", "annotate", "diff", "explain")
 UNPLACED = ("[kernel]", "[unsampled]", "[lost]")
+# What these files test rests on decoded instructions. Other tests skip when Hotline says so.
+NEED_ZYDIS = re.compile(
+    r"test_(explain|fdo_\w+|fields|inference|optimize|record_lookahead|record_probe|report_skid"
+    r"|report_spinning|sharing)"
+)
+MISSING_LIBRARY = re.compile(r"this Hotline was built without [\w-]+")
+GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
+SEPARATE_LIBRARIES = ("-ldl", "-lrt", "-lanl") if GLIBC < (2, 34) else ()
+
+
+def lacks(library):
+    """Whether configure has left out ZYDIS, PROTOBUF_C or NCURSES."""
+    makefile = BUILD_DIR / "Makefile"
+    return makefile.exists() and f"-DHOTLINE_LACKS_{library}=" in makefile.read_text()
 
 
 def require(*programs):
@@ -89,6 +104,8 @@ class Case(unittest.TestCase):
         result = subprocess.run(
             words, capture_output=True, timeout=HANG_SECONDS, check=False, **options
         )
+        if missing := MISSING_LIBRARY.search(f"{result.stdout}{result.stderr}"):
+            self.skipTest(missing[0])
         if status is not None:
             self.assertEqual(result.returncode, status, f"{words}\n{result.stderr}")
         return result
@@ -99,7 +116,7 @@ class Case(unittest.TestCase):
         output = self.dir / (output or Path(source).stem)
         self.run_command(
             compiler, "-O2", "-g", "-D_GNU_SOURCE", "-pthread", WORKLOADS / source, *flags,
-            "-o", output,
+            *SEPARATE_LIBRARIES, "-o", output,
         )  # fmt: skip
         return output
 
@@ -132,6 +149,9 @@ def repeat_disturbed(failed):
 
 
 def main():
+    if NEED_ZYDIS.fullmatch(Path(sys.argv[0]).stem) and lacks("ZYDIS"):
+        print("Skipped: this Hotline was built without Zydis")
+        sys.exit(AUTOMAKE_SKIP)
     result = unittest.main(exit=False, verbosity=2).result
     failed = repeat_disturbed(tests_of(result.failures + result.errors))
     skipped = tests_of(result.skipped).keys() - failed.keys()

@@ -58,6 +58,11 @@ class Doctor(commands.Case):
         self.assertEqual("on timers" in advice, not self.may_open_events())
         self.assertEqual("There is no PMU" in advice, not commands.HAS_PMU)
 
+    def test_it_names_the_libraries_that_the_build_lacks(self):
+        topics = {"zydis": "ZYDIS", "protobuf-c": "PROTOBUF_C", "ncurses": "NCURSES"}
+        lacking = {topic for topic, library in topics.items() if harness.lacks(library)}
+        self.assertEqual(self.checks().keys() & topics.keys(), lacking)
+
     def test_a_filter_is_blamed_and_the_level_is_not(self):
         self.user = commands.FILTERED
         checks = self.checks()

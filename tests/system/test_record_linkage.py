@@ -60,6 +60,8 @@ WRAPPERS = set(
 )
 if platform.machine() == "x86_64":
     WRAPPERS.add("syscall")
+if harness.GLIBC < (2, 30):
+    WRAPPERS.remove("pthread_cond_clockwait")
 HOOKS = {"__gmon_start__"}
 
 # The C library's calls that handle, block or wait for signals have one of these in their names.
@@ -103,7 +105,7 @@ class Linkage(harness.Case):
 
     def test_signal_context_calls_only_safe_functions(self):
         sources = set((harness.SOURCE_DIR / "src").rglob("*_sigsafe.c"))
-        if platform.machine() != "x86_64":
+        if platform.machine() != "x86_64" or harness.lacks("ZYDIS"):
             sources -= set((harness.SOURCE_DIR / "src" / "lookahead").rglob("*.c"))
         objects = [path for source in sources for path in self.objects_of(source)]
         own = self.symbols("--defined-only", "--extern-only", *objects)
@@ -135,7 +137,11 @@ class Linkage(harness.Case):
         harness.require("readelf")
         dynamic = self.run_command("readelf", "--dynamic", AGENT).stdout
         needed = re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)
-        self.assertEqual([name for name in needed if not name.startswith("ld-")], ["libc.so.6"])
+        parts = {"libanl.so.1", "libdl.so.2", "libpthread.so.0", "librt.so.1"}
+        self.assertEqual(
+            {name for name in needed if not name.startswith("ld-")},
+            {"libc.so.6", *(parts if harness.GLIBC < (2, 34) else ())},
+        )
         self.assertIn("BIND_NOW", dynamic)
 
 

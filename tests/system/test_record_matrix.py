@@ -228,8 +228,7 @@ class ThroughLoader(Matrix):
 
     def test_a_bundle_with_an_older_c_library_is_refused(self):
         loader = Path(self.loader_of(self.busy()))
-        if b"GLIBC_2.34\0" not in loader.read_bytes():
-            self.skipTest("the agent needs no newer C library than bundles have")
+        # Before glibc 2.34 it is refused for having no libpthread of its own.
         older = self.dir / loader.name
         older.write_bytes(loader.read_bytes().replace(b"GLIBC_2.34\0", b"GLIBC_2.31\0"))
         older.chmod(0o755)

@@ -1,5 +1,6 @@
 #include "view/annotate/annotate.h"
 
+#include "base/features.h"
 #include "view/next_step.h"
 #include "view/summary.h"
 #include "view/text.h"
@@ -84,9 +85,10 @@ void hotline_annotate_print_listing(struct hotline_sheet *sheet,
         print_item(sheet, "", "--asm shows its instructions");
     if ((wants_code || no_source) && !sheet->code && !listing->function->is_inlined)
         print_item(sheet, "",
-                   sheet->locator.symbolizer
-                       ? "no instructions: its file lacks them, or is for another processor"
-                       : "no instructions: generated code is not recorded");
+                   !sheet->locator.symbolizer ? "no instructions: generated code is not recorded"
+                   : HOTLINE_LACKS_ZYDIS
+                       ? "no instructions: this Hotline was built without Zydis 4"
+                       : "no instructions: its file lacks them, or is for another processor");
     if (wants_code && sheet->code && sheet->code->isa == &hotline_isa_arm64)
         print_item(sheet, "", "arm64 code is not disassembled: instructions are shown as words");
     if (wants_code && sheet->code)

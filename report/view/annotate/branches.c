@@ -92,13 +92,13 @@ static int by_address(const void *left, const void *right)
 void hotline_sheet_remark_on_instruction(const struct hotline_sheet *sheet, uint64_t elf_vaddr,
                                          GString *remark)
 {
-    guint index;
-    if (!g_array_binary_search(sheet->statistics,
-                               &(struct hotline_branch_statistics){.elf_vaddr = elf_vaddr},
-                               by_address, &index))
+    if (!sheet->statistics || !sheet->statistics->len)
         return;
     const struct hotline_branch_statistics *branch =
-        &g_array_index(sheet->statistics, struct hotline_branch_statistics, index);
+        bsearch(&(struct hotline_branch_statistics){.elf_vaddr = elf_vaddr},
+                sheet->statistics->data, sheet->statistics->len, sizeof *branch, by_address);
+    if (!branch)
+        return;
     if (branch->has_bias) {
         append_separator(remark);
         g_string_append_printf(remark, "taken %d%%", whole_percent(branch->taken_share));

@@ -1,6 +1,7 @@
 #include "source/agent/unseen_threads.h"
 
 #include "base/clock.h"
+#include "event/attr_flags.h"
 #include "event/open.h"
 #include "source/live.h"
 #include "source/perf_records.h"
@@ -53,7 +54,7 @@ static void open_ring(struct hotline_unseen_threads *unseen, uint32_t event,
 {
     struct perf_event_attr attr = unseen->attrs[event];
     /* Nobody would report the next program's mappings. */
-    attr.remove_on_exec = thread->is_untouched;
+    hotline_attr_set(&attr, HOTLINE_ATTR_REMOVE_ON_EXEC, thread->is_untouched);
     struct perf_event_attr narrow = attr;
     attr.exclude_kernel = unseen->plan->events.items[event].scope == HOTLINE_SCOPE_USER;
     int fd = hotline_perf_open(&attr, thread->tid, HOTLINE_ANY_CPU, HOTLINE_NO_GROUP);

@@ -1,6 +1,7 @@
 #include "source/kernel/streams.h"
 
 #include "base/quantity.h"
+#include "event/attr_flags.h"
 #include "event/family.h"
 #include "event/open.h"
 #include "source/wall/switches.h"
@@ -158,7 +159,7 @@ static bool open_stream(struct hotline_streams *streams, pid_t tid, uint32_t eve
         return true;
     attr.enable_on_exec = streams->awaits_exec && (is_changes || !streams->plan->is_delayed);
     attr.disabled = streams->awaits_exec || !is_changes || tid == HOTLINE_THIS_THREAD;
-    attr.inherit_thread = streams->is_own_process;
+    hotline_attr_set(&attr, HOTLINE_ATTR_INHERIT_THREAD, streams->is_own_process);
     attr.inherit = attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)(ring_bytes_of(streams, event, cpu) / 4);
     attr.read_format =
