@@ -94,6 +94,8 @@ liboverflow_la_SOURCES = \
 	src/channel/channel_sigsafe.c src/channel/channel.h \
 	src/channel/elf_scan_sigsafe.c src/channel/elf_scan.h \
 	src/channel/injection_sigsafe.c src/channel/injection.h \
+	src/channel/papi_output.h \
+	src/channel/segment.c src/channel/segment.h \
 	src/channel/sharing.h \
 	src/overflow/arch.h \
 	src/overflow/dispatcher_sigsafe.c src/overflow/dispatcher.h \
@@ -209,6 +211,7 @@ librecord_la_SOURCES = \
 	src/source/agent/agent_source.c \
 	src/source/agent/burst_figures.c src/source/agent/burst_figures.h \
 	src/source/agent/bursts.c src/source/agent/bursts.h \
+	src/source/agent/code_watch.c src/source/agent/code_watch.h \
 	src/source/agent/pace.c src/source/agent/pace.h \
 	src/source/agent/probe.c src/source/agent/probe.h \
 	src/source/agent/inbox.c src/source/agent/inbox.h \
@@ -264,6 +267,7 @@ hotline_measure_SOURCES = \
 	src/cli/locate.c \
 	src/cli/machine_facts.c src/cli/machine_facts.h \
 	src/cli/measure.c \
+	src/cli/papi_recorder.c src/cli/papi_recorder.h \
 	src/cli/perf_converter.c src/cli/perf_converter.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/record.c \

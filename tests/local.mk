@@ -88,6 +88,7 @@ SYSTEM_TESTS = \
 	tests/system/test_papi_headers.py \
 	tests/system/test_papi_high_level.py \
 	tests/system/test_papi_information.py \
+	tests/system/test_papi_output.py \
 	tests/system/test_perf_data.py \
 	tests/system/test_perf_recordings.py \
 	tests/system/test_record_agent.py \

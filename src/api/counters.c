@@ -186,8 +186,8 @@ size_t hotline_counters_size(const struct hotline_counters *counters)
     return counters ? counters->event_count : 0;
 }
 
-static const struct hotline_counter *first_counter(const struct hotline_counters *counters,
-                                                   size_t event)
+const struct hotline_counter *hotline_counters_first(const struct hotline_counters *counters,
+                                                     size_t event)
 {
     for (size_t i = 0; counters && i < counters->counter_count; i++)
         if (counters->counters[i].owner == event)
@@ -197,14 +197,14 @@ static const struct hotline_counter *first_counter(const struct hotline_counters
 
 const char *hotline_counters_method(const struct hotline_counters *counters, size_t event)
 {
-    const struct hotline_counter *counter = first_counter(counters, event);
+    const struct hotline_counter *counter = hotline_counters_first(counters, event);
     return counter ? hotline_method_name(counter->event.method) : NULL;
 }
 
 static bool check_sampling(const struct hotline_counters *counters, size_t event,
                            const struct hotline_sampling *sampling, struct hotline_error *error)
 {
-    const struct hotline_counter *counter = first_counter(counters, event);
+    const struct hotline_counter *counter = hotline_counters_first(counters, event);
     if (!counter)
         return hotline_fail(error, HOTLINE_ERROR_INVALID, "the set has no event %zu", event);
     if (counters->running || counters->delivering)

@@ -56,6 +56,8 @@ bool hotline_counters_stop(struct hotline_counters *counters, struct hotline_err
     const bool was_read = hotline_counters_values(counters, counters->stopped_values, error);
     if (counters->listener.entry)
         hotline_counters_flush(counters);
+    if (was_read)
+        hotline_counters_show_counts(counters, counters->stopped_values);
     return was_read;
 }
 
@@ -63,6 +65,9 @@ bool hotline_counters_reset(struct hotline_counters *counters, struct hotline_er
 {
     if (!hotline_counters_check(counters, error))
         return false;
+    int64_t values[counters->event_count];
+    if (counters->running && counters->observer && hotline_counters_values(counters, values, NULL))
+        hotline_counters_show_counts(counters, values);
     if (counters->running)
         return hotline_counters_rebase(counters, error);
     memset(counters->stopped_values, 0, sizeof counters->stopped_values);

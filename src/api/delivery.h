@@ -14,4 +14,12 @@ HOTLINE_SIGNAL_SAFE void hotline_counters_on_signal(struct hotline_listener *lis
 /* Delivers the waiting samples from outside the signal handler, unless that is under way. */
 HOTLINE_SIGNAL_SAFE void hotline_counters_flush(struct hotline_counters *counters);
 
+/* Tells the observer, if there is one. */
+HOTLINE_SIGNAL_SAFE void hotline_counters_show_counts(const struct hotline_counters *counters,
+                                                      const int64_t values[]);
+
+/* For the end of the process, from any thread: gives the observer what a stop would, and drops it.
+ * No handler is called, as what that uses may be gone. */
+HOTLINE_SIGNAL_SAFE void hotline_counters_show_the_rest(struct hotline_counters *counters);
+
 #endif

@@ -12,6 +12,7 @@ struct delivery {
     struct hotline_counters *counters;
     ucontext_t *context;
     bool timer_fired;
+    bool is_for_observer_alone;
 };
 
 static void call(const struct delivery *delivery, size_t event, uint64_t ip, uint64_t weight)
@@ -19,7 +20,17 @@ static void call(const struct delivery *delivery, size_t event, uint64_t ip, uin
     const struct hotline_sampling *sampling = &delivery->counters->sampling[event];
     const struct hotline_overflow overflow = {delivery->counters, event, ip, weight,
                                               delivery->context};
-    sampling->handler(&overflow, sampling->argument);
+    if (!delivery->is_for_observer_alone)
+        sampling->handler(&overflow, sampling->argument);
+}
+
+static void show(const struct delivery *delivery, size_t event, struct hotline_perf_sample sample)
+{
+    struct hotline_counters_observer *observer = delivery->counters->observer;
+    if (!observer)
+        return;
+    sample.time_ns = sample.time_ns ?: hotline_now_ns();
+    observer->sees_sample(observer, event, &sample);
 }
 
 static void count_lost(struct hotline_counters *counters, struct hotline_descriptor *descriptor,
@@ -27,6 +38,10 @@ static void count_lost(struct hotline_counters *counters, struct hotline_descrip
 {
     if (total <= descriptor->samples_lost)
         return;
+    struct hotline_counters_observer *observer = counters->observer;
+    if (observer)
+        observer->sees_loss(observer, counters->counters[descriptor - counters->descriptors].owner,
+                            total - descriptor->samples_lost);
     counters->lost_samples += total - descriptor->samples_lost;
     descriptor->samples_lost = total;
 }
@@ -58,6 +73,7 @@ static void deliver_ring(const struct delivery *delivery, size_t event,
             const struct hotline_perf_sample sample =
                 hotline_perf_sample_decode(&descriptor->attr, &record.header);
             descriptor->samples_taken++;
+            show(delivery, event, sample);
             call(delivery, event, sample.ip, sample.weight);
         }
     }
@@ -70,10 +86,14 @@ static void deliver_polled(const struct delivery *delivery, size_t event, int64_
     const int64_t period = (int64_t)sampling->period;
     const int64_t grown = value - sampling->polled_value;
     const int64_t weight = sampling->delivery == HOTLINE_DELIVER_BY_POLLING ? grown : period;
+    struct hotline_perf_sample sample = {.ip = HOTLINE_CONTEXT_IP(delivery->context)};
     for (int64_t left = grown; left >= period && delivery->counters->running; left -= weight) {
         sampling->polled_value += weight;
-        call(delivery, event, HOTLINE_CONTEXT_IP(delivery->context), (uint64_t)weight);
+        call(delivery, event, sample.ip, (uint64_t)weight);
+        sample.weight += (uint64_t)weight;
     }
+    if (sample.weight)
+        show(delivery, event, sample);
 }
 
 static void call_handlers(const struct delivery *delivery)
@@ -146,7 +166,7 @@ void hotline_counters_on_signal(struct hotline_listener *listener, const siginfo
     const bool timer_fired = counters->timer.kind == HOTLINE_TRIGGER_TIMER &&
                              info->si_code == SI_TIMER && info->si_timerid == counters->timer.timer;
     if (timer_fired || has_waiting_samples(counters))
-        deliver((struct delivery){counters, context, timer_fired}, counters->target);
+        deliver((struct delivery){counters, context, .timer_fired = timer_fired}, counters->target);
 }
 
 /* The kernel tells of a loss only along with its next sample, but an exact count tells at once. */
@@ -168,7 +188,25 @@ static void count_untold_losses(struct hotline_counters *counters)
 void hotline_counters_flush(struct hotline_counters *counters)
 {
     if (has_waiting_samples(counters))
-        deliver((struct delivery){counters, NULL, false}, gettid());
+        deliver((struct delivery){.counters = counters}, gettid());
     if (!counters->running && !counters->delivering)
         count_untold_losses(counters);
+}
+
+void hotline_counters_show_counts(const struct hotline_counters *counters, const int64_t values[])
+{
+    struct hotline_counters_observer *observer = counters->observer;
+    for (size_t event = 0; observer && event < counters->event_count; event++)
+        observer->sees_count(observer, event, values[event]);
+}
+
+void hotline_counters_show_the_rest(struct hotline_counters *counters)
+{
+    int64_t values[counters->event_count];
+    const bool is_counted = counters->running && hotline_counters_values(counters, values, NULL);
+    if (has_waiting_samples(counters))
+        deliver((struct delivery){counters, .is_for_observer_alone = true}, gettid());
+    if (is_counted && counters->running)
+        hotline_counters_show_counts(counters, values);
+    counters->observer = NULL;
 }

@@ -9,7 +9,7 @@
 
 #define AT_ONCE_RING_PAGES 4
 #define BATCH_RING_PAGES 32
-#define SAMPLE_BYTES 32
+#define SAMPLE_BYTES 40
 /* Below this a handler's own instructions or time could bring on the next overflow. */
 #define SHORTEST_UNPAUSED_PERIOD 100000
 
@@ -83,6 +83,12 @@ static void describe(const struct hotline_counters *counters, const struct hotli
         return;
     attr->sample_period = sampling->period;
     attr->sample_type = PERF_SAMPLE_IP;
+    /* An observer must know when a sample that waited was taken. */
+    if (sampling->delivery == HOTLINE_DELIVER_IN_BATCHES) {
+        attr->sample_type |= PERF_SAMPLE_TIME;
+        attr->use_clockid = 1;
+        attr->clockid = CLOCK_MONOTONIC;
+    }
     hotline_sample_user_ip(attr);
 }
 

@@ -6,8 +6,11 @@ libcounting_la_SOURCES = \
 	src/api/counters.c src/api/counters_sigsafe.c \
 	src/api/delivery_sigsafe.c src/api/delivery.h \
 	src/api/descriptors.c src/api/descriptors_sigsafe.c src/api/descriptors.h \
+	src/api/helper.c src/api/helper.h \
 	src/api/listener.c src/api/listener_sigsafe.c src/api/listener.h \
 	src/api/set_sigsafe.c src/api/set.h
+libcounting_la_CPPFLAGS = $(hotline_CPPFLAGS) \
+	-DHOTLINE_LIB_TO_BIN='"$(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')"'
 
 # Counting and sampling without recording, which needs more libraries.
 noinst_LTLIBRARIES += libcounters.la

@@ -45,6 +45,15 @@ struct hotline_sampling {
     int64_t polled_value; /* at the last call */
 };
 
+/* Sees what the handlers get, and all that was counted. Its functions run in signal context. */
+struct hotline_counters_observer {
+    void (*sees_sample)(struct hotline_counters_observer *observer, size_t event,
+                        const struct hotline_perf_sample *sample);
+    void (*sees_loss)(struct hotline_counters_observer *observer, size_t event, uint64_t samples);
+    /* At each stop and reset: the value since the last start or reset. */
+    void (*sees_count)(struct hotline_counters_observer *observer, size_t event, int64_t value);
+};
+
 struct hotline_counters {
     struct hotline_listener listener;
     unsigned generation;
@@ -52,6 +61,7 @@ struct hotline_counters {
     int target;
     bool counts_creator;
     pthread_t creator;
+    struct hotline_counters_observer *_Atomic observer; /* or NULL */
 
     size_t event_count;
     struct hotline_sampling sampling[HOTLINE_MAX_COUNTERS];
@@ -79,6 +89,10 @@ HOTLINE_SIGNAL_SAFE bool hotline_refuse(struct hotline_error *error, enum hotlin
 /* Fails on NULL, and in the child of a fork. */
 HOTLINE_SIGNAL_SAFE bool hotline_counters_check(const struct hotline_counters *counters,
                                                 struct hotline_error *error);
+
+/* NULL for a bad index. */
+const struct hotline_counter *hotline_counters_first(const struct hotline_counters *counters,
+                                                     size_t event);
 
 /* Whether the kernel samples this event, rather than a timer. */
 static inline bool hotline_descriptor_has_samples(const struct hotline_descriptor *descriptor)

@@ -1,7 +1,6 @@
 /* The shared memory between the recorder and the agents in all the processes that it started.
  *
- * It is a System V segment that is already marked for removal: attaching takes no descriptor, and
- * nothing outlives the last user. It holds this header and then one ring for each slot. Every
+ * It is a segment (see segment.h) that holds this header and then one ring for each slot. Every
  * thread claims a slot for its samples, and every process one for its mappings. */
 #ifndef HOTLINE_CHANNEL_CHANNEL_H
 #define HOTLINE_CHANNEL_CHANNEL_H

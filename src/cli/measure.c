@@ -1,6 +1,8 @@
 /* hotline-measure: the commands that need libpfm4, which `hotline` hands over. */
 #include "base/file_kind.h"
+#include "channel/papi_output.h"
 #include "cli/commands.h"
+#include "cli/papi_recorder.h"
 #include "cli/perf_converter.h"
 #include "cli/self_test/planted.h"
 #include "format/live.h"
@@ -19,6 +21,11 @@ static int run(const struct hotline_arguments *arguments)
     static int (*const mains[])(const struct hotline_arguments *) = {
         HOTLINE_MEASURING_COMMANDS(HOTLINE_COMMAND_MAIN)};
     return mains[arguments->command - commands](arguments);
+}
+
+static int number_in(const char *word)
+{
+    return (int)strtol(word, NULL, 10);
 }
 
 /* Otherwise the profile could become descriptor 2 and receive our messages. The program still
@@ -41,8 +48,10 @@ int main(int argc, char **argv)
     if (argc > 2 && strcmp(argv[1], HOTLINE_PLANTED_MARK) == 0)
         return hotline_planted_main(argv[2], argv[3]);
     occupy_standard_descriptors();
+    if (argc > 3 && strcmp(argv[1], HOTLINE_PAPI_RECORDER_MARK) == 0)
+        return hotline_papi_recorder_main(number_in(argv[2]), number_in(argv[3]));
     if (argc > 3 && strcmp(argv[1], HOTLINE_LIVE_MARK) == 0) {
-        const int socket_fd = (int)strtol(argv[2], NULL, 10);
+        const int socket_fd = number_in(argv[2]);
         fcntl(socket_fd, F_SETFD, FD_CLOEXEC);
         hotline_record_set_viewer(socket_fd);
         return hotline_command_run(commands, argc - 2, argv + 2, run);

@@ -2,11 +2,17 @@
 
 void hotline_accounts_init(struct hotline_accounts *accounts, uint32_t count)
 {
-    *accounts = (struct hotline_accounts){.count = count};
-    for (uint32_t event = 0; event < count; event++) {
-        accounts->totals[event].event = event;
-        accounts->scales[event] = 1;
-    }
+    *accounts = (struct hotline_accounts){0};
+    while (accounts->count < count)
+        hotline_accounts_add_event(accounts);
+}
+
+uint32_t hotline_accounts_add_event(struct hotline_accounts *accounts)
+{
+    const uint32_t event = accounts->count++;
+    accounts->totals[event].event = event;
+    accounts->scales[event] = 1;
+    return event;
 }
 
 void hotline_accounts_update(struct hotline_accounts *accounts, uint32_t event,

@@ -30,6 +30,8 @@ static inline uint64_t hotline_excess(uint64_t total, uint64_t part)
 }
 
 void hotline_accounts_init(struct hotline_accounts *accounts, uint32_t count);
+/* Returns its ID. */
+uint32_t hotline_accounts_add_event(struct hotline_accounts *accounts);
 
 /* As hotline_collector_account and hotline_collector_scale. */
 void hotline_accounts_update(struct hotline_accounts *accounts, uint32_t event,

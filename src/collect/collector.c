@@ -109,6 +109,14 @@ void hotline_collector_destroy(struct hotline_collector *collector)
     free(collector);
 }
 
+void hotline_collector_add_event(struct hotline_collector *collector,
+                                 const struct hotline_event_use *use)
+{
+    const uint32_t id = hotline_accounts_add_event(&collector->accounts);
+    collector->uses[id] = *use;
+    hotline_preamble_write_event(collector->writer, id, &collector->options.events->items[id], use);
+}
+
 void hotline_collector_add_sample(struct hotline_collector *collector,
                                   const struct hotline_sample *sample)
 {

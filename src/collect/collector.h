@@ -40,6 +40,10 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
                                                    struct hotline_error *error);
 void hotline_collector_destroy(struct hotline_collector *collector);
 
+/* After one more has been appended to the options' events. */
+void hotline_collector_add_event(struct hotline_collector *collector,
+                                 const struct hotline_event_use *use);
+
 /* These copy their argument, and take things in any order. */
 void hotline_collector_add_sample(struct hotline_collector *collector,
                                   const struct hotline_sample *sample);

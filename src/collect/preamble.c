@@ -28,15 +28,21 @@ struct hotline_event_record hotline_event_record_of(const struct hotline_event *
                                          .quantity = quantity_of(event, use)};
 }
 
+void hotline_preamble_write_event(struct hotline_writer *writer, uint32_t id,
+                                  const struct hotline_event *event,
+                                  const struct hotline_event_use *use)
+{
+    struct hotline_record record = {HOTLINE_RECORD_EVENT,
+                                    .event = hotline_event_record_of(event, use)};
+    record.event.id = id;
+    hotline_writer_put(writer, &record);
+}
+
 void hotline_preamble_write(struct hotline_writer *writer, const struct hotline_run_record *run,
                             const struct hotline_event_list *events,
                             const struct hotline_event_use *uses)
 {
     hotline_writer_put(writer, &(struct hotline_record){HOTLINE_RECORD_RUN, .run = *run});
-    for (uint32_t id = 0; id < events->count; id++) {
-        struct hotline_record record = {
-            HOTLINE_RECORD_EVENT, .event = hotline_event_record_of(&events->items[id], &uses[id])};
-        record.event.id = id;
-        hotline_writer_put(writer, &record);
-    }
+    for (uint32_t id = 0; id < events->count; id++)
+        hotline_preamble_write_event(writer, id, &events->items[id], &uses[id]);
 }

@@ -15,4 +15,9 @@ void hotline_preamble_write(struct hotline_writer *writer, const struct hotline_
 struct hotline_event_record hotline_event_record_of(const struct hotline_event *event,
                                                     const struct hotline_event_use *use);
 
+/* For one that is added later. */
+void hotline_preamble_write_event(struct hotline_writer *writer, uint32_t id,
+                                  const struct hotline_event *event,
+                                  const struct hotline_event_use *use);
+
 #endif

@@ -27,6 +27,7 @@ libpapi_la_SOURCES = \
 	src/papi/lifecycle.c \
 	src/papi/members.c \
 	src/papi/options.c \
+	src/papi/output.c src/papi/output_sigsafe.c src/papi/output.h \
 	src/papi/overflow.c \
 	src/papi/reconfigure.c src/papi/reconfigure.h \
 	src/papi/set_options.c src/papi/set_options.h \

@@ -2,6 +2,7 @@
 
 #include "papi/dispatch.h"
 #include "papi/event_codes.h"
+#include "papi/output.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -111,6 +112,7 @@ int papi_set_reconfigure(struct papi_set *set, const struct papi_config *config)
             return status;
         }
     }
+    papi_output_observe(set, config, counters);
     hotline_counters_destroy(set->counters);
     free_dropped_profiles(&set->config, config);
     set->counters = counters;

@@ -64,6 +64,7 @@ struct papi_set {
     atomic_bool is_running;
     const void *_Atomic starter;       /* tells apart the thread that started it on itself */
     struct hotline_counters *counters; /* NULL while the set is empty */
+    struct papi_sender *sender;        /* NULL until it has had samples for HOTLINE_OUTPUT */
     uint64_t lost_reported;
     PAPI_overflow_handler_t handler;
     struct papi_config config;

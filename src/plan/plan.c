@@ -20,7 +20,7 @@
 
 const char *hotline_source_name(enum hotline_source_kind source)
 {
-    static const char *const names[] = {"auto", "agent", "kernel", "simulator", "proc"};
+    static const char *const names[] = {"auto", "agent", "kernel", "simulator", "proc", "papi"};
     return names[source];
 }
 

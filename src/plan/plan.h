@@ -17,6 +17,7 @@ enum hotline_source_kind {
     HOTLINE_SOURCE_KERNEL,
     HOTLINE_SOURCE_SIMULATOR, /* its plan is not settled: it takes no samples */
     HOTLINE_SOURCE_PROC,      /* for wall time where perf events are denied */
+    HOTLINE_SOURCE_PAPI,      /* not settled either: the program chooses its events */
 };
 
 /* What a recording for feedback-directed optimization gathers. */

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "channel/injection.h"
+#include "channel/segment.h"
 #include "event/open.h"
 #include "source/agent/bursts.h"
 #include "source/agent/inbox.h"
@@ -21,7 +22,6 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
-#include <sys/stat.h>
 
 /* Short, as generated code is looked up in /proc while its process still runs. */
 #define DRAIN_INTERVAL_NS (20 * HOTLINE_NS_PER_MS)
@@ -47,7 +47,7 @@ struct agent_source {
     char *preload;
     int library_fd;
     int segment;                       /* the channel's */
-    shmatt_t own_attachments;          /* the recorder's, and those of its helpers */
+    size_t own_attachments;            /* the recorder's, and those of its helpers */
     int count_fds[HOTLINE_MAX_EVENTS]; /* count all that happens, to show what was not sampled */
     uint64_t lost_samples[HOTLINE_MAX_EVENTS]; /* as of the last header that was intact */
     struct usage earlier; /* of the trial, and a shell that became the recorder by exec */
@@ -106,17 +106,10 @@ static bool create_channel(struct agent_source *source, struct hotline_error *er
         : source->plan->unwinder                       ? stack_geometry
         : hotline_plan_needs_large_rings(source->plan) ? bursty_geometry
                                                        : steady_geometry;
-    const int segment =
-        shmget(IPC_PRIVATE, hotline_channel_bytes(geometry), S_IRUSR | S_IWUSR | SHM_NORESERVE);
-    if (segment < 0)
+    struct hotline_channel_header *header =
+        hotline_segment_create(hotline_channel_bytes(geometry), &source->segment);
+    if (!header)
         return hotline_fail_errno(error, "cannot create shared memory for the agent");
-    struct hotline_channel_header *header = shmat(segment, NULL, 0);
-    const bool attached = (intptr_t)header != -1 ||
-                          hotline_fail_errno(error, "cannot attach shared memory for the agent");
-    shmctl(segment, IPC_RMID, NULL);
-    if (!attached)
-        return false;
-    source->segment = segment;
     header->magic = HOTLINE_CHANNEL_MAGIC;
     header->pid_namespace = hotline_pid_namespace();
     header->last_magic = HOTLINE_CHANNEL_MAGIC;
@@ -126,7 +119,7 @@ static bool create_channel(struct agent_source *source, struct hotline_error *er
     source->inbox.event_count = header->event_count;
     source->inbox.bursts = &source->plan->bursts;
     snprintf(source->injection.channel_entry, sizeof source->injection.channel_entry,
-             HOTLINE_CHANNEL_PREFIX "%d,%d", segment, getpid());
+             HOTLINE_CHANNEL_PREFIX "%d,%d", source->segment, getpid());
     return true;
 }
 
@@ -153,16 +146,10 @@ static struct usage reaped_usage(void)
 }
 
 /* A second hardware event would compete with the agent's for a counter, so those have no total. */
-static shmatt_t attachments(const struct agent_source *source)
-{
-    struct shmid_ds status;
-    return shmctl(source->segment, IPC_STAT, &status) == 0 ? status.shm_nattch : 0;
-}
-
 static bool follow(struct hotline_source *base, pid_t pid, struct hotline_error *error)
 {
     struct agent_source *source = self(base);
-    source->own_attachments = attachments(source) - 1; /* one is the command's */
+    source->own_attachments = hotline_segment_users(source->segment) - 1; /* one is the command's */
     source->earlier = reaped_usage();
     hotline_process_times_add(&source->times, pid);
     for (uint32_t i = 0; i < source->plan->events.count; i++) {
@@ -334,7 +321,7 @@ static void account_for_allocations(struct hotline_source *base,
 /* A child has the channel from its fork on, but announces itself only once it runs. */
 static bool has_processes(struct hotline_source *source)
 {
-    return attachments(self(source)) > self(source)->own_attachments;
+    return hotline_segment_users(self(source)->segment) > self(source)->own_attachments;
 }
 
 static void stop(struct hotline_source *base)

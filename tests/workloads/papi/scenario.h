@@ -37,7 +37,8 @@ void store(char *place);
 #elif defined(__aarch64__)
 #define STORE_AND_RETURN "strb wzr, [x0]\n ret\n"
 #endif
-__asm__(".pushsection .text\n .balign 4096\n .skip 1024\n .globl store\n store:\n" STORE_AND_RETURN
+__asm__(".pushsection .text\n .balign 4096\n .skip 1024\n .globl store\n .type store, %function\n"
+        "store:\n" STORE_AND_RETURN ".size store, . - store\n"
         ".popsection");
 #define STORE_IP ((char *)(uintptr_t)store)
 
@@ -70,7 +71,8 @@ static inline void touch_all_mappings(void)
         char *rest;
         const uintptr_t start = strtoul(line, &rest, 16);
         const uintptr_t end = strtoul(rest + 1, &rest, 16);
-        if (rest[1] == 'r')
+        /* The rings for HOTLINE_OUTPUT are the library's to touch. */
+        if (rest[1] == 'r' && !strstr(rest, "/SYSV"))
             madvise((void *)start, end - start,
                     rest[2] == 'w' ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
     }
