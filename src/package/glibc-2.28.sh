@@ -44,7 +44,7 @@ write_settings() {
     cat >"$folder/$1.env" <<END
 export CC='$folder/$1/bin/$TRIPLET-gcc'
 export CPPFLAGS='-isystem $2/include -isystem $3/include'
-export LDFLAGS='-L$2/lib -L$3/lib -Wl,-rpath,$folder/$1/lib'
+export LDFLAGS='-L$2/lib -L$3/lib -Wl,--build-id -Wl,-rpath,$folder/$1/lib'
 export PKG_CONFIG='$folder/$1/bin/pkg-config'
 export PKG_CONFIG_LIBDIR='$2/lib/pkgconfig:$3/lib/pkgconfig'
 export PATH="\$PATH:$folder/$1/bin"
@@ -145,8 +145,8 @@ build_libdeflate() {
 
 build_elfutils() {
     (cd elfutils && ./configure -q --disable-debuginfod --disable-libdebuginfod --disable-nls \
-        --disable-demangler --disable-dependency-tracking CFLAGS="$CFLAGS -Wno-error")
-    make -s -j 2 -C elfutils/libelf libelf.a
+        --disable-dependency-tracking CFLAGS="$CFLAGS -Wno-error")
+    make -s -j 2 -C elfutils/libelf libelf.a >/dev/null
     cp elfutils/libelf/libelf.a "$static/lib"
     cp elfutils/libelf/libelf.h elfutils/libelf/gelf.h "$static/include"
     write_pkgconfig libelf "$(version_of elfutils)" '-lelf -lz'
@@ -221,6 +221,8 @@ case $folder in
 *[!A-Za-z0-9/._+-]*) fail "compiler flags cannot hold the path '$folder': choose a plainer one" ;;
 esac
 mkdir -p "$folder"
+exec 9>"$folder/lock"
+flock 9
 
 install_environment current "$COMMON $CURRENT"
 write_settings current "$static" "$folder/current"

@@ -31,6 +31,13 @@ make_conda_root() {
     for tool in "$folder/oldest/bin/$TRIPLET"-*; do
         ln -sf "$tool" "$root/usr/bin/${tool##*/"$TRIPLET"-}"
     done
+    # A distribution's compiler adds a build ID unasked.
+    for driver in cc c++ gcc g++ gfortran; do
+        rm -f "$root/usr/bin/$driver"
+        printf '#!/bin/sh\nexec %s -Wl,--build-id "$@"\n' "$folder/oldest/bin/$TRIPLET-$driver" \
+            >"$root/usr/bin/$driver"
+        chmod 755 "$root/usr/bin/$driver"
+    done
     ln -sf bash "$root/usr/bin/sh"
     for library in gcc_s.so.1 stdc++.so.6 gfortran.so.5 quadmath.so.0 gomp.so.1; do
         ln -sf "$folder/oldest/lib/lib$library" "$root/usr/lib64"
@@ -84,5 +91,5 @@ if [ "$system" = glibc-2.28 ]; then make_conda_root; else make_release_root; fi
 in_root sh -euc '
     . "$1" && cd "$2"
     [ -f Makefile ] || "$3/configure" --quiet CFLAGS="$4"
-    make -s -j "$(nproc)" check ${5:+TESTS="$5"} VERBOSE=1 LIBTOOLFLAGS=--silent
+    make -s -k -j "$(nproc)" check ${5:+TESTS="$5"} VERBOSE=1 LIBTOOLFLAGS=--silent
 ' sh "$settings" "$build" "$source" "${OLDER_CFLAGS--O2 -g}" "$*"
