@@ -40,3 +40,15 @@ cc -g "$(dirname "$2")/regions.c" $(pkg-config --cflags --libs hotline) -o regio
 cc -g "$(dirname "$2")/papi_profil.c" $(pkg-config --cflags --libs hotline-papi) -o papi_profil
 ldd papi_profil | grep "$(pkg-config --variable=libdir hotline-papi)/libpapi\.so\.7\.0"
 ./papi_profil | "$1" symbolize papi_profil | grep -q 'work at'
+
+# The PAPI prefix alone must be enough for a build, shared or static.
+papi=$(pkg-config --variable=papi_prefix hotline-papi)
+export PKG_CONFIG_PATH="$papi/lib/pkgconfig"
+# shellcheck disable=SC2046 # one word for each flag
+cc "$(dirname "$2")/papi_profil.c" $(pkg-config --cflags --libs papi) -o shared
+ldd shared | grep '/hotline/papi/.*libpapi\.so\.7\.0'
+# shellcheck disable=SC2046 # one word for each flag
+cc -g "$(dirname "$2")/papi_profil.c" -I"$papi/include" "$papi/lib/libpapi.a" \
+    $(pkg-config --static --libs-only-l papi | sed 's/-lpapi//') -o static
+./static | "$papi/bin/hotline" symbolize static | grep -q 'work at'
+"$papi/bin/papi_component_avail" | grep Hotline

@@ -89,6 +89,8 @@ SYSTEM_TESTS = \
 	tests/system/test_papi_high_level.py \
 	tests/system/test_papi_information.py \
 	tests/system/test_papi_output.py \
+	tests/system/test_papi_utilities.py \
+	tests/system/test_papi_versions.py \
 	tests/system/test_perf_data.py \
 	tests/system/test_perf_recordings.py \
 	tests/system/test_record_agent.py \
@@ -154,6 +156,7 @@ EXTRA_DIST += \
 	tests/system/optimize_matrix.py \
 	tests/system/optimizing.py \
 	tests/system/papi_calls.py \
+	tests/system/papi_consumers.py \
 	tests/system/papi_suite.py \
 	tests/system/perf_file.py \
 	tests/system/pmu_families.py \
@@ -282,6 +285,12 @@ TOOLCHAINS ?= $(abs_builddir)/toolchains
 check-compilers: all
 	$(AM_TESTS_ENVIRONMENT) TOOLCHAINS='$(TOOLCHAINS)' \
 		python3 -B $(srcdir)/tests/system/compiler_suite.py $(COMPILERS)
+
+# Other projects' builds against an installation. It downloads PAPI 7.2 and sources to TOOLCHAINS.
+.PHONY: check-papi-consumers
+check-papi-consumers: all
+	$(AM_TESTS_ENVIRONMENT) TOOLCHAINS='$(TOOLCHAINS)' \
+		python3 -B $(srcdir)/tests/system/papi_consumers.py $(CONSUMERS)
 
 tests_unit_test_callgrind_LDADD = libsimulate.la $(UNIT_LIBS)
 

@@ -14,12 +14,14 @@ fail() {
 }
 
 depends=$(dpkg-deb --field "$1" Depends)
-for library in $(find "$scratch/root/usr/bin" "$scratch/root/usr/lib" -type f ! -name '*.pc' \
-    -exec objdump -p {} + | awk '$1 == "NEEDED" && !seen[$2]++ { print $2 }'); do
+for library in $(find "$scratch/root/usr/bin" "$scratch/root/usr/lib" -type f \
+    \( -name '*.so*' -o -perm -u+x \) -exec objdump -p {} + |
+    awk '$1 == "NEEDED" && $2 !~ /^libpapi/ && !seen[$2]++ { print $2 }'); do
     # shellcheck disable=SC2046 # one word for each package
     dpkg-query -L $(echo "$depends" | sed 's/([^)]*)//g; s/,//g; s/|[^,]*//g') |
         grep -q "/$library\$" || fail "no dependency provides $library: $depends"
 done
+! echo "$depends" | grep papi || fail "it depends on the system's PAPI"
 ! grep papi "$scratch/root/DEBIAN/shlibs" || fail "it claims to provide the system's PAPI"
 ! dpkg-deb --contents "$1" | grep -v ' root/root .* \./\(usr/.*\)\?$' ||
     fail "those files are not root's, or not under /usr"

@@ -27,13 +27,22 @@ libhotline_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete -Wl,--gc-
 	-Wl,--version-script=$(srcdir)/src/api/hotline.map
 EXTRA_libhotline_la_DEPENDENCIES = src/api/hotline.map
 
-# The paths in a pkg-config file are relative to itself, so an installation can be moved.
+# The paths in these files are relative to the file, so an installation can be moved.
 FILL_PKGCONFIG = sed -e 's|@VERSION[@]|$(VERSION)|' \
-	-e "s|@INCLUDE[@]|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|"
+	-e "s|@INCLUDE[@]|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|" \
+	-e "s|@LIB_TO_INCLUDE[@]|$$(realpath -ms --relative-to='$(libdir)' '$(includedir)')|"
 pkgconfig_DATA += hotline.pc
 hotline.pc: src/api/hotline.pc.in Makefile
 	$(AM_V_GEN)$(FILL_PKGCONFIG) $(srcdir)/src/api/hotline.pc.in >$@
-CLEANFILES += hotline.pc
+
+cmakedir = $(libdir)/cmake/Hotline
+cmake_DATA = HotlineConfig.cmake HotlineConfigVersion.cmake
+$(cmake_DATA): %: src/api/%.in Makefile
+	$(AM_V_GEN)$(FILL_PKGCONFIG) $< >$@
+
+CLEANFILES += hotline.pc $(cmake_DATA)
 EXTRA_DIST += \
+	src/api/HotlineConfig.cmake.in \
+	src/api/HotlineConfigVersion.cmake.in \
 	src/api/hotline.map \
 	src/api/hotline.pc.in

@@ -18,7 +18,8 @@ REFUSE_SPACES = $(if $(filter install% uninstall% deb,$(MAKECMDGOALS)),\
 
 # Only the folders that are Hotline's own, and only if they are empty.
 uninstall-hook:
-	for folder in '$(pkglibdir)' '$(papiheaderdir)' '$(pkgincludedir)' \
+	[ ! -d '$(DESTDIR)$(papidir)' ] || find '$(DESTDIR)$(papidir)' -type d -empty -delete
+	for folder in '$(pkglibdir)' '$(papiheaderdir)' '$(pkgincludedir)' '$(cmakedir)' \
 		$(DOC_FOLDERS); do rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; done
 
 deb: all

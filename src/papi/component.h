@@ -1,4 +1,4 @@
-/* The one component, perf_event, and the defaults that it gives to new sets. */
+/* The one component that counts, perf_event, and the defaults that it gives to new sets. */
 #ifndef HOTLINE_PAPI_COMPONENT_H
 #define HOTLINE_PAPI_COMPONENT_H
 
@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 #define PAPI_THE_COMPONENT 0
+#define PAPI_DEVICES_COMPONENT 1 /* has no events */
+#define PAPI_COMPONENT_COUNT 2
 #define PAPI_DOMAINS (PAPI_DOM_USER | PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR)
 
 struct papi_defaults {

@@ -1,4 +1,6 @@
-/* What programs may ask about the component. */
+/* What programs may ask about the components. */
+#include "papi/component_info.h"
+
 #include "event/catalog.h"
 #include "event/pfm.h"
 #include "event/presets.h"
@@ -6,6 +8,8 @@
 #include "papi/component.h"
 #include "papi/event_codes.h"
 #include "papi/sets.h"
+#include "papi/system/devices.h"
+#include "papi/versions.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -63,38 +67,53 @@ static void describe_machine(void)
         info.num_preset_events += papi_event_probe((int)hotline_presets[i].code) == PAPI_OK;
 }
 
-const PAPI_component_info_t *PAPI_get_component_info(int component)
+static PAPI_component_info_t *const components[PAPI_COMPONENT_COUNT] = {
+    [PAPI_THE_COMPONENT] = &info,
+    [PAPI_DEVICES_COMPONENT] = &papi_devices_component,
+};
+
+const PAPI_component_info_t *papi_describe_component(int component)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (component != PAPI_THE_COMPONENT)
-        return NULL;
+        return component == PAPI_DEVICES_COMPONENT ? &papi_devices_component : NULL;
     pthread_once(&once, describe_machine);
     info.default_domain = papi_defaults.domain;
     info.default_granularity = papi_defaults.granularity;
     return &info;
 }
 
+const PAPI_component_info_t *PAPI_get_component_info(int component)
+{
+    const PAPI_component_info_t *found = papi_describe_component(component);
+    return found ? papi_version_export_component(found) : NULL;
+}
+
 int PAPI_num_components(void)
 {
-    return 1;
+    return PAPI_COMPONENT_COUNT;
 }
 
 int PAPI_get_component_index(const char *name)
 {
     if (!name)
         return papi_result(PAPI_EINVAL);
-    return strcmp(name, info.name) == 0 ? PAPI_THE_COMPONENT : papi_result(PAPI_ENOCMP);
+    for (int component = 0; component < PAPI_COMPONENT_COUNT; component++)
+        if (strcmp(name, components[component]->name) == 0)
+            return component;
+    return papi_result(PAPI_ENOCMP);
 }
 
 int PAPI_disable_component(int component)
 {
     if (papi_is_ready)
         return papi_result(PAPI_ENOINIT); /* PAPI's code for "too late" */
-    if (component != PAPI_THE_COMPONENT)
+    if (component < 0 || component >= PAPI_COMPONENT_COUNT)
         return papi_result(PAPI_ENOCMP);
-    papi_component_is_disabled = true;
-    info.disabled = PAPI_ECMP_DISABLED;
-    snprintf(info.disabled_reason, sizeof info.disabled_reason, "The program disabled it");
+    papi_component_is_disabled |= component == PAPI_THE_COMPONENT;
+    PAPI_component_info_t *chosen = components[component];
+    chosen->disabled = PAPI_ECMP_DISABLED;
+    snprintf(chosen->disabled_reason, sizeof chosen->disabled_reason, "The program disabled it");
     return PAPI_OK;
 }
 

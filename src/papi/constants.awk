@@ -103,8 +103,14 @@ FILENAME ~ /\.def$/ {
 
 $1 == "=" {
     end_enum()
+    only_fortran = 0
     print ""
     comment(substr($0, 3))
+    next
+}
+
+$1 == "fortran" {
+    only_fortran = 1
     next
 }
 
@@ -123,7 +129,7 @@ $1 == "enum" {
     values[$1] = last
     if (fortran)
         write_fortran($1, last)
-    else
+    else if (!only_fortran)
         write_c($1, last)
 }
 

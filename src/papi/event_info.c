@@ -1,4 +1,5 @@
-/* Describing events, and going through them. */
+#include "papi/event_info.h"
+
 #include "event/catalog.h"
 #include "event/presets.h"
 #include "papi/component.h"
@@ -92,7 +93,7 @@ static void describe_native(int code, PAPI_event_info_t *info)
                  mask.description);
 }
 
-int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+int papi_describe_event(int code, PAPI_event_info_t *info)
 {
     const int status = info ? papi_check_code(code) : PAPI_EINVAL;
     if (!info || status != PAPI_OK)
@@ -104,6 +105,14 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
         return papi_result(describe_preset(hotline_preset_coded((uint32_t)code), info));
     describe_native(code, info);
     return PAPI_OK;
+}
+
+int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+{
+    const int status = papi_describe_event(code, info);
+    if (status == PAPI_OK)
+        papi_version_export_event(info);
+    return status;
 }
 
 static bool is_wanted(const struct hotline_preset *preset, int modifier)
@@ -159,15 +168,22 @@ static int next_native(int *code, int modifier)
 }
 
 /* The end of the list is no failure for the debug handler. */
-int PAPI_enum_cmp_event(int *code, int modifier, int component)
+int papi_next_event(enum papi_language language, int *code, int modifier, int component)
 {
     if (!code || !(*code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK)))
         return papi_result(PAPI_EINVAL);
+    if (component == PAPI_DEVICES_COMPONENT)
+        return PAPI_ENOEVNT;
     if (component != PAPI_THE_COMPONENT || papi_component_is_disabled)
         return papi_result(PAPI_ENOCMP);
-    if (IS_USER_DEFINED(*code))
+    if (IS_USER_DEFINED(*code) || !papi_version_import_modifier(language, &modifier))
         return PAPI_ENOEVNT;
     return IS_PRESET(*code) ? next_preset(code, modifier) : next_native(code, modifier);
+}
+
+int PAPI_enum_cmp_event(int *code, int modifier, int component)
+{
+    return papi_next_event(PAPI_LANGUAGE_C, code, modifier, component);
 }
 
 int PAPI_enum_event(int *code, int modifier)

@@ -3,6 +3,8 @@
  * Programs shut down while other threads still count, and go on after a fork. So a set is never
  * returned to the allocator, and is freed only by a thread that can be its last user: its creator,
  * or any thread once the creator has ended or stayed behind in the parent. */
+#include "papi/lifecycle.h"
+
 #include "event/overrides.h"
 #include "papi/component.h"
 #include "papi/reconfigure.h"
@@ -124,13 +126,9 @@ int PAPI_unregister_thread(void)
     return PAPI_OK;
 }
 
-/* Callers compare the result with their own constant, so it must be their version. */
-int PAPI_library_init(int version)
+int papi_library_start(void)
 {
     static unsigned forks_seen;
-    if (version < PAPI_VERSION_NUMBER(5, 0, 0, 0) || version > PAPI_VERSION_NUMBER(7, 0, 0, 0) ||
-        (version & 0xffff))
-        return papi_result(PAPI_EINVAL);
     /* No error code could tell the user what to mend. */
     struct hotline_error error;
     if (!hotline_presets_check(&error)) {
@@ -146,7 +144,21 @@ int PAPI_library_init(int version)
         papi_threads_forget();
     }
     papi_is_ready = true;
-    return papi_thread_register() == PAPI_OK ? version : papi_result(PAPI_ENOMEM);
+    return papi_thread_register() == PAPI_OK ? PAPI_OK : papi_result(PAPI_ENOMEM);
+}
+
+/* Callers compare the result with their own constant, so it must be their version. */
+int papi_library_init(enum papi_language language, int version)
+{
+    int status = papi_result(papi_version_choose(language, version));
+    if (status == PAPI_OK)
+        status = papi_library_start();
+    return status == PAPI_OK ? version : status;
+}
+
+int PAPI_library_init(int version)
+{
+    return papi_library_init(PAPI_LANGUAGE_C, version);
 }
 
 int PAPI_is_initialized(void)
@@ -163,4 +175,5 @@ void PAPI_shutdown(void)
     free_sets_if(has_no_other_user);
     papi_threads_forget();
     papi_component_reset();
+    papi_versions_forget();
 }

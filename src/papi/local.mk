@@ -2,12 +2,12 @@
 pkglib_LTLIBRARIES += libpapi.la
 libpapi_la_SOURCES = \
 	src/papi/component.c src/papi/component.h \
-	src/papi/component_info.c \
+	src/papi/component_info.c src/papi/component_info.h \
 	src/papi/counting_sigsafe.c \
 	src/papi/dispatch_sigsafe.c src/papi/dispatch.h \
 	src/papi/error_text.c \
 	src/papi/event_codes.c src/papi/event_codes.h \
-	src/papi/event_info.c \
+	src/papi/event_info.c src/papi/event_info.h \
 	src/papi/fortran/counting_sigsafe.c \
 	src/papi/fortran/high_level.c \
 	src/papi/fortran/information.c \
@@ -24,7 +24,7 @@ libpapi_la_SOURCES = \
 	src/papi/high/regions.c \
 	src/papi/high/thread_set.c src/papi/high/thread_set.h \
 	src/papi/library.c src/papi/library_sigsafe.c src/papi/library.h \
-	src/papi/lifecycle.c \
+	src/papi/lifecycle.c src/papi/lifecycle.h \
 	src/papi/members.c \
 	src/papi/options.c \
 	src/papi/output.c src/papi/output_sigsafe.c src/papi/output.h \
@@ -32,12 +32,14 @@ libpapi_la_SOURCES = \
 	src/papi/reconfigure.c src/papi/reconfigure.h \
 	src/papi/set_options.c src/papi/set_options.h \
 	src/papi/sets.c src/papi/sets_sigsafe.c src/papi/sets.h \
-	src/papi/system/devices.c \
+	src/papi/system/devices.c src/papi/system/devices.h \
 	src/papi/system/hardware.c \
 	src/papi/system/kernel_text.c src/papi/system/kernel_text.h \
+	src/papi/system/numa.c src/papi/system/numa.h \
 	src/papi/system/process.c \
 	src/papi/system/timers_sigsafe.c src/papi/system/timers.h \
-	src/papi/threads.c src/papi/threads.h
+	src/papi/threads.c src/papi/threads.h \
+	src/papi/versions.c src/papi/versions.h
 libpapi_la_LIBADD = libcounters.la
 EXTRA_libpapi_la_DEPENDENCIES = src/papi/exports.map
 # libtool's own numbering cannot spell PAPI's soname. Binding at load time keeps the loader out of
@@ -55,12 +57,6 @@ EXTRA_DIST += \
 
 hotline-papi.pc: src/papi/hotline-papi.pc.in Makefile
 	$(AM_V_GEN)$(FILL_PKGCONFIG) $(srcdir)/src/papi/hotline-papi.pc.in >$@
-
-install-exec-hook:
-	ln -sf libpapi.so.7.0 '$(DESTDIR)$(pkglibdir)/libpapi.so'
-
-uninstall-local:
-	rm -f '$(DESTDIR)$(pkglibdir)/libpapi.so'
 
 # The PAPI interface's headers, high-level calls, system information and Fortran routines.
 PAPI_HEADER_DIR = src/include/hotline/papi
@@ -81,3 +77,5 @@ AM_CPPFLAGS += -I$(srcdir)/$(PAPI_HEADER_DIR) -I$(PAPI_HEADER_DIR)
 $(PAPI_GENERATED): $(srcdir)/src/papi/constants.awk $(PAPI_CONSTANT_TABLES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && LC_ALL=C $(AWK) -v header=$(@F) \
 		-f $(srcdir)/src/papi/constants.awk $(PAPI_CONSTANT_TABLES) >$@.tmp && mv $@.tmp $@
+
+include src/papi/prefix/local.mk

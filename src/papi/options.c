@@ -1,7 +1,9 @@
 /* PAPI_get_opt and PAPI_set_opt, and their shorthands. */
 #include "papi/component.h"
+#include "papi/component_info.h"
 #include "papi/library.h"
 #include "papi/set_options.h"
+#include "papi/versions.h"
 
 static bool belongs_to_a_set(int option)
 {
@@ -16,7 +18,7 @@ static bool is_unsupported(int option)
            option == PAPI_USER_EVENTS_FILE || option == PAPI_DEF_MPX_NS;
 }
 
-static int get_into(int option, PAPI_option_t *value)
+static int get_into(int option, PAPI_option_t *value, int component)
 {
     switch (option) {
     case PAPI_DEBUG:
@@ -41,7 +43,7 @@ static int get_into(int option, PAPI_option_t *value)
         value->shlib_info = (PAPI_shlib_info_t *)PAPI_get_shared_lib_info();
         return value->shlib_info ? PAPI_OK : PAPI_ESYS;
     case PAPI_COMPONENTINFO:
-        value->cmp_info = (PAPI_component_info_t *)PAPI_get_component_info(PAPI_THE_COMPONENT);
+        value->cmp_info = (PAPI_component_info_t *)PAPI_get_component_info(component);
         return PAPI_OK;
     default:
         if (belongs_to_a_set(option))
@@ -50,21 +52,21 @@ static int get_into(int option, PAPI_option_t *value)
     }
 }
 
-static int get(int option, PAPI_option_t *value)
+static int get(int option, PAPI_option_t *value, int component)
 {
     if (!papi_is_ready && option != PAPI_DEBUG && option != PAPI_LIB_VERSION)
         return PAPI_ENOINIT;
     switch (option) {
     case PAPI_LIB_VERSION:
-        return PAPI_VERSION;
+        return papi_version(PAPI_LANGUAGE_C);
     case PAPI_DEFDOM:
         return papi_defaults.domain;
     case PAPI_DEFGRN:
         return papi_defaults.granularity;
     case PAPI_MAX_HWCTRS:
-        return PAPI_get_component_info(PAPI_THE_COMPONENT)->num_cntrs;
+        return papi_describe_component(component)->num_cntrs;
     case PAPI_MAX_MPX_CTRS:
-        return PAPI_get_component_info(PAPI_THE_COMPONENT)->num_mpx_cntrs;
+        return papi_describe_component(component)->num_mpx_cntrs;
     case PAPI_CLOCKRATE:
     case PAPI_MAX_CPUS: {
         const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
@@ -73,18 +75,19 @@ static int get(int option, PAPI_option_t *value)
         return option == PAPI_CLOCKRATE ? hardware->cpu_max_mhz : hardware->totalcpus;
     }
     default:
-        return value ? get_into(option, value) : PAPI_EINVAL;
+        return value ? get_into(option, value, component) : PAPI_EINVAL;
     }
 }
 
 int PAPI_get_opt(int option, PAPI_option_t *value)
 {
-    return papi_result(get(option, value));
+    return PAPI_get_cmp_opt(option, value, PAPI_THE_COMPONENT);
 }
 
 int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int component)
 {
-    return papi_result(component == PAPI_THE_COMPONENT ? get(option, value) : PAPI_ECMP);
+    const bool exists = component >= 0 && component < PAPI_COMPONENT_COUNT;
+    return papi_result(exists ? get(option, value, component) : PAPI_ECMP);
 }
 
 static int set_timer(PAPI_itimer_option_t wanted)

@@ -19,18 +19,23 @@ ROUNDS = "-DROUNDS=15000000"
 SELDOM_SHARE, TOLERANCE = 0.1, 0.05
 
 
+def conda_program(folder, packages, name):
+    """Its path in that folder of TOOLCHAINS, where the packages are installed if it is missing."""
+    prefix = TOOLCHAINS / folder
+    if not (prefix / "bin" / name).exists():
+        if not shutil.which("micromamba"):
+            raise AssertionError(f"{prefix} has no {name}, and no micromamba to install it")
+        # Not run_command: a download may take longer than a test may.
+        command = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+        subprocess.run(["micromamba", *command, *packages], check=True)
+    return prefix / "bin" / name
+
+
 class Checks:
     """A subclass names a folder, its packages and its two drivers."""
 
     def driver(self, name):
-        prefix = TOOLCHAINS / self.folder
-        if not (prefix / "bin" / name).exists():
-            if not shutil.which("micromamba"):
-                self.fail(f"{prefix} has no {name}, and micromamba is not there to install it")
-            # Not run_command: a download may take longer than a test may.
-            command = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
-            subprocess.run(["micromamba", *command, *self.packages], check=True)
-        return prefix / "bin" / name
+        return conda_program(self.folder, self.packages, name)
 
     def check(self, source, name):
         compiler = self.driver(name)

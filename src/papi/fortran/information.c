@@ -1,4 +1,6 @@
 /* Fortran: what there is to know about events, the machine and the process. */
+#include "papi/component.h"
+#include "papi/event_info.h"
 #include "papi/fortran/routine.h"
 
 #include <stdbool.h>
@@ -18,7 +20,7 @@ PAPI_FORTRAN(query_named_event, QUERY_NAMED_EVENT, const char *name, int *status
 
 PAPI_FORTRAN(enum_event, ENUM_EVENT, int *code, const int *modifier, int *status)
 {
-    *status = PAPI_enum_event(code, *modifier);
+    *status = papi_next_event(PAPI_LANGUAGE_FORTRAN, code, *modifier, PAPI_THE_COMPONENT);
 }
 
 PAPI_FORTRAN(event_name_to_code, EVENT_NAME_TO_CODE, const char *name, int *code, int *status,
@@ -41,14 +43,14 @@ PAPI_FORTRAN(get_event_info, GET_EVENT_INFO, const int *code, char *symbol, char
              papi_fortran_length label_length, papi_fortran_length note_length)
 {
     PAPI_event_info_t info;
-    if ((*status = PAPI_get_event_info(*code, &info)) != PAPI_OK)
+    if ((*status = papi_describe_event(*code, &info)) != PAPI_OK)
         return;
     papi_fortran_export(symbol, symbol_length, info.symbol);
     papi_fortran_export(description, description_length, info.long_descr);
     papi_fortran_export(label, label_length, info.short_descr);
     papi_fortran_export(note, note_length, info.note);
     *count = (int)info.count;
-    *flags = (int)info.event_type;
+    *flags = (int)papi_version_export_kinds(PAPI_LANGUAGE_FORTRAN, info.event_type);
 }
 
 PAPI_FORTRAN(get_clockrate, GET_CLOCKRATE, int *mhz)

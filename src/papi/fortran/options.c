@@ -2,10 +2,11 @@
 #include "base/array.h"
 #include "papi/fortran/routine.h"
 #include "papi/library.h"
+#include "papi/lifecycle.h"
 
 PAPI_FORTRAN(library_init, LIBRARY_INIT, int *version)
 {
-    *version = PAPI_library_init(*version);
+    *version = papi_library_init(PAPI_LANGUAGE_FORTRAN, *version);
 }
 
 PAPI_FORTRAN(is_initialized, IS_INITIALIZED, int *levels)

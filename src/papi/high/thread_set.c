@@ -1,5 +1,6 @@
 #include "papi/high/thread_set.h"
 
+#include "papi/lifecycle.h"
 #include "papi/sets.h"
 
 #include <papi.h>
@@ -43,8 +44,7 @@ int papi_high_init(void)
     pthread_once(&once, watch_threads);
     if (watch_error)
         return PAPI_ENOMEM;
-    int version = PAPI_library_init(PAPI_VER_CURRENT);
-    return version < 0 ? version : PAPI_OK;
+    return papi_library_start();
 }
 
 struct papi_high_set *papi_high_current(void)

@@ -1,9 +1,22 @@
 /* PAPI's list of devices. It holds the processors, one device to a socket. */
+#include "papi/system/devices.h"
+
+#include "papi/component.h"
 #include "papi/library.h"
+#include "papi/system/numa.h"
 
 #include <papi.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+PAPI_component_info_t papi_devices_component = {
+    .name = "sysdetect",
+    .short_name = "sysdetect",
+    .description = "The processors, their caches and NUMA nodes",
+    .version = PACKAGE_VERSION,
+    .CmpIdx = PAPI_DEVICES_COMPONENT,
+    .initialized = true,
+};
 
 /* Its address is the handle. */
 static char processors;
@@ -13,6 +26,8 @@ int PAPI_enum_dev_type(int filter, void **handle)
     static _Thread_local bool listed;
     if (!handle)
         return papi_result(PAPI_EINVAL);
+    if (papi_devices_component.disabled)
+        return papi_result(PAPI_ECMP_DISABLED);
     listed = filter == PAPI_DEV_TYPE_ENUM__FIRST || (!listed && (filter & PAPI_DEV_TYPE_ENUM__CPU));
     if (!listed)
         return PAPI_EINVAL; /* the end of the list, after which it starts again */
@@ -74,10 +89,24 @@ static int cache_attribute(const PAPI_mh_info_t *hierarchy, int index)
     return 0;
 }
 
+static int give_if_found(void *value, int number)
+{
+    return number < 0 ? papi_result(PAPI_EINVAL) : give_int(value, number);
+}
+
 int PAPI_get_dev_attr(void *handle, int device, PAPI_dev_attr_e attribute, void *value)
 {
     const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
-    if (handle != &processors || !value || device < 0 || device >= hardware->sockets)
+    if (handle != &processors || !value || device < 0)
+        return papi_result(PAPI_EINVAL);
+    /* For these three, `device` is a logical processor or a node. */
+    if (attribute == PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY)
+        return give_if_found(value, papi_numa_node_of(device));
+    if (attribute == PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA)
+        return give_if_found(value, papi_numa_cpu_count(device));
+    if (attribute == PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE)
+        return give_if_found(value, papi_numa_memory_mib(device));
+    if (device >= hardware->sockets)
         return papi_result(PAPI_EINVAL);
     switch (attribute) {
     case PAPI_DEV_ATTR__CPU_CHAR_NAME:

@@ -1,6 +1,7 @@
 /* The processor, as the kernel describes it. The first processor stands for all. */
 #include "base/array.h"
 #include "papi/system/kernel_text.h"
+#include "papi/system/numa.h"
 #include "papi/system/timers.h"
 
 #include <errno.h>
@@ -26,18 +27,6 @@ static PAPI_hw_info_t hardware;
 static int as_int(const char *text)
 {
     return (int)strtol(text, NULL, 0);
-}
-
-/* The size of a set written like 0-3,8. */
-static int count_members(const char *list)
-{
-    int count = 0;
-    for (char *end; *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
-        long first = strtol(list, &end, 10);
-        long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-        count += (int)(last - first + 1);
-    }
-    return count;
 }
 
 static int x86_vendor(const char *name)
@@ -86,16 +75,15 @@ static void describe_clock(PAPI_hw_info_t *info)
 
 static void describe_topology(PAPI_hw_info_t *info)
 {
-    int in_socket = count_members(papi_kernel_line(FIRST_CPU "topology/core_siblings_list").text);
+    int in_socket = papi_list_size(papi_kernel_line(FIRST_CPU "topology/core_siblings_list").text);
     info->totalcpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
-    info->threads = count_members(papi_kernel_line(FIRST_CPU "topology/thread_siblings_list").text);
+    info->threads =
+        papi_list_size(papi_kernel_line(FIRST_CPU "topology/thread_siblings_list").text);
     if (info->threads > 0 && in_socket > 0) {
         info->cores = in_socket / info->threads;
         info->sockets = (info->totalcpus + in_socket - 1) / in_socket;
     }
-    /* A kernel without NUMA has no such file, and one node. */
-    int nodes = count_members(papi_kernel_line("/sys/devices/system/node/has_cpu").text);
-    info->nnodes = HOTLINE_MAX(nodes, 1);
+    info->nnodes = papi_numa_node_count();
     info->ncpu = info->totalcpus / info->nnodes;
 }
 

@@ -46,3 +46,32 @@ bool papi_kernel_fields(const char *path, papi_kernel_field_visitor *visit, void
     fclose(file);
     return true;
 }
+
+static bool next_range(const char **list, long *first, long *last)
+{
+    if (**list < '0' || **list > '9')
+        return false;
+    char *end;
+    *first = strtol(*list, &end, 10);
+    *last = *end == '-' ? strtol(end + 1, &end, 10) : *first;
+    *list = end + (*end == ',');
+    return true;
+}
+
+int papi_list_size(const char *list)
+{
+    long count = 0;
+    for (long first, last; next_range(&list, &first, &last);)
+        count += last - first + 1;
+    return (int)count;
+}
+
+int papi_list_member(const char *list, int index)
+{
+    for (long first, last; index >= 0 && next_range(&list, &first, &last);) {
+        if (index <= last - first)
+            return (int)first + index;
+        index -= (int)(last - first + 1);
+    }
+    return -1;
+}

@@ -18,4 +18,8 @@ typedef void papi_kernel_field_visitor(const char *key, const char *value, void 
 /* Visits the "key: value" lines up to the first empty line. False if the file cannot be opened. */
 bool papi_kernel_fields(const char *path, papi_kernel_field_visitor *visit, void *argument);
 
+/* Of a list written like 0-3,8. The member is -1 if there is none at that index. */
+int papi_list_size(const char *list);
+int papi_list_member(const char *list, int index);
+
 #endif

@@ -141,8 +141,7 @@ static void shutdown_and_versions(void)
     EXPECT(PAPI_is_initialized(), PAPI_NOT_INITED);
     EXPECT(PAPI_create_eventset(&other), PAPI_ENOINIT);
     EXPECT(PAPI_thread_init(pthread_self), PAPI_ENOINIT);
-    EXPECT(PAPI_library_init(0x07010000), PAPI_EINVAL);
-    EXPECT(PAPI_library_init(0x05060000), 0x05060000);
+    EXPECT(PAPI_library_init(0x07010000), 0x07010000);
     expect_unknown(set);
     EXPECT(run_faults(set_of(faults, 0), 10), 10);
 }

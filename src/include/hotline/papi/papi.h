@@ -21,6 +21,12 @@
 #define PAPI_VERSION_REVISION(version) (((version) >> 8) & 0xff)
 #define PAPI_VERSION_INCREMENT(version) (0xff & (version))
 
+/* Build scripts look for this line in this file, spelled like this. */
+/* clang-format off */
+#define PAPI_VERSION PAPI_VERSION_NUMBER(7,0,0,0)
+/* clang-format on */
+#define PAPI_VER_CURRENT (PAPI_VERSION & ~0xffff)
+
 /* The top two bits of an event code tell its kind. */
 #define IS_PRESET(code) ((PAPI_UE_MASK & (code)) == PAPI_PRESET_MASK)
 #define IS_NATIVE(code) ((PAPI_UE_MASK & (code)) == PAPI_NATIVE_MASK)
