@@ -104,7 +104,8 @@ liboverflow_la_SOURCES = \
 	src/overflow/rdpmc.h \
 	src/overflow/ring_sigsafe.c src/overflow/ring.h \
 	src/overflow/sigsafe.h \
-	src/overflow/trigger_sigsafe.c src/overflow/trigger.h
+	src/overflow/trigger_sigsafe.c src/overflow/trigger.h \
+	src/source/agent/pace_sigsafe.c src/source/agent/pace.h
 liboverflow_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 
 pkglib_LTLIBRARIES += libhotline-agent.la
@@ -199,6 +200,7 @@ librecord_la_SOURCES = \
 	src/plan/lookahead_trial.c src/plan/lookahead_trial.h \
 	src/plan/plan.c src/plan/plan.h \
 	src/plan/precision.c \
+	src/plan/probe_setup.h \
 	src/record/child.c src/record/child.h \
 	src/record/draft.c src/record/draft.h \
 	src/record/naming.c src/record/naming.h \
@@ -212,7 +214,6 @@ librecord_la_SOURCES = \
 	src/source/agent/burst_figures.c src/source/agent/burst_figures.h \
 	src/source/agent/bursts.c src/source/agent/bursts.h \
 	src/source/agent/code_watch.c src/source/agent/code_watch.h \
-	src/source/agent/pace.c src/source/agent/pace.h \
 	src/source/agent/probe.c src/source/agent/probe.h \
 	src/source/agent/inbox.c src/source/agent/inbox.h \
 	src/source/agent/process_times.c src/source/agent/process_times.h \
@@ -269,6 +270,7 @@ hotline_measure_SOURCES = \
 	src/cli/measure.c \
 	src/cli/papi_recorder.c src/cli/papi_recorder.h \
 	src/cli/perf_converter.c src/cli/perf_converter.h \
+	src/cli/probe_helper.c src/cli/probe_helper.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/record.c \
 	src/cli/self_test/experiment.c src/cli/self_test/experiment.h \
@@ -358,6 +360,7 @@ libevent_la_SOURCES = \
 	src/event/pfm.c src/event/pfm.h \
 	src/event/pmu.c src/event/pmu.h \
 	src/event/presets.c src/event/presets.def src/event/presets.h \
+	src/event/probed.c src/event/probed.h \
 	src/event/ratio.c src/event/ratio.h \
 	src/event/reading.h \
 	src/event/request.c src/event/request.h \
@@ -410,6 +413,12 @@ libunwinder_la_SOURCES = \
 	src/unwind/walker.c src/unwind/walker.h
 libunwinder_la_CPPFLAGS = $(AM_CPPFLAGS) $(UNWIND_CFLAGS) $(ELF_CFLAGS) $(DEFLATE_CFLAGS)
 libunwinder_la_LIBADD = $(UNWIND_LIBS)
+
+pkglib_LTLIBRARIES += libhotline-unwind.la
+libhotline_unwind_la_SOURCES = src/unwind/module.c src/unwind/module.h
+libhotline_unwind_la_LIBADD = libunwinder.la libcommon.la
+libhotline_unwind_la_LDFLAGS = -module -avoid-version -Wl,-z,now -Wl,--gc-sections \
+	-export-symbols-regex '^hotline_unwind_module$$'
 
 include src/api/local.mk
 include src/papi/local.mk

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <sys/resource.h>
 
-/* Shorter bursts say too little about the branches around a sample. */
-#define LEAST_BRANCH_INSTRUCTIONS 1000
-#define MOST_INSTRUCTIONS 200000
 /* In usual bursts: the most that a thread can save up, and the least that is worth starting on. */
 #define MOST_CREDIT 3
 #define LEAST_CREDIT_DIVISOR 2
@@ -95,17 +92,11 @@ bool hotline_bursts_take_sample(struct hotline_burst_budget *budget,
 
 static struct hotline_burst_request request_for(const struct hotline_burst_budget *budget)
 {
-    const struct hotline_burst_plan *plan = &hotline_agent.bursts;
-    const bool counts_loads = is_probing();
-    return (struct hotline_burst_request){
-        .least_instructions = counts_loads ? 0 : LEAST_BRANCH_INSTRUCTIONS,
-        .most_instructions = MOST_INSTRUCTIONS,
-        .timed_instructions = HOTLINE_BURST_TIMED_INSTRUCTIONS,
-        .most_ticks = (uint64_t)budget->credit_ns * plan->calibration.ticks_per_second /
-                      HOTLINE_NS_PER_SECOND,
-        .counts_loads = counts_loads,
-        .watches_lines = hotline_agent.has_threads,
-        .follows_calls = hotline_agent.stack_bytes != 0};
+    struct hotline_burst_request request =
+        hotline_burst_request_for(&hotline_agent.bursts, (uint64_t)budget->credit_ns);
+    request.watches_lines = hotline_agent.has_threads;
+    request.follows_calls = hotline_agent.stack_bytes != 0;
+    return request;
 }
 
 /* The draft has its items up to `end`. The message is dated just after the sample, whose stack it

@@ -8,7 +8,6 @@
 #include <sys/auxv.h>
 
 #define HANDLER_FRAME_BYTES 2048
-#define BURST_FRAME_BYTES 12288
 #define ROOMY_STACK_BYTES ((size_t)64 << 10)
 /* For kernels that do not say; enough for a frame with AVX-512 state. */
 #define DEFAULT_KERNEL_FRAME_BYTES 4096
@@ -27,7 +26,7 @@ static size_t kernel_frame_bytes(void)
 /* A burst that meets unmapped memory takes a second signal. */
 static size_t burst_bytes(void)
 {
-    return BURST_FRAME_BYTES + kernel_frame_bytes();
+    return HOTLINE_BURST_FRAME_BYTES + kernel_frame_bytes();
 }
 
 static bool fits_handler(const stack_t *stack)

@@ -137,6 +137,23 @@ static bool add_events(struct hotline_counters *counters, const char *list,
            hotline_fail(error, HOTLINE_ERROR_INVALID, "the list of events is empty");
 }
 
+static bool add_prober_if_needed(struct hotline_counters *counters, struct hotline_error *error)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < counters->counter_count; i++)
+        is_needed |= counters->counters[i].event.method == HOTLINE_METHOD_PROBE;
+    if (!is_needed)
+        return true;
+    if (!counts_one_own_thread(counters))
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "the probe counts only one live thread of this process");
+    counters->pace = calloc(1, sizeof *counters->pace);
+    if (!counters->pace)
+        return hotline_fail_memory(error);
+    counters->prober = hotline_prober_create(error);
+    return counters->prober && hotline_listener_add(&counters->listener, counters->target, error);
+}
+
 struct hotline_counters *hotline_counters_create(const char *events, int target, unsigned flags,
                                                  struct hotline_error *error)
 {
@@ -159,7 +176,8 @@ struct hotline_counters *hotline_counters_create(const char *events, int target,
     counters->counts_creator = counts_one_own_thread(counters) && counters->target == gettid();
     counters->creator = pthread_self();
     counters->interval_ns = DEFAULT_INTERVAL_NS;
-    if (add_events(counters, events, error) && hotline_counters_open(counters, error))
+    if (add_events(counters, events, error) && add_prober_if_needed(counters, error) &&
+        hotline_counters_open(counters, error))
         return counters;
     hotline_counters_destroy(counters);
     return NULL;
@@ -170,6 +188,8 @@ void hotline_counters_destroy(struct hotline_counters *counters)
     if (!counters)
         return;
     if (hotline_counters_check(counters, NULL)) {
+        if (counters->prober)
+            hotline_prober_stop(counters->prober);
         hotline_listener_remove(&counters->listener);
         hotline_trigger_stop(&counters->timer);
         /* A forked child's copies of the descriptors would keep them going. */
@@ -177,6 +197,8 @@ void hotline_counters_destroy(struct hotline_counters *counters)
             hotline_counters_switch(counters, false);
     }
     hotline_counters_close(counters);
+    free(counters->prober);
+    free(counters->pace);
     free(counters->counters);
     free(counters);
 }
@@ -238,7 +260,8 @@ static void stop_listening_if_idle(struct hotline_counters *counters)
     for (size_t event = 0; event < counters->event_count; event++)
         if (counters->sampling[event].period)
             return;
-    hotline_listener_remove(&counters->listener);
+    if (!counters->prober)
+        hotline_listener_remove(&counters->listener);
 }
 
 bool hotline_counters_on_overflow(struct hotline_counters *counters, size_t event, uint64_t period,

@@ -17,6 +17,19 @@ static bool start_timer(struct hotline_counters *counters, struct hotline_error 
            hotline_refuse(error, HOTLINE_ERROR_SYSTEM, "cannot start a CPU timer");
 }
 
+static bool start_prober(struct hotline_counters *counters)
+{
+    counters->starts++;
+    return !counters->prober || hotline_prober_start(counters->prober, counters->target);
+}
+
+static void stop_clocks(struct hotline_counters *counters)
+{
+    hotline_trigger_stop(&counters->timer);
+    if (counters->prober)
+        hotline_prober_stop(counters->prober);
+}
+
 bool hotline_counters_start(struct hotline_counters *counters, struct hotline_error *error)
 {
     if (!hotline_counters_check(counters, error))
@@ -29,12 +42,12 @@ bool hotline_counters_start(struct hotline_counters *counters, struct hotline_er
         !hotline_counters_values(counters, values, error) || !start_timer(counters, error))
         return false;
     counters->running = true;
-    if (hotline_counters_switch(counters, true))
+    if (start_prober(counters) && hotline_counters_switch(counters, true))
         return true;
     hotline_refuse(error, HOTLINE_ERROR_SYSTEM, "cannot start a counter");
     counters->running = false;
     hotline_counters_switch(counters, false);
-    hotline_trigger_stop(&counters->timer);
+    stop_clocks(counters);
     return false;
 }
 
@@ -52,7 +65,7 @@ bool hotline_counters_stop(struct hotline_counters *counters, struct hotline_err
             syscall(SYS_sched_yield);
         hotline_counters_switch(counters, false);
     }
-    hotline_trigger_stop(&counters->timer);
+    stop_clocks(counters);
     const bool was_read = hotline_counters_values(counters, counters->stopped_values, error);
     if (counters->listener.entry)
         hotline_counters_flush(counters);

@@ -2,6 +2,7 @@
 
 #include "api/descriptors.h"
 #include "base/clock.h"
+#include "event/probed.h"
 #include "overflow/arch.h"
 
 /* Counting goes on through a handler that is quicker than stopping and restarting would be. */
@@ -13,6 +14,7 @@ struct delivery {
     ucontext_t *context;
     bool timer_fired;
     bool is_for_observer_alone;
+    const siginfo_t *info; /* NULL outside the signal handler */
 };
 
 static void call(const struct delivery *delivery, size_t event, uint64_t ip, uint64_t weight)
@@ -96,9 +98,59 @@ static void deliver_polled(const struct delivery *delivery, size_t event, int64_
         show(delivery, event, sample);
 }
 
-static void call_handlers(const struct delivery *delivery)
+/* The calls for one instruction's misses come from one observation, and are shown as one sample. */
+static void deliver_misses(const struct delivery *delivery, size_t index, uint64_t ip)
 {
     struct hotline_counters *counters = delivery->counters;
+    struct hotline_descriptor *descriptor = &counters->descriptors[index];
+    const size_t event = counters->counters[index].owner;
+    const uint64_t period = counters->sampling[event].period;
+    const uint64_t due = descriptor->probed / period - descriptor->samples_taken;
+    descriptor->samples_taken += due;
+    if (due)
+        show(delivery, event, (struct hotline_perf_sample){.ip = ip, .weight = due * period});
+    for (uint64_t i = 0; i < due && counters->running; i++)
+        call(delivery, event, ip, period);
+}
+
+static void deliver_burst(void *argument, const struct hotline_perf_sample *tick,
+                          const struct hotline_burst_message *message)
+{
+    (void)tick;
+    const struct delivery *delivery = argument;
+    struct hotline_counters *counters = delivery->counters;
+    const size_t load_count = message ? hotline_burst_load_count(message) : 0;
+    if (!load_count)
+        return;
+    const double modelled =
+        hotline_pace_by_model(&counters->prober->setup->bursts.calibration, message);
+    const double measured =
+        hotline_pace_measure(counters->pace, message, counters->starts, counters->starts, modelled);
+    for (size_t i = 0; i < counters->counter_count; i++) {
+        const struct hotline_event *event = &counters->counters[i].event;
+        for (size_t k = 0;
+             event->method == HOTLINE_METHOD_PROBE && k < load_count && counters->running; k++) {
+            const struct hotline_burst_load *load = &message->loads[k];
+            const uint32_t misses = event->attr.config == HOTLINE_PROBED_LOAD_MISSES
+                                        ? load->load_misses
+                                        : load->store_misses;
+            if (!misses)
+                continue;
+            counters->descriptors[i].probed +=
+                hotline_weight_of((measured > 0 ? measured : modelled) * misses);
+            if (hotline_counter_is_sampled_by_probe(counters, i))
+                deliver_misses(delivery, i, load->ip);
+        }
+    }
+}
+
+static void call_handlers(struct delivery *delivery)
+{
+    struct hotline_counters *counters = delivery->counters;
+    /* First, while the caches are as the program left them. */
+    if (counters->prober && delivery->info)
+        hotline_prober_on_signal(counters->prober, delivery->info, delivery->context, deliver_burst,
+                                 delivery);
     int64_t values[counters->event_count];
     const bool polls = delivery->timer_fired && hotline_counters_values(counters, values, NULL);
     for (size_t i = 0; i < counters->counter_count; i++) {
@@ -106,7 +158,8 @@ static void call_handlers(const struct delivery *delivery)
         const bool is_first_term = !i || counters->counters[i - 1].owner != event;
         if (hotline_descriptor_has_samples(&counters->descriptors[i]))
             deliver_ring(delivery, event, &counters->descriptors[i]);
-        else if (polls && is_first_term && counters->sampling[event].period)
+        else if (polls && is_first_term && counters->sampling[event].period &&
+                 !hotline_counter_is_sampled_by_probe(counters, i))
             deliver_polled(delivery, event, values[event]);
     }
 }
@@ -165,8 +218,9 @@ void hotline_counters_on_signal(struct hotline_listener *listener, const siginfo
         return;
     const bool timer_fired = counters->timer.kind == HOTLINE_TRIGGER_TIMER &&
                              info->si_code == SI_TIMER && info->si_timerid == counters->timer.timer;
-    if (timer_fired || has_waiting_samples(counters))
-        deliver((struct delivery){counters, context, .timer_fired = timer_fired}, counters->target);
+    if (timer_fired || counters->prober || has_waiting_samples(counters))
+        deliver((struct delivery){counters, context, .timer_fired = timer_fired, .info = info},
+                counters->target);
 }
 
 /* The kernel tells of a loss only along with its next sample, but an exact count tells at once. */

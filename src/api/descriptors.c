@@ -96,7 +96,8 @@ static bool open_descriptor(const struct hotline_counters *counters,
                             const struct hotline_counter *counter, int *group_fd,
                             struct hotline_descriptor *descriptor, struct hotline_error *error)
 {
-    if (counter->event.method == HOTLINE_METHOD_TIMER)
+    if (counter->event.method == HOTLINE_METHOD_TIMER ||
+        counter->event.method == HOTLINE_METHOD_PROBE)
         return true;
     describe(counters, counter, *group_fd, descriptor);
     const bool counts_cpu = counters->flags & HOTLINE_COUNT_CPU;
@@ -137,13 +138,14 @@ static void close_descriptors(const struct hotline_counters *counters,
 
 static void plan_delivery(struct hotline_counters *counters)
 {
-    counters->has_batches = counters->must_pause = false;
+    counters->has_batches = false;
+    counters->must_pause = counters->prober != NULL;
     counters->handler_was_slow = true;
     counters->timer_ns = 0;
     for (size_t i = 0; i < counters->counter_count; i++) {
         const struct hotline_event *event = &counters->counters[i].event;
         const struct hotline_sampling *sampling = &counters->sampling[counters->counters[i].owner];
-        if (!sampling->period)
+        if (!sampling->period || hotline_counter_is_sampled_by_probe(counters, i))
             continue;
         const bool at_once = sampling->delivery == HOTLINE_DELIVER_AT_ONCE;
         counters->has_batches |= sampling->delivery == HOTLINE_DELIVER_IN_BATCHES;

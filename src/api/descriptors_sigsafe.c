@@ -56,8 +56,10 @@ static bool take_readings(const struct hotline_counters *counters,
             return false;
         if (descriptor->grouped)
             readings[i].value = group[++member];
-        if (descriptor->fd < 0 && !(readings[i].value = hotline_clock_ns(hotline_thread_clock(
-                                        counters->target, HOTLINE_THREAD_CLOCK_SCHEDULER))))
+        if (counters->counters[i].event.method == HOTLINE_METHOD_PROBE)
+            readings[i].value = descriptor->probed;
+        else if (descriptor->fd < 0 && !(readings[i].value = hotline_clock_ns(hotline_thread_clock(
+                                             counters->target, HOTLINE_THREAD_CLOCK_SCHEDULER))))
             return hotline_refuse(error, HOTLINE_ERROR_NOT_FOUND, "the counted thread has ended");
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <sched.h>
@@ -81,6 +82,15 @@ const char *hotline_locate_module(const char *name, char path[PATH_MAX])
     if (!find_nearby(nearby, name, path))
         snprintf(path, PATH_MAX, "%s/%s", HOTLINE_PKGLIBDIR, name);
     return path;
+}
+
+const void *hotline_load_module(const char *path, const char *symbol, struct hotline_error *error)
+{
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const void *export = module ? dlsym(module, symbol) : NULL;
+    if (!export)
+        hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "cannot load %s", dlerror());
+    return export;
 }
 
 static bool find_in(const char *folders, char path[PATH_MAX])

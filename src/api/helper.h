@@ -35,4 +35,7 @@ bool hotline_helper_has_ended(pid_t pid);
 /* One of the libraries that Hotline loads on demand. Falls back on the configured folder. */
 const char *hotline_locate_module(const char *name, char path[PATH_MAX]);
 
+/* Loads one for good, out of the program's sight, and returns its export. */
+const void *hotline_load_module(const char *path, const char *symbol, struct hotline_error *error);
+
 #endif

@@ -8,6 +8,7 @@ libcounting_la_SOURCES = \
 	src/api/descriptors.c src/api/descriptors_sigsafe.c src/api/descriptors.h \
 	src/api/helper.c src/api/helper.h \
 	src/api/listener.c src/api/listener_sigsafe.c src/api/listener.h \
+	src/api/prober.c src/api/prober_sigsafe.c src/api/prober.h \
 	src/api/set_sigsafe.c src/api/set.h
 libcounting_la_CPPFLAGS = $(hotline_CPPFLAGS) \
 	-DHOTLINE_LIB_TO_BIN='"$(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')"'

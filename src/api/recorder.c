@@ -1,10 +1,12 @@
 /* Records the calling process. All the work, every write included, is done by a thread that blocks
  * all signals, so that a full disk or a closed pipe cannot signal the program. */
+#include "api/helper.h"
 #include "api/timer_source.h"
 #include "record/draft.h"
 #include "record/naming.h"
 #include "source/live.h"
 #include "source/procfs.h"
+#include "unwind/module.h"
 
 #include <hotline/hotline.h>
 
@@ -12,13 +14,18 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
+
+#define KNOWN_FLAGS (HOTLINE_RECORDER_STACKS | HOTLINE_RECORDER_PROBE)
+#define STACK_BYTES (32 << 10) /* as for hotline record -g */
 
 struct hotline_recorder {
     LIST_ENTRY(hotline_recorder) link;
     unsigned generation;
     char path[PATH_MAX];
     struct hotline_plan plan;
+    const struct hotline_unwind_module *unwinding; /* NULL without stacks */
     struct hotline_draft profile;
     pthread_t thread;
     sem_t started;
@@ -71,8 +78,8 @@ static bool start(struct hotline_recorder *recorder, struct hotline_error *error
     if (!hotline_plan_settle(&recorder->plan, error))
         return false;
     struct hotline_source *source = recorder->source =
-        plan->use_timers ? hotline_timer_source_create(plan, error)
-                         : hotline_kernel_source_create(plan, error);
+        plan->use_timers || plan->bursts.use ? hotline_timer_source_create(plan, error)
+                                             : hotline_kernel_source_create(plan, error);
     char *const command[] = {program_invocation_name, NULL};
     if (!source ||
         !hotline_draft_init(&recorder->profile, recorder->path, command, plan, &source->system,
@@ -145,13 +152,57 @@ static bool check(const struct hotline_recorder *recorder, struct hotline_error 
                         "the recorder belongs to the parent of this process");
 }
 
+static bool plan_stacks(struct hotline_recorder *recorder, struct hotline_error *error)
+{
+    char path[PATH_MAX];
+    const struct hotline_unwind_module *module = hotline_load_module(
+        hotline_locate_module(HOTLINE_UNWIND_LIBRARY, path), "hotline_unwind_module", error);
+    if (!module)
+        return false;
+    if (strcmp(module->release, PACKAGE_VERSION) != 0)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED, "%s is of another release", path);
+    recorder->unwinding = module;
+    recorder->plan.stack_bytes = STACK_BYTES;
+    recorder->plan.unwinder = module->create(recorder->plan.stack_bytes, error);
+    return recorder->plan.unwinder != NULL;
+}
+
+static bool plan_probe(struct hotline_plan *plan, struct hotline_error *error)
+{
+    const struct hotline_probe_setup *setup = hotline_probe_load(error);
+    return setup && hotline_plan_bursts(plan, HOTLINE_BURSTS_FOR_LOADS, &setup->trial, error);
+}
+
+static void release(struct hotline_recorder *recorder)
+{
+    if (recorder->unwinding)
+        recorder->unwinding->destroy(recorder->plan.unwinder);
+    free(recorder);
+}
+
+static bool check_request(const char *path, const char *events, unsigned flags,
+                          struct hotline_error *error)
+{
+    if (!path)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "the path of the profile is NULL");
+    if (flags & ~(unsigned)KNOWN_FLAGS)
+        return hotline_fail(error, HOTLINE_ERROR_INVALID, "a flag is not known to this release");
+    return !events || !(flags & HOTLINE_RECORDER_PROBE) ||
+           hotline_fail(error, HOTLINE_ERROR_INVALID,
+                        "the probe has events of its own, so the list must be NULL");
+}
+
 struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
                                                  struct hotline_error *error)
 {
-    if (!path) {
-        hotline_fail(error, HOTLINE_ERROR_INVALID, "the path of the profile is NULL");
+    return hotline_recorder_create_with(path, events, 0, error);
+}
+
+struct hotline_recorder *hotline_recorder_create_with(const char *path, const char *events,
+                                                      unsigned flags, struct hotline_error *error)
+{
+    if (!check_request(path, events, flags, error))
         return NULL;
-    }
     struct hotline_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) {
         hotline_fail_memory(error);
@@ -167,8 +218,10 @@ struct hotline_recorder *hotline_recorder_create(const char *path, const char *e
     if (!hotline_naming_init(&naming, path, getpid(), false, error) ||
         !hotline_naming_expand(&naming, recorder->path, error) ||
         (events && !hotline_event_list_parse(&recorder->plan.events, events, error)) ||
+        (flags & HOTLINE_RECORDER_STACKS && !plan_stacks(recorder, error)) ||
+        (flags & HOTLINE_RECORDER_PROBE && !plan_probe(&recorder->plan, error)) ||
         !start_thread(recorder, error)) {
-        free(recorder);
+        release(recorder);
         return NULL;
     }
     while (sem_wait(&recorder->started))
@@ -229,6 +282,6 @@ bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_
         source->operations->destroy(source);
     hotline_draft_fini(&recorder->profile);
     unlock_descriptors();
-    free(recorder);
+    release(recorder);
     return succeeded;
 }

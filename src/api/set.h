@@ -3,8 +3,10 @@
 #define HOTLINE_API_SET_H
 
 #include "api/listener.h"
+#include "api/prober.h"
 #include "event/event.h"
 #include "event/reading.h"
+#include "source/agent/pace.h"
 
 #include <hotline/hotline.h>
 
@@ -26,12 +28,13 @@ struct hotline_counter {
  * Each sampled one leads its own, with the events that raise its signal if it does not itself.
  * One that is on some cores stays alone too, or its whole group would rest with it. */
 struct hotline_descriptor {
-    int fd; /* -1 if the thread's CPU clock stands in */
+    int fd; /* -1 if the thread's CPU clock or the probe stands in */
     bool leads;
     bool grouped;
     struct perf_event_attr attr;
     struct hotline_perf_ring ring; /* for samples, or just the page that allows rdpmc */
     int end_fds[2];
+    _Atomic uint64_t probed; /* the probe's estimate so far */
     uint64_t samples_taken;
     uint64_t samples_lost;
     uint64_t lost_reported; /* by the kernel */
@@ -79,6 +82,9 @@ struct hotline_counters {
     uint64_t interval_ns;
     struct hotline_trigger_plan timer_plan;
     struct hotline_trigger timer;
+    struct hotline_prober *prober; /* these two are NULL unless an event is the probe's */
+    struct hotline_loop_pace *pace;
+    uint32_t starts; /* so that the pace leaves out what loops did while it was stopped */
     _Atomic uint64_t lost_samples;
 };
 
@@ -98,6 +104,15 @@ const struct hotline_counter *hotline_counters_first(const struct hotline_counte
 static inline bool hotline_descriptor_has_samples(const struct hotline_descriptor *descriptor)
 {
     return descriptor->ring.capacity_bytes != 0;
+}
+
+static inline bool hotline_counter_is_sampled_by_probe(const struct hotline_counters *counters,
+                                                       size_t index)
+{
+    const struct hotline_counter *counter = &counters->counters[index];
+    const struct hotline_sampling *sampling = &counters->sampling[counter->owner];
+    return counter->event.method == HOTLINE_METHOD_PROBE && sampling->period &&
+           sampling->delivery != HOTLINE_DELIVER_BY_POLLING;
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "source/agent/bursts.h"
 #include "source/live.h"
 #include "source/procfs.h"
 
@@ -12,10 +13,14 @@
 
 /* A thread goes unsampled until it is found. */
 #define SEARCH_INTERVAL_NS (10 * HOTLINE_NS_PER_MS)
+#define SMALL_RING_BYTES ((size_t)64 << 10)
+#define LARGE_RING_BYTES ((size_t)1 << 20) /* for stacks and bursts */
 
 struct timer_source {
     struct hotline_source base;
-    struct hotline_trigger_plan plan;
+    const struct hotline_plan *plan;
+    struct hotline_trigger_plan clock;
+    struct hotline_probe probe;
     pid_t pid;
     pid_t own_tid;
     sem_t woken;
@@ -27,6 +32,11 @@ struct timer_source {
     uint64_t drained_ns;
     uint64_t counted_ns;
     uint64_t resumed_cpu_ns;
+    union {
+        struct hotline_timed_message timed;
+        struct hotline_burst_message burst;
+        uint8_t room[sizeof(struct hotline_timed_message) + HOTLINE_MAX_STACK_BYTES];
+    } message;
 };
 
 static struct timer_source *self(struct hotline_source *source)
@@ -34,29 +44,60 @@ static struct timer_source *self(struct hotline_source *source)
     return (struct timer_source *)source;
 }
 
-static void thread_destroy(struct hotline_timed_thread *thread)
+static void add_burst_totals(const struct hotline_timed_thread *thread, uint64_t totals[])
 {
+    for (size_t i = 0; thread->prober && i < HOTLINE_BURST_TOTALS; i++)
+        totals[i] += thread->prober->totals[i];
+}
+
+static void thread_destroy(struct timer_source *source, struct hotline_timed_thread *thread)
+{
+    if (thread->prober)
+        hotline_prober_stop(thread->prober);
     hotline_trigger_stop(&thread->trigger);
     hotline_listener_remove(&thread->listener);
+    add_burst_totals(thread, source->base.burst_totals);
+    free(thread->prober);
+    free(thread->draft);
+    free(thread->ring.data);
     free(thread);
+}
+
+static bool start_thread(const struct timer_source *source, struct hotline_timed_thread *thread)
+{
+    if (!source->plan->bursts.use)
+        return hotline_listener_add(&thread->listener, thread->tid, NULL) &&
+               hotline_trigger_start(&thread->trigger, &source->clock, thread->tid,
+                                     HOTLINE_SAMPLE_SIGNAL);
+    thread->prober = hotline_prober_create(NULL);
+    if (!thread->prober)
+        return false;
+    thread->prober->follows_calls = thread->stack_bytes != 0;
+    return hotline_listener_add(&thread->listener, thread->tid, NULL) &&
+           hotline_prober_start(thread->prober, thread->tid);
 }
 
 static bool add_thread(struct timer_source *source, pid_t tid)
 {
+    const struct hotline_plan *plan = source->plan;
     struct hotline_timed_thread *thread =
         aligned_alloc(alignof(struct hotline_timed_thread), sizeof *thread);
     if (!thread)
         return false;
-    memset(thread, 0, offsetof(struct hotline_timed_thread, data));
-    thread->listener.on_signal = hotline_timed_thread_on_signal;
-    thread->sampling = &source->sampling;
-    thread->lost_samples = &source->lost_samples;
-    thread->ring = (struct hotline_ring){&thread->positions, thread->data, sizeof thread->data};
-    if (hotline_listener_add(&thread->listener, tid, NULL) &&
-        hotline_trigger_start(&thread->trigger, &source->plan, tid, HOTLINE_SAMPLE_SIGNAL) &&
+    const size_t ring_bytes =
+        plan->stack_bytes || plan->bursts.use ? LARGE_RING_BYTES : SMALL_RING_BYTES;
+    *thread =
+        (struct hotline_timed_thread){.listener.on_signal = hotline_timed_thread_on_signal,
+                                      .tid = tid,
+                                      .stack_bytes = plan->stack_bytes,
+                                      .draft = calloc(1, sizeof *thread->draft + plan->stack_bytes),
+                                      .sampling = &source->sampling,
+                                      .lost_samples = &source->lost_samples,
+                                      .ring = {&thread->positions, malloc(ring_bytes), ring_bytes}};
+    if (thread->draft && thread->ring.data && start_thread(source, thread) &&
         hotline_map_put(&source->threads, (uint64_t)tid, thread))
         return true;
-    thread_destroy(thread);
+    thread_destroy(source, thread);
     return false;
 }
 
@@ -93,18 +134,39 @@ static void wake(struct hotline_source *base)
     sem_post(&self(base)->woken);
 }
 
-static void drain_thread(const struct timer_source *source,
-                         const struct hotline_timed_thread *thread,
+static void add_sample(const struct timer_source *source, pid_t tid,
+                       struct hotline_collector *collector)
+{
+    const struct hotline_timed_message *message = &source->message.timed;
+    struct hotline_sample sample = {.time_ns = message->sample.time_ns,
+                                    .ip = message->sample.ip,
+                                    .weight = message->sample.weight,
+                                    .pid = (uint32_t)source->pid,
+                                    .tid = (uint32_t)tid,
+                                    .event = source->plan->bursts.clock_event};
+    if (message->header.size_bytes > sizeof *message)
+        sample.stack =
+            (struct hotline_stack_copy){.registers = message->registers,
+                                        .bytes = message->stack,
+                                        .size_bytes = message->header.size_bytes - sizeof *message};
+    hotline_collector_add_sample(collector, &sample);
+}
+
+static void drain_thread(struct timer_source *source, const struct hotline_timed_thread *thread,
                          struct hotline_collector *collector)
 {
-    struct hotline_timed_message message;
-    while (hotline_ring_pop(&thread->ring, &message.header, sizeof message) == HOTLINE_POP_MESSAGE)
-        hotline_collector_add_sample(
-            collector, &(struct hotline_sample){.time_ns = message.sample.time_ns,
-                                                .ip = message.sample.ip,
-                                                .weight = message.sample.weight,
-                                                .pid = (uint32_t)source->pid,
-                                                .tid = (uint32_t)thread->trigger.tid});
+    struct hotline_burst_message *burst = &source->message.burst;
+    while (hotline_ring_pop(&thread->ring, &burst->header, sizeof source->message) ==
+           HOTLINE_POP_MESSAGE) {
+        if (burst->header.kind == HOTLINE_MESSAGE_SAMPLE)
+            add_sample(source, thread->tid, collector);
+        else
+            hotline_burst_accept(&source->plan->bursts, &source->probe, burst,
+                                 &(struct hotline_change){.time_ns = burst->time_ns,
+                                                          .pid = (uint32_t)source->pid,
+                                                          .tid = (uint32_t)thread->tid},
+                                 collector);
+    }
 }
 
 static int note_unloads(struct dl_phdr_info *first, size_t size, void *unloads)
@@ -128,13 +190,13 @@ static void drain(struct hotline_source *base, struct hotline_collector *collect
     size_t position = 0;
     for (struct hotline_timed_thread *thread;
          (thread = hotline_map_next(&source->threads, &position));) {
-        const bool is_alive = tgkill(source->pid, thread->trigger.tid, 0) == 0;
+        const bool is_alive = tgkill(source->pid, thread->tid, 0) == 0;
         drain_thread(source, thread, collector);
-        if (!is_alive && HOTLINE_ARRAY_APPEND(&ended, thread->trigger.tid))
-            hotline_observe_exit(source->pid, thread->trigger.tid, collector);
+        if (!is_alive && HOTLINE_ARRAY_APPEND(&ended, thread->tid))
+            hotline_observe_exit(source->pid, thread->tid, collector);
     }
     for (size_t i = 0; i < ended.count; i++)
-        thread_destroy(hotline_map_remove(&source->threads, (uint64_t)ended.items[i]));
+        thread_destroy(source, hotline_map_remove(&source->threads, (uint64_t)ended.items[i]));
     free(ended.items);
     find_threads(source, collector, NULL);
     /* Nothing reports an unloaded library here, so the mappings are looked up anew. */
@@ -163,12 +225,23 @@ static uint64_t counted_ns(const struct timer_source *source)
 
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)
 {
-    (void)finished;
-    hotline_collector_account(collector, 0, counted_ns(self(base)), self(base)->lost_samples);
+    struct timer_source *source = self(base);
+    hotline_collector_account(collector, source->plan->bursts.clock_event, counted_ns(source),
+                              source->lost_samples);
+    if (!finished || !source->plan->bursts.use)
+        return;
+    size_t position = 0;
+    for (const struct hotline_timed_thread *thread;
+         (thread = hotline_map_next(&source->threads, &position));)
+        add_burst_totals(thread, base->burst_totals);
+    hotline_bursts_note(source->plan, base->burst_totals, 0, collector);
 }
 
 static void resume(struct hotline_source *base)
 {
+    /* Loops have gone on meanwhile, so their counters no longer tell the pace. */
+    free(self(base)->probe.pace);
+    self(base)->probe.pace = NULL;
     self(base)->resumed_cpu_ns = program_cpu_ns(self(base));
     self(base)->sampling = true;
 }
@@ -185,7 +258,8 @@ static void destroy(struct hotline_source *base)
     size_t position = 0;
     for (struct hotline_timed_thread *thread;
          (thread = hotline_map_next(&source->threads, &position));)
-        thread_destroy(thread);
+        thread_destroy(source, thread);
+    hotline_probe_fini(&source->probe);
     hotline_map_fini(&source->threads);
     free(source->tids.items);
     free(source);
@@ -202,7 +276,7 @@ struct hotline_source *hotline_timer_source_create(const struct hotline_plan *pl
                                                                 .account = account,
                                                                 .stop = stop,
                                                                 .destroy = destroy};
-    if (plan->events.count > 1) {
+    if (plan->events.count > 1 && !plan->bursts.use) {
         hotline_fail(error, HOTLINE_ERROR_DENIED, "timers can sample only one event: %s",
                      plan->denial.detail);
         return NULL;
@@ -213,7 +287,8 @@ struct hotline_source *hotline_timer_source_create(const struct hotline_plan *pl
         return NULL;
     }
     source->base = (struct hotline_source){&operations, .system = hotline_live_system()};
-    source->plan =
+    source->plan = plan;
+    source->clock =
         (struct hotline_trigger_plan){.attr = plan->attrs[0], .is_clock = true, .use_timer = true};
     source->unloads = count_unloads();
     sem_init(&source->woken, 0, 0);

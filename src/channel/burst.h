@@ -18,6 +18,7 @@
 #define HOTLINE_BURST_MAX_CALLS 128
 #define HOTLINE_BURST_MAX_COUNTERS 12
 #define HOTLINE_BURST_TIMED_INSTRUCTIONS 1024
+#define HOTLINE_BURST_FRAME_BYTES 12288 /* of the stack that it runs on */
 
 /* Why a burst ended, or never began. */
 enum hotline_stop {
@@ -142,7 +143,8 @@ struct hotline_interpreter;
 
 /* All but `start` are safe in a signal handler. */
 struct hotline_lookahead {
-    /* Once a process. False if it cannot run here. */
+    /* The agent and each library may call it; the first call counts. False if it cannot run here.
+     */
     bool (*start)(const struct hotline_calibration *calibration);
     /* NULL if all are in use. */
     struct hotline_interpreter *(*claim)(void);

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_CHANNEL_BURST_PLAN_H
 #define HOTLINE_CHANNEL_BURST_PLAN_H
 
+#include "base/quantity.h"
 #include "channel/burst.h"
 
 #include <limits.h>
@@ -9,6 +10,9 @@
 #define HOTLINE_PPM 1000000
 /* A burst that gets this far counts as long. */
 #define HOTLINE_LONG_BURST_INSTRUCTIONS 500
+/* Shorter bursts say too little about the branches around a sample. */
+#define HOTLINE_LEAST_BRANCH_INSTRUCTIONS 1000
+#define HOTLINE_MOST_BURST_INSTRUCTIONS 200000
 
 enum hotline_burst_use {
     HOTLINE_NO_BURSTS,
@@ -27,6 +31,18 @@ struct hotline_burst_plan {
     struct hotline_calibration calibration;
     char library[PATH_MAX];
 };
+
+static inline struct hotline_burst_request
+hotline_burst_request_for(const struct hotline_burst_plan *plan, uint64_t credit_ns)
+{
+    const bool counts_loads = plan->use == HOTLINE_BURSTS_FOR_LOADS;
+    return (struct hotline_burst_request){
+        .least_instructions = counts_loads ? 0 : HOTLINE_LEAST_BRANCH_INSTRUCTIONS,
+        .most_instructions = HOTLINE_MOST_BURST_INSTRUCTIONS,
+        .timed_instructions = HOTLINE_BURST_TIMED_INSTRUCTIONS,
+        .most_ticks = credit_ns * plan->calibration.ticks_per_second / HOTLINE_NS_PER_SECOND,
+        .counts_loads = counts_loads};
+}
 
 /* The first entries count the bursts by enum hotline_stop. */
 enum hotline_burst_total {

@@ -4,8 +4,10 @@
 #include "cli/commands.h"
 #include "cli/papi_recorder.h"
 #include "cli/perf_converter.h"
+#include "cli/probe_helper.h"
 #include "cli/self_test/planted.h"
 #include "format/live.h"
+#include "plan/probe_setup.h"
 #include "record/valgrind/launcher.h"
 
 #include <fcntl.h>
@@ -50,6 +52,8 @@ int main(int argc, char **argv)
     occupy_standard_descriptors();
     if (argc > 3 && strcmp(argv[1], HOTLINE_PAPI_RECORDER_MARK) == 0)
         return hotline_papi_recorder_main(number_in(argv[2]), number_in(argv[3]));
+    if (argc > 3 && strcmp(argv[1], HOTLINE_PROBE_SETUP_MARK) == 0)
+        return hotline_probe_helper_main(number_in(argv[2]), number_in(argv[3]));
     if (argc > 3 && strcmp(argv[1], HOTLINE_LIVE_MARK) == 0) {
         const int socket_fd = number_in(argv[2]);
         fcntl(socket_fd, F_SETFD, FD_CLOEXEC);

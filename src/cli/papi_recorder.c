@@ -84,7 +84,8 @@ static void add_event(struct papi_recorder *recorder, const struct hotline_papi_
     else if (event->method == HOTLINE_METHOD_HARDWARE)
         hotline_plan_take_precision(event, event->attr.precise_ip, &use);
     hotline_collector_add_event(recorder->profile.collector, &use);
-    recorder->inbox.event_count++;
+    recorder->inbox.modelled_events |= (uint32_t)(event->method == HOTLINE_METHOD_PROBE)
+                                       << recorder->inbox.event_count++;
     if (asked->is_polled && !hotline_event_is_clock(event))
         hotline_collector_note(recorder->profile.collector,
                                "%s was read by a timer (FORCE_SW), so its counts go to where the "

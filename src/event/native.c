@@ -2,6 +2,7 @@
 
 #include "event/generic.h"
 #include "event/pfm.h"
+#include "event/probed.h"
 #include "event/request.h"
 #include "event/software.h"
 #include "event/suggest.h"
@@ -185,7 +186,11 @@ bool hotline_native_parse(const char *text, struct hotline_event *event,
 {
     struct hotline_request request;
     memset(event, 0, sizeof *event);
-    if (!hotline_request_parse(text, &request, error) || !encode(&request, event, error))
+    if (!hotline_request_parse(text, &request, error))
+        return false;
+    if (hotline_probed_is_named(&request))
+        return hotline_probed_encode(&request, event, error);
+    if (!encode(&request, event, error))
         return false;
     event->attr.size = sizeof event->attr;
     event->period = request.period;

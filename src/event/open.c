@@ -75,6 +75,11 @@ static bool needs_core_counter(const struct hotline_event *event)
 bool hotline_event_fail_open(const struct hotline_event *event, int os_errno,
                              struct hotline_error *error)
 {
+    if (event->method == HOTLINE_METHOD_PROBE)
+        return hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                            "cannot open %s: only a set of counters in the program has it; "
+                            "'hotline record --cache=probe' records the same",
+                            event->name);
     /* Being given permission would not help with a counter that is not there. */
     if (os_errno == EACCES || os_errno == EPERM || os_errno == ENOSYS)
         return needs_core_counter(event) && hotline_lacks_counters()

@@ -22,6 +22,8 @@ static size_t usable_processors(void)
 /* All are mapped now. Later, that could take addresses which the program knows to be free. */
 static bool start(const struct hotline_calibration *calibration)
 {
+    if (interpreters)
+        return interpreters != MAP_FAILED;
     const size_t processors = usable_processors();
     processor = *calibration;
     interpreter_count = HOTLINE_MIN(processors, HOTLINE_GUARD_SLOTS);

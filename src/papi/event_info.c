@@ -2,6 +2,7 @@
 
 #include "event/catalog.h"
 #include "event/presets.h"
+#include "event/probed.h"
 #include "papi/component.h"
 #include "papi/event_codes.h"
 #include "papi/library.h"
@@ -79,8 +80,14 @@ static uint32_t find_mask(int index, const char *name, struct hotline_catalog_ma
 static void describe_native(int code, PAPI_event_info_t *info)
 {
     struct hotline_formula formula;
-    if (papi_event_formula(code, &formula) && hotline_event_is_clock(&formula.terms[0].event))
+    const struct hotline_event *event =
+        papi_event_formula(code, &formula) ? &formula.terms[0].event : NULL;
+    if (event && hotline_event_is_clock(event))
         SET_TEXT(info->units, "ns");
+    if (event && event->method == HOTLINE_METHOD_PROBE) {
+        SET_TEXT(info->short_descr, hotline_probed_description(event));
+        SET_TEXT(info->long_descr, hotline_probed_description(event));
+    }
     struct hotline_catalog_entry entry;
     struct hotline_catalog_mask mask;
     if (!hotline_catalog_describe(papi_catalog_index(code), &entry))

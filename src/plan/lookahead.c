@@ -139,7 +139,14 @@ bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use us
         !run_trials(&clock, use, &trial, error))
         return false;
     plan->calibration_errors = trial.errors;
-    if (!check_machine(plan, use, error))
+    return check_machine(plan, use, error) && hotline_plan_bursts(plan, use, &trial, error);
+}
+
+bool hotline_plan_bursts(struct hotline_plan *plan, enum hotline_burst_use use,
+                         const struct hotline_lookahead_trial *trial, struct hotline_error *error)
+{
+    struct hotline_event clock;
+    if (!hotline_event_parse(HOTLINE_DEFAULT_EVENT, &clock, error))
         return false;
     const struct hotline_event_list asked = plan->events;
     plan->source = HOTLINE_SOURCE_AGENT;
@@ -148,9 +155,9 @@ bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use us
         add_probe_events(plan);
     plan->bursts.use = use;
     plan->bursts.clock_event = plan->events.count;
-    plan->bursts.signal_ns = trial.signal_ns;
+    plan->bursts.signal_ns = trial->signal_ns;
     plan->bursts.confinement = hotline_confinement();
-    plan->bursts.calibration = trial.calibration;
+    plan->bursts.calibration = trial->calibration;
     share_budget(plan, &clock);
     plan->events.items[plan->events.count++] = clock;
     return hotline_plan_add_asked(plan, &asked,

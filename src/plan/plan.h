@@ -100,6 +100,10 @@ bool hotline_plan_fdo(struct hotline_plan *plan, const char *program, struct hot
 bool hotline_plan_lookahead(struct hotline_plan *plan, enum hotline_burst_use use,
                             const char *program, struct hotline_error *error);
 
+/* The second half of that, after a trial that went well. */
+bool hotline_plan_bursts(struct hotline_plan *plan, enum hotline_burst_use use,
+                         const struct hotline_lookahead_trial *trial, struct hotline_error *error);
+
 bool hotline_plan_suits_agent(const struct hotline_event *event, struct hotline_error *error);
 
 #define HOTLINE_PRIVILEGED_ADVICE \

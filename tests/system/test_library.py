@@ -1,8 +1,10 @@
 """libhotline as programs use it: the examples in the manual, and recording from inside."""
 
 import os
+import platform
 import re
 import shutil
+import unittest
 from pathlib import Path
 
 import harness
@@ -79,6 +81,30 @@ class Library(recording.Case):
         self.assert_profile(hot_parent=100)
         self.assertNotIn("hot_child", self.values("function"))
         self.assert_near(sum(self.values("function").values()), 100, "all rows")
+
+    def record_with_flags(self, flags):
+        """Returns the folded stacks of the first event."""
+        library = shutil.copy(LIBRARY, recording.tools() / ".libs")
+        link = [library, f"-Wl,-rpath,{Path(library).parent}", "-ldl"]
+        program = self.compile(WORKLOADS / "recorder_flags.c", f"-I{INCLUDE}", *link)
+        command = program, self.profile, flags
+        result = self.calibrated(lambda: self.run_in_mode(*command, status=None))
+        self.assertEqual(result.stdout, "ok\n", result.stderr)
+        return self.hotline("export", "--format", "folded", "-o", "-", self.profile).stdout
+
+    @in_modes(KERNEL, TIMER)
+    def test_recorder_takes_stacks(self):
+        self.assertIn(";outer;hot_without_misses;burn ", self.record_with_flags("stacks"))
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
+    @in_modes(KERNEL)
+    def test_recorder_probes(self):
+        self.assertIn(";outer;chase ", self.record_with_flags("probe"))
+        report = self.report(self.profile, "--by", "line")
+        event, row = report["event"], report["rows"][0]
+        self.assertEqual((event["name"], event["method"]), ("time-lost", "probe"))
+        self.assertEqual(row["line"], harness.line_of(WORKLOADS / "chase.h", "the missing line"))
+        self.assertTrue(1e6 < row["events"]["llc-load-misses"]["value"] < 4e6, row)
 
     def test_each_rank_records_to_its_own_file(self):
         program = self.build(WORKLOADS / "forking_recorder.c")

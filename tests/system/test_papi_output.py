@@ -1,6 +1,7 @@
 """HOTLINE_OUTPUT: an unchanged PAPI program leaves a profile."""
 
 import fcntl
+import platform
 import shutil
 import signal
 import subprocess
@@ -159,6 +160,27 @@ class Output(recording.Case):
         self.run_command("gcc", self.object, *link, "-o", program)
         self.run_command(program, "never_stops", status=3)
         self.assertEqual(self.faults(), [100])
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "look-ahead interprets only x86-64")
+    def test_misses_through_the_probe(self):
+        program = self.compile("papi/probed.c", *INCLUDES, *LINK)
+        result = self.calibrated(lambda: self.run_command(program, status=None))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        steps, in_chase, elsewhere, calls, in_buffer = map(int, result.stdout.split())
+        self.assertTrue(steps / 2 < in_chase < 2 * steps, result.stdout)
+        self.assertLess(elsewhere, steps / 10)
+        self.assertEqual(calls, (in_chase + elsewhere) // 1000)
+        self.assertGreater(in_buffer, 0.9 * in_chase / 1000)
+        report = self.report(self.profile, "--by", "line")
+        event, chase = report["event"], harness.WORKLOADS / "library" / "chase.h"
+        self.assertEqual((event["name"], event["method"]), ("probe::llc-load-misses", "probe"))
+        self.assertEqual(event["value"], in_chase + elsewhere)
+        self.assertEqual(report["rows"][0]["line"], harness.line_of(chase, "the missing line"))
+
+    def test_commands_refuse_the_probes_event_and_name_their_own_way(self):
+        for command in "record", "stat":
+            result = self.hotline(command, "-e", "probe::llc-load-misses", "true", status=None)
+            self.assertIn("'hotline record --cache=probe'", result.stderr)
 
     def test_fortran_pie_leads_to_its_line(self):
         source = EXAMPLES / "papi_overflow.f90"

@@ -13,7 +13,7 @@ SIGNAL_SAFE = set(
     """
     access fcntl getegid geteuid getgid getpid getrlimit getrusage gettid getuid getxattr ioctl
     kill mmap munmap prctl stat syscall
-    clock_gettime getcontext pthread_equal pthread_self
+    clock_gettime getcontext pthread_equal pthread_self swapcontext
     environ getauxval getenv getpagesize
     sigaddset sigdelset sigemptyset sigfillset sigismember sigorset
     bcmp memcmp memcpy memmove mempcpy memset stpcpy strchr strcmp strcpy strcspn strlen strncmp

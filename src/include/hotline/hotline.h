@@ -140,6 +140,18 @@ struct hotline_recorder;
 struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
                                                  struct hotline_error *error);
 
+enum hotline_recorder_flags {
+    /* Call stacks, as with `hotline record -g`. */
+    HOTLINE_RECORDER_STACKS = 1 << 0,
+    /* Cache misses and the time lost to them, as with `hotline record --cache=probe`. `events`
+     * must be NULL. Its samples arrive by SIGURG. */
+    HOTLINE_RECORDER_PROBE = 1 << 1
+};
+
+/* The same, with a sum of those flags. Each loads a further library of Hotline's. */
+struct hotline_recorder *hotline_recorder_create_with(const char *path, const char *events,
+                                                      unsigned flags, struct hotline_error *error);
+
 /* The whole process is sampled while at least one region is open. Regions may nest and overlap,
  * and any thread may begin or end one. Child processes are not sampled. */
 bool hotline_recorder_begin(struct hotline_recorder *recorder, struct hotline_error *error);

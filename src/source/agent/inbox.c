@@ -110,7 +110,8 @@ static bool accept_sample(const struct hotline_inbox *inbox,
                                     .pid = sender->pid,
                                     .tid = sender->tid,
                                     .event = message->event,
-                                    .in_kernel = message->in_kernel != 0};
+                                    .in_kernel = message->in_kernel != 0,
+                                    .is_modelled = inbox->modelled_events >> message->event & 1};
     if (size >= sizeof *message)
         sample.access = message->access;
     if (size >= offsetof(struct hotline_stack_message, bytes) && !accept_stack(whole, &sample))

@@ -18,7 +18,8 @@ struct hotline_inbox {
     struct hotline_channel channel;
     uint32_t event_count;
     const struct hotline_burst_plan *bursts;
-    bool ignores_changes; /* the kernel reports them instead */
+    bool ignores_changes;     /* the kernel reports them instead */
+    uint32_t modelled_events; /* a bit for each whose samples' weights are estimates */
     bool heard_from_agent;
     bool saw_corruption;
     struct hotline_probe probe;
