@@ -29,6 +29,7 @@ dist_docguides_DATA = \
 	docs/guides/optimize.md \
 	docs/guides/papi.md \
 	docs/guides/perf-data.md \
+	docs/guides/regions.md \
 	docs/guides/runtimes.md \
 	docs/guides/servers.md \
 	docs/guides/share.md \
@@ -53,5 +54,6 @@ dist_docexamples_DATA = \
 	docs/examples/papi_overflow.f90 \
 	docs/examples/papi_profil.c \
 	docs/examples/papi_regions.c \
+	docs/examples/phases.c \
 	docs/examples/primes.c \
 	docs/examples/regions.c

@@ -88,6 +88,7 @@ libreport_la_SOURCES = \
 	report/query/own_code.c report/query/own_code.h \
 	report/query/probe_error.c report/query/probe_error.h \
 	report/query/query.c report/query/query.h \
+	report/query/regions.c report/query/regions.h \
 	report/query/row.c report/query/row.h \
 	report/query/runtime_call.c report/query/runtime_call.h \
 	report/query/spinning.c report/query/spinning.h \
@@ -137,6 +138,7 @@ libreport_la_SOURCES = \
 	report/view/table/numbers.c \
 	report/view/table/page.h \
 	report/view/table/ranks.c \
+	report/view/table/regions.c \
 	report/view/table/states.c \
 	report/view/table/table.h \
 	report/view/table/text.c \
@@ -345,6 +347,7 @@ HTML_PAGE_FILES = \
 	report/view/html/page/flame_paint.js report/view/html/page/format.js \
 	report/view/html/page/layout.css report/view/html/page/page.html \
 	report/view/html/page/profile.js report/view/html/page/selection.js \
+	report/view/html/page/regions.js \
 	report/view/html/page/source.js report/view/html/page/states.js \
 	report/view/html/page/summary.js \
 	report/view/html/page/table.js report/view/html/page/tables.css \

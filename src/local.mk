@@ -94,6 +94,7 @@ liboverflow_la_SOURCES = \
 	src/channel/channel_sigsafe.c src/channel/channel.h \
 	src/channel/elf_scan_sigsafe.c src/channel/elf_scan.h \
 	src/channel/injection_sigsafe.c src/channel/injection.h \
+	src/channel/marks.h \
 	src/channel/papi_output.h \
 	src/channel/segment.c src/channel/segment.h \
 	src/channel/sharing.h \
@@ -171,9 +172,11 @@ librecord_la_SOURCES = \
 	src/collect/jit_names.c src/collect/jit_names.h \
 	src/collect/kallsyms.c src/collect/kallsyms.h \
 	src/collect/kernel_code.c src/collect/kernel_code.h \
+	src/collect/labels.c src/collect/labels.h \
 	src/collect/line_uses.c src/collect/line_uses.h \
 	src/collect/loads.c src/collect/loads.h \
 	src/collect/map_reader.c src/collect/map_reader.h \
+	src/collect/mark_reader.c src/collect/mark_reader.h \
 	src/collect/modules.c src/collect/modules.h \
 	src/collect/moved_code.c src/collect/moved_code.h \
 	src/collect/observation.h \
@@ -181,6 +184,7 @@ librecord_la_SOURCES = \
 	src/collect/preamble.c src/collect/preamble.h \
 	src/collect/process.c src/collect/process.h \
 	src/collect/queue.c src/collect/queue.h \
+	src/collect/regions.c src/collect/regions.h \
 	src/collect/slices.c src/collect/slices.h \
 	src/collect/stacks.c src/collect/stacks.h \
 	src/collect/stalls.c src/collect/stalls.h \
@@ -232,6 +236,7 @@ librecord_la_SOURCES = \
 	src/source/kernel/thread_times.c src/source/kernel/thread_times.h \
 	src/source/jit_files.c src/source/jit_files.h \
 	src/source/live.c src/source/live.h \
+	src/source/live_marks.c src/source/live_marks.h \
 	src/source/perf_records.c src/source/perf_records.h \
 	src/source/procfs.c src/source/procfs.h \
 	src/source/source.c src/source/source.h \

@@ -110,6 +110,7 @@ SYSTEM_TESTS = \
 	tests/system/test_record_matrix.py \
 	tests/system/test_record_mock_pmu.py \
 	tests/system/test_record_naming.py \
+	tests/system/test_record_regions.py \
 	tests/system/test_record_runtimes.py \
 	tests/system/test_record_older.py \
 	tests/system/test_record_origins.py \
@@ -123,6 +124,7 @@ SYSTEM_TESTS = \
 	tests/system/test_record_wall.py \
 	tests/system/test_record_whole_stacks.py \
 	tests/system/test_report.py \
+	tests/system/test_report_regions.py \
 	tests/system/test_report_cache.py \
 	tests/system/test_report_ranks.py \
 	tests/system/test_report_spinning.py \

@@ -24,6 +24,7 @@ static void take_filter(struct hotline_filter *filter, enum hotline_option_id id
         [HOTLINE_FILTER_DATA] = HOTLINE_OPTION_DATA,
         [HOTLINE_FILTER_RANK] = HOTLINE_OPTION_RANK,
         [HOTLINE_FILTER_STATE] = HOTLINE_OPTION_STATE,
+        [HOTLINE_FILTER_REGION] = HOTLINE_OPTION_REGION,
     };
     for (enum hotline_filter_kind kind = 0; kind < HOTLINE_FILTER_KINDS; kind++)
         if (ids[kind] == id)
@@ -81,6 +82,7 @@ static void keep_words(struct hotline_text_style *style, const struct hotline_ar
         {"--process", HOTLINE_OPTION_PROCESS, true},
         {"--rank", HOTLINE_OPTION_RANK, true},
         {"--state", HOTLINE_OPTION_STATE, true},
+        {"--region", HOTLINE_OPTION_REGION, true},
     };
     if (given->id == HOTLINE_OPTION_VS)
         g_ptr_array_add(style->files, (char *)"--vs");

@@ -149,7 +149,8 @@ static void set_labels(struct pprof_builder *builder, Pprof__Sample *sample,
 {
     const struct hotline_profile_thread *thread = stack->thread;
     const struct hotline_export_stack *last = &builder->last_stack;
-    if (last->thread == thread && last->state == stack->state && last->wait == stack->wait) {
+    if (last->thread == thread && last->state == stack->state && last->wait == stack->wait &&
+        last->region == stack->region) {
         const Pprof__Sample *before = builder->samples->pdata[builder->samples->len - 1];
         sample->n_label = before->n_label;
         sample->label = before->label;
@@ -164,6 +165,7 @@ static void set_labels(struct pprof_builder *builder, Pprof__Sample *sample,
         {"process", thread->process->name},
         {"pid", pid},
         {"state", stack->state ? hotline_state_name(stack->state) : NULL},
+        {"region", stack->region},
         {"system_call", stack->wait ? stack->wait->system_call : NULL},
         {"wait_object", stack->wait ? stack->wait->object : NULL},
     };

@@ -2,6 +2,7 @@
 
 #include "export/caveats.h"
 #include "query/idle.h"
+#include "query/regions.h"
 #include "view/text.h"
 
 static const char *keep(struct hotline_export *export, const char *text)
@@ -162,6 +163,7 @@ void hotline_export_visit(const struct hotline_export *export, hotline_export_vi
             .thread = entry.columns->thread,
             .state = entry.columns->state,
             .wait = entry.columns->wait,
+            .region = hotline_region_is_named(entry.columns->region) ? entry.columns->region : NULL,
             .event = entry.column,
             .tally = entry.tally,
         };

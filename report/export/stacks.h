@@ -29,7 +29,8 @@ struct hotline_export_stack {
     const struct hotline_profile_thread *thread;
     enum hotline_state state;
     const struct hotline_profile_wait *wait;
-    size_t event; /* its place in the export's events */
+    const char *region; /* NULL unless the program named it */
+    size_t event;       /* its place in the export's events */
     struct hotline_tally tally;
 };
 

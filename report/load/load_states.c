@@ -20,6 +20,9 @@ void hotline_load_label(struct hotline_loader *loader, const struct hotline_labe
 void hotline_loader_set_state(struct hotline_loader *loader, const struct hotline_sample_row *row,
                               struct hotline_columns *columns)
 {
+    if (row->region)
+        columns->region = g_intern_string(
+            g_hash_table_lookup(loader->file.labels, GUINT_TO_POINTER((uint32_t)row->region)));
     if (row->state && row->state < HOTLINE_STATES)
         columns->state = row->state;
     if (!hotline_is_off_processor(columns->state))

@@ -71,7 +71,9 @@ static bool add_rest(struct hotline_loader *loader, const struct hotline_file_ev
     }
     const bool keeps_rank = loader->detail.threads || loader->detail.ranks;
     const struct hotline_columns columns = {
-        .thread = keeps_rank ? &entry->run->rank->all_threads : NULL, .event = event};
+        .thread = keeps_rank ? &entry->run->rank->all_threads : NULL,
+        .event = event,
+        .region = g_intern_static_string(HOTLINE_UNKNOWN_REGION)};
     event->threadless_value += value;
     hotline_load_unplaced(loader, entry, &columns, kind, value);
     return true;

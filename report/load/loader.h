@@ -96,7 +96,7 @@ bool hotline_loader_settle_event(struct hotline_loader *loader,
 /* load_states.c */
 
 void hotline_load_label(struct hotline_loader *loader, const struct hotline_label_record *record);
-/* Fills in the row's state and wait. */
+/* Fills in the row's region, state and wait. */
 void hotline_loader_set_state(struct hotline_loader *loader, const struct hotline_sample_row *row,
                               struct hotline_columns *columns);
 /* The innermost frame for a row of these columns at this place, or 0 if the stack is too deep. */

@@ -139,6 +139,10 @@ static void put_samples(struct merger *merger, struct hotline_record *record)
             move_id(merger, ID_LABEL, &row->system_call);
         if (row->wait_object)
             move_id(merger, ID_LABEL, &row->wait_object);
+        uint32_t region = (uint32_t)row->region;
+        if (region)
+            move_id(merger, ID_LABEL, &region);
+        row->region = region;
         move_caller(merger, &row->caller, &row->is_cut);
         if (row->kernel_frame)
             row->kernel_frame = look_up(merger->frame_ids, (uint32_t)row->kernel_frame);

@@ -14,7 +14,7 @@
 #define BATCH_STEPS 4
 
 _Static_assert(sizeof(struct hotline_columns) ==
-                   5 * sizeof(void *) + 7 * sizeof(uint64_t) + 2 * sizeof(enum hotline_state),
+                   6 * sizeof(void *) + 7 * sizeof(uint64_t) + 2 * sizeof(enum hotline_state),
                "keys are compared as bytes, so they must have no padding");
 
 static struct hotline_series *series_at(const struct hotline_samples *samples, uint32_t index)

@@ -81,6 +81,7 @@ struct hotline_columns {
     uint64_t data_elf_vaddr;                          /* for GLOBAL */
     uint64_t allocation;       /* the frame of the call that made the memory, or 0 */
     uint64_t allocation_bytes; /* the largest block that it had made */
+    const char *region;        /* by g_intern_string; NULL outside all regions */
 };
 
 /* The rest of a row. What was counted without a place has a value and no samples. */

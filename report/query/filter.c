@@ -1,5 +1,6 @@
 #include "query/filter.h"
 
+#include "query/regions.h"
 #include "symbol/function_name.h"
 
 #include <string.h>
@@ -153,6 +154,19 @@ static bool is_in_state(const GPtrArray *patterns, const struct hotline_columns 
     return matches_tail(patterns, hotline_state_name(columns->state), "");
 }
 
+/* A region holds those nested in it. No wildcard stands for what is outside them all. */
+static bool is_in_region(const GPtrArray *patterns, const struct hotline_columns *columns,
+                         const struct hotline_datum *datum G_GNUC_UNUSED)
+{
+    if (!hotline_region_is_named(columns->region))
+        return g_ptr_array_find_with_equal_func(
+            (GPtrArray *)patterns, columns->region ?: HOTLINE_NO_REGION, g_str_equal, NULL);
+    for (const char *region = columns->region; region; region = hotline_region_parent(region))
+        if (matches_tail(patterns, region, "/"))
+            return true;
+    return false;
+}
+
 /* A pattern matches the name, or the kind of memory. */
 static bool is_on_data(const GPtrArray *patterns,
                        const struct hotline_columns *columns G_GNUC_UNUSED,
@@ -184,6 +198,7 @@ static const struct {
     [HOTLINE_FILTER_DATA] = {"data", {.data = true}, is_on_data},
     [HOTLINE_FILTER_RANK] = {"rank", {.ranks = true}, is_in_rank},
     [HOTLINE_FILTER_STATE] = {"state", {0}, is_in_state},
+    [HOTLINE_FILTER_REGION] = {"region", {0}, is_in_region},
 };
 
 bool hotline_filter_passes_series(const struct hotline_filter *filter,

@@ -5,6 +5,7 @@
 #include "query/inclusive.h"
 #include "query/own_code.h"
 #include "query/probe_error.h"
+#include "query/regions.h"
 #include "query/tree.h"
 #include "query/wait_credit.h"
 
@@ -256,6 +257,8 @@ static int hottest_first(const void *left, const void *right, void *context)
         if (x != y)
             return x < y ? 1 : -1;
     }
+    if (a->key.region && b->key.region)
+        return strcmp(a->key.region, b->key.region);
     if (!a->key.module || !b->key.module)
         return !b->key.module - !a->key.module;
     return a->key.module != b->key.module
@@ -365,6 +368,8 @@ static void add_flat_rows(struct hotline_flat *flat, size_t chosen_count)
         hotline_rows_add_inclusive(flat->calls, site_rows, grouper.rows->len,
                                    flat->comparison && flat->query->sorts_by_inclusive);
     g_free(site_rows);
+    if (flat->query->grouping == HOTLINE_BY_REGION)
+        hotline_grouper_add_nested_regions(&grouper);
     take_rows(flat, &grouper);
     hotline_grouper_fini(&grouper);
     limit_time_lost(flat);
@@ -395,6 +400,15 @@ static void advise_on_allocations(struct hotline_flat *flat)
                        "page-faults --allocations -- COMMAND'"
                      : "this recording has no allocations; they come with 'hotline record "
                        "--cache -- COMMAND', if the program is linked dynamically"));
+}
+
+static void advise_on_regions(struct hotline_flat *flat)
+{
+    if (flat->query->grouping == HOTLINE_BY_REGION && !hotline_profile_has_regions(flat->profile))
+        g_ptr_array_add(
+            flat->advice,
+            (char *)"no sample is in a region; a program marks them with "
+                    "hotline_region_begin or PAPI_hl_region_begin, from Hotline's libraries");
 }
 
 static void add_tree_rows(struct hotline_flat *flat)
@@ -462,6 +476,7 @@ struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *p
     else
         add_tree_rows(flat);
     advise_on_allocations(flat);
+    advise_on_regions(flat);
     return flat;
 }
 

@@ -1,5 +1,7 @@
 #include "query/grouper.h"
 
+#include "query/regions.h"
+
 static const char *identity_of(const struct hotline_row_key *key)
 {
     return key->module ? key->module->identity : NULL;
@@ -22,11 +24,12 @@ static guint hash_key(const void *item)
 {
     const struct hotline_row_key *key = item;
     return hash_line(key) ^
-           (guint)hotline_hash(
-               key->address * 127 + (uintptr_t)key->function + (uintptr_t)key->process * 31 +
-               (uintptr_t)key->thread + (uintptr_t)key->datum + (uintptr_t)key->allocation +
-               (uintptr_t)key->rank * 7 + (uintptr_t)key->command + (uintptr_t)key->wait +
-               (key->field ? (uintptr_t)key->field->label : 0) + key->state);
+           (guint)hotline_hash(key->address * 127 + (uintptr_t)key->function +
+                               (uintptr_t)key->process * 31 + (uintptr_t)key->thread +
+                               (uintptr_t)key->datum + (uintptr_t)key->allocation +
+                               (uintptr_t)key->rank * 7 + (uintptr_t)key->command +
+                               (uintptr_t)key->wait + (uintptr_t)key->region +
+                               (key->field ? (uintptr_t)key->field->label : 0) + key->state);
 }
 
 static gboolean keys_equal(const void *left, const void *right)
@@ -36,7 +39,8 @@ static gboolean keys_equal(const void *left, const void *right)
            a->process == b->process && a->thread == b->thread && a->datum == b->datum &&
            a->allocation == b->allocation && a->has_address == b->has_address &&
            a->address == b->address && a->is_inlined == b->is_inlined && a->command == b->command &&
-           a->state == b->state && a->wait == b->wait && hotline_field_is_same(a->field, b->field);
+           a->state == b->state && a->wait == b->wait && a->region == b->region &&
+           hotline_field_is_same(a->field, b->field);
 }
 
 void hotline_grouper_init(struct hotline_grouper *grouper, const struct hotline_calls *calls,
@@ -92,7 +96,8 @@ static struct hotline_row_key key_of(enum hotline_grouping by, const struct hotl
     struct hotline_columns columns = series->rows->columns;
     /* Idle threads share their row, like what has neither a thread nor a state. */
     if (key.module && key.module->is_idle)
-        columns = (struct hotline_columns){.thread = &columns.thread->process->rank->all_threads};
+        columns = (struct hotline_columns){.thread = &columns.thread->process->rank->all_threads,
+                                           .region = HOTLINE_UNKNOWN_REGION};
     rules->key_of_columns(&key, &columns, series->datum);
     return key;
 }
@@ -107,6 +112,19 @@ struct hotline_row *hotline_grouper_flat_row(struct hotline_grouper *grouper,
         named++;
     const struct hotline_row_key key = key_of(grouper->by, site, named->function, series);
     return find_row(grouper, &key);
+}
+
+void hotline_grouper_add_nested_regions(struct hotline_grouper *grouper)
+{
+    for (guint i = 0, count = grouper->rows->len; i < count; i++) {
+        const struct hotline_row *row = grouper->rows->pdata[i];
+        for (const char *region = row->key.region; region; region = hotline_region_parent(region)) {
+            struct hotline_row *outer =
+                find_row(grouper, &(struct hotline_row_key){.region = region});
+            for (size_t event = 0; event < grouper->calls->event_count; event++)
+                hotline_tally_add(&outer->inclusive[event], row->tallies[event]);
+        }
+    }
 }
 
 struct hotline_row *hotline_grouper_tree_row(struct hotline_grouper *grouper,

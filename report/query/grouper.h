@@ -29,4 +29,8 @@ struct hotline_row *hotline_grouper_tree_row(struct hotline_grouper *grouper,
                                              const struct hotline_call_site *site,
                                              enum hotline_grouping by);
 
+/* Once the rows have their tallies: gives each region's row, as its inclusive ones, those of itself
+ * and all that are nested in it. Adds the rows of regions that have nothing else. */
+void hotline_grouper_add_nested_regions(struct hotline_grouper *grouper);
+
 #endif

@@ -1,5 +1,7 @@
 #include "query/grouping.h"
 
+#include "query/regions.h"
+
 static void by_module(struct hotline_row_key *key,
                       const struct hotline_call_site *site G_GNUC_UNUSED,
                       const struct hotline_call_function *function)
@@ -92,6 +94,14 @@ static void by_state(struct hotline_row_key *key, const struct hotline_columns *
         *key = (struct hotline_row_key){.state = columns->state};
 }
 
+static void by_region(struct hotline_row_key *key, const struct hotline_columns *columns,
+                      const struct hotline_datum *datum G_GNUC_UNUSED)
+{
+    if (!hotline_row_key_is_unplaced(key) || !hotline_region_is_unknown(columns->region))
+        *key = (struct hotline_row_key){.region = columns->region
+                                                      ?: g_intern_static_string(HOTLINE_NO_REGION)};
+}
+
 /* Time that is no wait stands under its state. */
 static void by_wait(struct hotline_row_key *key, const struct hotline_columns *columns,
                     const struct hotline_datum *datum)
@@ -169,6 +179,11 @@ static bool has_state(const struct hotline_row_key *key)
     return key->state;
 }
 
+static bool has_region(const struct hotline_row_key *key)
+{
+    return !hotline_region_is_unknown(key->region);
+}
+
 static bool has_field(const struct hotline_row_key *key)
 {
     return key->field;
@@ -200,6 +215,7 @@ const struct hotline_grouping_rules *hotline_grouping_rules(enum hotline_groupin
             {"field", {.depth = HOTLINE_DEPTH_LINE, .fields = true}, by_field, NULL, has_field},
         [HOTLINE_BY_ALLOCATION] =
             {"allocation", {.data = true}, NULL, by_allocation, has_allocation},
+        [HOTLINE_BY_REGION] = {"region", {0}, NULL, by_region, has_region},
     };
     return &rules[by];
 }

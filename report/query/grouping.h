@@ -19,6 +19,7 @@ enum hotline_grouping {
     HOTLINE_BY_WAIT,
     HOTLINE_BY_FIELD,
     HOTLINE_BY_ALLOCATION,
+    HOTLINE_BY_REGION,
     HOTLINE_GROUPINGS,
 };
 
@@ -33,6 +34,7 @@ struct hotline_row_key {
     const struct hotline_profile_wait *wait;
     const struct hotline_data_field *field;
     const char *command; /* the name of processes */
+    const char *region;  /* by g_intern_string */
     const char *function;
     const char *file;
     uint32_t line;

@@ -134,7 +134,8 @@ static bool mostly_waited(const struct hotline_flat *flat)
     const struct hotline_profile_run *run = profile->runs->pdata[0];
     /* perf's elapsed time includes its own start. */
     return hotline_event_is_cpu_time(&event->record) && !profile->has_waits &&
-           profile->runs->len == 1 && run->ended && run->end.duration_ns >= LEAST_WAITING_NS &&
+           profile->runs->len == 1 && run->ended && !run->end.has_pauses &&
+           run->end.duration_ns >= LEAST_WAITING_NS &&
            g_strcmp0(run->source, HOTLINE_PERF_SOURCE) != 0 &&
            flat->events[0].matched.value == event->total.value &&
            !hotline_time_range_is_set(profile->time) &&
@@ -223,6 +224,8 @@ static struct hotline_next_step step_from_row(const struct hotline_flat *flat,
         return functions_of_id(style, "--process", key->process->pid);
     if (by == HOTLINE_BY_COMMAND && key->command)
         return functions_of(style, "--process", key->command);
+    if (key->region)
+        return lines_of(style, "--by line --region", key->region);
     if (by == HOTLINE_BY_RANK)
         return key->rank->has_number ? functions_of_id(style, "--rank", key->rank->number)
                                      : functions_of(style, "--rank", key->rank->first_run->path);

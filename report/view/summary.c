@@ -1,5 +1,6 @@
 #include "view/summary.h"
 
+#include "query/regions.h"
 #include "view/balance_text.h"
 #include "view/text.h"
 #include "view/title.h"
@@ -163,6 +164,14 @@ static void describe_filter(const struct hotline_flat *flat, GArray *remarks)
         threadless >= EXPLAINED_THREADLESS_PERCENT)
         g_string_append_printf(text, ", of which %s has no known thread",
                                hotline_percent_text(threadless, share));
+    const double regionless =
+        patterns[HOTLINE_FILTER_REGION]
+            ? hotline_flat_percent(
+                  flat, 0, hotline_profile_regionless_value(flat->profile, flat->events[0].event))
+            : 0;
+    if (regionless >= EXPLAINED_THREADLESS_PERCENT)
+        g_string_append_printf(text, ", of which %s has no known region",
+                               hotline_percent_text(regionless, share));
     hotline_remarks_add(remarks, HOTLINE_REMARK_KEY, "Filter", "%s", text->str);
 }
 
@@ -329,6 +338,9 @@ char *hotline_summary_why_empty(const struct hotline_flat *flat)
         return g_strdup_printf("no stack%s has a function '%s'; a pattern must match a whole name, "
                                "so try wildcards, as in '*name*'",
                                filter ? " that passes the filter" : "", flat->query->focus);
+    if (flat->query->filter.patterns[HOTLINE_FILTER_REGION] && has_samples)
+        return g_strdup_printf("no sample matches %s; --by region shows the regions that there are",
+                               filter);
     const GPtrArray *states = flat->query->filter.patterns[HOTLINE_FILTER_STATE];
     if (states && has_samples)
         return g_strdup_printf("no sample matches %s; %s", filter,

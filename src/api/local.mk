@@ -9,6 +9,9 @@ libcounting_la_SOURCES = \
 	src/api/helper.c src/api/helper.h \
 	src/api/listener.c src/api/listener_sigsafe.c src/api/listener.h \
 	src/api/prober.c src/api/prober_sigsafe.c src/api/prober.h \
+	src/api/mark_writer.c src/api/mark_writer.h \
+	src/api/marks.c src/api/marks.h \
+	src/api/marks_offer.c src/api/marks_offer.h \
 	src/api/set_sigsafe.c src/api/set.h
 libcounting_la_CPPFLAGS = $(hotline_CPPFLAGS) \
 	-DHOTLINE_LIB_TO_BIN='"$(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')"'
@@ -21,6 +24,7 @@ libcounters_la_LIBADD = libcounting.la liboverflow.la libevent.la libbase.la
 lib_LTLIBRARIES += libhotline.la
 libhotline_la_SOURCES = \
 	src/api/recorder.c \
+	src/api/regions.c \
 	src/api/timer_source.c src/api/timer_source_sigsafe.c src/api/timer_source.h
 libhotline_la_LIBADD = libcounting.la librecord.la libcommon.la
 # Binding at load time keeps the loader out of the handler, which must never be unloaded.

@@ -1,5 +1,6 @@
 #include "api/timer_source.h"
 
+#include "api/marks.h"
 #include "base/clock.h"
 #include "base/map.h"
 #include "source/agent/bursts.h"
@@ -186,6 +187,7 @@ static uint64_t count_unloads(void)
 static void drain(struct hotline_source *base, struct hotline_collector *collector)
 {
     struct timer_source *source = self(base);
+    hotline_collector_add_marks(collector, (uint32_t)source->pid, hotline_marks_descriptor());
     hotline_tid_array ended = {0};
     size_t position = 0;
     for (struct hotline_timed_thread *thread;

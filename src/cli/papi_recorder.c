@@ -9,6 +9,7 @@
 #include "source/agent/code_watch.h"
 #include "source/agent/inbox.h"
 #include "source/live.h"
+#include "source/live_marks.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -101,6 +102,9 @@ static void take_request(struct papi_recorder *recorder)
     const uint32_t count = requests->event_count;
     while (recorder->plan.events.count < HOTLINE_MIN(count, HOTLINE_MAX_EVENTS))
         add_event(recorder, &requests->events[recorder->plan.events.count]);
+    /* The program may have begun regions before it started us. */
+    if (recorder->asked != requests->answered)
+        hotline_observe_marks(requests->asker, recorder->profile.collector);
     if (recorder->has_exiter)
         recorder->watch.due_ns = 0;
     else if (recorder->asked != requests->answered)
@@ -179,6 +183,7 @@ static bool run(struct papi_recorder *recorder, pid_t starter, struct hotline_er
     const bool is_open =
         hotline_target_init(&recorder->starter, starter, error) && open_profile(recorder, error);
     close_inherited_descriptors();
+    hotline_live_marks_listen(starter);
     if (!is_open || !record(recorder, error))
         return false;
     keep_name_until_end(recorder);
@@ -196,6 +201,7 @@ int hotline_papi_recorder_main(int segment, pid_t starter)
     recorder.requests = hotline_papi_requests_of(header);
     recorder.plan.source = HOTLINE_SOURCE_PAPI;
     recorder.system = hotline_live_system();
+    recorder.system.counts_some_threads = true;
     recorder.profile.output.fd = -1;
     recorder.watch.segment = segment;
     recorder.inbox.channel = (struct hotline_channel){header, HOTLINE_PAPI_GEOMETRY, getpid()};

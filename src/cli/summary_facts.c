@@ -84,6 +84,7 @@ static bool mostly_waited(const struct hotline_recording *recording,
 {
     return account->event.quantity == HOTLINE_QUANTITY_CPU_TIME && !account->is_uncounted &&
            !recording->had_no_chance && !hotline_plan_is_wall(&recording->plan) &&
+           !hotline_collector_saw_pauses(recording->profile.collector) &&
            2 * account->value < recording->sampled_ns &&
            account->value + SHORTEST_NOTABLE_WAIT_NS < recording->sampled_ns;
 }

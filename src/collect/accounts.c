@@ -24,9 +24,18 @@ void hotline_accounts_update(struct hotline_accounts *accounts, uint32_t event,
         account->lost_by_source = lost_samples;
     }
     accounts->totals[event].counted_value =
-        hotline_excess(counted_value, account->counted_while_held) + account->waited_ns;
+        hotline_excess(counted_value, account->counted_while_held + account->counted_while_paused) +
+        account->waited_ns;
     accounts->totals[event].lost_samples += lost_samples - account->lost_by_source;
     account->lost_by_source = lost_samples;
+}
+
+void hotline_accounts_leave_out(struct hotline_accounts *accounts, uint32_t event, uint64_t value)
+{
+    struct hotline_event_sums *account = &accounts->items[event];
+    uint64_t *counted = &accounts->totals[event].counted_value;
+    account->counted_while_paused += value;
+    *counted -= HOTLINE_MIN(value, hotline_excess(*counted, account->waited_ns));
 }
 
 void hotline_accounts_add_wait(struct hotline_accounts *accounts,

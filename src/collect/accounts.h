@@ -9,6 +9,7 @@
 struct hotline_event_sums {
     struct hotline_totals_record earlier_files;
     uint64_t counted_while_held;
+    uint64_t counted_while_paused;
     uint64_t waited_ns; /* counted here, and not by the source */
     uint64_t lost_by_source;
     struct hotline_unplaced_sums unplaced; /* that have been written */
@@ -38,6 +39,9 @@ void hotline_accounts_update(struct hotline_accounts *accounts, uint32_t event,
                              uint64_t counted_value, uint64_t lost_samples, bool is_held);
 void hotline_accounts_scale(struct hotline_accounts *accounts, uint32_t event, uint64_t enabled_ns,
                             uint64_t running_ns);
+
+/* For a part of the source's count that fell in a pause of the program's. */
+void hotline_accounts_leave_out(struct hotline_accounts *accounts, uint32_t event, uint64_t value);
 
 /* For a row of the main event, which is wall time. */
 void hotline_accounts_add_wait(struct hotline_accounts *accounts,

@@ -13,6 +13,7 @@
 #include "collect/loads.h"
 #include "collect/preamble.h"
 #include "collect/queue.h"
+#include "collect/regions.h"
 #include "collect/slices.h"
 #include "collect/stacks.h"
 #include "collect/stalls.h"
@@ -39,6 +40,7 @@ struct hotline_collector {
     struct hotline_slices slices;
     struct hotline_frames frames;
     struct hotline_trace_totals traced;
+    struct hotline_labels labels;
     struct hotline_waits waits;
     struct hotline_contention contention;
     struct hotline_line_uses_table line_uses;
@@ -53,6 +55,7 @@ struct hotline_collector {
     struct hotline_accounts accounts;
     HOTLINE_ARRAY(struct hotline_note_record) notes;
     size_t noted_problems; /* of the tasks */
+    struct hotline_regions regions;
 };
 
 static void write_preamble(const struct hotline_collector *collector)
@@ -79,8 +82,11 @@ struct hotline_collector *hotline_collector_create(struct hotline_writer *writer
         .outer = {.system = options->system, .queue = &collector->queue}};
     collector->allocations =
         (struct hotline_allocations){.tasks = &collector->tasks, .frames = &collector->frames};
-    collector->waits.stacks = &collector->stacks;
+    collector->labels.writer = writer;
+    collector->waits = (struct hotline_waits){&collector->stacks, .labels = &collector->labels};
     collector->start_ns = collector->flushed_ns = hotline_system_now_ns(collector->options.system);
+    hotline_regions_init(&collector->regions, &collector->tasks, &collector->labels,
+                         &collector->accounts, options->events);
     hotline_accounts_init(&collector->accounts, options->events->count);
     if (options->uses)
         memcpy(collector->uses, options->uses, options->events->count * sizeof *options->uses);
@@ -95,7 +101,8 @@ void hotline_collector_destroy(struct hotline_collector *collector)
     hotline_slices_fini(&collector->slices);
     hotline_frames_fini(&collector->frames);
     hotline_kernel_code_fini(&collector->kernel_code);
-    hotline_waits_fini(&collector->waits);
+    hotline_regions_fini(&collector->regions);
+    hotline_labels_fini(&collector->labels);
     hotline_contention_fini(&collector->contention);
     hotline_line_uses_write(&collector->line_uses, NULL);
     hotline_allocations_fini(&collector->allocations);
@@ -151,6 +158,11 @@ void hotline_collector_add_change(struct hotline_collector *collector,
                             &(struct hotline_change){.kind = HOTLINE_CHANGE_MAPPINGS_UNKNOWN});
 }
 
+void hotline_collector_add_marks(struct hotline_collector *collector, uint32_t pid, int fd)
+{
+    hotline_regions_add(&collector->regions, pid, fd);
+}
+
 /* A simulation counts every event, and knows no times. */
 static bool is_simulated(const struct hotline_collector *collector)
 {
@@ -189,22 +201,41 @@ static uint32_t thread_id(struct hotline_collector *collector, uint32_t pid, uin
     return hotline_tasks_locate(&collector->tasks, &nowhere, &place) ? place.thread : 0;
 }
 
+/* Spreads the parts of a span's value over its time, each in a row like `whole` with its region. */
+static void spread(struct hotline_collector *collector, struct hotline_span span,
+                   const struct hotline_region_shares *shares, struct hotline_sliced_row whole,
+                   struct hotline_writer *writer)
+{
+    whole.thread = thread_id(collector, span.pid, span.tid, span.until_ns);
+    whole.start_ns = hotline_excess(span.since_ns, collector->start_ns);
+    for (size_t i = 0; whole.thread && i < shares->count; i++) {
+        whole.row.region = shares->items[i].label;
+        whole.row.value = shares->items[i].value;
+        hotline_slices_spread(&collector->slices, whole,
+                              hotline_excess(span.until_ns, collector->start_ns), writer);
+        whole.row.samples = 0;
+    }
+}
+
+/* What may or may not have been paused gets no row. The totals settle how much of it remains. */
 void hotline_collector_count_unplaced(struct hotline_collector *collector,
                                       const struct hotline_unplaced_time *unplaced,
                                       uint64_t since_ns)
 {
     if (!unplaced->value || unplaced->time_ns < collector->held_until_ns)
         return;
-    const struct hotline_sliced_row whole = {
-        .thread = thread_id(collector, unplaced->pid, unplaced->tid, unplaced->time_ns),
-        .event = unplaced->event,
-        .start_ns =
-            hotline_excess(HOTLINE_MAX(since_ns, collector->held_until_ns), collector->start_ns),
-        .row.state = unplaced->state,
-        .row.value = unplaced->value};
-    if (whole.thread)
-        hotline_slices_spread(&collector->slices, whole,
-                              hotline_excess(unplaced->time_ns, collector->start_ns), NULL);
+    const struct hotline_pause_split split = hotline_regions_split_pauses(
+        &collector->regions, (struct hotline_span){unplaced->pid, unplaced->tid,
+                                                   HOTLINE_MAX(since_ns, collector->held_until_ns),
+                                                   unplaced->time_ns, unplaced->value});
+    hotline_regions_leave_out(&collector->regions, unplaced->pid, unplaced->event, split.paused);
+    if (!split.recorded.value)
+        return;
+    const struct hotline_region_shares shares =
+        hotline_regions_share(&collector->regions, split.recorded);
+    spread(collector, split.recorded, &shares,
+           (struct hotline_sliced_row){.event = unplaced->event, .row.state = unplaced->state},
+           NULL);
 }
 
 static bool has_stack(const struct hotline_collector *collector,
@@ -218,22 +249,43 @@ struct hotline_wait_place hotline_collector_place_wait(struct hotline_collector 
                                                        const struct hotline_sample *sample,
                                                        const char *system_call, const char *object)
 {
-    return hotline_waits_place(&collector->waits, &collector->frames, sample, system_call, object);
+    struct hotline_wait_place place =
+        hotline_waits_place(&collector->waits, &collector->frames, sample, system_call, object);
+    if (!place.module)
+        return place;
+    place.region = hotline_regions_label_at(&collector->regions, sample);
+    place.is_paused =
+        hotline_regions_split_pauses(&collector->regions, hotline_moment_of(sample)).paused != 0;
+    return place;
 }
 
+/* A sum of waits may span several regions and pauses. It then goes where its place was seen. */
 void hotline_collector_count_wait(struct hotline_collector *collector,
                                   const struct hotline_waited_time *wait)
 {
     if (!wait->value || wait->until_ns < collector->held_until_ns)
         return;
-    const struct hotline_sliced_row whole = {
-        .thread = thread_id(collector, wait->pid, wait->tid, wait->until_ns),
-        .start_ns = elapsed_ns(collector, HOTLINE_MAX(wait->since_ns, collector->held_until_ns)),
-        .row = hotline_waits_count(&collector->waits, wait)};
+    const bool has_recorded_place =
+        wait->place.module && wait->place.part == collector->waits.part && !wait->place.is_paused;
+    const struct hotline_pause_split split = hotline_regions_split_pauses(
+        &collector->regions,
+        (struct hotline_span){wait->pid, wait->tid,
+                              HOTLINE_MAX(wait->since_ns, collector->held_until_ns), wait->until_ns,
+                              wait->value});
+    struct hotline_span span = split.recorded;
+    if (has_recorded_place)
+        span.value = wait->value - split.paused;
+    if (!span.value)
+        return;
+    struct hotline_region_shares shares = hotline_regions_share(&collector->regions, span);
+    if (has_recorded_place && shares.has_unknown)
+        shares.items[shares.count - 1].label = wait->place.region;
+    struct hotline_waited_time recorded = *wait;
+    recorded.value = span.value;
+    const struct hotline_sliced_row whole = {.row =
+                                                 hotline_waits_count(&collector->waits, &recorded)};
     hotline_accounts_add_wait(&collector->accounts, &whole.row);
-    if (whole.thread)
-        hotline_slices_spread(&collector->slices, whole, elapsed_ns(collector, wait->until_ns),
-                              collector->writer);
+    spread(collector, span, &shares, whole, collector->writer);
 }
 
 uint32_t hotline_collector_part(const struct hotline_collector *collector)
@@ -297,19 +349,21 @@ static bool tally(struct hotline_collector *collector, const struct hotline_samp
                   const struct hotline_sample_place *place)
 {
     const struct hotline_event_use *use = &collector->uses[sample->event];
-    struct hotline_placed_sample placed = {.elapsed_ns = elapsed_ns(collector, sample->time_ns),
-                                           .samples = samples_in(collector, sample),
-                                           .weight = sample->weight,
-                                           .thread = place->thread,
-                                           .event = sample->event,
-                                           .is_modelled = sample->is_modelled,
-                                           .is_steady = sample->is_steady,
-                                           .state = state_of(collector, sample),
-                                           .code = {place->module, place->offset},
-                                           .has_stack = has_stack(collector, sample),
-                                           .pattern = sample->pattern,
-                                           .has_data = use->has_data || is_line_use(sample),
-                                           .latency_cycles = sample->access.latency_cycles};
+    struct hotline_placed_sample placed = {
+        .elapsed_ns = elapsed_ns(collector, sample->time_ns),
+        .samples = samples_in(collector, sample),
+        .weight = sample->weight,
+        .thread = place->thread,
+        .event = sample->event,
+        .region = hotline_regions_label_at(&collector->regions, sample),
+        .is_modelled = sample->is_modelled,
+        .is_steady = sample->is_steady,
+        .state = state_of(collector, sample),
+        .code = {place->module, place->offset},
+        .has_stack = has_stack(collector, sample),
+        .pattern = sample->pattern,
+        .has_data = use->has_data || is_line_use(sample),
+        .latency_cycles = sample->access.latency_cycles};
     if (sample->access.source && !is_line_use(sample))
         placed.pattern =
             hotline_pattern_with_level(placed.pattern, hotline_load_level(sample->access.source));
@@ -331,6 +385,16 @@ static bool tally(struct hotline_collector *collector, const struct hotline_samp
 static void count_sample(struct hotline_collector *collector, const struct hotline_sample *sample)
 {
     struct hotline_totals_record *totals = &collector->accounts.totals[sample->event];
+    const struct hotline_pause_split split =
+        hotline_regions_split_pauses(&collector->regions, hotline_moment_of(sample));
+    if (!split.recorded.value) {
+        const bool counts = !sample->is_only_trace && !is_line_use(sample);
+        if (counts && split.paused)
+            hotline_regions_leave_out(&collector->regions, sample->pid, sample->event,
+                                      sample->weight);
+        totals->lost_samples += counts && !split.paused;
+        return;
+    }
     struct hotline_sample_place place;
     const bool is_placed = hotline_tasks_locate(&collector->tasks, sample, &place);
     if (is_placed && sample->trace.count)
@@ -372,7 +436,8 @@ void hotline_collector_set_observer(struct hotline_collector *collector,
 void hotline_collector_apply(struct hotline_collector *collector,
                              const struct hotline_change *change)
 {
-    hotline_tasks_apply(&collector->tasks, change);
+    if (hotline_regions_see_change(&collector->regions, change))
+        hotline_tasks_apply(&collector->tasks, change);
 }
 
 static void take_change(void *context, const struct hotline_change *change)
@@ -419,7 +484,17 @@ bool hotline_collector_can_wait(const struct hotline_collector *collector, uint6
     return queue->stack_bytes && queue->stack_bytes < LARGEST_BATCH_BYTES &&
            !queue->changes.count && !collector->options.events->items[0].is_wall &&
            !collector->allocations.reader && !collector->stacks.outer.threads.count &&
-           now_ns - collector->advanced_ns < patience_ns;
+           !collector->regions.marks.count && now_ns - collector->advanced_ns < patience_ns;
+}
+
+bool hotline_collector_is_pressed(const struct hotline_collector *collector, uint64_t now_ns)
+{
+    return hotline_regions_are_busy(&collector->regions, now_ns);
+}
+
+bool hotline_collector_saw_pauses(const struct hotline_collector *collector)
+{
+    return collector->regions.has_pauses;
 }
 
 void hotline_collector_advance(struct hotline_collector *collector, uint64_t until_ns)
@@ -429,11 +504,13 @@ void hotline_collector_advance(struct hotline_collector *collector, uint64_t unt
         collector->changed_ns = until_ns;
     while (hotline_collector_read_kernel_symbols(collector))
         ;
+    hotline_regions_take_offers(&collector->regions);
     hotline_queue_drain(&collector->queue, until_ns,
                         &(struct hotline_queue_reader){take_sample, take_change, collector});
     hotline_outer_stacks_end_round(&collector->stacks.outer);
     if (collector->observer)
         collector->observer->has_advanced(collector->observer, collector, until_ns);
+    hotline_regions_settle(&collector->regions, until_ns);
 }
 
 uint64_t hotline_collector_advanced_ns(const struct hotline_collector *collector)
@@ -443,12 +520,12 @@ uint64_t hotline_collector_advanced_ns(const struct hotline_collector *collector
 
 void hotline_collector_hold(struct hotline_collector *collector)
 {
-    collector->held_until_ns = UINT64_MAX;
+    collector->held_until_ns = collector->regions.counted_since_ns = UINT64_MAX;
 }
 
 void hotline_collector_release(struct hotline_collector *collector, uint64_t now_ns)
 {
-    collector->held_until_ns = now_ns;
+    collector->held_until_ns = collector->regions.counted_since_ns = now_ns;
 }
 
 void hotline_collector_account(struct hotline_collector *collector, uint32_t event,
@@ -532,6 +609,7 @@ static void queue_slice(struct hotline_collector *collector, uint64_t now_ns, bo
     hotline_line_uses_write(&collector->line_uses, collector->writer);
     collector->flushed_ns = now_ns;
     hotline_tasks_tidy(&collector->tasks, finished);
+    hotline_regions_tidy(&collector->regions);
     while (collector->noted_problems < collector->tasks.problem_count)
         hotline_collector_note(collector, "%s",
                                collector->tasks.problems[collector->noted_problems++].detail);
@@ -573,8 +651,9 @@ bool hotline_collector_flush(struct hotline_collector *collector, struct hotline
 static bool write_end(struct hotline_collector *collector, uint32_t exit_status,
                       struct hotline_error *error)
 {
-    const struct hotline_record end = {
-        HOTLINE_RECORD_END, .end = {collector->flushed_ns - collector->start_ns, exit_status}};
+    const struct hotline_record end = {HOTLINE_RECORD_END,
+                                       .end = {collector->flushed_ns - collector->start_ns,
+                                               exit_status, collector->regions.has_pauses}};
     hotline_writer_put(collector->writer, &end);
     if (!write_queued(collector, error))
         return false;
@@ -602,7 +681,8 @@ void hotline_collector_begin_file(struct hotline_collector *collector,
     hotline_kernel_code_begin_file(&collector->kernel_code);
     hotline_frames_fini(&collector->frames);
     hotline_stacks_begin_file(&collector->stacks);
-    hotline_waits_begin_file(&collector->waits);
+    hotline_labels_begin_file(&collector->labels, writer);
+    collector->waits.part++;
     collector->allocations.part++;
     write_preamble(collector);
     for (size_t i = 0; i < collector->notes.count; i++)
@@ -614,6 +694,13 @@ bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit
                               struct hotline_error *error)
 {
     hotline_collector_advance(collector, UINT64_MAX);
+    if (collector->regions.has_pauses)
+        hotline_collector_note(collector,
+                               "the program paused the recording, and that time is left out");
+    if (collector->regions.has_unreadable)
+        hotline_collector_note(
+            collector, "a process's regions and pauses could not be read: it "
+                       "ended at once, may not be traced, or has another release's library");
     queue_slice(collector, hotline_system_now_ns(collector->options.system), true);
     return write_end(collector, exit_status, error);
 }

@@ -50,6 +50,10 @@ void hotline_collector_add_sample(struct hotline_collector *collector,
 void hotline_collector_add_change(struct hotline_collector *collector,
                                   const struct hotline_change *change);
 
+/* Lends it the descriptor of a process's marks, which may be -1 or known already. It is only for
+ * those that the collector would hear of neither by a mapping nor by an offer. */
+void hotline_collector_add_marks(struct hotline_collector *collector, uint32_t pid, int fd);
+
 /* Moves a clock's sample, which was added before, to the access that it waited for. Time lost goes
  * there only together with its CPU time, and so cannot exceed that in any view. False if the sample
  * has been counted already, or fell in the kernel. */
@@ -98,6 +102,12 @@ uint64_t hotline_collector_advanced_ns(const struct hotline_collector *collector
 
 /* Whether it is better not to advance yet. */
 bool hotline_collector_can_wait(const struct hotline_collector *collector, uint64_t now_ns);
+
+/* Whether a program marks regions so quickly that it is better to advance soon. */
+bool hotline_collector_is_pressed(const struct hotline_collector *collector, uint64_t now_ns);
+
+/* Whether any program has paused. */
+bool hotline_collector_saw_pauses(const struct hotline_collector *collector);
 
 /* Leaves out all that happens from the hold until the time of the release, changes aside. Account
  * for the source just before releasing. */

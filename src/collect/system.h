@@ -73,11 +73,17 @@ struct hotline_jit_dump_path {
     char text[PATH_MAX];
 };
 
+/* Is lent a descriptor of the memory in channel/marks.h. */
+typedef void hotline_marks_taker(void *context, uint32_t pid, int fd);
+
 struct hotline_system {
     uint64_t (*clock_ns)(clockid_t clock); /* CLOCK_MONOTONIC or CLOCK_REALTIME */
     uint64_t file_tick_ns;                 /* of the clock that dates files */
     struct hotline_bytes vdso;             /* the image that 64-bit processes have; may be empty */
     uint32_t own_pid;                      /* of the process that the collector runs in, or 0 */
+
+    /* Its counts are not of whole processes, so their CPU clocks say nothing of those. */
+    bool counts_some_threads;
 
     /* For a recording of the past: by when its JITs had written all that their dumps hold. */
     uint64_t jit_files_whole_ns;
@@ -107,6 +113,11 @@ struct hotline_system {
     /* Likewise, or -1. With an empty path, it searches and gives the one that it found. */
     int (*open_jit_dump)(struct hotline_jit_owner *owner, struct hotline_jit_dump_path *path,
                          struct hotline_error *problem);
+    /* The marks that programs have sent since the last call, and those that one has open. */
+    void (*take_offered_marks)(hotline_marks_taker *take, void *context);
+    void (*find_marks)(uint32_t pid, hotline_marks_taker *take, void *context);
+    /* A thread's ID in its own PID namespace, or 0. */
+    uint32_t (*find_own_tid)(uint32_t tid);
 };
 
 static inline unsigned long hotline_jit_own_pid(const struct hotline_jit_owner *owner)

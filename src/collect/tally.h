@@ -25,6 +25,7 @@ struct hotline_placed_sample {
     uint64_t weight;
     uint32_t thread;
     uint32_t event;
+    uint32_t region; /* a label, or 0 */
     enum hotline_state state;
     struct hotline_code_place code;
     bool is_modelled;

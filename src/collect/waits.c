@@ -1,49 +1,14 @@
 #include "collect/waits.h"
 
-#include <string.h>
-
-/* A server has ever new sockets. Beyond this many, a label may be defined again under a new ID. */
-#define MOST_REMEMBERED_LABELS 65536
-
-void hotline_waits_fini(struct hotline_waits *waits)
-{
-    hotline_map_fini(&waits->label_ids);
-}
-
-void hotline_waits_begin_file(struct hotline_waits *waits)
-{
-    hotline_map_fini(&waits->label_ids);
-    waits->label_count = 0;
-    waits->part++;
-}
-
-static uint32_t write_label(struct hotline_waits *waits, const char *text)
-{
-    if (!text || !text[0])
-        return 0;
-    const uint64_t key = hotline_hash_bytes(0, text, strlen(text));
-    uintptr_t id = (uintptr_t)hotline_map_get(&waits->label_ids, key);
-    if (id)
-        return (uint32_t)id;
-    if (waits->label_ids.count >= MOST_REMEMBERED_LABELS)
-        hotline_map_fini(&waits->label_ids);
-    id = ++waits->label_count;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the ID is the whole value. */
-    hotline_map_put(&waits->label_ids, key, (void *)id);
-    hotline_writer_put(
-        waits->stacks->tasks->modules.writer,
-        &(struct hotline_record){HOTLINE_RECORD_LABEL, .label = {(uint32_t)id, text}});
-    return (uint32_t)id;
-}
-
 struct hotline_wait_place hotline_waits_place(struct hotline_waits *waits,
                                               struct hotline_frames *frames,
                                               const struct hotline_sample *sample,
                                               const char *system_call, const char *object)
 {
     struct hotline_tasks *tasks = waits->stacks->tasks;
-    struct hotline_wait_place place = {.system_call = write_label(waits, system_call),
-                                       .object = write_label(waits, object),
+    struct hotline_wait_place place = {.system_call =
+                                           hotline_labels_write(waits->labels, system_call),
+                                       .object = hotline_labels_write(waits->labels, object),
                                        .part = waits->part};
     struct hotline_sample_place site;
     if (!sample->ip || !hotline_tasks_locate(tasks, sample, &site))

@@ -5,6 +5,7 @@
 #ifndef HOTLINE_COLLECT_WAITS_H
 #define HOTLINE_COLLECT_WAITS_H
 
+#include "collect/labels.h"
 #include "collect/stacks.h"
 
 /* As in a row. All zero is unknown. It has no padding, so its bytes can be compared. */
@@ -17,6 +18,8 @@ struct hotline_wait_place {
     uint32_t part; /* of the recording, whose file these IDs are of */
     uint16_t has_stack;
     uint16_t is_cut;
+    uint32_t region;
+    uint32_t is_paused;
 };
 
 /* One wait, or the sum of several. */
@@ -36,17 +39,13 @@ struct hotline_wait_totals {
     uint64_t runnable_ns;
 };
 
-/* Zero it and set the stacks. */
+/* Zero it and set the first two. */
 struct hotline_waits {
     struct hotline_stacks *stacks;
-    struct hotline_map label_ids; /* by the hash of the text */
-    uint32_t label_count;
+    struct hotline_labels *labels;
     uint32_t part;
     struct hotline_wait_totals totals;
 };
-
-void hotline_waits_fini(struct hotline_waits *waits);
-void hotline_waits_begin_file(struct hotline_waits *waits);
 
 /* Writes all that the place refers to. It has a stack if the sample has registers. */
 struct hotline_wait_place hotline_waits_place(struct hotline_waits *waits,

@@ -42,7 +42,8 @@ static const struct hotline_field fields[HOTLINE_RECORD_TYPE_LIMIT][MOST_FIELDS]
         FIELD(U64, totals.counted_value), FIELD(U64, totals.enabled_ns),
         FIELD(U64, totals.running_ns)},
     [HOTLINE_RECORD_NOTE] = {FIELD(STRING, note.text), FIELD(U32, note.is_detail)},
-    [HOTLINE_RECORD_END] = {FIELD(U64, end.duration_ns), FIELD(U32, end.exit_status)},
+    [HOTLINE_RECORD_END] = {
+        FIELD(U64, end.duration_ns), FIELD(U32, end.exit_status), FIELD(U32, end.has_pauses)},
     [HOTLINE_RECORD_FRAME] = {
         FIELD(U32, frame.id), FIELD(U32, frame.caller), FIELD(U32, frame.module),
         FIELD(U64, frame.offset), FIELD(U32, frame.is_cut)},

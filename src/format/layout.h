@@ -79,6 +79,7 @@ static const struct hotline_field hotline_columns[] = {
     HOTLINE_COLUMN(U64, pattern),
     HOTLINE_COLUMN(U64, allocation), HOTLINE_COLUMN(U64, allocation_bytes),
     HOTLINE_COLUMN(U32, is_modelled), HOTLINE_COLUMN(U32, is_steady),
+    HOTLINE_COLUMN(U64, region),
 };
 /* clang-format on */
 #define HOTLINE_COLUMNS HOTLINE_COUNT_OF(hotline_columns)

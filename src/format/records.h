@@ -211,6 +211,9 @@ struct hotline_frame_record {
     uint32_t is_cut; /* 1 in an outermost frame whose callers could not be found */
 };
 
+/* The label of a row whose region could not be told. */
+#define HOTLINE_UNKNOWN_REGION "[unknown region]"
+
 /* A text that rows refer to. */
 struct hotline_label_record {
     uint32_t id; /* from 1 */
@@ -241,6 +244,7 @@ struct hotline_sample_row {
     uint64_t allocation_bytes; /* the largest block that had been made there */
     uint32_t is_modelled;      /* 1 if a count's value, or a clock's address, is inferred */
     uint32_t is_steady;        /* 1 if the probe saw the same instruction the time before */
+    uint64_t region;           /* a label: the open regions' names, as in "solve/exchange" */
     /* The tally. A row may have a value and no samples. */
     uint64_t samples;
     uint64_t value;           /* in the event's unit */
@@ -332,6 +336,7 @@ struct hotline_note_record {
 struct hotline_end_record {
     uint64_t duration_ns;
     uint32_t exit_status; /* 128 + N after signal N */
+    uint32_t has_pauses;  /* 1 if the program left some of that time out */
 };
 
 /* One of the recorded files that a merged file was made of. A later record with the same ID

@@ -5,6 +5,7 @@
 #include "record/relay.h"
 #include "source/agent/bursts.h"
 #include "source/live.h"
+#include "source/live_marks.h"
 #include "source/procfs.h"
 
 #include <signal.h>
@@ -81,6 +82,7 @@ static bool launch(struct hotline_recording *recording, struct hotline_error *er
         return false;
     prepare_recorder();
     hotline_relay_init(source);
+    hotline_live_marks_listen(getpid());
     if (!open_profile(recording, recording->child.pid, recording->command, error) ||
         !source->operations->follow(source, recording->child.pid, error))
         return false;
@@ -105,6 +107,7 @@ static bool attach(struct hotline_recording *recording, struct hotline_error *er
         return false;
     struct hotline_source *source = recording->source;
     hotline_relay_listen(source);
+    hotline_live_marks_listen(target->pid);
     if (!source->operations->attach(source, target->pid, error) ||
         !open_profile(recording, target->pid, target->command.items, error))
         return false;
@@ -326,7 +329,9 @@ bool hotline_recording_run(struct hotline_recording *recording, struct hotline_e
         source->operations->drain(source, recording->profile.collector);
         add_loss_to_error(recording, error);
     }
+    hotline_live_marks_close();
     source->deadline_ns = 0;
+    source->is_pressed = false;
     while (recording->child.pid && keep_running(recording))
         ;
     if (recorded)

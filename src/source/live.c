@@ -1,8 +1,10 @@
 #include "source/live.h"
 
 #include "base/clock.h"
+#include "channel/marks.h"
 #include "collect/modules.h"
 #include "source/jit_files.h"
+#include "source/live_marks.h"
 #include "source/procfs.h"
 
 #include <dirent.h>
@@ -148,7 +150,10 @@ struct hotline_system hotline_live_system(void)
                                    .name_route = name_route,
                                    .examine_jit_owner = hotline_examine_jit_owner,
                                    .open_perf_map = hotline_open_perf_map,
-                                   .open_jit_dump = hotline_open_jit_dump};
+                                   .open_jit_dump = hotline_open_jit_dump,
+                                   .take_offered_marks = hotline_live_marks_take_offered,
+                                   .find_marks = hotline_live_marks_find,
+                                   .find_own_tid = hotline_live_marks_own_tid};
 }
 
 static struct hotline_change change_now(enum hotline_change_kind kind, pid_t pid, pid_t tid)
@@ -172,6 +177,16 @@ void hotline_observe_exit(pid_t pid, pid_t tid, struct hotline_collector *collec
     hotline_collector_add_change(collector, &change);
 }
 
+static void add_marks(void *collector, uint32_t pid, int fd)
+{
+    hotline_collector_add_marks(collector, pid, fd);
+}
+
+void hotline_observe_marks(pid_t pid, struct hotline_collector *collector)
+{
+    hotline_live_marks_find((uint32_t)pid, add_marks, collector);
+}
+
 void hotline_observe_process(pid_t pid, uint64_t began_ns, struct hotline_collector *collector)
 {
     struct hotline_change change = change_now(HOTLINE_CHANGE_EXEC, pid, pid);
@@ -187,8 +202,13 @@ void hotline_observe_process(pid_t pid, uint64_t began_ns, struct hotline_collec
 
     change = change_now(HOTLINE_CHANGE_MAP, pid, 0);
     struct hotline_maps_reader maps;
+    bool has_marks = false;
     hotline_maps_reader_init(&maps, (uint32_t)hotline_live_thread(pid));
-    while (hotline_maps_reader_next(&maps, &change.mapping))
+    while (hotline_maps_reader_next(&maps, &change.mapping)) {
         hotline_collector_add_change(collector, &change);
+        has_marks |= hotline_is_marks_path(change.mapping.path);
+    }
     hotline_maps_reader_fini(&maps);
+    if (has_marks)
+        hotline_observe_marks(pid, collector);
 }

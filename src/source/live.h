@@ -18,4 +18,7 @@ void hotline_observe_exit(pid_t pid, pid_t tid, struct hotline_collector *collec
  * A perf map from before that time is taken for an earlier process's. */
 void hotline_observe_process(pid_t pid, uint64_t began_ns, struct hotline_collector *collector);
 
+/* Watches the marks that a process has now. It logs none while nobody does. */
+void hotline_observe_marks(pid_t pid, struct hotline_collector *collector);
+
 #endif

@@ -3,8 +3,12 @@
 #include "base/array.h"
 #include "base/clock.h"
 
+#define PRESSED_INTERVAL_NS (10 * HOTLINE_NS_PER_MS)
+
 struct timespec hotline_source_patience(const struct hotline_source *source, uint64_t interval_ns)
 {
+    if (source->is_pressed)
+        interval_ns = HOTLINE_MIN(interval_ns, PRESSED_INTERVAL_NS);
     const uint64_t now_ns = hotline_now_ns();
     const uint64_t left_ns = source->deadline_ns - HOTLINE_MIN(source->deadline_ns, now_ns);
     return hotline_ns_timespec(source->deadline_ns ? HOTLINE_MIN(left_ns, interval_ns)
@@ -23,6 +27,7 @@ bool hotline_source_collect(struct hotline_source *source, struct hotline_collec
                             struct hotline_error *error)
 {
     const uint64_t now_ns = hotline_now_ns();
+    source->is_pressed = hotline_collector_is_pressed(collector, now_ns);
     if (hotline_collector_is_due(collector, now_ns)) {
         hotline_source_catch_up(source, collector, now_ns);
         return hotline_collector_flush(collector, error);

@@ -51,6 +51,7 @@ struct hotline_source {
     /* Beside a kernel source, which owns it: an agent that only tracks allocations. Or NULL. */
     struct hotline_source *tracker;
     uint64_t deadline_ns; /* 0 if there is none */
+    bool is_pressed;      /* see hotline_collector_is_pressed */
     /* What wait(2) said of a command that was sampled from start to end; otherwise 0. */
     uint64_t command_cpu_ns;
     uint64_t burst_totals[HOTLINE_BURST_TOTALS]; /* once it has finished */

@@ -9,7 +9,7 @@ LABEL, SHARING = 16, 20
 HISTOGRAM, DATA, STACKS = 6, 10, 12  # only in version 1
 COLUMNS = """offset samples value caller module state data_address has_stack cut has_data data_kind
     data_module latency latency_samples system_call wait_object kernel_frame pattern
-    allocation allocation_bytes modelled steady""".split()
+    allocation allocation_bytes modelled steady region""".split()
 OTHER, CPU_TIME, TIME_LOST, CYCLES, EXECUTIONS, MISSES, ACCESSES, MISPREDICTIONS = range(8)
 WALL_TIME = 8
 QUANTITIES = {

@@ -80,6 +80,16 @@ class Exploring(Case):
         terminal.keys("e", "j", "Enter").wait_for(selected(r" 77 .* parse"))
         terminal.keys("Tab", "g").wait_for(selected(r" 45\.0%.* grow"))
 
+    def test_regions(self):
+        profile = named_profile(["main", "parse", "solve"])
+        profile.put(pf.LABEL, 1, "input")
+        profile.samples({SOLVE: 70}, MS)
+        profile.rows([dict(module=1, offset=PARSE, region=1, samples=30, value=30 * MS)])
+        terminal = self.browse(profile)
+        terminal.keys("r", "/input", "Enter", "Enter").wait_for(
+            r"region 'input': 30\.0%", selected(r" 30\.0%.* parse"), absent="solve"
+        )
+
     def test_states_and_every_grouping(self):
         terminal = self.browse(wall_profile(pool=0))
         terminal.keys("S", "/kernel", "Enter", "Enter").wait_for(

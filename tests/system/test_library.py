@@ -147,6 +147,7 @@ class Library(recording.Case):
         harness.require("nm")
         header = (INCLUDE / "hotline" / "hotline.h").read_text()
         declared = set(re.findall(r"\b(hotline_\w+)\(", header)) - {"hotline_overflow_handler"}
+        declared |= {f"{name}_" for name in re.findall(r"call (hotline_\w+)\(", header)}  # Fortran
         listing = self.run_command("nm", "--dynamic", "--defined-only", LIBRARY).stdout
         self.assertEqual(set(re.findall(r" T (\w+)@@HOTLINE_", listing)), declared)
         self.assertEqual(len(re.findall(r" [^A] ", listing)), len(declared))

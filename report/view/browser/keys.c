@@ -83,6 +83,7 @@ static bool filter_by_row(const struct hotline_view *view, struct hotline_filter
         patterns[HOTLINE_FILTER_PROCESS] = key->command;
     if (key->state)
         patterns[HOTLINE_FILTER_STATE] = hotline_state_name(key->state);
+    patterns[HOTLINE_FILTER_REGION] = key->region;
     if (key->datum)
         patterns[HOTLINE_FILTER_DATA] = key->datum->name;
     if (view->query.grouping == HOTLINE_BY_FILE)
@@ -447,6 +448,9 @@ static void take_view_key(struct hotline_browser *browser, int key)
         break;
     case 'S':
         choose_or_undo(browser, HOTLINE_FILTER_STATE, HOTLINE_BY_STATE);
+        break;
+    case 'r':
+        choose_or_undo(browser, HOTLINE_FILTER_REGION, HOTLINE_BY_REGION);
         break;
     case 'm':
         choose_module(browser);

@@ -25,6 +25,7 @@ static const char keys[] =
     "Choose; t, S and m again undo the choice\n"
     "  e  an event; Tab takes the next         t  a thread\n"
     "  S  a state, such as blocked             m  the row's module\n"
+    "  r  a region that the program marked\n"
     "Other\n"
     "  q  quit                                 ?  these keys\n";
 

@@ -56,6 +56,7 @@ char *hotline_rows_name(const struct hotline_view *view, const struct hotline_ro
                                (key->thread ? key->thread->name : key->process->name) ?: "");
     add_word(name, key->rank && !key->process ? hotline_rank_text(key->rank, rank) : NULL);
     add_word(name, key->command);
+    add_word(name, key->region);
     add_word(name, key->datum ? key->datum->name : NULL);
     add_word(name, key->field ? key->field->label : NULL);
     add_word(name, key->state ? hotline_state_name(key->state) : NULL);

@@ -1,6 +1,7 @@
 /* The call tree and its samples, in columns, which a browser parses far faster than objects. */
 #include "query/grouper.h"
 #include "query/idle.h"
+#include "query/regions.h"
 #include "query/wait_credit.h"
 #include "view/html/data.h"
 
@@ -128,6 +129,27 @@ static json_t *add_threads(json_t *data, const struct hotline_calls *calls)
     return column;
 }
 
+/* Returns the column of each entry's region, which is empty if the profile has none. */
+static json_t *add_regions(json_t *data, const struct hotline_calls *calls)
+{
+    json_t *regions = hotline_html_add_array(data, "regions"), *column = json_array();
+    if (!hotline_profile_has_regions(calls->profile))
+        return column;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); /* from 1 */
+    for (struct hotline_call_entry entry = {0}; hotline_calls_next(calls, &entry);) {
+        const char *own = entry.columns->region;
+        for (const char *region = own;
+             hotline_region_is_named(region) && !g_hash_table_contains(numbers, region);
+             region = hotline_region_parent(region)) {
+            json_array_append_new(regions, hotline_html_text(region));
+            g_hash_table_insert(numbers, (char *)region,
+                                GSIZE_TO_POINTER(json_array_size(regions)));
+        }
+        append(column, (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, own)) - 1);
+    }
+    return column;
+}
+
 static void add_waits(json_t *entries, const struct hotline_calls *calls)
 {
     json_t *credited = hotline_html_add_array(entries, "credited");
@@ -146,6 +168,7 @@ static void add_entries(json_t *data, const struct hotline_calls *calls)
 {
     json_t *entries = add_table(data, "entries");
     json_object_set_new(entries, "thread", add_threads(data, calls));
+    json_object_set_new(entries, "region", add_regions(data, calls));
     json_t *node = hotline_html_add_array(entries, "node");
     json_t *event = hotline_html_add_array(entries, "event");
     json_t *state = hotline_html_add_array(entries, "state");

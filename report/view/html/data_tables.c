@@ -3,6 +3,7 @@
  */
 #include "query/event_account.h"
 #include "query/idle.h"
+#include "query/regions.h"
 #include "view/html/data.h"
 #include "view/table/table.h"
 
@@ -21,9 +22,9 @@ static bool is_about_memory(const GPtrArray *events)
 
 /* In the order of their tabs. Threads have the timeline, and addresses need their instructions. */
 static const enum hotline_grouping groupings[] = {
-    HOTLINE_BY_LINE,  HOTLINE_BY_FUNCTION,   HOTLINE_BY_DATA,
-    HOTLINE_BY_FIELD, HOTLINE_BY_ALLOCATION, HOTLINE_BY_WAIT,
-    HOTLINE_BY_STATE, HOTLINE_BY_COMMAND,    HOTLINE_BY_RANK,
+    HOTLINE_BY_LINE,    HOTLINE_BY_FUNCTION,   HOTLINE_BY_REGION, HOTLINE_BY_DATA,
+    HOTLINE_BY_FIELD,   HOTLINE_BY_ALLOCATION, HOTLINE_BY_WAIT,   HOTLINE_BY_STATE,
+    HOTLINE_BY_COMMAND, HOTLINE_BY_RANK,
 };
 
 /* Without events of memory, the page's own tables of code say as much. */
@@ -38,6 +39,8 @@ static bool is_worth_asking(const struct hotline_query *query,
         return profile->processes->len > 1;
     case HOTLINE_BY_RANK:
         return profile->ranks->len > 1;
+    case HOTLINE_BY_REGION:
+        return hotline_profile_has_regions(profile);
     default:
         return is_about_memory(events);
     }

@@ -176,6 +176,11 @@ static void set_activity(json_t *fields, const struct hotline_flat *flat,
     const enum hotline_grouping by = flat->query->grouping;
     if (by == HOTLINE_BY_COMMAND)
         set_text(fields, "command", row->key.command);
+    if (by == HOTLINE_BY_REGION) {
+        set_text(fields, "region", row->key.region);
+        set_integer(fields, "value_with_nested",
+                    MAX(row->inclusive[0].value, row->tallies[0].value));
+    }
     if (by == HOTLINE_BY_STATE || by == HOTLINE_BY_WAIT)
         set_text(fields, "state", row->key.state ? hotline_state_name(row->key.state) : NULL);
     if (!hotline_flat_has_states(flat))

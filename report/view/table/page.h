@@ -75,5 +75,6 @@ void hotline_page_add_imbalance(struct page *page);
 void hotline_page_add_ranks(struct page *page, enum expendable expendable);
 
 void hotline_page_add_allocations(struct page *page);
+void hotline_page_add_regions(struct page *page);
 
 #endif

@@ -342,6 +342,9 @@ static void add_names(struct page *page)
     case HOTLINE_BY_COMMAND:
         add_commands(page);
         break;
+    case HOTLINE_BY_REGION:
+        hotline_page_add_regions(page);
+        break;
     case HOTLINE_BY_STATE:
     case HOTLINE_BY_WAIT:
         hotline_page_add_states(page);

@@ -17,6 +17,7 @@ static const struct hotline_option options[] = {
     {HOTLINE_OPTION_EVENT, 'e', "event", "EVENT", HOTLINE_TAKES_EVENTS,
      .text = "Sort by this event. A list with commas shows only those."},
     {.rows = hotline_filter_options},
+    {.rows = hotline_region_options},
     {.rows = hotline_state_options},
     {.text = "Other options:"},
     {.rows = hotline_remark_options},

@@ -28,6 +28,7 @@ static const struct hotline_option options[] = {
      .text = "Where to write the page of --format html. The default is standard output, or "
              "hotline-diff.html if that is a terminal."},
     {.rows = hotline_filter_options},
+    {.rows = hotline_region_options},
     {.rows = hotline_state_options},
     {.text = "Other options:"},
     {.rows = hotline_remark_options},

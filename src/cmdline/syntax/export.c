@@ -21,6 +21,7 @@ static const struct hotline_option options[] = {
              "the event."},
     {HOTLINE_OPTION_NO_KERNEL, 0, "no-kernel",
      .text = "End each stack at the code that entered the kernel, without the kernel's functions."},
+    {.rows = hotline_region_options},
     {.rows = hotline_state_options},
     {.rows = hotline_idle_options},
     {.rows = hotline_time_options},

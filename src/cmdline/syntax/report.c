@@ -8,6 +8,7 @@ static const struct hotline_option options[] = {
          {"line", "a source line; in inlined code, the innermost"}, {"file", "a source file"},
          {"module", "a program or library"}, {"thread", "a thread"}, {"process", "a process"},
          {"command", "all the processes of one name"},
+         {"region", "a region that the program marked with libhotline or PAPI_hl_region_begin"},
          {"state", "user or kernel; after 'record --wall' also runnable or blocked"},
          {"wait", "a system call that blocked, with its file, socket or lock"},
          {"rank", "an MPI rank, or one of several recordings"}, {"address", "an instruction"},
@@ -52,6 +53,7 @@ static const struct hotline_option options[] = {
      .text = "Show at most N levels below the top of a tree. By default all are shown."},
 
     {.rows = hotline_filter_options},
+    {.rows = hotline_region_options},
     {.rows = hotline_state_options},
     {HOTLINE_OPTION_DATA, 0, "data", "NAME", HOTLINE_TAKES_TEXT,
      .text = "A variable, a mapped file, or a kind of memory such as heap, stack or global."},

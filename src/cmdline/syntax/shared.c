@@ -26,6 +26,13 @@ const struct hotline_option hotline_state_options[] = {
     {0},
 };
 
+const struct hotline_option hotline_region_options[] = {
+    {HOTLINE_OPTION_REGION, 0, "region", "NAME", HOTLINE_TAKES_TEXT,
+     .text = "Only a region that the program marked, with those nested in it. outer/inner names "
+             "one within another. May be repeated."},
+    {0},
+};
+
 /* In the order of enum hotline_idle_mode. */
 const struct hotline_option hotline_idle_options[] = {
     {HOTLINE_OPTION_IDLE, 0, "idle", "MODE", HOTLINE_TAKES_CHOICE, .default_value = "auto",

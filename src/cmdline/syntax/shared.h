@@ -16,7 +16,7 @@ extern const struct hotline_option hotline_table_format_options[], hotline_json_
     hotline_filter_options[], hotline_time_options[], hotline_skid_options[],
     hotline_source_options[], hotline_sysroot_options[], hotline_input_options[],
     hotline_state_options[], hotline_idle_options[], hotline_pager_options[],
-    hotline_remark_options[];
+    hotline_remark_options[], hotline_region_options[];
 
 /* For hotline(1). */
 extern const struct hotline_syntax hotline_overview;

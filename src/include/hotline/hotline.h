@@ -128,6 +128,37 @@ void hotline_bins_add(struct hotline_bins *bins, uintptr_t ip, uint64_t amount);
 bool hotline_counters_fill_bins(struct hotline_counters *counters, size_t event, uint64_t period,
                                 struct hotline_bins *bins, struct hotline_error *error);
 
+/* Regions ------------------------------------------------------------------------------------- */
+
+/** Mark a named part of the calling thread's work
+ *
+ * Whatever records the program notes each sample's region, for `hotline report --by region` and
+ * `--region NAME`. Without a recorder the calls do no harm. Regions nest, and each thread has its
+ * own. A region that is begun directly within one of the same name counts as that one. The child of
+ * a fork goes on in the regions of the thread that forked. Neither call is for a signal handler.
+ *
+ * The name is copied. Beginning fails if it is NULL, empty or longer than 1023 bytes, or if there
+ * is no memory. In Fortran both are subroutines, and need no module:
+ *
+ *     call hotline_region_begin("solve")
+ *     call hotline_region_end("solve") */
+bool hotline_region_begin(const char *name);
+/* Ending closes the innermost open region of that name, with any that were left open within it.
+ * NULL stands for the innermost. It fails, and changes nothing, if there is none. */
+bool hotline_region_end(const char *name);
+
+/** Leave a part of the run out of the recording
+ *
+ * From a pause to the next resume, nothing is recorded of any thread of the calling process, nor of
+ * the programs that it runs unless those use regions or pauses themselves. Any thread may call
+ * either, but no signal handler. They do not nest: a second pause does nothing. The child of a fork
+ * starts as its parent was, and then has its own pauses. In Fortran:
+ *
+ *     call hotline_pause()
+ *     call hotline_resume() */
+void hotline_pause(void);
+void hotline_resume(void);
+
 /* Recording ----------------------------------------------------------------------------------- */
 
 /* Records all threads of this process, present and future, to a file for `hotline report`. It

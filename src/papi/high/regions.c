@@ -1,9 +1,14 @@
 /* PAPI 7.0's named regions. */
+#include "api/marks.h"
 #include "papi/high/region_report.h"
 #include "papi/library.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A program that has libhotline too must have one stack of regions, so that they nest. */
+__attribute__((weak, visibility("default"))) bool hotline_region_begin(const char *name);
+__attribute__((weak, visibility("default"))) bool hotline_region_end(const char *name);
 
 static struct {
     pthread_mutex_t lock;
@@ -120,6 +125,8 @@ int PAPI_hl_region_begin(const char *region)
     if (!region)
         return papi_result(PAPI_EINVAL);
     int result = papi_high_current()->family == PAPI_HIGH_REGIONS ? PAPI_OK : start_thread();
+    /* A recorder can use the region even if there is nothing to count in it. */
+    (hotline_region_begin ?: hotline_marks_begin)(region);
     if (result == PAPI_OK) {
         pthread_mutex_lock(&thread_log->lock);
         result = begin_region(thread_log, region);
@@ -193,7 +200,11 @@ int PAPI_hl_read(const char *region)
 
 int PAPI_hl_region_end(const char *region)
 {
-    return with_reading(region, end_region);
+    const int result = with_reading(region, end_region);
+    /* While PAPI has regions open, it is the judge of which may end. */
+    if (region && (result == PAPI_OK || !papi_high_current()->in_region))
+        (hotline_region_end ?: hotline_marks_end)(region);
+    return result;
 }
 
 int PAPI_hl_stop(void)

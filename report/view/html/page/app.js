@@ -23,12 +23,13 @@ class App {
         this.events = showRecording(data, () => this.selectEvent(this.events.selectedIndex));
         this.timeline = new Timeline(this);
         this.states = new StateBar(this);
+        this.regions = new RegionBar(this);
         this.flame = new Flame(this);
         this.table = new Table(this);
         this.source = new Source(this);
         this.callers = new Callers(this);
         /** @type {{update: () => void}[]} each sets its controls and content from the state alone */
-        this.panels = [this.timeline, this.states, this.flame, this.table, new Groupings(this)];
+        this.panels = [this.timeline, this.states, this.regions, this.flame, this.table, new Groupings(this)];
         showFindings(this);
         this.showEmptiness();
         this.listen();
@@ -108,6 +109,7 @@ class App {
 
     repaint() {
         this.timeline.paint();
+        this.regions.update();
         fitNames(document.body);
         this.flame.layOut();
         this.flame.paint();

@@ -17,6 +17,7 @@
 const COLUMN_MEANINGS = {
     "Error": "Nine times in ten, the value on the left is within this much of the truth",
     "Miss rate": "Misses as a share of accesses: ~ marks a rough one, and ? too few samples to tell",
+    "With nested": "The region together with those nested in it",
     "From": "The level that most of the data came from",
 };
 
@@ -24,8 +25,8 @@ const COLUMN_MEANINGS = {
  * Marks the panels that do not follow the selection.
  * @param {Scope} scope
  */
-function markWholeRun({thread, state, range}) {
-    const isPart = thread >= 0 || state >= 0 || range !== null;
+function markWholeRun({thread, state, region, range}) {
+    const isPart = thread >= 0 || state >= 0 || region >= 0 || range !== null;
     for (const mark of document.querySelectorAll(".whole-run")) {
         mark.textContent = isPart ? "Whole run, not the selection" : "Whole run";
         mark.classList.toggle("differs", isPart);

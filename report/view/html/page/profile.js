@@ -25,6 +25,7 @@
  * @property {string[]} warnings
  * @property {ProfileEvent[]} events
  * @property {Thread[]} threads
+ * @property {string[]} regions such as "solve/exchange"
  * @property {ProfileFunction[]} functions
  * @property {SourceFile[]} files
  * @property {Slice[]} slices in order, in nanoseconds
@@ -33,7 +34,8 @@
  *     all that is inlined into it.
  * @property {Record<"parent" | "site", number[]>} nodes each after its parent; -1 stands for none
  * @property {Record<"node" | "event" | "thread" | "slice" | "state" | "samples" | "value" |
- *     "credited" | "isIdle", number[]>} entries thread and slice are both -1 if they are not known.
+ *     "region" | "credited" | "isIdle", number[]>} entries thread and slice are both -1 if they are
+ *     not known. A region is -1 for none, and that column is empty if there are none at all.
  *     The last two are empty without wall time. Tables give an entry's value to its credited node.
  *
  * @typedef {{file: number, line: number}} Line

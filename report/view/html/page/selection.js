@@ -1,10 +1,10 @@
-// The sums over the chosen event, thread, state and range of time.
+// The sums over the chosen event, thread, state, region and range of time.
 "use strict";
 
 /**
  * @typedef {{first: number, last: number}} SliceRange
- * @typedef {{event: number, thread: number, state: number, hidesIdle: boolean,
- *            range: SliceRange | null}} Scope thread or state -1 is all
+ * @typedef {{event: number, thread: number, state: number, region: number, hidesIdle: boolean,
+ *            range: SliceRange | null}} Scope thread, state or region -1 is all
  * @typedef {{self: Float64Array, total: Float64Array, samples: Float64Array,
  *            hottest: Int32Array}} GroupSums `hottest` is a node, or -1 if the group has nothing
  */
@@ -14,7 +14,7 @@
  * @returns {Scope}
  */
 function defaultScope(data) {
-    return {event: 0, thread: -1, state: -1, range: null, hidesIdle: data.entries.isIdle.includes(1)};
+    return {event: 0, thread: -1, state: -1, region: -1, range: null, hidesIdle: data.entries.isIdle.includes(1)};
 }
 
 /**
@@ -24,13 +24,14 @@ function defaultScope(data) {
  */
 function keepScope(fragment, data, scope) {
     const defaults = defaultScope(data), {slices, entries} = data;
-    /** @type {(name: "event" | "thread" | "state", keys: string[]) => void} */
+    /** @type {(name: "event" | "thread" | "state" | "region", keys: string[]) => void} */
     const keepChoice = (name, keys) => fragment.keep(name,
         () => scope[name] === defaults[name] ? "" : keys[scope[name]],
         text => { scope[name] = text && keys.includes(text) ? keys.indexOf(text) : defaults[name]; });
     keepChoice("event", uniqueKeys(data.events.map(({heading}) => heading)));
     keepChoice("thread", uniqueKeys(data.threads.map(({tid}) => String(tid))));
     keepChoice("state", STATES.map((name, state) => state && entries.state.includes(state) ? name : ""));
+    keepChoice("region", uniqueKeys(data.regions));
     const seconds = (/** @type {number} */ ns) => (ns / 1e9).toFixed(9).replace(/\.?0+$/, "");
     fragment.keep("range", () => scope.range ?
         `${seconds(slices[scope.range.first].start)}-${seconds(slices[scope.range.last].end)}` : "", text => {
@@ -78,8 +79,10 @@ class Selected {
     addEntries() {
         const {node, event, thread, slice, state, samples, value, credited, isIdle} = this.profile.data.entries;
         const {first, last} = this.scope.range || {first: -1, last: Infinity};
+        const {region} = this.profile.data.entries, within = regionsWithin(this.profile.data, this.scope.region);
         for (let i = 0; i < node.length; i++) {
             if (event[i] !== this.scope.event || slice[i] < first || slice[i] > last ||
+                (this.scope.region >= 0 && !within[region[i]]) ||
                 (this.scope.thread >= 0 && thread[i] !== this.scope.thread) ||
                 (this.scope.state >= 0 && state[i] !== this.scope.state) || (this.scope.hidesIdle && isIdle[i]))
                 continue;

@@ -17,6 +17,9 @@ class Timeline {
         this.event = -1;
         this.hidesIdle = false;
         this.peakRate = 0;
+        this.height = TRACK_HEIGHT + (this.data.regions.length ? BAND_HEIGHT : 0);
+        /** @type {Band[][]} by thread */
+        this.bands = [];
         /** @type {{track: Track, name: HTMLElement, canvas: HTMLCanvasElement}[]} */
         this.rows = [];
         /** @type {SliceRange | null} what a drag has covered so far */
@@ -33,7 +36,8 @@ class Timeline {
             Home: () => this.moveTo(0),
             End: () => this.moveTo(this.rows.length - 1),
         });
-        byId("select-all").addEventListener("click", () => app.select({range: null, thread: -1, state: -1}));
+        byId("select-all").addEventListener("click",
+            () => app.select({range: null, thread: -1, state: -1, region: -1}));
         byId("threads").addEventListener("scroll", () => this.paint());
     }
 
@@ -69,6 +73,7 @@ class Timeline {
         name.title = `Show only thread ${tid} (${threadName}) of process ${pid} (${process}). ` +
             "Its share is of the whole run.";
         const canvas = element("canvas", "track");
+        canvas.style.height = `${this.height}px`;
         this.listenForDrags(canvas);
         byId("threads").append(element("div", "thread", name, canvas));
         track.values.forEach((values, slice) => {
@@ -94,6 +99,7 @@ class Timeline {
             this.event = scope.event;
             this.hidesIdle = scope.hidesIdle;
             this.peakRate = 0;
+            this.bands = regionBands(this.data, scope.event);
             byId("threads").replaceChildren();
             this.rows = this.sumTracks().map(track => this.makeRow(track));
         }
@@ -110,6 +116,8 @@ class Timeline {
             parts.push(this.rangeText(scope.range));
         if (scope.state >= 0)
             parts.push(`state ${STATES[scope.state]}`);
+        if (scope.region >= 0)
+            parts.push(`region ${this.data.regions[scope.region]}`);
         byId("select-all").toggleAttribute("disabled", !parts.length);
         if (scope.hidesIdle)
             parts.push(parts.length ? "not idle" : "all but idle threads");
@@ -163,7 +171,7 @@ class Timeline {
         const width = this.rows[0].canvas.clientWidth;
         const first = Math.floor(list.scrollTop / pitch);
         for (const {track, canvas} of this.rows.slice(first, first + 2 + list.clientHeight / pitch))
-            this.paintTrack(track, freshContext(canvas, width, TRACK_HEIGHT), width);
+            this.paintTrack(track, freshContext(canvas, width, this.height), width);
         this.showTicks(width);
     }
 
@@ -192,6 +200,10 @@ class Timeline {
                 below = height;
             });
         });
+        context.save();
+        context.translate(0, TRACK_HEIGHT);
+        paintBands(this.app, this.bands[track.thread], context, x);
+        context.restore();
         if (!range)
             return;
         context.globalAlpha = 1;
