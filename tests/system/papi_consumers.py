@@ -107,6 +107,12 @@ class Builds(Case):
         flags = self.run_command("pkg-config", "--static", "--cflags", "--libs", "papi").stdout
         self.expect_ours(self.compile(PROJECT / "consumer.c", "-static", *flags.split()))
 
+    def test_a_static_program_leaves_a_profile(self):
+        self.env.update(HOTLINE_OUTPUT="run.data", PATH=f"{self.prefix}/bin:{self.env['PATH']}")
+        flags = f"-I{self.prefix}/include", self.prefix / "lib/libpapi.a", "-lpfm", "-ldl", "-lrt"
+        self.run_command(self.compile(papi_calls.EXAMPLES / "papi_profil.c", "-O0", *flags))
+        self.assertEqual(self.report("run.data")["rows"][0]["function"], "work")
+
     def test_module_file(self):
         harness.require("modulecmd", "gfortran", "man")
         script = """

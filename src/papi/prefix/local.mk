@@ -39,10 +39,12 @@ papi_avail_SOURCES = \
 	src/papi/tools/tools.h
 papi_avail_LDADD = .libs/libpapi.so.7.0
 papi_avail_DEPENDENCIES = libpapi.la
-papi_avail_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib'
+papi_avail_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib' -Wl,--allow-shlib-undefined
 
 # The loader takes a library by the name of its file, so one library serves all three sonames.
 PAPI_LIBRARY_LINKS = libpapi.so libpapi.so.7.1 libpapi.so.7.2
+# The static library looks for hotline-measure in PATH.
+PAPI_COMMAND_LINKS = hotline hotline-measure
 PAPI_HEADER_NAMES = $(notdir $(papiheader_HEADERS) $(PAPI_GENERATED))
 # $(call link_into,FOLDER,NAMES,TARGET), where TARGET may use $$name
 link_into = $(MKDIR_P) '$(DESTDIR)$1' && for name in $2; do \
@@ -52,11 +54,11 @@ install-exec-hook:
 	$(call link_into,$(pkglibdir),$(PAPI_LIBRARY_LINKS),$(pkglibdir)/libpapi.so.7.0)
 	$(call link_into,$(papilibdir),$(PAPI_LIBRARY_LINKS) libpapi.so.7.0,$(pkglibdir)/libpapi.so.7.0)
 	$(call link_into,$(papibindir),$(PAPI_TOOL_LINKS),$(papibindir)/papi_avail)
-	$(call link_into,$(papibindir),hotline,$(bindir)/hotline)
+	$(call link_into,$(papibindir),$(PAPI_COMMAND_LINKS),$(bindir)/$$name)
 	$(call link_into,$(papidir)/include,$(PAPI_HEADER_NAMES),$(papiheaderdir)/$$name)
 
 uninstall-local:
 	rm -f $(foreach link,$(PAPI_LIBRARY_LINKS),'$(DESTDIR)$(pkglibdir)/$(link)') \
 		$(foreach link,$(PAPI_LIBRARY_LINKS) libpapi.so.7.0,'$(DESTDIR)$(papilibdir)/$(link)') \
-		$(foreach link,$(PAPI_TOOL_LINKS) hotline,'$(DESTDIR)$(papibindir)/$(link)') \
+		$(foreach link,$(PAPI_TOOL_LINKS) $(PAPI_COMMAND_LINKS),'$(DESTDIR)$(papibindir)/$(link)') \
 		$(foreach link,$(PAPI_HEADER_NAMES),'$(DESTDIR)$(papidir)/include/$(link)')
