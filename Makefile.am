@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
-	-Wwrite-strings -Wformat=2 -Wundef $(WERROR)
+	-Wwrite-strings -Wformat=2 -Wundef $(OLDER_GCC_WARNINGS) $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/include $(OLDER_LIBC_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
 

@@ -47,7 +47,7 @@ AC_SEARCH_LIBS([timer_create], [rt])
 AC_CHECK_FUNC([getaddrinfo_a], [],
   [AC_SUBST([AGENT_LDFLAGS], ['-Wl,--push-state,--no-as-needed,-lanl,-ldl,-lpthread,-lrt,--pop-state'])])
 
-dnl HOTLINE_UNLESS(condition on the system headers, action)
+dnl HOTLINE_UNLESS(condition for the preprocessor, action)
 AC_DEFUN([HOTLINE_UNLESS], [AC_PREPROC_IFELSE([AC_LANG_SOURCE([[
 #include <features.h>
 #include <linux/version.h>
@@ -58,6 +58,10 @@ HOTLINE_UNLESS([__GLIBC_PREREQ(2, 28) && LINUX_VERSION_CODE >= KERNEL_VERSION(4,
   [AC_MSG_ERROR([Hotline needs glibc 2.28 and the headers of Linux 4.18, or later ones])])
 HOTLINE_UNLESS([__GLIBC_PREREQ(2, 35) && LINUX_VERSION_CODE >= KERNEL_VERSION(5, 15, 0)],
   [AC_SUBST([OLDER_LIBC_CPPFLAGS], ['-include compat/libc.h'])])
+
+dnl Older releases warn of every small compound assignment, and of nested initializers.
+HOTLINE_UNLESS([defined __clang__ || __GNUC__ >= 12],
+  [AC_SUBST([OLDER_GCC_WARNINGS], ['-Wno-conversion -Wno-missing-field-initializers -Wno-cast-function-type'])])
 
 # Recording
 PKG_CHECK_MODULES([ZSTD], [libzstd])

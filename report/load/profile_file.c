@@ -6,6 +6,7 @@
 #include "symbol/elf_file.h"
 #include "symbol/sysroot.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

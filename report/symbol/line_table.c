@@ -8,7 +8,7 @@
 #include <dwarf.h>
 
 /* A file, or a folder. */
-struct entry {
+struct table_entry {
     const char *name;
     uint64_t folder;
     const uint8_t *md5;
@@ -52,7 +52,7 @@ static const struct hotline_line_row initial_row = {.file = 1, .line = 1};
 static void read_dwarf4_entries(struct hotline_cursor *in, bool are_files, GArray *entries)
 {
     g_array_set_size(entries, 1); /* they count from 1 */
-    for (struct entry entry = {0}; (entry.name = hotline_cursor_string(in)) && *entry.name;) {
+    for (struct table_entry entry = {0}; (entry.name = hotline_cursor_string(in)) && *entry.name;) {
         if (are_files) {
             entry.folder = hotline_cursor_uleb(in);
             hotline_cursor_uleb(in); /* time */
@@ -71,10 +71,10 @@ static const uint8_t *read_md5(struct hotline_cursor *in)
 }
 
 /* A text comes back in `name`, a number in `folder`, and 16 bytes in `md5`. */
-static struct entry read_field(const struct decoder *decoder, struct hotline_cursor *in,
-                               uint64_t form)
+static struct table_entry read_field(const struct decoder *decoder, struct hotline_cursor *in,
+                                     uint64_t form)
 {
-    struct entry field = {0};
+    struct table_entry field = {0};
     switch (form) {
     case DW_FORM_string:
         field.name = hotline_cursor_string(in);
@@ -118,10 +118,10 @@ static void read_dwarf5_entries(const struct decoder *decoder, struct hotline_cu
         hotline_cursor_uleb(in);
     for (uint64_t count = hotline_cursor_uleb(in); count && field_count && !in->failed; count--) {
         struct hotline_cursor fields = layout;
-        struct entry entry = {0};
+        struct table_entry entry = {0};
         for (int i = 0; i < field_count; i++) {
             const uint64_t content = hotline_cursor_uleb(&fields);
-            const struct entry field = read_field(decoder, in, hotline_cursor_uleb(&fields));
+            const struct table_entry field = read_field(decoder, in, hotline_cursor_uleb(&fields));
             if (content == DW_LNCT_path)
                 entry.name = field.name;
             else if (content == DW_LNCT_directory_index)
@@ -267,8 +267,8 @@ static struct hotline_line_table *create(const struct hotline_dwarf_sections *se
     struct hotline_line_table *table = g_new0(struct hotline_line_table, 1);
     table->keeps_markers = keeps_markers;
     table->unit_folder = unit_folder;
-    table->folders = g_array_new(FALSE, TRUE, sizeof(struct entry));
-    table->files = g_array_new(FALSE, TRUE, sizeof(struct entry));
+    table->folders = g_array_new(FALSE, TRUE, sizeof(struct table_entry));
+    table->files = g_array_new(FALSE, TRUE, sizeof(struct table_entry));
     table->rows = g_array_new(FALSE, FALSE, sizeof(struct hotline_line_row));
     table->sequences = g_array_new(FALSE, FALSE, sizeof(struct sequence));
 
@@ -357,11 +357,11 @@ const char *hotline_line_table_path(struct hotline_line_table *table, uint64_t f
 {
     if (file >= table->files->len)
         return NULL;
-    struct entry *entry = &g_array_index(table->files, struct entry, file);
+    struct table_entry *entry = &g_array_index(table->files, struct table_entry, file);
     if (entry->path || !entry->name)
         return entry->path;
     const char *folder = entry->folder < table->folders->len
-                             ? g_array_index(table->folders, struct entry, entry->folder).name
+                             ? g_array_index(table->folders, struct table_entry, entry->folder).name
                              : NULL;
     /* In DWARF 5, folder 0 is the unit's own. */
     const char *base = entry->folder == 0 && folder ? NULL : table->unit_folder;
@@ -371,5 +371,6 @@ const char *hotline_line_table_path(struct hotline_line_table *table, uint64_t f
 
 const uint8_t *hotline_line_table_md5(const struct hotline_line_table *table, uint64_t file)
 {
-    return file < table->files->len ? g_array_index(table->files, struct entry, file).md5 : NULL;
+    return file < table->files->len ? g_array_index(table->files, struct table_entry, file).md5
+                                    : NULL;
 }

@@ -125,14 +125,12 @@ static void *run(void *argument)
 
 static bool start_thread(struct hotline_recorder *recorder, struct hotline_error *error)
 {
-    pthread_attr_t attributes;
-    sigset_t all;
+    sigset_t all, before;
     sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    errno = pthread_create(&recorder->thread, &attributes, run, recorder);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    errno = pthread_create(&recorder->thread, NULL, run, recorder);
     const bool started = !errno || hotline_fail_errno(error, "cannot start the recording thread");
-    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }
 

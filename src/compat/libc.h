@@ -105,9 +105,21 @@ static inline void closefrom(int lowest)
 }
 #endif
 
-/* These two are weak, so they are there whenever the running C library has them. */
+/* These are weak, so they are there whenever the running C library has them. */
 #if !__GLIBC_PREREQ(2, 32)
 extern char __libc_single_threaded __attribute__((weak));
+
+int hotline_compat_newer_getsigmask(const pthread_attr_t *attributes,
+                                    sigset_t *mask) __asm__("pthread_attr_getsigmask_np")
+    __attribute__((weak));
+
+#define pthread_attr_getsigmask_np hotline_compat_getsigmask
+static inline int pthread_attr_getsigmask_np(const pthread_attr_t *attributes, sigset_t *mask)
+{
+    const int has_no_mask = -1;
+    return hotline_compat_newer_getsigmask ? hotline_compat_newer_getsigmask(attributes, mask)
+                                           : has_no_mask;
+}
 #endif
 
 #if !__GLIBC_PREREQ(2, 35)

@@ -2,6 +2,7 @@
 #include "lookahead/state.h"
 
 #include <cpuid.h>
+#include <pthread.h>
 #include <signal.h>
 #include <xmmintrin.h>
 
@@ -91,7 +92,8 @@ bool hotline_machine_load(struct hotline_machine *machine, const ucontext_t *con
     for (size_t i = 0; i < sizeof order; i++)
         machine->values[i] = (uint64_t)registers[order[i]];
     machine->values[HOTLINE_FLAGS] = flags_of((uint64_t)registers[REG_EFL]);
-    machine->values[HOTLINE_FS_BASE] = (uint64_t)__builtin_thread_pointer();
+    /* On x86-64, glibc names a thread by its thread pointer. */
+    machine->values[HOTLINE_FS_BASE] = pthread_self();
     load_vectors(machine, state);
     for (size_t slot = 0; slot < HOTLINE_SLOTS; slot++)
         machine->ready[slot] = 1;

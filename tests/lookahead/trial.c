@@ -4,6 +4,7 @@
 #include "registers.h"
 
 #include <cpuid.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -59,7 +60,7 @@ static uint64_t address_of(const ZydisDecodedOperandMem *memory)
     if (trial.instruction.address_width == 32)
         address = (uint32_t)address;
     const bool is_local = memory->segment == ZYDIS_REGISTER_FS;
-    return address + (is_local ? (uintptr_t)__builtin_thread_pointer() : 0);
+    return address + (is_local ? pthread_self() : 0);
 }
 
 static void aim(ZydisDecodedOperandMem *memory, uint64_t target)
@@ -118,8 +119,8 @@ static void prepend(const uint8_t *bytes, size_t size)
 static void hide_memory(void)
 {
     const bool is_local = trial.data == thread_data;
-    const uint32_t offset = (uint32_t)(trial.address + random_below(12) - 7 -
-                                       (is_local ? (uintptr_t)__builtin_thread_pointer() : 0));
+    const uint32_t offset =
+        (uint32_t)(trial.address + random_below(12) - 7 - (is_local ? pthread_self() : 0));
     prepend((const uint8_t *)&offset, sizeof offset);
     PREPEND(is_local ? 0x64 : 0x3e, 0x0f, 0x7f, 0x04, 0x25); /* movq %mm0, offset */
 }
