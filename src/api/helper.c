@@ -109,8 +109,8 @@ static bool find_helper(char path[PATH_MAX], struct hotline_error *error)
 {
     /* For libpapi, for libhotline, and for both in the build folder. */
     static const char *const nearby[] = {"../" HOTLINE_LIB_TO_BIN, HOTLINE_LIB_TO_BIN, "..", NULL};
-    return find_nearby(nearby, HELPER, path) || find_in(HOTLINE_BINDIR, path) ||
-           find_in(secure_getenv("PATH"), path) ||
+    return find_nearby(nearby, HELPER, path) || find_in(secure_getenv("PATH"), path) ||
+           find_in(HOTLINE_BINDIR, path) ||
            hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                         "cannot find " HELPER ": put Hotline's bin folder in PATH");
 }

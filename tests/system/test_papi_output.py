@@ -152,7 +152,6 @@ class Output(recording.Case):
         )  # fmt: skip
         self.assert_profile(hot_later=100)
 
-    @unittest.skipUnless((harness.BUILD_DIR / "libpapi.a").exists(), "libpapi.a is not built")
     def test_static_library(self):
         self.env["PATH"] = f"{harness.BUILD_DIR}:{self.env['PATH']}"
         program = self.dir / "static"
@@ -181,6 +180,12 @@ class Output(recording.Case):
         for command in "record", "stat":
             result = self.hotline(command, "-e", "probe::llc-load-misses", "true", status=None)
             self.assertIn("'hotline record --cache=probe'", result.stderr)
+
+    def test_libpapi_needs_none_of_the_recorders_libraries(self):
+        harness.require("readelf")
+        self.assertNotRegex(
+            self.run_command("readelf", "--dynamic", LIBRARY).stdout, "lib(elf|zstd|deflate|unwind)"
+        )
 
     def test_fortran_pie_leads_to_its_line(self):
         source = EXAMPLES / "papi_overflow.f90"

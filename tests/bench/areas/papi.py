@@ -41,6 +41,9 @@ def run(bench: Bench) -> Iterator[Figure]:
             name: ["env", f"LD_LIBRARY_PATH={folder}", program, argument]
             for name, folder in folders.items()
         }
+        if argument != "read":
+            output = f"HOTLINE_OUTPUT={bench.scratch / 'papi.data'}"
+            contenders["with HOTLINE_OUTPUT"] = ["env", output, *contenders["Hotline"]]
         cost = medians(cost_us, contenders, ROUNDS)
         yield from (Figure(f"{label}, {name}", value, "µs") for name, value in cost.items())
         if "PAPI" in cost:
