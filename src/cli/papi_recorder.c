@@ -183,7 +183,9 @@ static bool run(struct papi_recorder *recorder, pid_t starter, struct hotline_er
     const bool is_open =
         hotline_target_init(&recorder->starter, starter, error) && open_profile(recorder, error);
     close_inherited_descriptors();
-    hotline_live_marks_listen(starter);
+    /* Marks come from a process and its descendants. A daemon's first one is gone. */
+    const pid_t first = recorder->requests->first_pid;
+    hotline_live_marks_listen(kill(first, 0) == 0 ? first : starter);
     if (!is_open || !record(recorder, error))
         return false;
     keep_name_until_end(recorder);
