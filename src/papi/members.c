@@ -1,8 +1,23 @@
 /* Adding, removing and listing the events of a set. */
+#include "api/prober.h"
 #include "papi/event_codes.h"
 #include "papi/reconfigure.h"
 
+#include <stdio.h>
 #include <string.h>
+
+/* No error code could tell the user why the probe cannot run. */
+static bool load_probe_if_needed(const struct hotline_formula *formula)
+{
+    struct hotline_error error;
+    for (uint32_t i = 0; i < formula->count; i++) {
+        if (formula->terms[i].event.method == HOTLINE_METHOD_PROBE && !hotline_probe_load(&error)) {
+            fprintf(stderr, "hotline: %s\n", error.detail);
+            return false;
+        }
+    }
+    return true;
+}
 
 static int add_event(int handle, int code)
 {
@@ -13,7 +28,7 @@ static int add_event(int handle, int code)
         return status;
     if (!(code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK)))
         return PAPI_EINVAL;
-    if (!papi_event_formula(code, &formula))
+    if (!papi_event_formula(code, &formula) || !load_probe_if_needed(&formula))
         return PAPI_ENOEVNT;
     if (papi_config_index(&set->config, code) >= 0)
         return PAPI_ECNFLCT;

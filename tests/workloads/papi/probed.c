@@ -16,11 +16,8 @@ static void count_call(int set, void *address, long long vector, void *context)
 static void *measure(void *unused)
 {
     const int misses = code_of("probe::LLC-LOAD-MISSES");
-    int set = set_of(0, 0);
-    if (PAPI_add_event(set, misses) != PAPI_OK) {
-        PAPI_perror("PAPI_add_event");
-        exit(1);
-    }
+    const int set = set_of(0, 0);
+    OK(PAPI_add_event(set, misses));
     uint32_t bucket = 0;
     OK(PAPI_overflow(set, misses, THRESHOLD, 0, count_call));
     OK(PAPI_profil(&bucket, sizeof bucket, (vptr_t)(uintptr_t)chase, BYTE_SCALE / CHASE_BYTES, set,
@@ -31,6 +28,12 @@ static void *measure(void *unused)
     CHECK(chase(list));
     OK(PAPI_stop(set, &in_chase));
     OK(PAPI_start(set));
+    const pid_t child = fork();
+    if (!child) {
+        PAPI_shutdown();
+        exit(0);
+    }
+    await_success(child);
     hot_without_misses(100 * MS);
     OK(PAPI_stop(set, &elsewhere));
     printf("%d %lld %lld %ld %u\n", STEPS, in_chase, elsewhere, calls, bucket);
