@@ -156,7 +156,9 @@ static struct hotline_profile *load(const char *const *paths, size_t path_count,
     g_autoptr(GHashTable) tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) file_events = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) state_buckets = g_hash_table_new(NULL, NULL);
-    loader.profile = hotline_profile_create();
+    loader.detail.thread_copies &= !loader.detail.threads;
+    loader.detail.ranks |= loader.detail.thread_copies;
+    loader.profile = hotline_profile_create(loader.detail.thread_copies);
     loader.state_buckets = state_buckets;
     loader.modules_by_identity = modules;
     loader.file_events = file_events;

@@ -154,7 +154,7 @@ const struct hotline_profile_thread *hotline_loader_thread(struct hotline_loader
                                                            const struct hotline_file_event *entry)
 {
     const struct hotline_rank *rank = entry->run->rank;
-    if (!loader->detail.threads)
+    if (!loader->detail.threads && !loader->detail.thread_copies)
         return loader->detail.ranks ? &rank->all_threads : NULL;
     struct hotline_profile_thread *thread = g_hash_table_lookup(loader->file.threads, &id);
     if (!thread) {

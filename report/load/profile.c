@@ -48,7 +48,12 @@ static gboolean line_uses_equal(const void *left, const void *right)
     return memcmp(left, right, offsetof(struct hotline_profile_line_use, tally)) == 0;
 }
 
-struct hotline_profile *hotline_profile_create(void)
+static const struct hotline_profile_thread *all_threads_of(const struct hotline_profile_thread *one)
+{
+    return &one->process->rank->all_threads;
+}
+
+struct hotline_profile *hotline_profile_create(bool has_thread_copies)
 {
     struct hotline_profile *profile = g_new(struct hotline_profile, 1);
     *profile = (struct hotline_profile){
@@ -65,7 +70,7 @@ struct hotline_profile *hotline_profile_create(void)
         .line_uses = g_hash_table_new_full(hash_line_use, line_uses_equal, g_free, NULL),
         .strings = g_string_chunk_new(4096),
     };
-    hotline_samples_init(&profile->samples);
+    hotline_samples_init(&profile->samples, has_thread_copies ? all_threads_of : NULL);
     return profile;
 }
 
@@ -87,6 +92,17 @@ void hotline_profile_destroy(struct hotline_profile *profile)
     hotline_samples_fini(&profile->samples);
     g_string_chunk_free(profile->strings);
     g_free(profile);
+}
+
+struct hotline_profile hotline_profile_by_thread(const struct hotline_profile *profile,
+                                                 bool wants_addresses)
+{
+    const struct hotline_thread_copies *copies = &profile->samples.copies;
+    struct hotline_profile view = *profile;
+    if (copies->stand_in)
+        view.samples.series =
+            copies->series[wants_addresses ? HOTLINE_THREAD_FRAMES : HOTLINE_THREAD_MODULES];
+    return view;
 }
 
 static enum hotline_culprit culprit_of(const struct hotline_event_record *record)

@@ -139,6 +139,7 @@ enum hotline_kernel_detail {
 struct hotline_detail {
     bool threads; /* and so ranks */
     bool ranks;
+    bool thread_copies; /* for hotline_profile_by_thread; and so ranks */
     bool addresses; /* or else a module has one frame */
     bool stacks;    /* and so addresses */
     bool data;
@@ -185,6 +186,11 @@ struct hotline_profile *hotline_profile_load(const char *const *paths, size_t pa
                                              struct hotline_error *error);
 void hotline_profile_destroy(struct hotline_profile *profile);
 
+/* The profile as if it had been loaded with threads, and without addresses if they are not wanted.
+ * It was loaded with `thread_copies`, and still owns everything. */
+struct hotline_profile hotline_profile_by_thread(const struct hotline_profile *profile,
+                                                 bool wants_addresses);
+
 /* The events to show, the one to sort by first. `names` is NULL for all of them, one name to put
  * that event before the others, or a list with commas for just those. The caller frees the array.
  */
@@ -205,7 +211,7 @@ static inline bool hotline_event_is_wall_time(const struct hotline_profile_event
 const char *hotline_unplaced_name(enum hotline_unplaced kind);
 
 /* For the loader. An anonymous module is always new, as its addresses belong to one process. */
-struct hotline_profile *hotline_profile_create(void);
+struct hotline_profile *hotline_profile_create(bool has_thread_copies);
 struct hotline_profile_event *hotline_profile_add_event(struct hotline_profile *profile,
                                                         const struct hotline_profile_run *run,
                                                         const struct hotline_event_record *record);

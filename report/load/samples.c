@@ -9,6 +9,9 @@
 #define MOST_ROW_BYTES (5 * HOTLINE_VARINT_MAX_BYTES)
 /* Adding up a smaller series would take more time than its memory is worth. */
 #define SMALL_BYTES ((size_t)16 << 10)
+/* In a copy by thread, only the time to read the series counts, and this takes 0.2 ms. */
+#define SMALL_COPY_BYTES ((size_t)64 << 10)
+#define COPY_GROWTH 4
 #define PLACE_KEY_BYTES offsetof(struct hotline_stack_place, stackless_frame)
 #define BATCH_ROWS 128
 #define BATCH_STEPS 4
@@ -17,9 +20,26 @@ _Static_assert(sizeof(struct hotline_columns) ==
                    6 * sizeof(void *) + 7 * sizeof(uint64_t) + 2 * sizeof(enum hotline_state),
                "keys are compared as bytes, so they must have no padding");
 
+static struct hotline_series *series_in(const struct hotline_set *set, uint32_t index)
+{
+    return (struct hotline_series *)set->items + index;
+}
+
 static struct hotline_series *series_at(const struct hotline_samples *samples, uint32_t index)
 {
-    return (struct hotline_series *)samples->series.items + index;
+    return series_in(&samples->series, index);
+}
+
+static void reserve_open_rows(struct hotline_open_rows *open, uint32_t capacity)
+{
+    open->items = g_renew(struct hotline_frame_tally, open->items, capacity);
+    open->index_of = g_renew(uint32_t, open->index_of, capacity);
+}
+
+static void free_open_rows(struct hotline_open_rows *open)
+{
+    g_clear_pointer(&open->items, g_free);
+    g_clear_pointer(&open->index_of, g_free);
 }
 
 static uint32_t add_place(struct hotline_samples *samples, uint64_t bucket_index, uint32_t module)
@@ -50,57 +70,172 @@ uint32_t hotline_samples_add_frame(struct hotline_samples *samples,
         return index;
     if (index == samples->frame_capacity) {
         const uint32_t capacity = samples->frame_capacity = samples->frames.capacity;
-        samples->open_rows = g_renew(struct hotline_frame_tally, samples->open_rows, capacity);
-        samples->open_row_of = g_renew(uint32_t, samples->open_row_of, capacity);
+        reserve_open_rows(&samples->open_rows, capacity);
+        if (samples->copies.stand_in)
+            reserve_open_rows(&samples->copies.scratch, capacity);
         samples->depths = g_renew(uint16_t, samples->depths, capacity);
     }
-    samples->open_row_of[index] = 0;
+    samples->open_rows.index_of[index] = 0;
+    if (samples->copies.stand_in)
+        samples->copies.scratch.index_of[index] = 0;
     samples->depths[index] = index < HOTLINE_ROOTS ? 0 : samples->depths[frame.caller] + 1;
     return samples->depths[index] <= HOTLINE_DEEPEST_STACK ? index : 0;
 }
 
-void hotline_samples_init(struct hotline_samples *samples)
+void hotline_samples_init(struct hotline_samples *samples, hotline_thread_stand_in *stand_in)
 {
-    *samples = (struct hotline_samples){0};
+    *samples = (struct hotline_samples){.copies.stand_in = stand_in};
     for (uint32_t root = 0; root < HOTLINE_ROOTS; root++)
         hotline_samples_add_frame(samples, (struct hotline_stack_frame){root, UINT32_MAX, root});
 }
 
 static void end_loading(struct hotline_samples *samples)
 {
-    g_clear_pointer(&samples->open_rows, g_free);
-    g_clear_pointer(&samples->open_row_of, g_free);
+    free_open_rows(&samples->open_rows);
+    free_open_rows(&samples->copies.scratch);
     g_clear_pointer(&samples->depths, g_free);
     hotline_trie_seal(&samples->frames);
     hotline_set_seal(&samples->places);
     hotline_set_seal(&samples->series);
+    for (size_t copy = 0; copy < HOTLINE_THREAD_COPIES; copy++)
+        hotline_set_seal(&samples->copies.series[copy]);
+}
+
+static void free_series(struct hotline_set *set)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        g_free(series_in(set, i)->bytes);
+    hotline_set_fini(set);
 }
 
 void hotline_samples_fini(struct hotline_samples *samples)
 {
     end_loading(samples);
-    for (uint32_t i = 0; i < samples->series.count; i++)
-        g_free(series_at(samples, i)->bytes);
+    free_series(&samples->series);
+    for (size_t copy = 0; copy < HOTLINE_THREAD_COPIES; copy++)
+        free_series(&samples->copies.series[copy]);
     hotline_trie_fini(&samples->frames);
     hotline_set_fini(&samples->places);
-    hotline_set_fini(&samples->series);
 }
 
-static inline void add_row(struct hotline_samples *samples, const struct hotline_frame_tally *row)
+static uint8_t *put_number(uint8_t *at, uint64_t number)
 {
-    const uint32_t known = samples->open_row_of[row->frame];
-    if (known < samples->open_count && samples->open_rows[known].frame == row->frame) {
-        hotline_tally_add(&samples->open_rows[known].tally, row->tally);
-        hotline_tally_add(&samples->open_rows[known].latency, row->latency);
-    } else {
-        samples->open_row_of[row->frame] = samples->open_count;
-        samples->open_rows[samples->open_count++] = *row;
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (uint8_t)(number | 0x80);
+    *at++ = (uint8_t)number;
+    return at;
+}
+
+static void append(struct hotline_series *series, const uint8_t *bytes, size_t size)
+{
+    if (series->size + size > series->capacity) {
+        series->capacity = series->size + size + series->size / 4;
+        series->bytes = g_realloc(series->bytes, series->capacity);
     }
+    memcpy(series->bytes + series->size, bytes, size);
+    series->size += size;
+}
+
+static void pack(struct hotline_series *series, const struct hotline_frame_tally *rows,
+                 size_t count)
+{
+    uint8_t bytes[64 * MOST_ROW_BYTES], *at = bytes;
+    const bool was_empty = !series->size;
+    uint32_t last_frame = series->last_frame;
+    uint64_t last_value = series->last_value;
+    for (const struct hotline_frame_tally *row = rows; row < rows + count; row++) {
+        const bool has_tally = row->tally.samples != 1 || row->tally.value != last_value;
+        const bool has_latency = row->latency.samples || row->latency.value;
+        at = put_number(at, (uint64_t)(row->frame ^ last_frame) << 2 | (unsigned)has_latency << 1 |
+                                has_tally);
+        if (has_tally)
+            at = put_number(put_number(at, row->tally.samples), row->tally.value ^ last_value);
+        if (has_latency)
+            at = put_number(put_number(at, row->latency.samples), row->latency.value);
+        last_frame = row->frame;
+        last_value = row->tally.value;
+        if (row + 1 < rows + count && at < bytes + sizeof bytes - MOST_ROW_BYTES)
+            continue;
+        append(series, bytes, (size_t)(at - bytes));
+        at = bytes;
+    }
+    series->last_frame = last_frame;
+    series->last_value = last_value;
+    if (was_empty)
+        series->distinct_size = series->size;
+}
+
+static void empty(struct hotline_series *series)
+{
+    g_free(series->bytes);
+    *series = (struct hotline_series){.columns = series->columns};
+}
+
+static inline void add_row(struct hotline_open_rows *open, const struct hotline_frame_tally *row)
+{
+    const uint32_t known = open->index_of[row->frame];
+    if (known < open->count && open->items[known].frame == row->frame) {
+        hotline_tally_add(&open->items[known].tally, row->tally);
+        hotline_tally_add(&open->items[known].latency, row->latency);
+    } else {
+        open->index_of[row->frame] = open->count;
+        open->items[open->count++] = *row;
+    }
+}
+
+/* Moves the open rows into the series, which then has no frame twice. */
+static void add_up(struct hotline_open_rows *open, struct hotline_series *series)
+{
+    for (struct hotline_sample_cursor at = {.series = series}; hotline_series_next(&at);)
+        add_row(open, &at.row);
+    empty(series);
+    pack(series, open->items, open->count);
+    open->count = 0;
+}
+
+static void add_to_copy(struct hotline_thread_copies *copies, enum hotline_thread_copy copy,
+                        const struct hotline_frame_tally *rows, size_t count)
+{
+    struct hotline_series *series = series_in(&copies->series[copy], copies->open_series);
+    pack(series, rows, count);
+    if (series->size >= MAX(SMALL_COPY_BYTES, COPY_GROWTH * series->distinct_size))
+        add_up(&copies->scratch, series);
+}
+
+static void close_module(struct hotline_samples *samples)
+{
+    struct hotline_thread_copies *copies = &samples->copies;
+    if (!copies->module_tally.samples && !copies->module_tally.value)
+        return;
+    const struct hotline_stack_frame frame = {0, copies->open_module, HOTLINE_ROOT_STACKLESS};
+    const struct hotline_frame_tally row = {hotline_samples_add_frame(samples, frame),
+                                            copies->module_tally, copies->module_latency};
+    add_to_copy(copies, HOTLINE_THREAD_MODULES, &row, 1);
+    copies->module_tally = copies->module_latency = (struct hotline_tally){0};
+}
+
+static void copy_rows(struct hotline_samples *samples, uint32_t module,
+                      const struct hotline_frame_tally *rows, size_t count)
+{
+    struct hotline_thread_copies *copies = &samples->copies;
+    add_to_copy(copies, HOTLINE_THREAD_FRAMES, rows, count);
+    if (module != copies->open_module)
+        close_module(samples);
+    struct hotline_tally tally = copies->module_tally, latency = copies->module_latency;
+    for (size_t i = 0; i < count; i++) {
+        hotline_tally_add(&tally, rows[i].tally);
+        hotline_tally_add(&latency, rows[i].latency);
+    }
+    copies->open_module = module;
+    copies->module_tally = tally;
+    copies->module_latency = latency;
 }
 
 void hotline_samples_add(struct hotline_samples *samples, const struct hotline_frame_tally *row)
 {
-    add_row(samples, row);
+    add_row(&samples->open_rows, row);
+    if (samples->copies.stand_in)
+        copy_rows(samples, hotline_samples_frame(samples, row->frame)->module, row, 1);
 }
 
 /* Finds the frames that are within a few slots of where their search begins, and leaves the others
@@ -147,13 +282,19 @@ static void add_batch(struct hotline_samples *samples, uint32_t module,
         const struct hotline_stack_frame frame = {rows[i].offset, module, HOTLINE_ROOT_STACKLESS};
         frames[i] = frames[i] ?: hotline_samples_add_frame(samples, frame);
     }
+    struct hotline_open_rows open = samples->open_rows; /* can stay in registers */
+    struct hotline_frame_tally added[BATCH_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&open.items[open.index_of[frames[i]]]);
+        added[i] = (struct hotline_frame_tally){frames[i],
+                                                {rows[i].samples, rows[i].value},
+                                                {rows[i].latency_samples, rows[i].latency_cycles}};
+    }
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&samples->open_rows[samples->open_row_of[frames[i]]]);
-    for (size_t i = 0; i < count; i++)
-        add_row(samples,
-                &(struct hotline_frame_tally){frames[i],
-                                              {rows[i].samples, rows[i].value},
-                                              {rows[i].latency_samples, rows[i].latency_cycles}});
+        add_row(&open, &added[i]);
+    samples->open_rows.count = open.count;
+    if (samples->copies.stand_in)
+        copy_rows(samples, module, added, count);
 }
 
 void hotline_samples_add_stackless(struct hotline_samples *samples, uint32_t module,
@@ -163,82 +304,62 @@ void hotline_samples_add_stackless(struct hotline_samples *samples, uint32_t mod
         add_batch(samples, module, rows.items + first, MIN(rows.count - first, BATCH_ROWS));
 }
 
-static uint8_t *put_number(uint8_t *at, uint64_t number)
+static uint32_t find_series(struct hotline_set *set, const struct hotline_columns *columns)
 {
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (uint8_t)(number | 0x80);
-    *at++ = (uint8_t)number;
-    return at;
+    const struct hotline_series series = {.columns = *columns};
+    return hotline_set_add(set, &series, sizeof *columns, sizeof series);
 }
 
-static void pack(struct hotline_series *series, const struct hotline_frame_tally *rows,
-                 size_t count)
+static bool is_selected(const struct hotline_set *set, uint32_t open_series,
+                        const struct hotline_columns *columns)
 {
-    uint8_t bytes[64 * MOST_ROW_BYTES], *at = bytes;
-    const bool was_empty = !series->size;
-    for (const struct hotline_frame_tally *row = rows; row < rows + count; row++) {
-        const bool has_tally = row->tally.samples != 1 || row->tally.value != series->last_value;
-        const bool has_latency = row->latency.samples || row->latency.value;
-        at = put_number(at, (uint64_t)(row->frame ^ series->last_frame) << 2 |
-                                (unsigned)has_latency << 1 | has_tally);
-        if (has_tally)
-            at = put_number(put_number(at, row->tally.samples),
-                            row->tally.value ^ series->last_value);
-        if (has_latency)
-            at = put_number(put_number(at, row->latency.samples), row->latency.value);
-        series->last_frame = row->frame;
-        series->last_value = row->tally.value;
-        if (row + 1 < rows + count && at < bytes + sizeof bytes - MOST_ROW_BYTES)
-            continue;
-        const size_t size = (size_t)(at - bytes);
-        series->bytes = g_realloc(series->bytes, series->size + size);
-        memcpy(series->bytes + series->size, bytes, size);
-        series->size += size;
-        at = bytes;
+    return set->count && !memcmp(&series_in(set, open_series)->columns, columns, sizeof *columns);
+}
+
+static void select_series(struct hotline_samples *samples, const struct hotline_columns *columns)
+{
+    if (is_selected(&samples->series, samples->open_series, columns))
+        return;
+    if (samples->series.count) {
+        struct hotline_series *series = series_at(samples, samples->open_series);
+        struct hotline_open_rows *open = &samples->open_rows;
+        if (series->size >= MAX(SMALL_BYTES, 2 * series->distinct_size))
+            add_up(open, series);
+        else
+            pack(series, open->items, open->count);
+        open->count = 0;
     }
-    if (was_empty)
-        series->distinct_size = series->size;
-}
-
-static void empty(struct hotline_series *series)
-{
-    g_free(series->bytes);
-    *series = (struct hotline_series){.columns = series->columns};
-}
-
-static void close_series(struct hotline_samples *samples, struct hotline_series *series,
-                         bool adds_up)
-{
-    if (adds_up) {
-        for (struct hotline_sample_cursor at = {.series = series}; hotline_series_next(&at);)
-            hotline_samples_add(samples, &at.row);
-        empty(series);
-    }
-    pack(series, samples->open_rows, samples->open_count);
-    samples->open_count = 0;
+    samples->open_series = find_series(&samples->series, columns);
 }
 
 void hotline_samples_select(struct hotline_samples *samples, const struct hotline_columns *columns)
 {
-    if (samples->series.count) {
-        struct hotline_series *open = series_at(samples, samples->open_series);
-        if (memcmp(&open->columns, columns, sizeof *columns) == 0)
-            return;
-        close_series(samples, open, open->size >= MAX(SMALL_BYTES, 2 * open->distinct_size));
+    struct hotline_thread_copies *copies = &samples->copies;
+    if (!copies->stand_in) {
+        select_series(samples, columns);
+        return;
     }
-    const struct hotline_series series = {.columns = *columns};
-    samples->open_series =
-        hotline_set_add(&samples->series, &series, sizeof *columns, sizeof series);
+    if (is_selected(copies->series, copies->open_series, columns))
+        return;
+    close_module(samples);
+    for (size_t copy = 0; copy < HOTLINE_THREAD_COPIES; copy++)
+        copies->open_series = find_series(&copies->series[copy], columns);
+    struct hotline_columns together = *columns;
+    together.thread = copies->stand_in(columns->thread);
+    select_series(samples, &together);
 }
 
 void hotline_samples_seal(struct hotline_samples *samples)
 {
-    if (samples->open_count)
-        close_series(samples, series_at(samples, samples->open_series), true);
-    for (uint32_t i = 0; i < samples->series.count; i++) {
-        struct hotline_series *series = series_at(samples, i);
-        close_series(samples, series, series->size > series->distinct_size);
-    }
+    close_module(samples);
+    const struct hotline_set *totals = &samples->copies.series[HOTLINE_THREAD_MODULES];
+    for (uint32_t i = 0; i < totals->count; i++)
+        add_up(&samples->copies.scratch, series_in(totals, i));
+    if (samples->open_rows.count)
+        add_up(&samples->open_rows, series_at(samples, samples->open_series));
+    for (uint32_t i = 0; i < samples->series.count; i++)
+        if (series_at(samples, i)->size > series_at(samples, i)->distinct_size)
+            add_up(&samples->open_rows, series_at(samples, i));
     end_loading(samples);
 }
 

@@ -95,21 +95,49 @@ struct hotline_series {
     struct hotline_columns columns;
     uint8_t *bytes;
     size_t size;
+    size_t capacity;
     size_t distinct_size; /* when no frame was in it twice */
     uint32_t last_frame;  /* a row is packed as its difference from the one before */
     uint64_t last_value;
+};
+
+/* Rows that are being added up, before they are packed. */
+struct hotline_open_rows {
+    struct hotline_frame_tally *items;
+    uint32_t count;
+    uint32_t *index_of; /* by frame; stale unless that row has the frame */
+};
+
+/* A table that adds its threads together can keep two copies of its rows in which they are apart.
+ * These are cheap to fill, because a key may have several rows there. */
+enum hotline_thread_copy {
+    HOTLINE_THREAD_FRAMES,
+    HOTLINE_THREAD_MODULES, /* a module has one frame */
+    HOTLINE_THREAD_COPIES,
+};
+
+typedef const struct hotline_profile_thread *
+hotline_thread_stand_in(const struct hotline_profile_thread *thread);
+
+struct hotline_thread_copies {
+    hotline_thread_stand_in *stand_in; /* gives the table's own key; NULL if there are no copies */
+    struct hotline_set series[HOTLINE_THREAD_COPIES];
+    /* Only while loading. */
+    uint32_t open_series; /* the same in both */
+    uint32_t open_module;
+    struct hotline_tally module_tally, module_latency;
+    struct hotline_open_rows scratch;
 };
 
 struct hotline_samples {
     struct hotline_trie frames; /* their keys are places */
     struct hotline_set places;  /* of hotline_stack_place */
     struct hotline_set series;  /* of hotline_series */
-    /* Only while loading. The latest series adds its rows up here before it packs them. */
+    struct hotline_thread_copies copies;
+    /* Only while loading. */
     uint32_t open_series;
-    struct hotline_frame_tally *open_rows;
-    uint32_t open_count;
-    uint32_t frame_capacity; /* of that array and the next two, which are by frame */
-    uint32_t *open_row_of;   /* stale unless that row has the frame */
+    struct hotline_open_rows open_rows; /* of that series */
+    uint32_t frame_capacity;            /* of all open rows, and of `depths` */
     uint16_t *depths;
 };
 
@@ -120,7 +148,8 @@ struct hotline_sample_cursor {
     struct hotline_frame_tally row;
 };
 
-void hotline_samples_init(struct hotline_samples *samples);
+/* With a `stand_in`, which may be NULL, it keeps the copies by thread. */
+void hotline_samples_init(struct hotline_samples *samples, hotline_thread_stand_in *stand_in);
 void hotline_samples_fini(struct hotline_samples *samples);
 
 /* The frame's index, or 0 if it would make a stack too deep. */

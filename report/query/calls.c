@@ -372,6 +372,8 @@ struct hotline_calls *hotline_calls_create_unsummed(const struct hotline_profile
         .advice = g_ptr_array_new(),
         .minor_comments = g_ptr_array_new(),
         .strings = g_string_chunk_new(4096),
+        .filter = hotline_filter_copy(&query->filter),
+        .depth = depth,
     };
     /* Skid matters only where lines do. */
     struct hotline_query at_depth = *query;
@@ -385,8 +387,122 @@ struct hotline_calls *hotline_calls_create_unsummed(const struct hotline_profile
     return calls;
 }
 
+static const struct hotline_call_event *find_event(const struct hotline_calls *calls,
+                                                   const struct hotline_profile_event *event)
+{
+    for (size_t i = 0; i < calls->event_count; i++)
+        if (calls->events[i].event == event)
+            return &calls->events[i];
+    return NULL;
+}
+
+static bool has_names_for(const struct hotline_calls *calls, const struct hotline_query *query,
+                          const GPtrArray *events)
+{
+    for (guint i = 0; i < events->len; i++)
+        if (!find_event(calls, events->pdata[i]))
+            return false;
+    return calls->depth == HOTLINE_DEPTH_LINE && !calls->fields &&
+           !hotline_query_needs_fields(query) &&
+           hotline_filter_is_within(&query->filter, &calls->filter);
+}
+
+static bool is_the_same(const struct hotline_calls *calls, const struct hotline_profile *profile,
+                        const struct hotline_query *query, const GPtrArray *events)
+{
+    bool is_same = calls->profile == profile && calls->event_count == events->len &&
+                   hotline_filter_is_within(&calls->filter, &query->filter);
+    for (guint i = 0; is_same && i < events->len; i++)
+        is_same = calls->events[i].event == events->pdata[i];
+    return is_same;
+}
+
+/* Copies the marked leaves, and marks their nodes with 1. */
+static void copy_leaves(struct hotline_calls *calls, size_t which, uint32_t *marks)
+{
+    const struct hotline_call_event *event = &calls->events[which / HOTLINE_SKID_KINDS];
+    struct hotline_call_leaf *ours = event->leaves[which % HOTLINE_SKID_KINDS];
+    const struct hotline_call_leaf *theirs =
+        find_event(calls->wider, event->event)->leaves[which % HOTLINE_SKID_KINDS];
+    for (uint32_t frame = 0; ours && frame < calls->profile->samples.frames.count; frame++) {
+        if (!ours[frame].is_used)
+            continue;
+        ours[frame] = theirs[frame];
+        marks[ours[frame].node] |= ours[frame].is_used;
+    }
+}
+
+static void copy_nodes(struct hotline_calls *calls)
+{
+    const struct hotline_calls *wider = calls->wider;
+    const size_t leaf_kinds = HOTLINE_SKID_KINDS * calls->event_count;
+    /* By node of `wider`: first whether it is used, and then its copy. */
+    g_autofree uint32_t *copies = g_new0(uint32_t, wider->nodes->len + 1);
+    for (size_t which = 0; which < leaf_kinds; which++)
+        copy_leaves(calls, which, copies);
+    for (guint i = wider->nodes->len; i--;)
+        if (copies[i] && hotline_calls_node(wider, i).parent != HOTLINE_NO_NODE)
+            copies[hotline_calls_node(wider, i).parent] = 1;
+    for (guint i = 0; i < wider->nodes->len; i++) {
+        const struct hotline_call_node node = hotline_calls_node(wider, i);
+        if (copies[i])
+            copies[i] = hotline_calls_add_node(
+                calls, node.parent == HOTLINE_NO_NODE ? node.parent : copies[node.parent],
+                node.site);
+    }
+    for (size_t which = 0; which < leaf_kinds; which++) {
+        for (uint32_t frame = 0; frame < calls->profile->samples.frames.count; frame++) {
+            struct hotline_call_leaf *leaf = hotline_calls_leaf(calls, frame, which);
+            if (leaf)
+                leaf->node = copies[leaf->node] & HOTLINE_NODE_BITS;
+        }
+    }
+}
+
+struct hotline_calls *hotline_calls_narrow(struct hotline_calls *wider,
+                                           const struct hotline_profile *profile,
+                                           const struct hotline_query *query,
+                                           const GPtrArray *events)
+{
+    if (!has_names_for(wider, query, events))
+        return NULL;
+    if (is_the_same(wider, profile, query, events))
+        return hotline_calls_share(wider);
+    struct hotline_calls *calls = g_new(struct hotline_calls, 1);
+    *calls = (struct hotline_calls){
+        .profile = profile,
+        .events = g_new(struct hotline_call_event, events->len),
+        .event_count = events->len,
+        .functions = wider->functions,
+        .sites = wider->sites,
+        .nodes = g_array_new(false, false, sizeof(struct hotline_call_node)),
+        .series = g_array_new(false, false, sizeof(struct hotline_call_series)),
+        .data_names = wider->data_names,
+        .warnings = wider->warnings,
+        .advice = wider->advice,
+        .minor_comments = wider->minor_comments,
+        .strings = wider->strings,
+        .filter = hotline_filter_copy(&query->filter),
+        .depth = wider->depth,
+        .wider = hotline_calls_share(wider),
+    };
+    for (guint i = 0; i < events->len; i++)
+        calls->events[i] = (struct hotline_call_event){
+            events->pdata[i], .culprit = find_event(wider, events->pdata[i])->culprit};
+    g_autofree uint64_t *values = g_new0(uint64_t, profile->modules->len * calls->event_count);
+    struct calls_builder builder = {calls, &query->filter, &profile->samples,
+                                    .module_values = values};
+    choose_series(&builder);
+    mark_leaves(&builder);
+    copy_nodes(calls);
+    return calls;
+}
+
 void hotline_calls_sum(struct hotline_calls *calls)
 {
+    if (calls->is_summed)
+        return;
+    calls->is_summed = true;
     for (struct hotline_call_entry entry = {0}; hotline_calls_next(calls, &entry);) {
         struct hotline_call_event *event = &calls->events[entry.column];
         const uint64_t value = entry.tally.value;
@@ -409,22 +525,30 @@ struct hotline_calls *hotline_calls_create(const struct hotline_profile *profile
     return calls;
 }
 
-void hotline_calls_destroy(struct hotline_calls *calls)
+static void free_names(struct hotline_calls *calls)
 {
-    if (!calls || calls->other_owners--)
-        return;
-    for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++)
-        g_free(calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS]);
-    g_free(calls->events);
     g_ptr_array_unref(calls->functions);
     g_array_unref(calls->sites);
-    g_array_unref(calls->nodes);
-    g_array_unref(calls->series);
     hotline_data_names_destroy(calls->data_names);
     g_clear_pointer(&calls->fields, g_ptr_array_unref);
     g_ptr_array_unref(calls->warnings);
     g_ptr_array_unref(calls->advice);
     g_ptr_array_unref(calls->minor_comments);
     g_string_chunk_free(calls->strings);
-    g_free(calls);
+}
+
+void hotline_calls_destroy(struct hotline_calls *calls)
+{
+    for (struct hotline_calls *wider; calls && !calls->other_owners--; calls = wider) {
+        for (size_t which = 0; which < HOTLINE_SKID_KINDS * calls->event_count; which++)
+            g_free(calls->events[which / HOTLINE_SKID_KINDS].leaves[which % HOTLINE_SKID_KINDS]);
+        g_free(calls->events);
+        g_array_unref(calls->nodes);
+        g_array_unref(calls->series);
+        hotline_filter_fini(&calls->filter);
+        wider = calls->wider;
+        if (!wider)
+            free_names(calls);
+        g_free(calls);
+    }
 }

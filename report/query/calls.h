@@ -61,7 +61,11 @@ struct hotline_calls {
     GPtrArray *advice;
     GPtrArray *minor_comments; /* those of both that are about a module with almost no samples */
     GStringChunk *strings;
-    size_t other_owners; /* each of which destroys it too */
+    struct hotline_filter filter;
+    enum hotline_depth depth;
+    bool is_summed;
+    struct hotline_calls *wider; /* the owner of its names and comments, or NULL */
+    size_t other_owners;         /* each of which destroys it too */
 };
 
 /* A row of the table, and a cursor over them. Start it with zeros. Equal stacks may recur. */
@@ -89,8 +93,21 @@ struct hotline_calls *hotline_calls_create_unsummed(const struct hotline_profile
                                                     const struct hotline_query *query,
                                                     const GPtrArray *events,
                                                     enum hotline_depth depth);
+/* Likewise at HOTLINE_DEPTH_LINE, but much faster, as it takes the names from `wider`. That is of
+ * the same profile, or of it by thread, and has the same skid mode. NULL if it lacks some names.
+ * The query's filter has no function or file. Either may be destroyed first. */
+struct hotline_calls *hotline_calls_narrow(struct hotline_calls *wider,
+                                           const struct hotline_profile *profile,
+                                           const struct hotline_query *query,
+                                           const GPtrArray *events);
 void hotline_calls_sum(struct hotline_calls *calls);
 void hotline_calls_destroy(struct hotline_calls *calls);
+
+static inline struct hotline_calls *hotline_calls_share(struct hotline_calls *calls)
+{
+    calls->other_owners++;
+    return calls;
+}
 
 uint32_t hotline_calls_add_node(struct hotline_calls *calls, uint32_t parent, uint32_t site);
 

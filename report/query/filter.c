@@ -28,6 +28,20 @@ void hotline_filter_fini(struct hotline_filter *filter)
         g_clear_pointer(&filter->patterns[kind], g_ptr_array_unref);
 }
 
+bool hotline_filter_is_within(const struct hotline_filter *narrow,
+                              const struct hotline_filter *wide)
+{
+    for (size_t kind = 0; kind < HOTLINE_FILTER_KINDS; kind++) {
+        GPtrArray *ours = narrow->patterns[kind], *theirs = wide->patterns[kind];
+        if (theirs && !ours)
+            return false;
+        for (guint i = 0; theirs && i < ours->len; i++)
+            if (!g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
+                return false;
+    }
+    return true;
+}
+
 /* Whether a pattern matches all of the text, or all that follows one of the separators in it. */
 static bool matches_tail(const GPtrArray *patterns, const char *text, const char *separators)
 {

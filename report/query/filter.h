@@ -42,6 +42,10 @@ void hotline_filter_add(struct hotline_filter *filter, enum hotline_filter_kind 
 struct hotline_filter hotline_filter_copy(const struct hotline_filter *filter);
 void hotline_filter_fini(struct hotline_filter *filter);
 
+/* Whether `narrow` has all the conditions of `wide`, so that it lets nothing else through. */
+bool hotline_filter_is_within(const struct hotline_filter *narrow,
+                              const struct hotline_filter *wide);
+
 /* Such as "function 'a' or 'b' and module 'c'", for the caller to free. NULL if it is empty. */
 char *hotline_filter_describe(const struct hotline_filter *filter);
 

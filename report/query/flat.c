@@ -68,9 +68,18 @@ static enum hotline_depth depth_of(const struct hotline_flat *flat)
     return credits_waits ? HOTLINE_DEPTH_LINE : hotline_query_depth(flat->query);
 }
 
+/* Lines change no row of a table of functions, but a filter would match inlined ones too. */
+static bool can_use_lines(const struct hotline_flat *flat)
+{
+    return depth_of(flat) == HOTLINE_DEPTH_LINE ||
+           (depth_of(flat) == HOTLINE_DEPTH_FUNCTION &&
+            !flat->query->filter.patterns[HOTLINE_FILTER_FUNCTION]);
+}
+
 /* Filters on code choose rows, not stacks, so that a row's inclusive value is all of it. Without
  * callers, a module that does not pass need not be opened. */
-static struct hotline_calls *create_calls(const struct hotline_flat *flat)
+static struct hotline_calls *create_calls(const struct hotline_flat *flat,
+ struct hotline_calls *named)
 {
     struct hotline_query query = *flat->query;
     query.filter.patterns[HOTLINE_FILTER_FUNCTION] = NULL;
@@ -80,8 +89,11 @@ static struct hotline_calls *create_calls(const struct hotline_flat *flat)
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     for (size_t i = 0; i < flat->event_count; i++)
         g_ptr_array_add(events, (void *)flat->events[i].event);
-    struct hotline_calls *calls =
-        hotline_calls_create_unsummed(flat->profile, &query, events, depth_of(flat));
+    struct hotline_calls *calls = named && !query.own_code && can_use_lines(flat)
+                                      ? hotline_calls_narrow(named, flat->profile, &query, events)
+                                      : NULL;
+    if (!calls)
+        calls = hotline_calls_create_unsummed(flat->profile, &query, events, depth_of(flat));
     if (query.own_code)
         hotline_calls_keep_own_code(calls, query.own_patterns);
     if (has_inclusive(flat))
@@ -89,22 +101,9 @@ static struct hotline_calls *create_calls(const struct hotline_flat *flat)
     return calls;
 }
 
-static bool has_same_calls(const struct hotline_flat *a, const struct hotline_flat *b)
+static void find_calls(struct hotline_flat *flat, struct hotline_calls *named)
 {
-    bool is_same = a->profile == b->profile && a->event_count == b->event_count &&
-                   depth_of(a) == depth_of(b) && has_inclusive(a) == has_inclusive(b) &&
-                   !a->query->own_code && !b->query->own_code &&
-                   hotline_query_needs_fields(a->query) == hotline_query_needs_fields(b->query);
-    for (size_t i = 0; is_same && i < a->event_count; i++)
-        is_same = a->events[i].event == b->events[i].event;
-    return is_same;
-}
-
-static void find_calls(struct hotline_flat *flat, const struct hotline_flat *other)
-{
-    const bool shares = other && has_same_calls(flat, other);
-    struct hotline_calls *calls = flat->calls = shares ? other->calls : create_calls(flat);
-    calls->other_owners += shares;
+    const struct hotline_calls *calls = flat->calls = create_calls(flat, named);
     for (size_t i = 0; i < flat->event_count; i++)
         flat->events[i].cut_percent = hotline_call_event_cut_percent(&calls->events[i]);
     g_ptr_array_extend(flat->warnings, flat->profile->warnings, NULL, NULL);
@@ -455,7 +454,7 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
 struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *profile,
                                                  const struct hotline_query *query,
                                                  const GPtrArray *events,
-                                                 const struct hotline_flat *other)
+ struct hotline_calls *named)
 {
     struct hotline_flat *flat = g_new(struct hotline_flat, 1);
     *flat = (struct hotline_flat){
@@ -470,7 +469,7 @@ struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *p
     if (query->compares_ranks)
         flat->comparison = hotline_comparison_create(profile, events->pdata[0], &query->filter);
     find_balance(flat);
-    find_calls(flat, other);
+    find_calls(flat, named);
     if (query->shape == HOTLINE_SHAPE_FLAT)
         add_flat_rows(flat, events->len);
     else

@@ -45,12 +45,12 @@ struct hotline_flat {
 struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
                                          const struct hotline_query *query,
                                          const GPtrArray *events);
-/* The same, but faster if `other` has named the code as this table needs it. That may be NULL, and
- * otherwise has the same filter and skid mode. Either may be destroyed first. */
+/* The same, but faster if it can take its names from `named`, as hotline_calls_narrow does. That
+ * may be NULL. */
 struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *profile,
                                                  const struct hotline_query *query,
                                                  const GPtrArray *events,
-                                                 const struct hotline_flat *other);
+                                                 struct hotline_calls *named);
 void hotline_flat_destroy(struct hotline_flat *flat);
 
 /* Unknown for an event that has no accesses. In a tree it is of the inclusive tallies. */

@@ -160,7 +160,7 @@ static void set_event(struct hotline_browser *browser, const struct hotline_prof
 
 static void step_event(struct hotline_browser *browser, int direction)
 {
-    const struct hotline_profile *profile = browser->store.profiles[0];
+    const struct hotline_profile *profile = browser->store.variants->profile;
     struct hotline_error ignored = {0};
     const char *names = hotline_browser_view(browser)->query.event_names;
     g_autoptr(GPtrArray) chosen =
@@ -258,7 +258,7 @@ static void open_row(struct hotline_browser *browser)
         break;
     case HOTLINE_VIEW_EVENTS:
         go_back(browser);
-        set_event(browser, browser->store.profiles[0]->events->pdata[cursor]);
+        set_event(browser, browser->store.variants->profile->events->pdata[cursor]);
         break;
     case HOTLINE_VIEW_GROUPINGS:
         go_back(browser);

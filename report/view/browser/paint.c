@@ -46,7 +46,7 @@ static void put_text(struct painter *painter, enum hotline_ink ink, const char *
 static void paint_command(struct painter *painter)
 {
     const struct hotline_browser *browser = painter->browser;
-    const struct hotline_profile *profile = browser->store.profiles[0];
+    const struct hotline_profile *profile = browser->store.variants->profile;
     const struct hotline_profile_run *run =
         profile && profile->runs->len ? profile->runs->pdata[0] : NULL;
     g_autoptr(GString) status = g_string_new(" ");
@@ -262,7 +262,7 @@ static void paint_body(struct painter *painter, bool updates_pane)
 
 static const char *hints_of(const struct hotline_browser *browser, const struct hotline_view *view)
 {
-    const struct hotline_profile *profile = browser->store.profiles[0];
+    const struct hotline_profile *profile = browser->store.variants->profile;
     if (view->kind == HOTLINE_VIEW_HELP || view->kind == HOTLINE_VIEW_ABOUT)
         return "q closes this";
     if (hotline_view_is_overlay(view))

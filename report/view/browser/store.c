@@ -44,8 +44,10 @@ void hotline_store_clear(struct hotline_store *store)
     g_clear_pointer(&store->sources, hotline_sources_destroy);
     hotline_locator_fini(&store->locator);
     store->locator = (struct hotline_locator){0};
-    for (size_t i = 0; i < HOTLINE_LOAD_VARIANTS; i++)
-        g_clear_pointer(&store->profiles[i], hotline_profile_destroy);
+    for (size_t i = 0; i < HOTLINE_LOAD_VARIANTS; i++) {
+        g_clear_pointer(&store->variants[i].named, hotline_calls_destroy);
+        g_clear_pointer(&store->variants[i].profile, hotline_profile_destroy);
+    }
 }
 
 static void announce_work(const struct hotline_store *store)
@@ -54,14 +56,15 @@ static void announce_work(const struct hotline_store *store)
         store->on_long_work();
 }
 
-static struct hotline_profile *load(struct hotline_store *store, unsigned variant,
+static struct hotline_store_variant *load(struct hotline_store *store, unsigned variant,
                                     struct hotline_error *error)
 {
-    if (store->profiles[variant])
-        return store->profiles[variant];
+    struct hotline_store_variant *loaded = &store->variants[variant];
+    if (loaded->profile)
+        return loaded;
     announce_work(store);
     const struct hotline_detail detail = hotline_explain_detail((struct hotline_detail){
-        .threads = variant & HOTLINE_LOAD_THREADS,
+        .thread_copies = true,
         .ranks = true,
         .addresses = true,
         .stacks = true,
@@ -72,30 +75,32 @@ static struct hotline_profile *load(struct hotline_store *store, unsigned varian
         .spinning = true,
         .time = store->first_query->time});
     struct hotline_profile *profile = store->input->load(store->input->context, detail, error);
-    if (profile && !(variant & HOTLINE_LOAD_IDLE))
+    if (!profile)
+        return NULL;
+    if (!(variant & HOTLINE_LOAD_IDLE))
         hotline_idle_set_aside(profile, store->first_query->idle ?: HOTLINE_IDLE_FOLD);
     if (!store->sources)
         store->sources = hotline_sources_create(store->search);
-    return store->profiles[variant] = profile;
+    *loaded = (struct hotline_store_variant){
+        profile, {hotline_profile_by_thread(profile, false), hotline_profile_by_thread(profile, true)}, NULL};
+    return loaded;
 }
 
 const struct hotline_profile *hotline_store_profile(struct hotline_store *store,
                                                     struct hotline_error *error)
 {
-    return load(store, 0, error);
+    return load(store, 0, error) ? store->variants->profile : NULL;
 }
 
-static const struct hotline_profile *profile_for(struct hotline_store *store,
+static struct hotline_store_variant *variant_for(struct hotline_store *store,
                                                  const struct hotline_query *query,
                                                  struct hotline_error *error)
 {
-    const struct hotline_profile *usual = load(store, 0, error);
+    const struct hotline_profile *usual = hotline_store_profile(store, error);
     if (!usual)
         return NULL;
     const struct hotline_detail detail = hotline_query_table_detail(query);
     unsigned variant = 0;
-    if (detail.threads && !usual->has_waits && !usual->may_spin && !usual->has_sharing)
-        variant |= HOTLINE_LOAD_THREADS;
     for (guint i = 0; detail.kernel == HOTLINE_KERNEL_CALLEES && i < usual->events->len; i++)
         if (((const struct hotline_profile_event *)usual->events->pdata[i])->has_kernel_functions)
             variant |= HOTLINE_LOAD_KERNEL;
@@ -108,17 +113,30 @@ static const struct hotline_profile *profile_for(struct hotline_store *store,
     return load(store, variant, error);
 }
 
-static struct hotline_flat *create_table(struct hotline_store *store,
+struct hotline_flat *hotline_store_table(struct hotline_store *store,
                                          const struct hotline_query *query,
-                                         const struct hotline_flat *lines,
                                          struct hotline_error *error)
 {
-    const struct hotline_profile *profile = profile_for(store, query, error);
-    g_autoptr(GPtrArray) events = profile ? hotline_query_events(query, profile, error) : NULL;
+    struct hotline_store_variant *variant = variant_for(store, query, error);
+    if (!variant)
+        return NULL;
+    const struct hotline_detail detail = hotline_query_table_detail(query);
+    const struct hotline_profile *profile =
+        detail.threads && variant->profile->samples.copies.stand_in
+            ? &variant->by_thread[detail.addresses || detail.stacks]
+            : variant->profile;
+    g_autoptr(GPtrArray) events = hotline_query_events(query, profile, error);
     if (!events)
         return NULL;
     announce_work(store);
-    return hotline_flat_create_sharing(profile, query, events, lines);
+    struct hotline_flat *flat = hotline_flat_create_sharing(profile, query, events, variant->named);
+    struct hotline_calls *calls = flat->calls;
+    if (calls != variant->named && !calls->wider && calls->depth == HOTLINE_DEPTH_LINE &&
+        !calls->fields) {
+        hotline_calls_destroy(variant->named);
+        variant->named = hotline_calls_share(calls);
+    }
+    return flat;
 }
 
 static uint64_t *sum_sites(const struct hotline_calls *calls)
@@ -150,7 +168,7 @@ static const struct line_table *find_line_table(struct hotline_store *store,
         HOTLINE_BY_LINE,      query->event_names, hotline_filter_copy(&query->filter),
         query->time,          query->skid,        query->idle,
         .most_rows = SIZE_MAX};
-    table->flat = create_table(store, &table->query, NULL, error);
+    table->flat = hotline_store_table(store, &table->query, error);
     if (!table->flat) {
         free_line_table(table);
         return NULL;
@@ -168,17 +186,6 @@ const struct hotline_flat *hotline_store_lines(struct hotline_store *store,
 {
     const struct line_table *table = find_line_table(store, query, error);
     return table ? table->flat : NULL;
-}
-
-struct hotline_flat *hotline_store_table(struct hotline_store *store,
-                                         const struct hotline_query *query,
-                                         struct hotline_error *error)
-{
-    /* A live view has no time to name the code twice, and nothing stays to be shared. */
-    const bool shares = !store->input->is_live && hotline_query_groups_code(query) &&
-                        hotline_query_depth(query) == HOTLINE_DEPTH_LINE;
-    const struct hotline_flat *lines = shares ? hotline_store_lines(store, query, error) : NULL;
-    return shares && !lines ? NULL : create_table(store, query, lines, error);
 }
 
 static bool is_in_function(const struct hotline_call_site *site,
@@ -224,7 +231,7 @@ const struct hotline_call_site *hotline_store_find(struct hotline_store *store,
 bool hotline_store_explain(struct hotline_store *store)
 {
     static const struct hotline_query whole_profile = {0};
-    const struct hotline_profile *profile = store->profiles[0];
+    const struct hotline_profile *profile = store->variants->profile;
     if (!store->explanation && profile && hotline_explain_cost(profile)) {
         announce_work(store);
         store->explanation = hotline_explanation_create(profile, &whole_profile);

@@ -24,10 +24,15 @@ struct hotline_view_place hotline_view_place_of_site(const struct hotline_call_s
 
 /* A profile is loaded anew for each of these that a query needs, as they slow down all others. */
 enum hotline_load_variant {
-    HOTLINE_LOAD_THREADS = 1,
-    HOTLINE_LOAD_KERNEL = 2,
-    HOTLINE_LOAD_IDLE = 4,
-    HOTLINE_LOAD_VARIANTS = 8,
+    HOTLINE_LOAD_KERNEL = 1,
+    HOTLINE_LOAD_IDLE = 2,
+    HOTLINE_LOAD_VARIANTS = 4,
+};
+
+struct hotline_store_variant {
+    struct hotline_profile *profile;
+    struct hotline_profile by_thread[2]; /* without addresses, and with them */
+    struct hotline_calls *named;         /* the last that were named down to lines, or NULL */
 };
 
 struct hotline_store {
@@ -35,7 +40,7 @@ struct hotline_store {
     const struct hotline_query *first_query;
     const struct hotline_source_search *search;
     void (*on_long_work)(void); /* may be NULL */
-    struct hotline_profile *profiles[HOTLINE_LOAD_VARIANTS];
+    struct hotline_store_variant variants[HOTLINE_LOAD_VARIANTS];
     GPtrArray *line_tables; /* the last few, for different events and filters */
     struct hotline_sources *sources;
     struct hotline_locator locator; /* of the last listing */
