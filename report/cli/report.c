@@ -82,9 +82,12 @@ static void print(const struct hotline_flat *flat, const struct hotline_options 
     if (format == HOTLINE_FORMAT_TEXT) {
         hotline_flat_print_text(flat, &options->style, stdout);
     } else {
-        hotline_say_each("note", flat->profile->notes);
+        const bool is_verbose = options->style.is_verbose;
+        hotline_say_each("note", is_verbose ? flat->profile->notes : flat->profile->caveats);
         hotline_say_each("warning", flat->warnings);
-        hotline_say_each("advice", flat->advice);
+        for (guint i = 0; i < flat->advice->len; i++)
+            if (is_verbose || !hotline_calls_comment_is_minor(flat->calls, flat->advice->pdata[i]))
+                hotline_say("advice: %s", (const char *)flat->advice->pdata[i]);
         (format == HOTLINE_FORMAT_CSV ? hotline_flat_print_csv : hotline_flat_print_json)(flat,
                                                                                           stdout);
     }

@@ -140,8 +140,8 @@ struct hotline_detail {
     bool threads; /* and so ranks */
     bool ranks;
     bool thread_copies; /* for hotline_profile_by_thread; and so ranks */
-    bool addresses; /* or else a module has one frame */
-    bool stacks;    /* and so addresses */
+    bool addresses;     /* or else a module has one frame */
+    bool stacks;        /* and so addresses */
     bool data;
     bool patterns;
     bool slices;

@@ -79,7 +79,7 @@ static bool can_use_lines(const struct hotline_flat *flat)
 /* Filters on code choose rows, not stacks, so that a row's inclusive value is all of it. Without
  * callers, a module that does not pass need not be opened. */
 static struct hotline_calls *create_calls(const struct hotline_flat *flat,
- struct hotline_calls *named)
+                                          struct hotline_calls *named)
 {
     struct hotline_query query = *flat->query;
     query.filter.patterns[HOTLINE_FILTER_FUNCTION] = NULL;
@@ -424,6 +424,7 @@ static void add_tree_rows(struct hotline_flat *flat)
         if (hotline_row_is_idle(flat->rows->pdata[i]))
             g_ptr_array_add(flat->rows, g_ptr_array_steal_index(flat->rows, i));
     flat->shown_count = flat->rows->len;
+    flat->tree_depth = hotline_tree_find_forks(flat->rows);
     for (size_t i = 0; i < flat->event_count; i++) {
         flat->events[i].matched = sums[i].matched;
         flat->events[i].unattributed = sums[i].unattributed;
@@ -454,7 +455,7 @@ struct hotline_flat *hotline_flat_create(const struct hotline_profile *profile,
 struct hotline_flat *hotline_flat_create_sharing(const struct hotline_profile *profile,
                                                  const struct hotline_query *query,
                                                  const GPtrArray *events,
- struct hotline_calls *named)
+                                                 struct hotline_calls *named)
 {
     struct hotline_flat *flat = g_new(struct hotline_flat, 1);
     *flat = (struct hotline_flat){

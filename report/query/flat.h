@@ -30,6 +30,7 @@ struct hotline_flat {
     GPtrArray *rows;
     size_t shown_count;                    /* how many are within the query's limits */
     size_t hidden_count;                   /* and how many are not */
+    uint32_t tree_depth;                   /* of the deepest row */
     struct hotline_comparison *comparison; /* NULL unless several ranks are compared */
     struct hotline_row_ranks ranks;        /* of all that passed the filter, in self values */
     /* Each is NULL unless the first event is time, and the program uses MPI or OpenMP. */

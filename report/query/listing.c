@@ -9,7 +9,8 @@
 struct counter {
     const struct hotline_calls *calls;
     struct hotline_listing **by_function; /* NULL for those that were not chosen */
-    GPtrArray *stack;                     /* the sites of the entry at hand, innermost first */
+    GPtrArray *stack;        /* the sites of the machine frame at hand, innermost first */
+    const uint32_t *nearest; /* by node: see find_nearest */
     const uint32_t *credits;
     struct hotline_call_entry entry;
     size_t entry_number; /* from 1 */
@@ -90,12 +91,11 @@ static void count(const struct counter *counter, struct hotline_heat *heats, boo
     heat->self += is_self ? entry->tally.value : 0;
 }
 
-/* Counts the outermost site on the stack so far, and the code inlined there down to `innermost`. */
+/* Counts the outermost site on the stack so far, and the code inlined there. */
 static void count_frame(const struct counter *counter, struct hotline_listing *listing,
-                        size_t innermost)
+                        bool is_self)
 {
     const struct hotline_call_site *const *sites = (const void *)counter->stack->pdata;
-    const bool is_self = innermost == 0;
     size_t at = counter->stack->len - 1;
     count(counter, find_spot(counter, listing->addresses, NULL, sites[at]->address)->heat, is_self);
     for (;; at--) {
@@ -105,7 +105,7 @@ static void count_frame(const struct counter *counter, struct hotline_listing *l
                       has_line ? sites[at]->line : 0);
         count(counter, listing->heat, is_self);
         count(counter, line->heat, is_self);
-        if (at == innermost)
+        if (!at)
             return;
         listing = find_inlined(counter, line, sites[at - 1]->function);
     }
@@ -113,36 +113,58 @@ static void count_frame(const struct counter *counter, struct hotline_listing *l
 
 static void count_entry(const struct counter *counter)
 {
-    g_ptr_array_set_size(counter->stack, 0);
-    size_t innermost = 0; /* of the machine frame at hand */
-    for (uint32_t node = hotline_credited_node(counter->calls, counter->credits, &counter->entry);
-         node != HOTLINE_NO_NODE; node = hotline_calls_node(counter->calls, node).parent) {
-        const struct hotline_call_site *site = hotline_calls_site_of(counter->calls, node);
-        const struct hotline_call_function *function = site->function;
-        g_ptr_array_add(counter->stack, (void *)site);
-        if (counter->by_function[function->index])
-            count_frame(counter, counter->by_function[function->index], innermost);
-        if (!function->is_inlined)
-            innermost = counter->stack->len;
+    const struct hotline_calls *calls = counter->calls;
+    const uint32_t leaf = hotline_credited_node(calls, counter->credits, &counter->entry);
+    for (uint32_t node = counter->nearest[leaf]; node != HOTLINE_NO_NODE;) {
+        const bool is_self = node == leaf;
+        g_ptr_array_set_size(counter->stack, 0);
+        for (bool goes_on = true; goes_on && node != HOTLINE_NO_NODE;) {
+            const struct hotline_call_site *site = hotline_calls_site_of(calls, node);
+            g_ptr_array_add(counter->stack, (void *)site);
+            if (counter->by_function[site->function->index])
+                count_frame(counter, counter->by_function[site->function->index], is_self);
+            goes_on = site->function->is_inlined;
+            node = hotline_calls_node(calls, node).parent;
+        }
+        node = node == HOTLINE_NO_NODE ? node : counter->nearest[node];
     }
 }
 
-/* Only the stacks that have one of the functions are walked. */
+/* By node, the nearest one at or above it that is in one of the functions, or inlined into one.
+ * All other frames can then be skipped. */
+static uint32_t *find_nearest(const struct hotline_calls *calls,
+                              struct hotline_listing *const *by_function)
+{
+    enum {
+        IS_CHOSEN = 1,
+        IS_INLINED = 2
+    };
+    g_autofree uint8_t *flags = g_new(uint8_t, calls->sites->len);
+    for (guint i = 0; i < calls->sites->len; i++) {
+        const struct hotline_call_function *function = hotline_calls_site(calls, i)->function;
+        flags[i] = (by_function[function->index] ? IS_CHOSEN : 0) |
+                   (function->is_inlined ? IS_INLINED : 0);
+    }
+    const struct hotline_call_node *nodes = (const void *)calls->nodes->data;
+    const guint count = calls->nodes->len;
+    uint32_t *nearest = g_new(uint32_t, count);
+    for (guint i = 0; i < count; i++) {
+        const uint32_t parent = nodes[i].parent;
+        const uint32_t above = parent == HOTLINE_NO_NODE ? parent : nearest[parent];
+        const uint8_t own = flags[nodes[i].site];
+        nearest[i] = own & IS_CHOSEN || (own & IS_INLINED && above == parent) ? i : above;
+    }
+    return nearest;
+}
+
 static void count_entries(const struct hotline_calls *calls, struct hotline_listing **by_function)
 {
-    bool *has_any = g_new(bool, calls->nodes->len);
-    for (guint i = 0; i < calls->nodes->len; i++) {
-        const uint32_t parent = hotline_calls_node(calls, i).parent;
-        has_any[i] = (parent != HOTLINE_NO_NODE && has_any[parent]) ||
-                     by_function[hotline_calls_site_of(calls, i)->function->index];
-    }
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    g_autofree uint32_t *nearest = find_nearest(calls, by_function);
     g_autofree uint32_t *credits = hotline_wait_credits_create(calls);
-    for (struct counter counter = {calls, by_function, stack, credits, .entry_number = 1};
+    for (struct counter counter = {calls, by_function, stack, nearest, credits, .entry_number = 1};
          hotline_calls_next(calls, &counter.entry); counter.entry_number++)
-        if (has_any[counter.entry.node])
-            count_entry(&counter);
-    g_free(has_any);
+        count_entry(&counter);
 }
 
 struct hotline_listing *hotline_listing_create(const struct hotline_calls *calls,

@@ -18,6 +18,13 @@ struct hotline_row_sums {
     uint64_t corrected_value;          /* the part of `matched` whose culprit was found */
 };
 
+/* A row's place in a tree in which only the rows that have siblings count as levels. */
+struct hotline_row_forks {
+    uint32_t count;     /* of such rows from the top down to this one */
+    uint16_t have_next; /* whether a sibling follows each: bit 0 is the innermost */
+    bool is_one_of_them;
+};
+
 struct hotline_row {
     struct hotline_row_key key;
     uint64_t first_address;   /* the lowest of its code, which breaks ties */
@@ -25,6 +32,7 @@ struct hotline_row {
     uint32_t other_functions; /* that share this source line with the hottest one, which is named */
     uint64_t running_value;   /* of the first event, down to and including this row */
     uint32_t depth;           /* in a tree */
+    struct hotline_row_forks forks;
     bool is_recursive; /* in a tree: further turns of a cycle that ends here are folded into it */
     struct hotline_tally *inclusive; /* like `tallies`, with all that it called */
     struct hotline_tally *modelled;  /* the part of `tallies` that is not measured, if flat */

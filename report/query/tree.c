@@ -309,3 +309,28 @@ size_t hotline_tree_add_rows(const struct hotline_calls *calls, const struct hot
     g_free(ends);
     return count - rows->len;
 }
+
+uint32_t hotline_tree_find_forks(const GPtrArray *rows)
+{
+    g_autofree struct hotline_row **path =
+        g_new0(struct hotline_row *, rows->len + 1); /* by depth */
+    uint32_t deepest = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        struct hotline_row *row = rows->pdata[i], *sibling = path[row->depth];
+        if (sibling)
+            sibling->forks.have_next = sibling->forks.is_one_of_them = row->forks.is_one_of_them =
+                true;
+        path[row->depth] = row;
+        path[row->depth + 1] = NULL;
+        deepest = MAX(deepest, row->depth);
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        struct hotline_row *row = rows->pdata[i];
+        const struct hotline_row_forks above =
+            row->depth ? path[row->depth - 1]->forks : (struct hotline_row_forks){0};
+        row->forks.count = above.count + row->forks.is_one_of_them;
+        row->forks.have_next |= (uint16_t)(above.have_next << row->forks.is_one_of_them);
+        path[row->depth] = row;
+    }
+    return deepest;
+}

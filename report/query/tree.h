@@ -9,4 +9,7 @@
 size_t hotline_tree_add_rows(const struct hotline_calls *calls, const struct hotline_query *query,
                              GPtrArray *rows, struct hotline_row_sums *sums);
 
+/* Fills in the `forks` of rows in their final order. Returns the greatest depth. */
+uint32_t hotline_tree_find_forks(const GPtrArray *rows);
+
 #endif

@@ -90,6 +90,27 @@ class Exploring(Case):
             r"region 'input': 30\.0%", selected(r" 30\.0%.* parse"), absent="solve"
         )
 
+    def test_threads_add_up_over_a_long_run_without_stacks(self):
+        """Long enough for one thread's rows to be added up while they are read."""
+        profile = named_profile(["spin", "poll"])
+        profile.put(pf.THREAD, 2, 1, 10, 11, "demo", "second")
+        profile.put(pf.MODULE, 2, pf.ANONYMOUS, "[other]")
+        for _ in range(1000):
+            profile.samples({offset: 1 + offset % 2 for offset in range(16, 48)}, MS)
+        for _ in range(2):
+            profile.samples({16: 1000, 32: 2000}, MS, thread=2)
+            profile.samples({16: 2000}, MS, thread=2, module=2)
+            profile.unplaced(1000 * MS, pf.IN_KERNEL, thread=2)
+        terminal = self.browse(profile)
+        (self.dir / "hotline.data").unlink()
+        terminal.keys("t").wait_for(r"48\.00 s +80\.0%.* first", r"12\.00 s +20\.0%.* second")
+        terminal.keys("Enter").wait_for(r"24\.00 s .* spin", r"24\.00 s .* poll", absent="other")
+        terminal.keys("t", "t", "j", "Enter").wait_for(
+            r" 4\.00 s .* poll", r" 2\.00 s .* spin", r" 2\.00 s .*\[kernel", r" 4\.00 s .*other"
+        )
+        terminal.keys("/poll", "Enter", "m", "B", "/thread", "Enter", "Enter")
+        terminal.wait_for(r" 6\.00 s .* second", absent="first")
+
     def test_states_and_every_grouping(self):
         terminal = self.browse(wall_profile(pool=0))
         terminal.keys("S", "/kernel", "Enter", "Enter").wait_for(

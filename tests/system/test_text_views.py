@@ -162,6 +162,35 @@ class Kinds(Case):
         rules = re.findall(r"rule_(\d+)", self.view("report", path, "--tree"))
         self.assertEqual(rules[:150], [str(number) for number in range(1, 151)])
 
+    def test_a_deep_tree_is_indented_only_where_it_forks(self):
+        profile = pf.Profile()
+        profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER_AND_KERNEL)
+        profile.put(pf.THREAD, 1, 1, 10, 10, "app", "app")
+        profile.put(pf.MODULE, 1, pf.ANONYMOUS, "[jit]")
+        for number in range(1, 40):
+            profile.put(pf.SYMBOL, 1, 16 * number, 16, f"f{number}")
+        for count, *end in (500, 21, 22, 23), (300, 21, 22, 24, 25), (200, 26, 27):
+            profile.stack([16 * number + 1 for number in (*range(1, 21), *end)], count, MS)
+        self.env["LC_ALL"] = "C.UTF-8"
+        text = self.view("report", profile.save(self.dir / "deep").name, "--tree")
+        margin = len(re.search(r"^(.*)Function", text, re.M)[1])
+        names = [line[margin:].split("[")[0].rstrip() for line in text.splitlines() if "[jit" in line]
+        forks = ["├ f21", "│ f22", "│ ├ f23", "│ └ f24", "│   f25", "└ f26", "  f27"]
+        self.assertEqual(names, [*(f"f{number}" for number in range(1, 21)), *forks])
+
+    def test_data_and_allocations(self):
+        profile = cache_profile(("walk", 300, pf.pattern(pf.DEPENDENT, chain=8)))
+        profile.put(pf.SYMBOL, 1, 64, 16, "app::Pool<" + "std::vector<char>, " * 9 + "int>::grow()")
+        profile.put(pf.MODULE, 2, pf.FILE, "/data" + "/a_long_way" * 12 + "/" + "table_" * 20)
+        miss = dict(module=1, offset=32, samples=200, value=200 * MS, has_data=1)
+        made = dict(allocation=profile.frame([17, 65]), allocation_bytes=10**10)
+        profile.rows([dict(miss, data_kind=pf.HEAP, **made), dict(miss, data_kind=pf.STACK)])
+        profile.rows([dict(miss, data_kind=pf.MAPPED_FILE, data_module=2)])
+        path = profile.save(self.dir / "data").name
+        for by in "data", "allocation", "line":
+            self.check(path, f"report --by {by}", f"diff --by {by}")
+        self.assertIn("::grow()", self.view("report", path, "--by=allocation"))
+
     def test_caveats_go_below_and_details_to_verbose_and_json(self):
         path = self.counters(pf.HARDWARE, "hardware")
         head, _, rest = self.view("report", path).partition("\n\n")
@@ -172,6 +201,16 @@ class Kinds(Case):
         self.assertEqual([remark for remark in remarks if remark["text"] not in verbose], [])
         self.assertIn("every 100", str(remarks))
         self.assertNotIn("every 100", head + rest)
+
+    def test_csv_and_json_repeat_only_caveats_on_standard_error(self):
+        profile = cache_profile(("walk", 300, 0))
+        profile.put(pf.NOTE, "a caveat")
+        profile.put(pf.NOTE, "a detail", 1)
+        command = harness.HOTLINE_REPORT, "report", profile.save(self.dir / "notes").name
+        for form in "--format=csv", "--format=json":
+            self.assertEqual(self.run_command(*command, form).stderr, "hotline: note: a caveat\n")
+            self.assertIn("a detail", self.run_command(*command, form, "--verbose").stderr)
+        self.assertIn("a detail", self.run_command(*command, "--format=json").stdout)
 
 
 class Advice(Case):

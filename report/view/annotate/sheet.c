@@ -14,6 +14,7 @@
 #define MOST_TITLE_WIDTH 18
 #define PLACE_WIDTH 7
 #define LEAST_TEXT_WIDTH 20
+#define WANTED_TEXT_WIDTH 50
 #define SHORTEST_FOLD 3
 #define REMARK_LEAD "  # "
 
@@ -123,14 +124,28 @@ static void print_text_and_remark(const struct hotline_sheet *sheet, size_t used
     print_fitted(sheet, room, HOTLINE_INK_FAINT, REMARK_LEAD, row->remark);
 }
 
+/* A bar for each level of inlining, as long as the text keeps its room. The first bar has a count
+ * of those left out. Returns the width. */
+static size_t print_depth(const struct hotline_sheet *sheet, size_t used, size_t depth)
+{
+    const size_t width = sheet->terminal.width ?: SIZE_MAX;
+    const size_t spare = width - MIN(width, used + 2 * PLACE_WIDTH + WANTED_TEXT_WIDTH);
+    const size_t bars = MIN(depth, 1 + spare / 2);
+    const char *bar = sheet->terminal.unicode ? "│" : "|";
+    g_autofree char *first = bars < depth ? g_strdup_printf("+%zu %s", depth - bars, bar) : NULL;
+    size_t printed = 0;
+    for (size_t i = 0; i < bars; i++)
+        printed +=
+            print_cell(sheet, i ? 1 : PLACE_WIDTH, HOTLINE_INK_FAINT, i || !first ? bar : first);
+    return printed;
+}
+
 void hotline_sheet_print_row(const struct hotline_sheet *sheet, struct hotline_sheet_row row)
 {
     if (sheet->style->on_row)
         sheet->style->on_row(sheet->style->context, &row);
     size_t used = print_shares(sheet, &row);
-    for (unsigned i = 0; i < row.depth; i++)
-        used += print_cell(sheet, i ? 1 : PLACE_WIDTH, HOTLINE_INK_FAINT,
-                           sheet->terminal.unicode ? "│" : "|");
+    used += print_depth(sheet, used, row.depth);
     used += print_cell(sheet, row.depth ? PLACE_WIDTH - 2 : PLACE_WIDTH, HOTLINE_INK_PLACE,
                        row.place ? row.place : "");
     const enum hotline_ink heat_ink = row.heat && row.ink == HOTLINE_INK_PLAIN

@@ -57,7 +57,7 @@ static void announce_work(const struct hotline_store *store)
 }
 
 static struct hotline_store_variant *load(struct hotline_store *store, unsigned variant,
-                                    struct hotline_error *error)
+                                          struct hotline_error *error)
 {
     struct hotline_store_variant *loaded = &store->variants[variant];
     if (loaded->profile)
@@ -82,7 +82,9 @@ static struct hotline_store_variant *load(struct hotline_store *store, unsigned 
     if (!store->sources)
         store->sources = hotline_sources_create(store->search);
     *loaded = (struct hotline_store_variant){
-        profile, {hotline_profile_by_thread(profile, false), hotline_profile_by_thread(profile, true)}, NULL};
+        profile,
+        {hotline_profile_by_thread(profile, false), hotline_profile_by_thread(profile, true)},
+        NULL};
     return loaded;
 }
 

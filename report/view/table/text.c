@@ -25,16 +25,42 @@ static void claim_name(GHashTable *owners, const char *name, const void *thing)
     g_hash_table_insert(owners, (char *)name, shared ? NULL : (void *)thing);
 }
 
+/* Most of a deep tree is chains of one call after another, which would push the names away. */
+static bool indents_only_forks(const struct page *page)
+{
+    return page->flat->tree_depth >= MOST_INDENTS;
+}
+
+static const char *fork_line(const struct page *page, struct hotline_row_forks forks, size_t above)
+{
+    static const char *const lines[2][2][2] = {{{"  ", "| "}, {"` ", "+ "}},
+                                               {{"  ", "│ "}, {"└ ", "├ "}}};
+    return lines[page->terminal.unicode][!above && forks.is_one_of_them]
+                [forks.have_next >> above & 1];
+}
+
 /* For the cell just added. */
 static void indent(struct page *page, const struct hotline_row *row)
 {
-    const size_t levels = row->depth % MOST_INDENTS;
+    const size_t count = indents_only_forks(page) ? row->forks.count : row->depth;
+    const size_t levels = count ? (count - 1) % MOST_INDENTS + 1 : 0;
     g_autoptr(GString) prefix = g_string_new("");
-    if (row->depth > levels)
-        g_string_printf(prefix, "+%zu ", row->depth - levels);
-    for (size_t i = 0; i < levels; i++)
-        g_string_append(prefix, page->terminal.unicode ? "· " : ". ");
+    if (count > levels)
+        g_string_printf(prefix, "+%zu ", count - levels);
+    const char *dot = page->terminal.unicode ? "· " : ". ";
+    for (size_t above = levels; above--;)
+        g_string_append(prefix,
+                        indents_only_forks(page) ? fork_line(page, row->forks, above) : dot);
     hotline_grid_add_prefix(page->grid, prefix->str);
+}
+
+static const char *function_title(const struct page *page)
+{
+    if (!indents_only_forks(page))
+        return "Function";
+    return page->flat->query->shape == HOTLINE_SHAPE_CALLERS
+               ? "Function (a lone caller is not indented)"
+               : "Function (a lone callee is not indented)";
 }
 
 static void add_modules(struct page *page, enum expendable expendable)
@@ -79,7 +105,7 @@ static void add_functions(struct page *page, size_t good_width, enum expendable 
             claim_name(names, key->function, is_tree(page) ? GSIZE_TO_POINTER(key->address) : key);
     }
     hotline_grid_add_column(
-        page->grid, (struct hotline_column){"Function", .cut = HOTLINE_CUT_FUNCTION,
+        page->grid, (struct hotline_column){function_title(page), .cut = HOTLINE_CUT_FUNCTION,
                                             .good_width = good_width, .expendable = expendable});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_row *row = row_at(page, i);

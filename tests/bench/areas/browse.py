@@ -1,4 +1,4 @@
-"""the terminal browser on 10 million samples, in 1,000 threads and at 50,000 addresses"""
+"""the terminal browser on 10 million samples in 1,000 threads, and on 52,000 deep stacks"""
 
 import contextlib
 import fcntl
@@ -10,16 +10,17 @@ import struct
 import subprocess
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from large_profile import SLICES, TASKS, Generator
-from measure import Bench, CannotMeasure, Figure
+from measure import Bench, CannotMeasure, Command, Figure
 
 ROUNDS = 3
 ROWS, COLUMNS = 50, 160
 HANG_SECONDS = 60
 QUIET_SECONDS = 0.01
+OPEN = "open, with the first row's source"
 BACK = "\x7f"
 # Keys in turn. Those without a label only lead on.
 STEPS = [
@@ -35,8 +36,18 @@ STEPS = [
     ("", BACK + "Bj"),
     ("group by line", "\n"),
     ("", BACK),
-    ("first list of threads, which reads the file again", "t"),
+    ("list the threads", "t"),
     ("choose a thread", "\n"),
+    ("all threads again", "t"),
+]
+# Four million frames, far more than a program has. These have no target.
+TREE_STEPS = [
+    ("next row, with its source", "j"),
+    ("callers", "c"),
+    ("", BACK),
+    ("call tree", "T"),
+    ("unfold all", "E"),
+    ("next page", " "),
 ]
 
 
@@ -81,16 +92,22 @@ class Session:
         os.close(self.terminal)
 
 
-def browse_ms(bench: Bench, path: str) -> list[float]:
+def browse_ms(bench: Bench, path: str, steps: Sequence[tuple[str, str]]) -> list[float]:
     with contextlib.closing(Session(bench, path)) as session:
-        return [session.settle_ms(), *(session.press_ms(keys) for _, keys in STEPS)]
+        return [session.settle_ms(), *(session.press_ms(keys) for _, keys in steps)]
+
+
+def medians_ms(bench: Bench, path: str, steps: Sequence[tuple[str, str]]) -> dict[str, float]:
+    rounds = [browse_ms(bench, path, steps) for _ in range(ROUNDS)]
+    labels = [OPEN, *(label for label, _ in steps)]
+    return {label: statistics.median(times) for label, *times in zip(labels, *rounds) if label}
 
 
 def run(bench: Bench) -> Iterator[Figure]:
     Generator(bench).write("threads", TASKS, SLICES)
-    rounds = [browse_ms(bench, "threads") for _ in range(ROUNDS)]
-    opening, *keys = (statistics.median(times) for times in zip(*rounds))
-    yield Figure("open, with the first row's source", opening, "ms", at_most=1000)
-    for (label, _), taken in zip(STEPS, keys):
-        if label:
-            yield Figure(label, taken, "ms", at_most=50)
+    for label, taken in medians_ms(bench, "threads", STEPS).items():
+        yield Figure(label, taken, "ms", at_most=1000 if label == OPEN else 50)
+    workload: Command = [bench.compile("gcc", "many_stacks.c"), "deep"]
+    bench.run([bench.hotline, "record", "-g", "-e", "page-faults", "-c", "1", "--", *workload])
+    for label, taken in medians_ms(bench, "hotline.data", TREE_STEPS).items():
+        yield Figure(f"deep stacks: {label}", taken, "ms")
