@@ -103,11 +103,13 @@ static struct hotline_columns select_series(struct hotline_loader *loader,
 static bool are_alike(const struct hotline_sample_row *a, const struct hotline_sample_row *b)
 {
     /* A call of memcmp would take longer than all the rest of a row's loading. */
-    uint32_t differences = a->module ^ b->module;
+    uint64_t differences = (a->module ^ b->module) | (a->has_stack ^ b->has_stack);
+    _Static_assert(offsetof(struct hotline_sample_row, state) % sizeof differences == 0,
+                   "the rest of the key is whole words");
 #pragma GCC unroll 32
-    for (size_t at = offsetof(struct hotline_sample_row, has_stack);
+    for (size_t at = offsetof(struct hotline_sample_row, state);
          at < offsetof(struct hotline_sample_row, samples); at += sizeof differences) {
-        uint32_t ours, theirs;
+        uint64_t ours, theirs;
         memcpy(&ours, (const char *)a + at, sizeof ours);
         memcpy(&theirs, (const char *)b + at, sizeof theirs);
         differences |= ours ^ theirs;

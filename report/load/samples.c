@@ -129,7 +129,7 @@ static uint8_t *put_number(uint8_t *at, uint64_t number)
 static void append(struct hotline_series *series, const uint8_t *bytes, size_t size)
 {
     if (series->size + size > series->capacity) {
-        series->capacity = series->size + size + series->size / 4;
+        series->capacity = series->size + size + series->size / 2;
         series->bytes = g_realloc(series->bytes, series->capacity);
     }
     memcpy(series->bytes + series->size, bytes, size);
@@ -176,7 +176,9 @@ static inline void add_row(struct hotline_open_rows *open, const struct hotline_
     const uint32_t known = open->index_of[row->frame];
     if (known < open->count && open->items[known].frame == row->frame) {
         hotline_tally_add(&open->items[known].tally, row->tally);
-        hotline_tally_add(&open->items[known].latency, row->latency);
+        /* It is rare, and often in another cache line. */
+        if (row->latency.samples | row->latency.value)
+            hotline_tally_add(&open->items[known].latency, row->latency);
     } else {
         open->index_of[row->frame] = open->count;
         open->items[open->count++] = *row;
@@ -342,8 +344,9 @@ void hotline_samples_select(struct hotline_samples *samples, const struct hotlin
     if (is_selected(copies->series, copies->open_series, columns))
         return;
     close_module(samples);
-    for (size_t copy = 0; copy < HOTLINE_THREAD_COPIES; copy++)
-        copies->open_series = find_series(&copies->series[copy], columns);
+    copies->open_series = find_series(&copies->series[HOTLINE_THREAD_FRAMES], columns);
+    if (copies->open_series == copies->series[HOTLINE_THREAD_MODULES].count)
+        find_series(&copies->series[HOTLINE_THREAD_MODULES], columns);
     struct hotline_columns together = *columns;
     together.thread = copies->stand_in(columns->thread);
     select_series(samples, &together);

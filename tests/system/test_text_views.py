@@ -183,7 +183,7 @@ class Kinds(Case):
         profile.put(pf.SYMBOL, 1, 64, 16, "app::Pool<" + "std::vector<char>, " * 9 + "int>::grow()")
         profile.put(pf.MODULE, 2, pf.FILE, "/data" + "/a_long_way" * 12 + "/" + "table_" * 20)
         miss = dict(module=1, offset=32, samples=200, value=200 * MS, has_data=1)
-        made = dict(allocation=profile.frame([17, 65]), allocation_bytes=10**10)
+        made = dict(allocation=profile.frame(pf.places([17, 65])), allocation_bytes=10**10)
         profile.rows([dict(miss, data_kind=pf.HEAP, **made), dict(miss, data_kind=pf.STACK)])
         profile.rows([dict(miss, data_kind=pf.MAPPED_FILE, data_module=2)])
         path = profile.save(self.dir / "data").name
