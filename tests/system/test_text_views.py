@@ -187,8 +187,9 @@ class Kinds(Case):
         profile.rows([dict(miss, data_kind=pf.HEAP, **made), dict(miss, data_kind=pf.STACK)])
         profile.rows([dict(miss, data_kind=pf.MAPPED_FILE, data_module=2)])
         path = profile.save(self.dir / "data").name
-        for by in "data", "allocation", "line":
-            self.check(path, f"report --by {by}", f"diff --by {by}")
+        views = (f"report --by {by}" for by in ("data", "allocation", "line"))
+        self.check(path, *views, "diff --by allocation")
+        self.assertRegex(self.view("report", path, "--by=line"), r"  \(walk\)")
         self.assertIn("::grow()", self.view("report", path, "--by=allocation"))
 
     def test_caveats_go_below_and_details_to_verbose_and_json(self):

@@ -14,7 +14,7 @@
 #define MOST_TITLE_WIDTH 18
 #define PLACE_WIDTH 7
 #define LEAST_TEXT_WIDTH 20
-#define WANTED_TEXT_WIDTH 50
+#define WANTED_TEXT_WIDTH 36
 #define SHORTEST_FOLD 3
 #define REMARK_LEAD "  # "
 

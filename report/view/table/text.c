@@ -1,5 +1,6 @@
 #include "view/table/table.h"
 
+#include "symbol/function_name.h"
 #include "view/next_step.h"
 #include "view/summary.h"
 #include "view/table/page.h"
@@ -138,6 +139,18 @@ static enum expendable line_function_rank(const struct page *page)
                : KEEP;
 }
 
+/* Rows of one library must stay apart if the column of functions goes. */
+static void name_without_line(const struct page *page, const struct hotline_row_key *key,
+                              GString *place)
+{
+    if (!key->function || is_tree(page) || line_function_rank(page) == KEEP) {
+        g_string_printf(place, "(%s)", base_name(key->module->path));
+        return;
+    }
+    g_autofree char *bare = hotline_function_name_bare(key->function);
+    g_string_printf(place, "(%s)", bare);
+}
+
 static void add_places(struct page *page, bool whole_paths)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -157,7 +170,7 @@ static void add_places(struct page *page, bool whole_paths)
             g_string_assign(place,
                             whole_paths || line_function_rank(page) != KEEP ? key->function : "");
         else if (!key->file && key->module && !key->module->state_names)
-            g_string_printf(place, "(%s)", base_name(key->module->path));
+            name_without_line(page, key, place);
         else if (key->file && !whole_paths && g_hash_table_lookup(names, base_name(key->file)))
             g_string_assign(place, base_name(key->file));
         if (key->line)

@@ -35,6 +35,8 @@ STEPS = [
     ("back", BACK),
     ("", BACK + "Bj"),
     ("group by line", "\n"),
+    ("", BACK + "B/address\n"),
+    ("group by address", "\n"),
     ("", BACK),
     ("list the threads", "t"),
     ("choose a thread", "\n"),
