@@ -128,7 +128,7 @@ static uint8_t *put_number(uint8_t *at, uint64_t number)
 
 static void append(struct hotline_series *series, const uint8_t *bytes, size_t size)
 {
-    if (series->size + size > series->capacity) {
+    if (!series->bytes || series->size + size > series->capacity) {
         series->capacity = series->size + size + series->size / 2;
         series->bytes = g_realloc(series->bytes, series->capacity);
     }

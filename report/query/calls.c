@@ -437,7 +437,7 @@ static void copy_nodes(struct hotline_calls *calls)
     const struct hotline_calls *wider = calls->wider;
     const size_t leaf_kinds = HOTLINE_SKID_KINDS * calls->event_count;
     /* By node of `wider`: first whether it is used, and then its copy. */
-    g_autofree uint32_t *copies = g_new0(uint32_t, wider->nodes->len + 1);
+    uint32_t *copies = g_new0(uint32_t, wider->nodes->len + 1);
     for (size_t which = 0; which < leaf_kinds; which++)
         copy_leaves(calls, which, copies);
     for (guint i = wider->nodes->len; i--;)
@@ -457,6 +457,7 @@ static void copy_nodes(struct hotline_calls *calls)
                 leaf->node = copies[leaf->node] & HOTLINE_NODE_BITS;
         }
     }
+    g_free(copies);
 }
 
 struct hotline_calls *hotline_calls_narrow(struct hotline_calls *wider,
@@ -489,11 +490,12 @@ struct hotline_calls *hotline_calls_narrow(struct hotline_calls *wider,
     for (guint i = 0; i < events->len; i++)
         calls->events[i] = (struct hotline_call_event){
             events->pdata[i], .culprit = find_event(wider, events->pdata[i])->culprit};
-    g_autofree uint64_t *values = g_new0(uint64_t, profile->modules->len * calls->event_count);
+    uint64_t *values = g_new0(uint64_t, profile->modules->len * calls->event_count);
     struct calls_builder builder = {calls, &query->filter, &profile->samples,
                                     .module_values = values};
     choose_series(&builder);
     mark_leaves(&builder);
+    g_free(values);
     copy_nodes(calls);
     return calls;
 }

@@ -139,7 +139,7 @@ static uint32_t *find_nearest(const struct hotline_calls *calls,
         IS_CHOSEN = 1,
         IS_INLINED = 2
     };
-    g_autofree uint8_t *flags = g_new(uint8_t, calls->sites->len);
+    uint8_t *flags = g_new(uint8_t, calls->sites->len);
     for (guint i = 0; i < calls->sites->len; i++) {
         const struct hotline_call_function *function = hotline_calls_site(calls, i)->function;
         flags[i] = (by_function[function->index] ? IS_CHOSEN : 0) |
@@ -154,6 +154,7 @@ static uint32_t *find_nearest(const struct hotline_calls *calls,
         const uint8_t own = flags[nodes[i].site];
         nearest[i] = own & IS_CHOSEN || (own & IS_INLINED && above == parent) ? i : above;
     }
+    g_free(flags);
     return nearest;
 }
 

@@ -312,8 +312,7 @@ size_t hotline_tree_add_rows(const struct hotline_calls *calls, const struct hot
 
 uint32_t hotline_tree_find_forks(const GPtrArray *rows)
 {
-    g_autofree struct hotline_row **path =
-        g_new0(struct hotline_row *, rows->len + 1); /* by depth */
+    struct hotline_row **path = g_new0(struct hotline_row *, rows->len + 1); /* by depth */
     uint32_t deepest = 0;
     for (guint i = 0; i < rows->len; i++) {
         struct hotline_row *row = rows->pdata[i], *sibling = path[row->depth];
@@ -332,5 +331,6 @@ uint32_t hotline_tree_find_forks(const GPtrArray *rows)
         row->forks.have_next |= (uint16_t)(above.have_next << row->forks.is_one_of_them);
         path[row->depth] = row;
     }
+    g_free(path);
     return deepest;
 }
