@@ -147,7 +147,7 @@ static uint32_t *find_nearest(const struct hotline_calls *calls,
     }
     const struct hotline_call_node *nodes = (const void *)calls->nodes->data;
     const guint count = calls->nodes->len;
-    uint32_t *nearest = g_new(uint32_t, count);
+    uint32_t *nearest = g_new(uint32_t, count + 1);
     for (guint i = 0; i < count; i++) {
         const uint32_t parent = nodes[i].parent;
         const uint32_t above = parent == HOTLINE_NO_NODE ? parent : nearest[parent];
@@ -161,11 +161,12 @@ static uint32_t *find_nearest(const struct hotline_calls *calls,
 static void count_entries(const struct hotline_calls *calls, struct hotline_listing **by_function)
 {
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
-    g_autofree uint32_t *nearest = find_nearest(calls, by_function);
+    uint32_t *nearest = find_nearest(calls, by_function);
     g_autofree uint32_t *credits = hotline_wait_credits_create(calls);
     for (struct counter counter = {calls, by_function, stack, nearest, credits, .entry_number = 1};
          hotline_calls_next(calls, &counter.entry); counter.entry_number++)
         count_entry(&counter);
+    g_free(nearest);
 }
 
 struct hotline_listing *hotline_listing_create(const struct hotline_calls *calls,

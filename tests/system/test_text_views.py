@@ -174,9 +174,26 @@ class Kinds(Case):
         self.env["LC_ALL"] = "C.UTF-8"
         text = self.view("report", profile.save(self.dir / "deep").name, "--tree")
         margin = len(re.search(r"^(.*)Function", text, re.M)[1])
-        names = [line[margin:].split("[")[0].rstrip() for line in text.splitlines() if "[jit" in line]
+        names = [line[margin:].rstrip() for line in re.findall(r"^(.*)\[jit", text, re.M)]
         forks = ["├ f21", "│ f22", "│ ├ f23", "│ └ f24", "│   f25", "└ f26", "  f27"]
         self.assertEqual(names, [*(f"f{number}" for number in range(1, 21)), *forks])
+
+    def test_deep_inlining(self):
+        head = "static inline __attribute__((always_inline)) void"
+        lines = ["volatile int sink;", f"{head} f0(void) {{ sink = 1; }}"]
+        lines += [f"{head} f{n}(void) {{ f{n - 1}(); }}" for n in range(1, 50)]
+        (self.dir / "deep.c").write_text("\n".join([*lines, "int main(void) { f49(); }"]))
+        binary = self.compile(self.dir / "deep.c", "-O2", "-fpie", "-pie", "-Wl,--build-id")
+        symbols = self.symbols(binary)
+        file = perf_file.PerfFile()
+        file.name("app")
+        file.map(binary, offset=symbols["_start"] & ~0xFFF)
+        file.list_binary(binary, perf_file.build_id_of(binary))
+        file.sample(perf_file.BASE + symbols["main"])
+        (self.dir / "perf.data").write_bytes(file.as_file())
+        text = self.view("annotate", "perf.data")
+        self.assert_limits(text)
+        self.assertRegex(text, r"\+\d+ .*inlined f0\n")
 
     def test_data_and_allocations(self):
         profile = cache_profile(("walk", 300, pf.pattern(pf.DEPENDENT, chain=8)))
