@@ -99,15 +99,16 @@ class Written(test_report.ReportCase):
             self.assertEqual(self.run_report(*words.split(), status=2).stderr.count("\n"), 1)
 
     def test_names_stay_text_and_fit(self):
-        deep = " ".join(f"function_number_{n}" for n in range(30))
-        self.stacks({f"{test_report.HOSTILE} {deep}": 1}).save(self.path)
+        deep = [test_report.HOSTILE, *(f"function_number_{n}" for n in range(30))]
+        forks = {" ".join([*deep[:n], "other"]): 1 for n in range(1, 31)}
+        self.stacks({" ".join(deep): 9, **forks}).save(self.path)
         self.assertNotRegex(self.run_report("--tree").stdout, "[\x1b\x9b\u202e]")
         table = self.run_report("--tree", "--format", "csv").stdout.splitlines()
         self.assertEqual(next(csv.DictReader(table))["function"][:3], "'=a")
         self.env["COLUMNS"] = "80"
         lines = self.run_report("--tree").stdout.splitlines()
         self.assertLessEqual(max(map(test_report.width_of, lines)), 80)
-        self.assertRegex(lines[-3], r"\+24 (· ){6}function_number_29")
+        self.assertRegex("\n".join(lines), r"\+24 (│ ){5}├ function_number_29")
 
 
 class Recorded(test_report.ReportCase):
