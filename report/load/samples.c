@@ -192,6 +192,7 @@ static void add_up(struct hotline_open_rows *open, struct hotline_series *series
         add_row(open, &at.row);
     empty(series);
     pack(series, open->items, open->count);
+    series->bytes = g_realloc(series->bytes, series->capacity = series->size);
     open->count = 0;
 }
 

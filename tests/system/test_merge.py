@@ -102,6 +102,11 @@ class MergeCase(harness.Case):
         return self.report(*files)["event"]["samples"]
 
 
+def without_next_step(text):
+    """That names the files."""
+    return text.partition("\nNext ")[0]
+
+
 class Properties(MergeCase):
     def merge_tree(self, dice, files):
         if len(files) == 1 and dice.random() < 0.7:
@@ -115,7 +120,7 @@ class Properties(MergeCase):
 
     def views(self, *files):
         results = [self.hotline(*view, *files) for view in VIEWS]
-        return [(result.stdout, result.stderr) for result in results]
+        return [(without_next_step(result.stdout), result.stderr) for result in results]
 
     def test_every_tree_reports_as_the_files_together(self):
         for seed in range(SEEDS):
@@ -156,7 +161,7 @@ class Properties(MergeCase):
         for view in (["annotate", "--asm"], ["report", "--by=line"], ["report", "--tree"]):
             got, wanted = self.hotline(*view, "merged").stdout, self.hotline(*view, "runs").stdout
             self.assertIn("uneven", got)
-            self.assertEqual(got, wanted)
+            self.assertEqual(without_next_step(got), without_next_step(wanted))
 
 
 class Output(MergeCase):
