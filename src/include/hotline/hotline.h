@@ -161,7 +161,9 @@ void hotline_resume(void);
 
 /* Recording ----------------------------------------------------------------------------------- */
 
-/* Records all threads of this process, present and future, to a file for `hotline report`. It
+/** Record a profile from inside a program
+ *
+ * Records all threads of this process, present and future, to a file for `hotline report`. It
  * runs a thread of its own, which is not recorded. */
 struct hotline_recorder;
 

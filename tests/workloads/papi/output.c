@@ -20,6 +20,7 @@ static int profiled_set(int threshold)
 
 static void count_call(int set, void *address, long long vector, void *context)
 {
+    (void)set, (void)address, (void)vector, (void)context;
     calls++;
 }
 
@@ -168,6 +169,7 @@ static int entries(const char *path)
 
 static void note_signal(int number)
 {
+    (void)number;
     calls++;
 }
 

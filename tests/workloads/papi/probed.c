@@ -10,6 +10,7 @@ static volatile long calls;
 
 static void count_call(int set, void *address, long long vector, void *context)
 {
+    (void)set, (void)address, (void)vector, (void)context;
     calls++;
 }
 
