@@ -5,6 +5,9 @@
  * they show callees. Flat tables go back from those frames to the code: see query/wait_credit.h. */
 #include "load/loader.h"
 
+/* Each region that encloses another is a string of its own. A recorder nests far fewer. */
+#define MOST_REGION_SLASHES 256
+
 static const char *keep(struct hotline_loader *loader, const char *text)
 {
     return g_string_chunk_insert_const(loader->profile->strings, text);
@@ -17,12 +20,21 @@ void hotline_load_label(struct hotline_loader *loader, const struct hotline_labe
                             (char *)keep(loader, record->text));
 }
 
+/* Damage may have taken the label. */
+static const char *find_region(const struct hotline_loader *loader, uint32_t label)
+{
+    const char *path = g_hash_table_lookup(loader->file.labels, GUINT_TO_POINTER(label));
+    size_t slashes = 0;
+    for (const char *at = path; at && *at; at++)
+        slashes += *at == '/';
+    return g_intern_string(path && slashes <= MOST_REGION_SLASHES ? path : HOTLINE_UNKNOWN_REGION);
+}
+
 void hotline_loader_set_state(struct hotline_loader *loader, const struct hotline_sample_row *row,
                               struct hotline_columns *columns)
 {
     if (row->region)
-        columns->region = g_intern_string(
-            g_hash_table_lookup(loader->file.labels, GUINT_TO_POINTER((uint32_t)row->region)));
+        columns->region = find_region(loader, (uint32_t)row->region);
     if (row->state && row->state < HOTLINE_STATES)
         columns->state = row->state;
     if (!hotline_is_off_processor(columns->state))

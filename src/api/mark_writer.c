@@ -9,6 +9,8 @@
 #define UNWATCHED_MARKS 1024
 /* Recorders have looked a thread's last samples up by then. */
 #define REUSE_DELAY_NS HOTLINE_NS_PER_SECOND
+/* They take address space, of which the program may have little. */
+#define MOST_WAITING_LOGS 256
 
 static bool is_still_open(const struct hotline_mark_memory *memory)
 {
@@ -109,7 +111,8 @@ static uint32_t take_log(struct hotline_mark_memory *memory)
                                 ? memory->free_logs[memory->reused_count % HOTLINE_MARK_LOGS]
                                 : 0;
     const uint64_t ended_ns = header->logs[oldest].ended_ns;
-    const bool is_needed = header->watchers && hotline_now_ns() - ended_ns < REUSE_DELAY_NS;
+    const bool is_needed = header->watchers && hotline_now_ns() - ended_ns < REUSE_DELAY_NS &&
+                           memory->freed_count - memory->reused_count < MOST_WAITING_LOGS;
     const uint32_t next = header->log_count;
     if ((!oldest || is_needed) && next < HOTLINE_MARK_LOGS &&
         (memory->rings[next] = extend(memory, hotline_mark_ring_offset(next))))

@@ -202,7 +202,7 @@ static uint32_t thread_id(struct hotline_collector *collector, uint32_t pid, uin
 }
 
 /* Spreads the parts of a span's value over its time, each in a row like `whole` with its region. */
-static void spread(struct hotline_collector *collector, struct hotline_span span,
+static void spread(struct hotline_collector *collector, struct hotline_thread_span span,
                    const struct hotline_region_shares *shares, struct hotline_sliced_row whole,
                    struct hotline_writer *writer)
 {
@@ -225,9 +225,10 @@ void hotline_collector_count_unplaced(struct hotline_collector *collector,
     if (!unplaced->value || unplaced->time_ns < collector->held_until_ns)
         return;
     const struct hotline_pause_split split = hotline_regions_split_pauses(
-        &collector->regions, (struct hotline_span){unplaced->pid, unplaced->tid,
-                                                   HOTLINE_MAX(since_ns, collector->held_until_ns),
-                                                   unplaced->time_ns, unplaced->value});
+        &collector->regions,
+        (struct hotline_thread_span){unplaced->pid, unplaced->tid,
+                                     HOTLINE_MAX(since_ns, collector->held_until_ns),
+                                     unplaced->time_ns, unplaced->value});
     hotline_regions_leave_out(&collector->regions, unplaced->pid, unplaced->event, split.paused);
     if (!split.recorded.value)
         return;
@@ -269,10 +270,10 @@ void hotline_collector_count_wait(struct hotline_collector *collector,
         wait->place.module && wait->place.part == collector->waits.part && !wait->place.is_paused;
     const struct hotline_pause_split split = hotline_regions_split_pauses(
         &collector->regions,
-        (struct hotline_span){wait->pid, wait->tid,
-                              HOTLINE_MAX(wait->since_ns, collector->held_until_ns), wait->until_ns,
-                              wait->value});
-    struct hotline_span span = split.recorded;
+        (struct hotline_thread_span){wait->pid, wait->tid,
+                                     HOTLINE_MAX(wait->since_ns, collector->held_until_ns),
+                                     wait->until_ns, wait->value});
+    struct hotline_thread_span span = split.recorded;
     if (has_recorded_place)
         span.value = wait->value - split.paused;
     if (!span.value)

@@ -104,6 +104,16 @@ static bool has_paused(const struct process_marks *marks)
     return marks->reader.header && marks->reader.header->logs[HOTLINE_PAUSE_LOG].head > 1;
 }
 
+/* A process can also have inherited a descriptor of its parent's. */
+static bool are_its_own(const struct hotline_regions *regions, const struct process_marks *marks)
+{
+    const uint32_t maker = marks->reader.header->pid;
+    if (maker == marks->pid || !system_of(regions)->find_own_tid)
+        return true;
+    const uint32_t own_pid = system_of(regions)->find_own_tid(marks->pid);
+    return !own_pid || own_pid == maker;
+}
+
 void hotline_regions_add(struct hotline_regions *regions, uint32_t pid, int fd)
 {
     struct stat status;
@@ -120,6 +130,11 @@ void hotline_regions_add(struct hotline_regions *regions, uint32_t pid, int fd)
     }
     marks->pid = pid;
     marks->inode = status.st_ino;
+    if (!are_its_own(regions, marks)) {
+        hotline_mark_reader_fini(&marks->reader);
+        free(marks);
+        return;
+    }
     regions->busy_ns = now_ns;
     regions->has_pauses |= has_paused(marks);
     put_marks(regions, marks);
@@ -199,7 +214,7 @@ void hotline_regions_tidy(struct hotline_regions *regions)
 }
 
 /* The part of the value that must have fallen within the stay. */
-static uint64_t certain_part(struct hotline_span span, const struct hotline_stay *stay)
+static uint64_t certain_part(struct hotline_thread_span span, const struct hotline_stay *stay)
 {
     const uint64_t length_ns = span.until_ns - span.since_ns;
     if (stay->length_ns >= length_ns)
@@ -230,7 +245,7 @@ static struct process_marks *find_pauses(const struct hotline_regions *regions, 
 }
 
 struct hotline_pause_split hotline_regions_split_pauses(struct hotline_regions *regions,
-                                                        struct hotline_span span)
+                                                        struct hotline_thread_span span)
 {
     struct hotline_pause_split split = {.recorded = span};
     struct process_marks *marks =
@@ -247,8 +262,8 @@ struct hotline_pause_split hotline_regions_split_pauses(struct hotline_regions *
         if (stay->region == HOTLINE_REGION_PAUSED)
             split.paused = part;
         else if (stay->region == HOTLINE_REGION_NONE)
-            split.recorded =
-                (struct hotline_span){span.pid, span.tid, stay->first_ns, stay->last_ns, part};
+            split.recorded = (struct hotline_thread_span){span.pid, span.tid, stay->first_ns,
+                                                          stay->last_ns, part};
     }
     return split;
 }
@@ -294,7 +309,7 @@ static void add_share(struct hotline_regions *regions, struct hotline_region_sha
 
 static struct hotline_region_shares share_by_log(struct hotline_regions *regions,
                                                  struct hotline_mark_reader *reader, uint32_t log,
-                                                 struct hotline_span span)
+                                                 struct hotline_thread_span span)
 {
     struct hotline_region_shares shares = {0};
     const struct hotline_stays stays =
@@ -311,7 +326,7 @@ static struct hotline_region_shares share_by_log(struct hotline_regions *regions
 }
 
 struct hotline_region_shares hotline_regions_share(struct hotline_regions *regions,
-                                                   struct hotline_span span)
+                                                   struct hotline_thread_span span)
 {
     span.since_ns = HOTLINE_MIN(span.since_ns, span.until_ns);
     bool is_unknown = false;

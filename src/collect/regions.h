@@ -26,7 +26,7 @@ struct hotline_regions {
 };
 
 /* A value of one thread's, somewhere within a span. A moment is an empty span. */
-struct hotline_span {
+struct hotline_thread_span {
     uint32_t pid;
     uint32_t tid;
     uint64_t since_ns;
@@ -37,7 +37,7 @@ struct hotline_span {
 /* The parts of a span's value that are certain. The rest may be either. */
 struct hotline_pause_split {
     uint64_t paused;
-    struct hotline_span recorded; /* narrowed to the time in which it can lie */
+    struct hotline_thread_span recorded; /* narrowed to the time in which it can lie */
 };
 
 struct hotline_region_share {
@@ -76,7 +76,7 @@ void hotline_regions_tidy(struct hotline_regions *regions);
 bool hotline_regions_are_busy(const struct hotline_regions *regions, uint64_t now_ns);
 
 struct hotline_pause_split hotline_regions_split_pauses(struct hotline_regions *regions,
-                                                        struct hotline_span span);
+                                                        struct hotline_thread_span span);
 
 /* Takes a value that fell in a pause off what the source has counted. */
 void hotline_regions_leave_out(struct hotline_regions *regions, uint32_t pid, uint32_t event,
@@ -84,11 +84,12 @@ void hotline_regions_leave_out(struct hotline_regions *regions, uint32_t pid, ui
 
 /* Writes the labels that are new. */
 struct hotline_region_shares hotline_regions_share(struct hotline_regions *regions,
-                                                   struct hotline_span span);
+                                                   struct hotline_thread_span span);
 
-static inline struct hotline_span hotline_moment_of(const struct hotline_sample *sample)
+static inline struct hotline_thread_span hotline_moment_of(const struct hotline_sample *sample)
 {
-    return (struct hotline_span){sample->pid, sample->tid, sample->time_ns, sample->time_ns, 1};
+    return (struct hotline_thread_span){sample->pid, sample->tid, sample->time_ns, sample->time_ns,
+                                        1};
 }
 
 static inline uint32_t hotline_regions_label_at(struct hotline_regions *regions,

@@ -81,6 +81,14 @@ class Regions(recording.Case):
         self.assert_near(sum(values.values()), 90, values, slack_ms=10)
         self.assertNotIn("hot_left", self.values("function", "--region", "right"))
 
+    @in_modes(KERNEL)
+    def test_rotated_files_have_their_own_labels(self):
+        self.record(self.program, "times", flags=["--rotate-time", "100ms"])
+        parts = list(self.dir.glob("kernel*.data*"))
+        self.assertGreater(len(parts), 1)
+        rows = self.report(*parts, "--by", "region", "--function", "hot_right")["rows"]
+        self.assertEqual([row["region"] for row in rows], ["right"])
+
     @in_modes(KERNEL, TIMER)
     def test_wall_time(self):
         result = self.record(self.program, "waits", flags=["--wall"])

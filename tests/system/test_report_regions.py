@@ -61,6 +61,11 @@ class Tables(harness.Case):
         self.assertIn("parse", folded)
         self.assertNotIn("solve", folded)
 
+    def test_a_lost_or_absurd_label_is_unknown(self):
+        for label in "", "a/" * 1000:
+            region_profile(self.dir / "hotline.data", last=label)
+            self.assertEqual(self.values_ms("--by", "region")["[unknown region]"], 52)
+
     def test_files_add_up_by_name(self):
         region_profile(self.dir / "other.data", last="other")
         self.hotline("merge", "hotline.data", "other.data", "-o", "both.data")
