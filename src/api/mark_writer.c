@@ -6,7 +6,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#define UNWATCHED_MARKS 1024
+/* They fit into the ring's first page, so a thread that nobody records takes no later faults. */
+#define UNWATCHED_MARKS 500
 /* Recorders have looked a thread's last samples up by then. */
 #define REUSE_DELAY_NS HOTLINE_NS_PER_SECOND
 /* They take address space, of which the program may have little. */

@@ -153,6 +153,9 @@ static void renew_in_child(void)
 /* Not under the lock, which a fork takes within the C library's own. */
 static void set_up_once(void)
 {
+    /* Or each new name would add a page fault to what PAPI counts in the regions around it. */
+    for (size_t i = 0; i < INDEX_SLOTS; i++)
+        atomic_store_explicit(&process.index[i], 0, memory_order_relaxed);
     process.region_count = HOTLINE_REGION_FIRST_NAMED;
     process.has_failed = pthread_key_create(&process.thread_key, end_thread) ||
                          pthread_atfork(lock_for_fork, unlock_after_fork, renew_in_child);
