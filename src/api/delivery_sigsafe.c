@@ -1,13 +1,16 @@
 #include "api/delivery.h"
 
 #include "api/descriptors.h"
+#include "base/array.h"
 #include "base/clock.h"
 #include "event/probed.h"
 #include "overflow/arch.h"
 
+#include <sys/ioctl.h>
+
 /* Counting goes on through a handler that is quicker than stopping and restarting would be. */
 #define SLOW_HANDLER_NS 5000
-#define LARGEST_RECORD_WORDS 8
+#define LARGEST_RECORD_WORDS 10
 
 struct delivery {
     struct hotline_counters *counters;
@@ -15,6 +18,7 @@ struct delivery {
     bool timer_fired;
     bool is_for_observer_alone;
     const siginfo_t *info; /* NULL outside the signal handler */
+    bool is_paused;
 };
 
 static void call(const struct delivery *delivery, size_t event, uint64_t ip, uint64_t weight)
@@ -55,6 +59,46 @@ static size_t waiting_bytes(const struct hotline_descriptor *descriptor)
                : 0;
 }
 
+/* A hardware counter runs on until its interrupt arrives, and the kernel drops the overflows that
+ * it passes meanwhile. The count in the sample tells how many are due. */
+static uint64_t calls_due(const struct hotline_descriptor *descriptor,
+                          const struct hotline_perf_sample *sample, uint64_t period)
+{
+    if (!(descriptor->attr.sample_type & PERF_SAMPLE_READ))
+        return sample->weight / period;
+    const uint64_t settled = descriptor->samples_taken + descriptor->samples_lost;
+    return HOTLINE_MAX(sample->count / period, settled + 1) - settled;
+}
+
+static void deliver_sample(const struct delivery *delivery, size_t event,
+                           struct hotline_descriptor *descriptor,
+                           const struct hotline_perf_sample *sample)
+{
+    const uint64_t period = delivery->counters->sampling[event].period;
+    const uint64_t due = calls_due(descriptor, sample, period);
+    const bool was_running = delivery->counters->running;
+    descriptor->samples_taken += due;
+    struct hotline_perf_sample whole = *sample;
+    whole.weight = due * period;
+    show(delivery, event, whole);
+    /* A handler that stops its set expects no further call. */
+    for (uint64_t i = 0; i < due && (!i || !was_running || delivery->counters->running); i++)
+        call(delivery, event, sample->ip, period);
+}
+
+/* The kernel stops a counter that interrupts too often until its next tick, and nobody knows how
+ * many events that misses. With fewer interrupts, each makes more calls. */
+static void recover_from_throttling(struct hotline_counters *counters,
+                                    struct hotline_descriptor *descriptor, uint64_t throttles)
+{
+    descriptor->lost_reported += throttles;
+    count_lost(counters, descriptor, descriptor->lost_reported);
+    counters->was_throttled = true;
+    const uint64_t longer = 2 * descriptor->attr.sample_period;
+    if (ioctl(descriptor->fd, PERF_EVENT_IOC_PERIOD, &longer) == 0)
+        descriptor->attr.sample_period = longer;
+}
+
 /* Only what is there now, so that handlers cannot feed themselves. */
 static void deliver_ring(const struct delivery *delivery, size_t event,
                          struct hotline_descriptor *descriptor)
@@ -65,20 +109,25 @@ static void deliver_ring(const struct delivery *delivery, size_t event,
         uint64_t words[LARGEST_RECORD_WORDS];
     } record;
     const size_t waiting = waiting_bytes(descriptor);
+    const uint64_t periods_in_record =
+        descriptor->attr.sample_period / delivery->counters->sampling[event].period;
+    uint64_t throttles = 0;
     for (size_t taken = 0;
          taken < waiting && hotline_perf_ring_pop(&descriptor->ring, &record.header, sizeof record);
          taken += record.header.size) {
         if (record.header.type == PERF_RECORD_LOST) {
-            descriptor->lost_reported += record.lost.count;
+            descriptor->lost_reported += record.lost.count * periods_in_record;
             count_lost(delivery->counters, descriptor, descriptor->lost_reported);
         } else if (record.header.type == PERF_RECORD_SAMPLE) {
             const struct hotline_perf_sample sample =
                 hotline_perf_sample_decode(&descriptor->attr, &record.header);
-            descriptor->samples_taken++;
-            show(delivery, event, sample);
-            call(delivery, event, sample.ip, sample.weight);
+            deliver_sample(delivery, event, descriptor, &sample);
         }
+        throttles += record.header.type == PERF_RECORD_THROTTLE;
     }
+    /* A pause ends the throttling before the program goes on. */
+    if (throttles && !delivery->is_paused)
+        recover_from_throttling(delivery->counters, descriptor, throttles);
 }
 
 /* A clock that has only the timer makes up the calls that its period asks for. */
@@ -192,10 +241,10 @@ static void deliver(struct delivery delivery, pid_t tid)
     pid_t nobody = 0;
     if (!atomic_compare_exchange_strong(&counters->delivering, &nobody, tid))
         return;
-    const bool pauses =
+    delivery.is_paused =
         counters->running &&
         (counters->must_pause || (counters->handler_was_slow && !counters->has_batches));
-    if (pauses)
+    if (delivery.is_paused)
         hotline_counters_switch(counters, false);
     ucontext_t here;
     if (!delivery.context) {
@@ -205,7 +254,7 @@ static void deliver(struct delivery delivery, pid_t tid)
     const uint64_t start_ns = quick_now_ns();
     call_handlers(&delivery);
     counters->handler_was_slow = quick_now_ns() - start_ns > SLOW_HANDLER_NS;
-    if (pauses && counters->running)
+    if (delivery.is_paused && counters->running)
         hotline_counters_switch(counters, true);
     counters->delivering = 0;
 }

@@ -1,6 +1,7 @@
 #include "api/descriptors.h"
 
 #include "base/array.h"
+#include "base/quantity.h"
 #include "event/open.h"
 #include "overflow/arch.h"
 #include "overflow/rdpmc.h"
@@ -12,6 +13,9 @@
 #define SAMPLE_BYTES 40
 /* Below this a handler's own instructions or time could bring on the next overflow. */
 #define SHORTEST_UNPAUSED_PERIOD 100000
+/* An interrupt and its signal can take tens of microseconds, and a clock skips the overflows that
+ * fall within them. */
+#define SHORTEST_INTERRUPT_INTERVAL_NS 100000
 
 static const struct hotline_sampling *kernel_sampling(const struct hotline_counters *counters,
                                                       const struct hotline_counter *counter)
@@ -61,6 +65,17 @@ static bool arm(const struct hotline_counters *counters, const struct hotline_sa
     return hotline_route_overflows(descriptor->fd, counters->target, HOTLINE_SAMPLE_SIGNAL);
 }
 
+/* A whole number of the periods asked for, each of which gets its call. */
+static uint64_t clock_interrupt_period_ns(uint64_t period_ns)
+{
+    uint64_t shortest_ns = SHORTEST_INTERRUPT_INTERVAL_NS;
+    long highest_hz;
+    /* The kernel applies its limit to each tick, so half of it leaves room for uneven ones. */
+    if (hotline_kernel_setting("perf_event_max_sample_rate", &highest_hz) && highest_hz > 0)
+        shortest_ns = HOTLINE_MAX(shortest_ns, 2 * HOTLINE_NS_PER_SECOND / (uint64_t)highest_hz);
+    return (shortest_ns + period_ns - 1) / period_ns * period_ns;
+}
+
 static void describe(const struct hotline_counters *counters, const struct hotline_counter *counter,
                      int group_fd, struct hotline_descriptor *descriptor)
 {
@@ -81,8 +96,12 @@ static void describe(const struct hotline_counters *counters, const struct hotli
         attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     if (!sampling)
         return;
-    attr->sample_period = sampling->period;
+    attr->sample_period = hotline_event_is_clock(&counter->event)
+                              ? clock_interrupt_period_ns(sampling->period)
+                              : sampling->period;
     attr->sample_type = PERF_SAMPLE_IP;
+    if (counter->event.method == HOTLINE_METHOD_HARDWARE)
+        attr->sample_type |= PERF_SAMPLE_READ;
     /* An observer must know when a sample that waited was taken. */
     if (sampling->delivery == HOTLINE_DELIVER_IN_BATCHES) {
         attr->sample_type |= PERF_SAMPLE_TIME;

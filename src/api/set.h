@@ -35,6 +35,7 @@ struct hotline_descriptor {
     struct hotline_perf_ring ring; /* for samples, or just the page that allows rdpmc */
     int end_fds[2];
     _Atomic uint64_t probed; /* the probe's estimate so far */
+    /* These three count periods as the caller gave them, of which a record can hold several. */
     uint64_t samples_taken;
     uint64_t samples_lost;
     uint64_t lost_reported; /* by the kernel */
@@ -86,6 +87,7 @@ struct hotline_counters {
     struct hotline_loop_pace *pace;
     uint32_t starts; /* so that the pace leaves out what loops did while it was stopped */
     _Atomic uint64_t lost_samples;
+    _Atomic bool was_throttled; /* so more may be lost than is known */
 };
 
 /* As hotline_fail, which formats and so cannot be called in a handler. */

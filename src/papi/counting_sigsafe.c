@@ -1,4 +1,5 @@
 /* Starting, stopping and reading a set. An overflow handler may call all of these. */
+#include "api/set.h"
 #include "overflow/sigsafe.h"
 #include "papi/component.h"
 #include "papi/sets.h"
@@ -50,7 +51,10 @@ static void report_lost_samples(struct papi_set *set)
     char line[PAPI_MESSAGE_BYTES];
     char *end = papi_append_number(stpcpy(line, "PAPI: event set "), set->handle);
     end = papi_append_number(stpcpy(end, " lost "), (long long)(lost - set->lost_reported));
-    if (papi_print(line, stpcpy(end, " samples\n")))
+    const char *rest = set->counters->was_throttled
+                           ? " samples or more, and their events: raise the threshold\n"
+                           : " samples\n";
+    if (papi_print(line, stpcpy(end, rest)))
         set->lost_reported = lost;
 }
 

@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include "api/delivery.h"
 #include "overflow/rdpmc.h"
 
 #include <hotline/hotline.h>
@@ -205,6 +206,36 @@ START_TEST(a_handler_may_stop_its_set)
     hotline_counters_destroy(counters);
 }
 
+#define RECORD(type, words) ((type) | (uint64_t)(words) * sizeof(uint64_t) << 48)
+#define USER_SAMPLE(count) \
+    RECORD(PERF_RECORD_SAMPLE, 3) | (uint64_t)PERF_RECORD_MISC_USER << 32, (uintptr_t)touch, count
+
+/* A clock's descriptor, with the ring of a hardware counter whose interrupts come late. */
+START_TEST(skipped_overflows_are_made_up_and_throttling_is_told)
+{
+    const uint64_t period = MS;
+    const uint64_t records[32] = {
+        USER_SAMPLE(period + 9), USER_SAMPLE(4 * period + 9),    RECORD(PERF_RECORD_LOST, 3), 0, 2,
+        USER_SAMPLE(7 * period), RECORD(PERF_RECORD_THROTTLE, 4)};
+    struct perf_event_mmap_page control = {.data_head = 16 * sizeof *records};
+    struct tally tally = {0};
+    struct hotline_counters *counters = open_warm("task-clock", 0);
+    sample(counters, 0, period, HOTLINE_DELIVER_IN_BATCHES, &tally);
+    struct hotline_descriptor *descriptor = counters->descriptors;
+    const struct hotline_perf_ring real = descriptor->ring;
+    descriptor->ring = (struct hotline_perf_ring){
+        .control = &control, .data = (const uint8_t *)records, .capacity_bytes = sizeof records};
+    descriptor->attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_READ;
+    descriptor->attr.sample_period = period;
+    hotline_counters_flush(counters);
+    ck_assert_int_eq(tally.at_touch, 7 - 2);
+    ck_assert_uint_eq(tally.weight, (7 - 2) * period);
+    ck_assert_uint_eq(hotline_counters_lost(counters), 2 + 1);
+    ck_assert_uint_eq(descriptor->attr.sample_period, 2 * period);
+    descriptor->ring = real;
+    hotline_counters_destroy(counters);
+}
+
 static void dawdle(const struct hotline_overflow *overflow, void *calls)
 {
     (void)overflow;
@@ -337,6 +368,7 @@ Suite *test_suite(void)
                  a_handler_slower_than_its_period_lets_the_program_run);
     if (probe)
         suite_add_tests(suite, TESTS(a_blocked_thread_gets_or_is_told_of_every_sample,
+                                     skipped_overflows_are_made_up_and_throttling_is_told,
                                      the_programs_handler_is_kept,
                                      a_forked_child_cannot_disturb_its_parent, misuse_is_refused));
     if (obstacle)

@@ -45,6 +45,52 @@ static void exact_in_several_threads(void)
     in_threads(sample_own_faults);
 }
 
+/* Time in the kernel or taken by a hypervisor has no calls, so one quiet round is enough. */
+static void expect_a_call_for_each(int threshold, bool uses_profil)
+{
+    uint32_t bucket;
+    const int set = set_of(task_clock, 0);
+    if (uses_profil)
+        OK(PAPI_profil(&bucket, sizeof bucket, NULL, 2, set, task_clock, threshold,
+                       PAPI_PROFIL_BUCKET_32));
+    else
+        OK(PAPI_overflow(set, task_clock, threshold, 0, count_call));
+    long long percent = 0, value;
+    for (int round = 0; round < 50 && llabs(percent - 100) > 10; round++) {
+        seen.calls = bucket = 0;
+        OK(PAPI_start(set));
+        for (volatile int i = 0; i < 20000000; i++)
+            continue;
+        OK(PAPI_stop(set, &value));
+        percent = 100LL * (seen.calls + bucket) * threshold / value;
+    }
+    EXPECT_NEAR(percent, 100, 10);
+}
+
+static void small_thresholds_lose_no_calls(void)
+{
+    expect_a_call_for_each(10000, false);
+    expect_a_call_for_each(23000, false);
+    expect_a_call_for_each(10000, true);
+    EXPECT(PAPI_overflow(set_of(task_clock, 0), task_clock, 9999, 0, count_call), PAPI_EINVAL);
+}
+
+static void stop_at_once(int set, void *ip, long long vector, void *context)
+{
+    count_call(set, ip, vector, context);
+    OK(PAPI_stop(set, NULL));
+}
+
+static void stop_ends_the_calls_of_one_interrupt(void)
+{
+    const int set = set_of(task_clock, 0);
+    OK(PAPI_overflow(set, task_clock, 10000, 0, stop_at_once));
+    OK(PAPI_start(set));
+    while (!*(volatile long *)&seen.calls)
+        continue;
+    EXPECT(seen.calls, 1);
+}
+
 static void progress_survives_a_stop(void)
 {
     const int set = set_of(faults, 0);
@@ -332,4 +378,5 @@ RUN_SCENARIOS(SCENARIO(exact_in_several_threads), SCENARIO(progress_survives_a_s
               SCENARIO(inheriting_set_is_refused), SCENARIO(second_event_loses_no_counts),
               SCENARIO(errno_is_kept), SCENARIO(failed_ring_is_reported),
               SCENARIO(handler_may_stop_its_set), SCENARIO(failure_in_a_handler_needs_no_stdio),
-              SCENARIO(bad_requests))
+              SCENARIO(small_thresholds_lose_no_calls),
+              SCENARIO(stop_ends_the_calls_of_one_interrupt), SCENARIO(bad_requests))
