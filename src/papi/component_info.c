@@ -2,6 +2,7 @@
 #include "papi/component_info.h"
 
 #include "event/catalog.h"
+#include "event/open.h"
 #include "event/pfm.h"
 #include "event/presets.h"
 #include "overflow/trigger.h"
@@ -44,8 +45,12 @@ static PAPI_component_info_t info = {
 /* For a model that libpfm4 does not know. No supported processor has fewer. */
 #define FEWEST_COUNTERS 4
 
-/* As in PAPI, the counters are those of the processor's model, even where a guest cannot use them:
- * programs give up when there are none, although the kernel's own events would work. */
+static bool can_use_hardware_counters(void)
+{
+    struct hotline_event cycles;
+    return hotline_event_parse("cycles", &cycles, NULL) && hotline_event_probe(&cycles, NULL);
+}
+
 static void describe_machine(void)
 {
     size_t names = 0;
@@ -65,6 +70,10 @@ static void describe_machine(void)
         info.num_native_events++;
     for (size_t i = 0; i < HOTLINE_PRESET_COUNT; i++)
         info.num_preset_events += papi_event_probe((int)hotline_presets[i].code) == PAPI_OK;
+    /* Programs give up when they have fewer counters than presets to count. Without hardware, the
+     * presets that open are the user's own, and all of them fit in a set. */
+    if (!can_use_hardware_counters())
+        info.num_cntrs = info.num_preset_events;
 }
 
 static PAPI_component_info_t *const components[PAPI_COMPONENT_COUNT] = {

@@ -7,6 +7,7 @@ static int handle_failure(int code);
 
 static pthread_mutex_t tables_lock = PTHREAD_MUTEX_INITIALIZER;
 atomic_bool papi_is_ready;
+atomic_bool papi_lacks_counters;
 unsigned papi_forks;
 PAPI_debug_option_t papi_debug = {.level = PAPI_QUIET, .handler = handle_failure};
 

@@ -11,11 +11,12 @@
 #include <stdbool.h>
 
 /* Room for any line that papi_print is given. */
-#define PAPI_MESSAGE_BYTES 128
+#define PAPI_MESSAGE_BYTES 192
 
 extern PAPI_debug_option_t papi_debug;
 extern atomic_bool papi_is_ready;
-extern unsigned papi_forks; /* changes in the child of each fork */
+extern atomic_bool papi_lacks_counters; /* the machine does; false until the library is ready */
+extern unsigned papi_forks;             /* changes in the child of each fork */
 /* Above 0 while this thread runs an overflow handler of the program's. */
 extern HOTLINE_THREAD_LOCAL unsigned papi_handler_depth;
 

@@ -27,7 +27,7 @@ static const char *const texts[PAPI_NUM_ERRORS] = {
     [-PAPI_ENOTPRESET] = "The event is not a preset",
     [-PAPI_ENOCNTR] = "This machine has no hardware counters",
     [-PAPI_EMISC] = "An error of no other kind",
-    [-PAPI_EPERM] = "Permission denied",
+    [-PAPI_EPERM] = "Permission denied; see 'hotline doctor'",
     [-PAPI_ENOINIT] = "PAPI_library_init has not been called",
     [-PAPI_ENOCMP] = "No such component, or the event set has none yet",
     [-PAPI_ENOSUPP] = "Not supported",
@@ -42,8 +42,15 @@ static const char *const texts[PAPI_NUM_ERRORS] = {
     [-PAPI_EMULPASS] = "Counting the event would take several runs",
 };
 
+static const char no_event_without_counters[] =
+    "No such event: this machine has no hardware counters. Use perf::TASK-CLOCK, or set "
+    "HOTLINE_PRESETS=PAPI_TOT_CYC=task-clock";
+_Static_assert(sizeof no_event_without_counters <= PAPI_MAX_STR_LEN, "programs copy it");
+
 char *PAPI_strerror(int error)
 {
+    if (error == PAPI_ENOEVNT && papi_lacks_counters)
+        return (char *)no_event_without_counters;
     return error <= PAPI_OK && error > -PAPI_NUM_ERRORS ? (char *)texts[-error] : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "papi/lifecycle.h"
 
 #include "event/overrides.h"
+#include "event/pmu.h"
 #include "papi/component.h"
 #include "papi/reconfigure.h"
 #include "papi/threads.h"
@@ -143,6 +144,8 @@ int papi_library_start(void)
         free_sets_if(is_from_parent);
         papi_threads_forget();
     }
+    if (!papi_is_ready)
+        papi_lacks_counters = hotline_lacks_counters();
     papi_is_ready = true;
     return papi_thread_register() == PAPI_OK ? PAPI_OK : papi_result(PAPI_ENOMEM);
 }

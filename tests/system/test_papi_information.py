@@ -1,5 +1,6 @@
 """The PAPI interface's timers, error texts, and information on the machine and the process."""
 
+import re
 from collections import defaultdict
 
 import harness
@@ -11,6 +12,20 @@ class Information(papi_calls.Case):
         for flag in ("-pie", "-no-pie"):
             result = self.run_command(self.build("information.c", flag))
             self.assertEqual(result.stderr, "100%s: No such event set\nNo such event set\n")
+
+    def test_counters_are_promised_only_where_they_work(self):
+        program = self.build("availability.c")
+        del self.env["HOTLINE_PRESETS"]
+        result = self.run_command(program)
+        counters, hardware, status, text = result.stdout.split(" ", 3)
+        self.assertEqual(counters, hardware)
+        self.assertEqual(int(counters) > 0, status == "0", result.stdout)
+        refusal = self.hotline("stat", "-e", "cycles", "true", status=None).stderr
+        if "this machine has no hardware counter" not in refusal:
+            return
+        self.assertEqual(result.stderr, f"add: {text}")
+        (self.env["HOTLINE_PRESETS"],) = re.findall(r"no hardware .*HOTLINE_PRESETS=(\S+)", text)
+        self.assertEqual(self.run_command(program).stdout, "1 1 0 No error\n")
 
     def test_the_machine_is_as_lscpu_describes_it(self):
         harness.require("lscpu")
