@@ -57,3 +57,33 @@ dist_docexamples_DATA = \
 	docs/examples/phases.c \
 	docs/examples/primes.c \
 	docs/examples/regions.c
+
+# Section 3, from the public headers. PAPI's pages go in its prefix, so that they neither replace
+# nor hide those of a system PAPI.
+papiman3dir = $(papidir)/share/man/man3
+LIBRARY_PAGES = docs/man/hotline/man3/libhotline.3 docs/man/papi/man3/PAPI.3
+noinst_DATA = $(LIBRARY_PAGES)
+EXTRA_DIST += docs/man3.awk
+WRITE_PAGES = rm -rf $(@D) && $(MKDIR_P) $(@D) && \
+	LC_ALL=C $(AWK) -v folder=$(@D) -v library=$(basename $(@F))
+
+docs/man/hotline/man3/libhotline.3: docs/man3.awk src/include/hotline/hotline.h \
+		src/include/hotline/error.h $(dist_docexamples_DATA)
+	$(AM_V_GEN)$(WRITE_PAGES) -v package=hotline -v header=hotline/hotline.h -f $^
+
+docs/man/papi/man3/PAPI.3: docs/man3.awk $(papiheader_HEADERS) src/papi/library_sigsafe.c \
+		$(filter src/papi/fortran/%.c,$(libpapi_la_SOURCES)) $(dist_docexamples_DATA)
+	$(AM_V_GEN)$(WRITE_PAGES) -v package=hotline-papi -v header=papi.h -f $^
+
+.PHONY: install-library-pages uninstall-library-pages
+install-data-local: install-library-pages
+install-library-pages: $(LIBRARY_PAGES)
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man3' '$(DESTDIR)$(papiman3dir)'
+	$(INSTALL_DATA) docs/man/hotline/man3/*.3 '$(DESTDIR)$(mandir)/man3'
+	$(INSTALL_DATA) docs/man/papi/man3/*.3 '$(DESTDIR)$(papiman3dir)'
+
+uninstall-local: uninstall-library-pages
+uninstall-library-pages: $(LIBRARY_PAGES)
+	for page in docs/man/hotline/man3/*.3; do rm -f '$(DESTDIR)$(mandir)/man3/'$${page##*/}; done
+	rm -rf '$(DESTDIR)$(papidir)/share/man'
+CLEANFILES += docs/man/*/man3/*.3

@@ -52,3 +52,7 @@ cc -g "$(dirname "$2")/papi_profil.c" -I"$papi/include" "$papi/lib/libpapi.a" \
     $(pkg-config --static --libs-only-l papi | sed 's/-lpapi//') -o static
 ./static | "$papi/bin/hotline" symbolize static | grep -q 'work at'
 "$papi/bin/papi_component_avail" | grep Hotline
+
+share=$(dirname "$1")/../share
+ls "$share"/man/man3/hotline_counters_create.3* "$share"/doc/hotline/examples/count.c
+ls "$papi"/share/man/man3/PAPI_overflow.3*

@@ -78,6 +78,7 @@ SYSTEM_TESTS = \
 	tests/system/test_jobs.py \
 	tests/system/test_layout.py \
 	tests/system/test_library.py \
+	tests/system/test_library_pages.py \
 	tests/system/test_limits.py \
 	tests/system/test_merge.py \
 	tests/system/test_optimize.py \
@@ -190,7 +191,7 @@ check-optimize: all
 	$(AM_TESTS_ENVIRONMENT) python3 -B $(srcdir)/tests/system/optimize_matrix.py
 
 # Builds only the report tool, so the recorder can come from another build.
-ONLINE_TESTS = $(patsubst %,tests/system/test_%.py,help inquiries layout library lookahead_paths \
+ONLINE_TESTS = $(patsubst %,tests/system/test_%.py,help inquiries layout library% lookahead_paths \
 	optimize papi papi_% record_% simulation stat)
 OFFLINE_BINARIES = hotline-report tests/training/show_counts
 .PHONY: check-offline

@@ -2,7 +2,9 @@
 #ifndef HOTLINE_ERROR_H
 #define HOTLINE_ERROR_H
 
-/* Later releases may add values. */
+/** Learn why a call failed
+ *
+ * Branch on `status`, to which later releases may add values, and show `detail` to the user. */
 enum hotline_status {
     HOTLINE_OK,
     HOTLINE_ERROR_INVALID,     /* a bad argument */
@@ -16,7 +18,7 @@ enum hotline_status {
     HOTLINE_ERROR_CONFLICT     /* the events do not fit on the hardware counters together */
 };
 
-/* Owned by the caller, so that failing needs no memory. Only a failure writes to it. */
+/* The caller owns the error, so that failing needs no memory. Only a failure writes to it. */
 struct hotline_error {
     enum hotline_status status;
     int os_errno;     /* 0 when no system call was involved */

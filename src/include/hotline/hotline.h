@@ -1,8 +1,10 @@
-/* libhotline: count events, sample them, and record profiles from inside a program.
+/* libhotline: count events, sample them, and record profiles from inside a program
  *
  * Nothing here prints or exits. A function that fails returns false or NULL and fills `error`,
  * which may itself be NULL. Handles are of no use in the child of a fork: every call but the one
  * that frees them fails there, and none disturbs the parent. */
+
+/* The comments that begin with two stars are the man pages. */
 #ifndef HOTLINE_HOTLINE_H
 #define HOTLINE_HOTLINE_H
 
@@ -16,12 +18,14 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". */
+/** Give the library's release
+ *
+ * Returns constant text, such as "0.1.0". */
 const char *hotline_version(void);
 
-/* Counting ------------------------------------------------------------------------------------ */
-
-/* A set of up to 64 events that start and stop together. One thread may use it at a time. */
+/** Open, describe and close a set of counters
+ *
+ * A set has up to 64 events that start and stop together. One thread may use it at a time. */
 struct hotline_counters;
 
 enum hotline_counters_flags {
@@ -37,33 +41,36 @@ enum hotline_counters_flags {
     HOTLINE_COUNT_CPU = 1 << 4
 };
 
-/* Opens a stopped set. `events` is a list with commas, in the names that `hotline record -e`
- * takes. `target` is a thread ID, or 0 for the calling thread. */
+/* hotline_counters_create opens a stopped set, for hotline_counters_start. `events` is a list with
+ * commas, in the names that `hotline record -e` takes. `target` is a thread ID, or 0 for the
+ * calling thread. */
 struct hotline_counters *hotline_counters_create(const char *events, int target, unsigned flags,
                                                  struct hotline_error *error);
 
-/* Accepts NULL. Not from the set's own handler. */
+/* hotline_counters_destroy accepts NULL. The set's own handler must not call it. */
 void hotline_counters_destroy(struct hotline_counters *counters);
 
-/* The number of events. Their indexes follow the list. */
+/* hotline_counters_size returns the number of events. Their indexes follow the list. */
 size_t hotline_counters_size(const struct hotline_counters *counters);
 
-/* How an event is measured: "hardware", "software", or "timer" for CPU time where
- * perf_event_open is denied. NULL for a bad index. */
+/* hotline_counters_method says how an event is measured: "hardware", "software", or "timer" for CPU
+ * time where perf_event_open is denied. It returns NULL for a bad index. */
 const char *hotline_counters_method(const struct hotline_counters *counters, size_t event);
 
-/* Starting sets the values to 0. Stopping delivers the samples that are still waiting, and keeps
- * the values for reading. A handler may call these four. */
+/** Start, stop and read a set of counters
+ *
+ * Starting and resetting set the values to 0. Stopping delivers the samples that are still waiting,
+ * and keeps the values. Reading stores one value for each event, with times in nanoseconds. A
+ * handler may call these four. The set comes from hotline_counters_create. */
 bool hotline_counters_start(struct hotline_counters *counters, struct hotline_error *error);
 bool hotline_counters_stop(struct hotline_counters *counters, struct hotline_error *error);
 bool hotline_counters_reset(struct hotline_counters *counters, struct hotline_error *error);
-/* Stores one value for each event. Times are in nanoseconds. */
 bool hotline_counters_read(struct hotline_counters *counters, int64_t values[],
                            struct hotline_error *error);
 
-/* Sampling ------------------------------------------------------------------------------------ */
-
-/* Later releases may add fields at the end. */
+/** Call a handler every so many events
+ *
+ * The handler gets a struct hotline_overflow, to whose end later releases may add fields. */
 struct hotline_overflow {
     struct hotline_counters *counters;
     size_t event;
@@ -72,8 +79,8 @@ struct hotline_overflow {
     void *context;   /* a ucontext_t; that of `ip` unless the sample had to wait */
 };
 
-/* Runs in a signal handler on the counted thread, or within a call that reads or stops the set. It
- * must be async-signal-safe, and must return. */
+/* It runs in a signal handler on the counted thread, or within a call that reads or stops the set.
+ * It must be async-signal-safe, and must return. */
 typedef void hotline_overflow_handler(const struct hotline_overflow *overflow, void *argument);
 
 enum hotline_delivery {
@@ -86,9 +93,11 @@ enum hotline_delivery {
     HOTLINE_DELIVER_BY_POLLING
 };
 
-/* Calls `handler` once every `period` events; a period of 0 turns that off. Progress towards the
- * next overflow survives a stop, unless polled. The set must be stopped, and must count one thread
- * of this process without its children. On failure the event keeps what it had.
+/* hotline_counters_on_overflow has `handler` called once every `period` events; a period of 0 turns
+ * that off. Where overflows come faster than interrupts can, several calls share one address.
+ * Progress towards the next overflow survives a stop, unless polled. The set must be stopped, and
+ * must count one thread of this process without its children. On failure the event keeps what it
+ * had.
  *
  * Samples arrive by SIGURG. Its previous handler still gets all others, and is restored when
  * nothing is being sampled any more. In a Go program `handler` runs on Go's signal stack. */
@@ -96,21 +105,22 @@ bool hotline_counters_on_overflow(struct hotline_counters *counters, size_t even
                                   enum hotline_delivery delivery, hotline_overflow_handler *handler,
                                   void *argument, struct hotline_error *error);
 
-/* How much of the thread's CPU time passes between polls and between batches; at first 10 ms. It
- * takes effect at the next start. */
+/* hotline_counters_set_interval says how much of the thread's CPU time passes between polls and
+ * between batches; at first 10 ms. It takes effect at the next start. */
 bool hotline_counters_set_interval(struct hotline_counters *counters, uint64_t interval_ns,
                                    struct hotline_error *error);
 
-/* Samples that could not be delivered, as when the thread blocks the signal for long. */
+/* hotline_counters_lost returns how many samples could not be delivered, as when the thread blocks
+ * the signal for long. Each time that the kernel throttled the event counts as one. */
 uint64_t hotline_counters_lost(const struct hotline_counters *counters);
 
-/* Histograms ---------------------------------------------------------------------------------- */
-
-/* The scale that gives every byte of code a bin. Half of it gives one to every two, and so on. */
+/** Count samples in a histogram of code addresses
+ *
+ * The histogram is in the caller's memory, and Hotline never clears it. As with profil(3):
+ *     bin = ((ip - origin) * scale) >> 17
+ * HOTLINE_BINS_SCALE_BYTE gives every byte of code a bin, and half of it one to every two. */
 #define HOTLINE_BINS_SCALE_BYTE 131072
 
-/* A histogram in the caller's memory, as profil(3) has it: an address falls in bin
- * ((ip - origin) * scale) >> 17. Hotline never clears it. */
 struct hotline_bins {
     void *counts;       /* unsigned integers, which stop at their highest value */
     size_t count;       /* how many */
@@ -120,11 +130,13 @@ struct hotline_bins {
     uint64_t outside; /* samples that fell in no bin */
 };
 
-/* Adds to the bin of `ip`, or else to `outside`. Safe in a handler; threads may share the bins. */
+/* hotline_bins_add adds to the bin of `ip`, or else to `outside`. It is safe in a handler, and
+ * threads may share the bins. */
 void hotline_bins_add(struct hotline_bins *bins, uintptr_t ip, uint64_t amount);
 
-/* Counts one sample in `bins` every `period` events, in batches. Keeps the pointer. Otherwise like
- * hotline_counters_on_overflow, whose handler for this event it replaces. */
+/* hotline_counters_fill_bins counts one sample in `bins` every `period` events, in batches, and
+ * keeps the pointer. Otherwise it is like hotline_counters_on_overflow, whose handler for this
+ * event it replaces. */
 bool hotline_counters_fill_bins(struct hotline_counters *counters, size_t event, uint64_t period,
                                 struct hotline_bins *bins, struct hotline_error *error);
 

@@ -41,7 +41,7 @@ PAPI_FORTRAN(state, STATE, const int *set, int *state, int *status)
     *status = PAPI_state(*set, state);
 }
 
-/* The indexes start at 1, like those of the array of values. */
+/** The `indexes` start at 1, like those of the array of values. */
 PAPI_FORTRAN(get_overflow_event_index, GET_OVERFLOW_EVENT_INDEX, const int *set,
              const long long *vector, int *indexes, int *count, int *status)
 {

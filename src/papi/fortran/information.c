@@ -53,6 +53,7 @@ PAPI_FORTRAN(get_event_info, GET_EVENT_INFO, const int *code, char *symbol, char
     *flags = (int)papi_version_export_kinds(PAPI_LANGUAGE_FORTRAN, info.event_type);
 }
 
+/** PAPIF_get_clockrate stores the `cpu_max_mhz` of PAPI_get_hardware_info. */
 PAPI_FORTRAN(get_clockrate, GET_CLOCKRATE, int *mhz)
 {
     *mhz = PAPI_get_hardware_info()->cpu_max_mhz;
@@ -74,6 +75,7 @@ PAPI_FORTRAN(get_hardware_info, GET_HARDWARE_INFO, int *cpus_in_node, int *nodes
     papi_fortran_export(model_name, model_length, info->model_string);
 }
 
+/** PAPIF_get_exe_info stores the fields of PAPI_get_executable_info. */
 PAPI_FORTRAN(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text_start,
              long long *text_end, long long *data_start, long long *data_end, long long *bss_start,
              long long *bss_end, int *status, papi_fortran_length path_length,
@@ -92,7 +94,7 @@ PAPI_FORTRAN(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text
     *status = PAPI_OK;
 }
 
-/* The PAPIF_DMEM_ indexes follow the structure's fields. */
+/** `values` has PAPIF_DMEM_MAXVAL elements, with indexes such as PAPIF_DMEM_RESIDENT. */
 PAPI_FORTRAN(get_dmem_info, GET_DMEM_INFO, PAPI_dmem_info_t *values, int *status)
 {
     *status = PAPI_get_dmem_info(values);
@@ -123,6 +125,7 @@ PAPI_FORTRAN(get_dev_type_attr, GET_DEV_TYPE_ATTR, const int *handle,
         papi_fortran_export(string, length, text);
 }
 
+/** An attribute is stored in `number` or in `string`, by its type. */
 PAPI_FORTRAN(get_dev_attr, GET_DEV_ATTR, const int *handle, const int *device,
              const PAPI_dev_attr_e *attribute, int *number, char *string, int *status,
              papi_fortran_length length)

@@ -4,6 +4,8 @@
 #include "papi/library.h"
 #include "papi/lifecycle.h"
 
+/** PAPIF_library_init replaces `version` with the result, so pass a variable. It also takes the
+ * versions of 5.x and 6.0. */
 PAPI_FORTRAN(library_init, LIBRARY_INIT, int *version)
 {
     *version = papi_library_init(PAPI_LANGUAGE_FORTRAN, *version);
@@ -64,13 +66,15 @@ PAPI_FORTRAN(set_cmp_domain, SET_CMP_DOMAIN, const int *domain, const int *compo
     *status = PAPI_set_cmp_domain(*domain, *component);
 }
 
+/** PAPIF_set_event_domain is PAPI_set_domain for one stopped set. */
 PAPI_FORTRAN(set_event_domain, SET_EVENT_DOMAIN, const int *set, const int *domain, int *status)
 {
     PAPI_option_t option = {.domain = {.eventset = *set, .domain = *domain}};
     *status = PAPI_set_opt(PAPI_DOMAIN, &option);
 }
 
-/* `mode` asks for the set's value or for the default. */
+/** PAPIF_get_domain stores the set's domain if `mode` is PAPI_DOMAIN, and that of PAPI_set_domain
+ * if it is PAPI_DEFDOM. */
 PAPI_FORTRAN(get_domain, GET_DOMAIN, const int *set, int *domain, const int *mode, int *status)
 {
     PAPI_option_t option = {.domain.eventset = *set};
@@ -92,6 +96,8 @@ PAPI_FORTRAN(set_cmp_granularity, SET_CMP_GRANULARITY, const int *granularity, c
     *status = PAPI_set_cmp_granularity(*granularity, *component);
 }
 
+/** PAPIF_get_granularity stores the set's granularity if `mode` is PAPI_GRANUL, and that of
+ * PAPI_set_granularity if it is PAPI_DEFGRN. */
 PAPI_FORTRAN(get_granularity, GET_GRANULARITY, const int *set, int *granularity, const int *mode,
              int *status)
 {
@@ -103,13 +109,14 @@ PAPI_FORTRAN(get_granularity, GET_GRANULARITY, const int *set, int *granularity,
     *status = HOTLINE_MIN(result, PAPI_OK);
 }
 
-/* Inheritance is an option of one event set, and this routine names none. */
+/** PAPIF_set_inherit gives PAPI_ENOSUPP: it names no set, which PAPI_set_opt needs for that. */
 PAPI_FORTRAN(set_inherit, SET_INHERIT, const int *inherit, int *status)
 {
     (void)inherit;
     *status = papi_result(PAPI_ENOSUPP);
 }
 
+/** PAPIF_get_preload stores the variable's name that PAPI_get_opt gives for PAPI_PRELOAD. */
 PAPI_FORTRAN(get_preload, GET_PRELOAD, char *variable, int *status, papi_fortran_length length)
 {
     PAPI_option_t option = {0};
@@ -125,6 +132,7 @@ static unsigned long widened_thread_id(void)
     return (unsigned)identify_thread();
 }
 
+/** `identify` is an INTEGER function, such as omp_get_thread_num. */
 PAPI_FORTRAN(thread_init, THREAD_INIT, int (*identify)(void), int *status)
 {
     if (!(PAPI_is_initialized() & PAPI_THREAD_LEVEL_INITED))
@@ -162,6 +170,7 @@ PAPI_FORTRAN_ALIAS(num_cmp_hwctrs, PAPIF_num_cmp_hwctrs);
 PAPI_FORTRAN_ALIAS(num_hwctrs, PAPIF_num_hwctrs);
 PAPI_FORTRAN_ALIAS(unlock, PAPIF_unlock);
 
+/** PAPIF_unregster_thread is PAPI's own misspelling of PAPI_unregister_thread. */
 PAPI_FORTRAN(unregster_thread, UNREGSTER_THREAD, int *status)
 {
     *status = PAPI_unregister_thread();

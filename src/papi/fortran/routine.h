@@ -9,7 +9,9 @@
     extern __typeof__(papif_##name)(spelling) \
         __attribute__((alias("papif_" #name), visibility("default")))
 
-/* Begins the definition of a subroutine under each name that some compiler gives it. */
+/* Begins the definition of a subroutine under each name that some compiler gives it. The man page
+ * of PAPI_NAME shows it, with a comment above it that begins with two stars. Without such a
+ * function, it goes on the page of the first function that this comment names. */
 #define PAPI_FORTRAN(name, NAME, ...)                                      \
     __attribute__((visibility("default"))) void papif_##name(__VA_ARGS__); \
     PAPI_FORTRAN_ALIAS(name, papif_##name##_);                             \

@@ -60,12 +60,16 @@ static int set_overflow(int set, int code, int threshold, int flags, fortran_han
     return result;
 }
 
+/** The handler must not do I/O or allocate. `ip` and `vector` are INTEGER*8:
+ *     subroutine handler(set, ip, vector) */
 PAPI_FORTRAN(overflow, OVERFLOW, const int *set, const int *code, const int *threshold,
              const int *flags, fortran_handler *handler, int *status)
 {
     *status = set_overflow(*set, *code, *threshold, *flags, handler);
 }
 
+/** Declare `buffer` VOLATILE, of the kind that the bucket flag names. Buckets are unsigned, so a
+ * count above 32767 reads as negative in an INTEGER*2. */
 PAPI_FORTRAN(profil, PROFIL, void *buffer, const int *size_bytes, const long long *offset,
              const int *scale, const int *set, const int *code, const int *threshold,
              const int *flags, int *status)
