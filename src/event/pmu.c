@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@
 #define LINE_BYTES 1024
 #define CONFIG_BITS 64
 
-const char *hotline_pmu_directory = "/sys/bus/event_source/devices";
+static const char kernel_directory[] = "/sys/bus/event_source/devices";
+const char *hotline_pmu_directory = kernel_directory;
 
 /* Extends `path` by its entry that is called `name`, in whatever letter case. */
 static bool descend(char path[PATH_MAX], const char *name)
@@ -82,20 +84,41 @@ static int by_type(const void *a, const void *b)
     return HOTLINE_COMPARE(left->type, right->type);
 }
 
-void hotline_core_pmus(struct hotline_core_pmus *cores)
+/* False if it could not even read the software PMU, which every kernel has. */
+static bool read_core_pmus(struct hotline_core_pmus *cores)
 {
+    bool is_readable = false;
     cores->count = 0;
     DIR *directory = opendir(hotline_pmu_directory);
     if (!directory)
-        return;
+        return false;
     for (const struct dirent *entry;
          cores->count < HOTLINE_MAX_CORE_PMUS && (entry = readdir(directory));) {
         struct hotline_pmu *pmu = &cores->items[cores->count];
-        if (load(entry->d_name, pmu) && pmu->is_core && CPU_COUNT(&pmu->cpus))
+        if (!load(entry->d_name, pmu))
+            continue;
+        is_readable |= pmu->type == PERF_TYPE_SOFTWARE;
+        if (pmu->is_core && CPU_COUNT(&pmu->cpus))
             cores->count++;
     }
     closedir(directory);
     qsort(cores->items, cores->count, sizeof cores->items[0], by_type);
+    return is_readable;
+}
+
+/* Naming or opening any event asks, and reading takes a dozen system calls for each PMU. */
+void hotline_core_pmus(struct hotline_core_pmus *cores)
+{
+    static struct hotline_core_pmus known;
+    static atomic_bool is_claimed, is_known;
+    if (hotline_pmu_directory != kernel_directory) {
+        read_core_pmus(cores);
+    } else if (is_known) {
+        *cores = known;
+    } else if (read_core_pmus(cores) && !atomic_exchange(&is_claimed, true)) {
+        known = *cores;
+        is_known = true;
+    }
 }
 
 bool hotline_pmu_find(const char *name, struct hotline_pmu *pmu)

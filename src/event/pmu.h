@@ -23,6 +23,7 @@ struct hotline_core_pmus {
     struct hotline_pmu items[HOTLINE_MAX_CORE_PMUS]; /* in the order of their types */
 };
 
+/* The kernel's are read once. */
 void hotline_core_pmus(struct hotline_core_pmus *cores);
 
 /* False if sysfs is not mounted, since nothing is known then. */

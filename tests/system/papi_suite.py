@@ -23,22 +23,28 @@ INCLUDES = [
 LINK = [str(LIBRARY), f"-Wl,-rpath,{LIBRARY.parent}"]
 # The tests choose presets, and these two let them run without a PMU.
 CLOCK_PRESETS = "PAPI_TOT_CYC=task-clock,PAPI_TOT_INS=cpu-clock"
+OTHER_PRESETS = {
+    # It expects CPUs to differ, but a clock attached to a CPU runs on while that is idle.
+    "ctests/attach_cpu_validate": "PAPI_TOT_INS=page-faults",
+    # It skips unless some preset has several terms.
+    "ctests/derived": "PAPI_L1_DCM=task-clock+cpu-clock",
+}
 
 # These need no PMU. The rest need more events, other components or libcrypt's DES, or compare
 # times more closely than a busy machine allows.
 MUST_PASS = {
     "ctests": """
         all_events all_native_events attach2 attach3 attach_cpu attach_validate byte_profile case1
-        case2 child_overflow clockres_pthreads cmpinfo code2name describe destroy disable_component
-        dmem_info eventname exec exec2 exec_overflow exeinfo failed_events fork fork2 fork_overflow
-        forkexec forkexec2 forkexec3 forkexec4 get_event_component hwinfo inherit johnmay2
-        krentel_pthreads kufrin locks_pthreads low-level max_multiplex memory mendes-alt multiattach
-        multiattach2 multiplex1 multiplex2 omp_hl omptough overflow overflow2 overflow3_pthreads
-        overflow_force_software overflow_index overflow_one_and_read overflow_pthreads
-        overflow_single_event overflow_twoevents profile profile_force_software profile_pthreads
-        profile_twoevents pthread_hl pthrtough pthrtough2 realtime remove_events serial_hl sprofile
-        system_child_overflow system_overflow thrspecific version virttime zero zero_attach
-        zero_flip zero_fork zero_named zero_omp zero_pthreads zero_smp
+        case2 child_overflow clockres_pthreads cmpinfo code2name derived describe destroy
+        disable_component dmem_info eventname exec exec2 exec_overflow exeinfo failed_events fork
+        fork2 fork_overflow forkexec forkexec2 forkexec3 forkexec4 get_event_component hwinfo
+        inherit johnmay2 krentel_pthreads kufrin locks_pthreads low-level max_multiplex memory
+        mendes-alt multiattach multiattach2 multiplex1 multiplex2 omp_hl omptough overflow overflow2
+        overflow3_pthreads overflow_force_software overflow_index overflow_one_and_read
+        overflow_pthreads overflow_single_event overflow_twoevents profile profile_force_software
+        profile_pthreads profile_twoevents pthread_hl pthrtough pthrtough2 realtime remove_events
+        serial_hl sprofile system_child_overflow system_overflow thrspecific version virttime zero
+        zero_attach zero_flip zero_fork zero_named zero_omp zero_pthreads zero_smp
     """,
     "ftests": """
         accum avail case1 case2 clockres cost description eventname fdmemtest first fmatrixlowpapi
@@ -112,7 +118,8 @@ class Suite:
         program = self.dir / test
         if not program.exists():
             return "fail", "it does not build"
-        environment = os.environ | {"HOTLINE_PRESETS": CLOCK_PRESETS, "OMP_NUM_THREADS": "2"}
+        presets = OTHER_PRESETS.get(test, CLOCK_PRESETS)
+        environment = os.environ | {"HOTLINE_PRESETS": presets, "OMP_NUM_THREADS": "2"}
         environment["OMP_WAIT_POLICY"] = "passive"  # spinning takes minutes on a busy machine
         environment["PATH"] = f"{program.parent}:{environment['PATH']}"
         # Not a pipe, which the children that some tests leave behind would keep open.

@@ -288,7 +288,31 @@ static void threads_have_locks_and_data(void)
     EXPECT(PAPI_lock(PAPI_NUM_LOCK), PAPI_EINVAL);
 }
 
-RUN_SCENARIOS(SCENARIO(counts_are_exact), SCENARIO(calls_out_of_order), SCENARIO(bad_handles),
+static long reads_so_far(void)
+{
+    long reads = -1;
+    FILE *file = fopen("/proc/thread-self/io", "r");
+    for (char line[64]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, "syscr:", strlen("syscr:")) == 0)
+            reads = strtol(line + strlen("syscr:"), NULL, 10);
+    if (file)
+        fclose(file);
+    return reads;
+}
+
+/* Programs build thousands of sets, and reading sysfs would cost many times what opening does. */
+static void adding_an_event_reads_no_files(void)
+{
+    const int set = set_of(faults, 0), rounds = 100;
+    const long before = reads_so_far();
+    for (int i = 0; i < rounds; i++) {
+        OK(PAPI_remove_named_event(set, "perf::PAGE-FAULTS"));
+        OK(PAPI_add_named_event(set, "perf::PAGE-FAULTS"));
+    }
+    CHECK(reads_so_far() - before < rounds);
+}
+
+RUN_SCENARIOS(SCENARIO(adding_an_event_reads_no_files), SCENARIO(counts_are_exact), SCENARIO(calls_out_of_order), SCENARIO(bad_handles),
               SCENARIO(null_pointers), SCENARIO(shutdown_and_versions),
               SCENARIO(presets_are_available_only_if_they_open),
               SCENARIO(native_events_can_be_named_and_listed),
