@@ -75,7 +75,7 @@ function take_comment(    starts_topic, text, end) {
         title = substr(text, 1, end - 1)
         sub(/^[^:]*: /, "", title)
         conventions = substr(text, end + 1)
-    } else if (topic && text !~ /---\n$/) {
+    } else if (topic) {
         description[topic] = description[topic] "\n" text
     } else {
         type_comment = "/* " substr(text, 1, length(text) - 1) " */\n"
@@ -205,7 +205,7 @@ function put(text) {
 }
 
 function escape(text) {
-    gsub(/\\/, "\\\\e", text)
+    gsub(/\\/, "\\e", text)
     gsub(/-/, "\\-", text)
     gsub(/'/, "\\(aq", text)
     return text

@@ -49,7 +49,7 @@ class Pages(harness.Case):
         topics = {page.read_text().partition("SYNOPSIS")[2]: page for page in pages.values()}
         text = self.render(*topics.values())
         self.assertEqual([line for line in text.splitlines() if line[80:]], [])
-        named = set(re.findall(r"\b(?:PAPIF?|hotline|HOTLINE)_\w+", text))
+        named = set(re.findall(r"\b(?:PAPIF?|hotline|HOTLINE)_\w*[^\W_]\b", text))
         variables = {"HOTLINE_PRESETS", "HOTLINE_OUTPUT", "PAPI_EVENTS"}
         self.assertEqual(named - known - pages.keys() - variables, set())
 

@@ -1,6 +1,6 @@
 /* libhotline: count events, sample them, and record profiles from inside a program
  *
- * Nothing here prints or exits. A function that fails returns false or NULL and fills `error`,
+ * Nothing here prints or exits. A function that fails returns false or NULL and fills any `error`,
  * which may itself be NULL. Handles are of no use in the child of a fork: every call but the one
  * that frees them fails there, and none disturbs the parent. */
 
@@ -140,8 +140,6 @@ void hotline_bins_add(struct hotline_bins *bins, uintptr_t ip, uint64_t amount);
 bool hotline_counters_fill_bins(struct hotline_counters *counters, size_t event, uint64_t period,
                                 struct hotline_bins *bins, struct hotline_error *error);
 
-/* Regions ------------------------------------------------------------------------------------- */
-
 /** Mark a named part of the calling thread's work
  *
  * Whatever records the program notes each sample's region, for `hotline report --by region` and
@@ -171,17 +169,16 @@ bool hotline_region_end(const char *name);
 void hotline_pause(void);
 void hotline_resume(void);
 
-/* Recording ----------------------------------------------------------------------------------- */
-
 /** Record a profile from inside a program
  *
  * Records all threads of this process, present and future, to a file for `hotline report`. It
  * runs a thread of its own, which is not recorded. */
 struct hotline_recorder;
 
-/* Nothing is sampled before the first region begins. `events` is as for `hotline record -e`, rates
- * included; NULL means CPU time at 1000 Hz. An existing file is kept as PATH.old. `path` is as
- * for `hotline record -o`: it may have fields such as %p, and an MPI rank adds its number. */
+/* After hotline_recorder_create, nothing is sampled before the first region begins. `events` is as
+ * for `hotline record -e`, rates included; NULL means CPU time at 1000 Hz. An existing file is kept
+ * as PATH.old. `path` is as for `hotline record -o`: it may have fields such as %p, and an MPI rank
+ * adds its number. */
 struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
                                                  struct hotline_error *error);
 
@@ -193,7 +190,8 @@ enum hotline_recorder_flags {
     HOTLINE_RECORDER_PROBE = 1 << 1
 };
 
-/* The same, with a sum of those flags. Each loads a further library of Hotline's. */
+/* hotline_recorder_create_with also takes a sum of `flags`. Each loads a further library of
+ * Hotline's. */
 struct hotline_recorder *hotline_recorder_create_with(const char *path, const char *events,
                                                       unsigned flags, struct hotline_error *error);
 
@@ -202,8 +200,8 @@ struct hotline_recorder *hotline_recorder_create_with(const char *path, const ch
 bool hotline_recorder_begin(struct hotline_recorder *recorder, struct hotline_error *error);
 bool hotline_recorder_end(struct hotline_recorder *recorder, struct hotline_error *error);
 
-/* Ends all regions, completes the file and frees the recorder, also when it fails. Accepts NULL.
- * Without this call the file lacks up to its last second. */
+/* hotline_recorder_destroy ends all regions, completes the file and frees the recorder, also when
+ * it fails. It accepts NULL. Without this call the file lacks up to its last second. */
 bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_error *error);
 
 #ifdef __cplusplus

@@ -312,7 +312,24 @@ static void adding_an_event_reads_no_files(void)
     CHECK(reads_so_far() - before < rounds);
 }
 
-RUN_SCENARIOS(SCENARIO(adding_an_event_reads_no_files), SCENARIO(counts_are_exact), SCENARIO(calls_out_of_order), SCENARIO(bad_handles),
+static void a_cpu_counts_what_runs_on_it(void)
+{
+    cpu_set_t only;
+    const int set = set_of(0, 0), cpu = sched_getcpu();
+    CPU_ZERO(&only);
+    CPU_SET((size_t)cpu, &only);
+    CHECK(sched_setaffinity(0, sizeof only, &only) == 0);
+    OK(PAPI_assign_eventset_component(set, 0));
+    OK(PAPI_set_opt(PAPI_CPU_ATTACH, &(PAPI_option_t){.cpu = {set, (unsigned)cpu}}));
+    const int status = PAPI_add_event(set, faults);
+    if (status == PAPI_EPERM) /* as for an ordinary user */
+        return;
+    OK(status);
+    CHECK(run_faults(set, 5000) >= 5000);
+}
+
+RUN_SCENARIOS(SCENARIO(a_cpu_counts_what_runs_on_it), SCENARIO(adding_an_event_reads_no_files),
+              SCENARIO(counts_are_exact), SCENARIO(calls_out_of_order), SCENARIO(bad_handles),
               SCENARIO(null_pointers), SCENARIO(shutdown_and_versions),
               SCENARIO(presets_are_available_only_if_they_open),
               SCENARIO(native_events_can_be_named_and_listed),

@@ -192,7 +192,10 @@ int PAPI_get_overflow_event_index(int set, long long vector, int *indexes, int *
  * `flags` gives the size of a bucket: PAPI_PROFIL_BUCKET_16 (the default), PAPI_PROFIL_BUCKET_32 or
  * PAPI_PROFIL_BUCKET_64. PAPI_PROFIL_RANDOM drops a quarter of the samples, and
  * PAPI_PROFIL_COMPRESS drops one with the chance bucket / 65536. PAPI_PROFIL_FORCE_SW samples by a
- * timer, and with it PAPI_PROFIL_WEIGHTED adds up to 255 for the overshoot of the threshold. */
+ * timer, and with it PAPI_PROFIL_WEIGHTED adds up to 255 for the overshoot of the threshold.
+ *
+ * With HOTLINE_OUTPUT=FILE in the environment, the samples also make a profile for `hotline
+ * report`, as do those of PAPI_overflow. */
 int PAPI_profil(void *buffer, unsigned size_bytes, vptr_t offset, unsigned scale, int set, int code,
                 int threshold, int flags);
 int PAPI_sprofil(PAPI_sprofil_t *regions, int count, int set, int code, int threshold, int flags);
@@ -352,6 +355,7 @@ int PAPI_get_dev_attr(void *handle, int device, PAPI_dev_attr_e attribute, void 
  * These initialise the library, and count the events in PAPI_EVENTS for the calling thread. Regions
  * nest, and an end that does not name the innermost gives PAPI_EINVAL. PAPI_hl_read notes the
  * counts so far of an open region. At exit the process writes them all as JSON in papi_hl_output.
+ * Under `hotline record`, the regions are also in the profile.
  *
  * PAPI_hl_stop frees the thread's counters, between regions, so that it can start a set of its
  * own. */
