@@ -1,5 +1,6 @@
 #include "cli/fdo_go.h"
 
+#include "base/features.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "export/formats.h"
@@ -60,8 +61,13 @@ static void count_call(const struct hotline_export_stack *stack, void *context)
 
 static bool write_pprof(FILE *stream, void *export)
 {
+#if HOTLINE_LACKS_PROTOBUF_C
+    (void)stream;
+    (void)export;
+#else
     hotline_pprof_write(export, stream);
-    return true;
+#endif
+    return !HOTLINE_LACKS_PROTOBUF_C;
 }
 
 static bool write_calls(const struct hotline_fdo_target *target, struct hotline_export *export,
@@ -85,6 +91,11 @@ bool hotline_fdo_write_go(const struct hotline_fdo_target *target,
                           const struct hotline_recordings *recordings,
                           struct hotline_fdo_verdict *verdict)
 {
+    if (HOTLINE_LACKS_PROTOBUF_C) {
+        hotline_say("this Hotline was built without protobuf-c, which Go's profile needs: install "
+                    "it and build again");
+        return false;
+    }
     const struct hotline_query query = {0};
     struct hotline_error error = {0};
     struct hotline_profile *profile = load_stacks(recordings, &query, &error);

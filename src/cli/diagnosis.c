@@ -203,7 +203,8 @@ struct hotline_finding hotline_diagnose_missing(enum hotline_optional_library li
                                    "look-ahead for --cache and --fdo, and for x86-64 code no "
                                    "annotate --asm, skid correction, fields or count inference",
                                    "libzydis-dev"},
-        [HOTLINE_LIBRARY_PROTOBUF_C] = {"protobuf-c", "protobuf-c", "export to pprof",
+        [HOTLINE_LIBRARY_PROTOBUF_C] = {"protobuf-c", "protobuf-c",
+                                        "export to pprof, and no fdo for Go",
                                         "libprotobuf-c-dev and protobuf-c-compiler"},
         [HOTLINE_LIBRARY_NCURSES] = {"ncurses", "ncurses", "browse or top", "libncurses-dev"},
     };

@@ -35,7 +35,7 @@ NEED_ZYDIS = re.compile(
     r"test_(explain|fdo_\w+|fields|inference|optimize|record_lookahead|record_probe|report_skid"
     r"|report_spinning|sharing)"
 )
-MISSING_LIBRARY = re.compile(r"this Hotline was built without [\w-]+")
+MISSING_LIBRARY = re.compile(r"this Hotline was built without [\w-]+".replace(" ", r"\s+"))
 GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
 SEPARATE_LIBRARIES = ("-ldl", "-lrt", "-lanl") if GLIBC < (2, 34) else ()
 

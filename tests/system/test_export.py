@@ -412,6 +412,8 @@ class Command(ExportCase):
             self.assertEqual(result.stdout, "")
 
     def test_no_binary_output_on_a_terminal(self):
+        if harness.lacks("PROTOBUF_C"):
+            self.skipTest("pprof is left out")
         self.save_stacks()
         ends = pty.openpty()
         for end in ends:

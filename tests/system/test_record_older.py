@@ -20,10 +20,10 @@ class OldestKernel(AttachCase):
 
     def assert_fell_back_from(self, feature):
         self.assertIn(feature, self.refusals.read_text().split())
-        self.refusals.unlink()
 
     @in_every_mode
     def test_time_has_its_functions(self):
+        self.refusals.unlink(missing_ok=True)
         if self.mode == TIMER:
             # The agent calls only what is loaded after it.
             del self.env["LD_PRELOAD"]

@@ -15,6 +15,11 @@
 #include <sys/mman.h>
 #include <time.h>
 
+/* From Linux 5.11 on. */
+#ifndef UFFD_USER_MODE_ONLY
+#define UFFD_USER_MODE_ONLY 1
+#endif
+
 #define PAGE ((size_t)HOTLINE_PAGE_BYTES)
 #define RACES 1000
 
