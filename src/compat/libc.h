@@ -3,7 +3,7 @@
 #ifndef HOTLINE_COMPAT_LIBC_H
 #define HOTLINE_COMPAT_LIBC_H
 
-#include "compat/linux.h"
+#include "linux.h"
 
 #include <dirent.h>
 #include <fcntl.h>

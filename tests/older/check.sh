@@ -23,18 +23,20 @@ make_conda_root() {
     settings=$folder/oldest.env
     sysroot=$folder/oldest/$TRIPLET/sysroot
     rm -rf "$root"
-    mkdir -p "$root/usr/bin" "$root/usr/lib64" "$root/etc"
+    mkdir -p "$root/usr/bin" "$root/usr/lib" "$root/usr/lib64" "$root/etc"
     cp -a "$sysroot/lib64/." "$root/usr/lib64"
     ln -s usr/bin usr/lib64 "$root"
+    ln -s "$sysroot/usr/lib64/locale" "$root/usr/lib"
     ln -s "$folder"/tools/bin/* "$root/usr/bin"
     ln -sf "$sysroot"/usr/bin/* "$root/usr/bin"
     for tool in "$folder/oldest/bin/$TRIPLET"-*; do
         ln -sf "$tool" "$root/usr/bin/${tool##*/"$TRIPLET"-}"
     done
-    # A distribution's compiler adds a build ID unasked.
+    # A distribution's compiler adds a build ID unasked, and finds what libraries need.
     for driver in cc c++ gcc g++ gfortran; do
         rm -f "$root/usr/bin/$driver"
-        printf '#!/bin/sh\nexec %s -Wl,--build-id "$@"\n' "$folder/oldest/bin/$TRIPLET-$driver" \
+        printf '#!/bin/sh\nexec %s -Wl,--build-id,-rpath-link,%s "$@"\n' \
+            "$folder/oldest/bin/$TRIPLET-$driver" "$folder/oldest/lib" \
             >"$root/usr/bin/$driver"
         chmod 755 "$root/usr/bin/$driver"
     done

@@ -113,6 +113,8 @@ class Case(unittest.TestCase):
     def compile(self, source, *flags, compiler="gcc", output=None):
         """Builds a workload with -O2 -g, which later flags override, and returns its path."""
         require(compiler)
+        if "-lduktape" in flags and not Path("/usr/include/duktape.h").exists():
+            self.skipTest("Duktape is not installed")
         output = self.dir / (output or Path(source).stem)
         self.run_command(
             compiler, "-O2", "-g", "-D_GNU_SOURCE", "-pthread", WORKLOADS / source, *flags,

@@ -24,7 +24,7 @@ class SymbolCase(harness.Case):
 
     def symbols(self, binary):
         lines = self.run_command("nm", "--defined-only", binary).stdout.splitlines()
-        return {line.split()[2]: int(line.split()[0], 16) for line in lines}
+        return {words[2]: int(words[0], 16) for words in map(str.split, lines) if words[2:]}
 
     def section(self, binary, name):
         """Its address, file offset and size."""

@@ -112,7 +112,7 @@ class Linkage(harness.Case):
         self.assertIn("hotline_ring_push", own)
         self.assertEqual(ALLOWED_IN_HANDLERS - own, set())
         # Variables run no code, wherever they are defined.
-        own |= self.symbols(*(harness.BUILD_DIR / "src").glob("*/.libs/*.o"), types="BDR")
+        own |= self.symbols(*(harness.BUILD_DIR / "src").glob("*/.libs/*.o"), types="BCDR")
         for path in objects:
             with self.subTest(path.name):
                 imports = {

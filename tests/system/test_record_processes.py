@@ -80,6 +80,7 @@ class ForkAndExec(recording.Case):
 
     @in_modes(AGENT, TIMER)
     def test_sanitizers_find_no_fault_with_the_agent(self):
+        harness.require("setarch")
         for sanitizer in "address", "thread":
             with self.subTest(sanitizer):
                 flag = f"-fsanitize={sanitizer}"

@@ -38,6 +38,10 @@ class DebugInformation(Probed):
         for compiler, more in ("gcc", ["-flto", "-gz=zlib-gnu", "-gdwarf-2"]), ("clang", []):
             for flags in common + more:
                 with self.subTest(compiler=compiler, flags=flags):
+                    trial = [compiler, "-gdwarf64", "-E", "-xc", "/dev/null"]
+                    harness.require(compiler)
+                    if "-gdwarf64" in flags and self.run_command(*trial, status=None).returncode:
+                        self.skipTest("GCC has -gdwarf64 from 11 on")
                     self.build(*flags.split(), compiler=compiler)
                     self.assertEqual(self.chain(), CHAIN)
 
@@ -135,7 +139,7 @@ class DebugInformation(Probed):
         self.assertEqual(chain, [("bump", str(source), 1), ("main", str(source), 3)])
 
     def test_damage_never_crashes(self):
-        self.build()
+        self.build("-gdwarf-5")
         whole = self.binary.read_bytes()
         start, _, size = self.section(self.binary, ".text")
         addresses = "\n".join(f"{at:x}" for at in range(start - 64, start + size, 4))

@@ -125,6 +125,8 @@ class Kinds(Case):
         self.assertEqual(self.next_step("report", "job"), "report job --rank 5")
 
     def test_perf_data_with_long_names(self):
+        if harness.lacks("ZYDIS"):
+            self.skipTest("fields need Zydis")
         binary = self.compile(
             "views/long_names.cc", "-O0", "-fpie", "-pie", "-Wl,--build-id", compiler="g++"
         )

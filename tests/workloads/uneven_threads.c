@@ -1,5 +1,6 @@
 /* OpenMP's threads meet at a barrier, ten times. In all, each spends the given milliseconds of
  * CPU time in solve(), but thread 1 three times as long. Prints that thread's ID. */
+#include "../../src/compat/libc.h"
 #include "record/workload.h"
 
 /* The linter's compiler may have no omp.h. */

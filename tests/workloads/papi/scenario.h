@@ -20,6 +20,12 @@
 /* The test defines this preset as minor-faults+major-faults. */
 #define DERIVED_FAULTS PAPI_L2_DCM
 
+/* From Linux 5.14 on. */
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_WRITE 23
+#endif
+
 static inline void expect_within(long long actual, long long expected, long long tolerance,
                                  int line, const char *text)
 {

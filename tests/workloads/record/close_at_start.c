@@ -1,5 +1,6 @@
 /* Usage: close_at_start loop|close_range|syscall|dup2
  * Rids itself of all descriptors first thing, as daemons do, then starts a thread and execs. */
+#include "../../../src/compat/libc.h"
 #include "workload.h"
 
 #include <sys/syscall.h>
@@ -13,7 +14,11 @@ HOT_FUNCTION(hot_exec)
 static void close_all(const char *way)
 {
     if (same(way, "close_range")) {
+#if __GLIBC_PREREQ(2, 34)
         CHECK(close_range(3, ~0U, 0) == 0);
+#else
+        closefrom(3);
+#endif
     } else if (same(way, "syscall")) {
         CHECK(syscall(SYS_close_range, 3, ~0U, 0) == 0);
     } else {

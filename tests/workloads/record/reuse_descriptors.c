@@ -1,5 +1,6 @@
 /* Closes every descriptor above 2 and reuses the numbers. Nothing may be written to its file,
  * not even at exit, which a child stays behind to see. */
+#include "../../../src/compat/libc.h"
 #include "workload.h"
 
 #include <sys/mman.h>

@@ -1,5 +1,6 @@
 /* Usage: start_child WAY PROGRAM
  * Starts a program in one of the C library's many ways, waits for it, and then works itself. */
+#include "../../../src/compat/libc.h"
 #include "workload.h"
 
 #include <fcntl.h>
@@ -21,7 +22,9 @@ static pid_t spawn_with_nothing_inherited(char *const command[])
     posix_spawn_file_actions_t actions;
     char *const empty[] = {NULL};
     CHECK(posix_spawn_file_actions_init(&actions) == 0);
+#if __GLIBC_PREREQ(2, 34)
     CHECK(posix_spawn_file_actions_addclosefrom_np(&actions, 3) == 0);
+#endif
     CHECK(posix_spawn(&child, command[0], &actions, NULL, command, empty) == 0);
     posix_spawn_file_actions_destroy(&actions);
     return child;
