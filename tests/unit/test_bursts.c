@@ -153,6 +153,12 @@ static void assert_counts_loads(uint32_t threshold_ticks, bool do_all_miss)
 START_TEST(loads_slower_than_the_threshold_are_misses)
 {
     assert_counts_loads(0, true);
+}
+END_TEST
+
+/* A test of its own, as a process is calibrated once. */
+START_TEST(loads_within_the_threshold_are_hits)
+{
     assert_counts_loads(UINT32_MAX, false);
 }
 END_TEST
@@ -475,7 +481,8 @@ Suite *test_suite(void)
 {
     return SUITE_OF(
         "bursts", stores_are_seen_by_the_burst_alone, loads_slower_than_the_threshold_are_misses,
-        a_burst_ends_when_it_has_no_room, a_full_cache_of_blocks_starts_afresh, nothing_is_guessed,
+        loads_within_the_threshold_are_hits, a_burst_ends_when_it_has_no_room,
+        a_full_cache_of_blocks_starts_afresh, nothing_is_guessed,
         a_burst_goes_on_past_unknown_values, untimed_instructions_get_the_pace_of_the_timed,
         the_kernels_clock_data_is_not_read, guard_pages_and_holes_stop_it,
         the_end_of_a_file_stops_it, untouched_pages_stay_so, a_userfaultfd_sees_no_event,
