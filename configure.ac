@@ -93,7 +93,7 @@ AM_COND_IF([REPORT], [
       [libdwarf-dev 20201201 or later])
     DWARF_CFLAGS='-isystem /usr/include/libdwarf'
   ])
-  HOTLINE_OPTIONAL([protobuf-c], [PROTOBUF_C], [protobuf-c], [export to pprof],
+  HOTLINE_OPTIONAL([protobuf-c], [PROTOBUF_C], [protobuf-c], [export to pprof, and fdo for Go],
     [libprotobuf-c-dev and protobuf-c-compiler], [
     AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
     PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c], [test -z "$PROTOC_C" || found=yes], [:])

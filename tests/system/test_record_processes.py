@@ -104,6 +104,8 @@ class Omissions(recording.Case):
 
     @in_modes(AGENT, TIMER)
     def test_child_spawned_in_another_folder(self):
+        if harness.GLIBC < (2, 29):
+            self.skipTest("posix_spawn cannot change the folder before glibc 2.29")
         result = self.record(
             self.workload("start_child.c"), "posix_spawn_in_folder", "/bin", "./true", stdout=""
         )

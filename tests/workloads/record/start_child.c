@@ -35,7 +35,9 @@ static pid_t spawn_from_its_folder(char *const command[])
     pid_t child;
     posix_spawn_file_actions_t actions;
     CHECK(posix_spawn_file_actions_init(&actions) == 0);
+#if __GLIBC_PREREQ(2, 29)
     CHECK(posix_spawn_file_actions_addchdir_np(&actions, command[0]) == 0);
+#endif
     CHECK(posix_spawn(&child, command[1], &actions, NULL, command + 1, environ) == 0);
     posix_spawn_file_actions_destroy(&actions);
     return child;
