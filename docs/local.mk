@@ -49,6 +49,7 @@ dist_docinternals_DATA = \
 dist_docexamples_DATA = \
 	docs/examples/bins.c \
 	docs/examples/count.c \
+	docs/examples/heat.f90 \
 	docs/examples/logger.c \
 	docs/examples/markov.c \
 	docs/examples/papi_overflow.f90 \

@@ -203,9 +203,12 @@ check-offline: $(BUILT_SOURCES)
 installcheck-local: $(INSTALLCHECK_FIRST)
 	$(SHELL) $(srcdir)/tests/installed.sh '$(DESTDIR)$(bindir)/hotline' \
 		'$(abs_srcdir)/docs/examples/primes.c' '$(DESTDIR)$(pkgconfigdir)'
+	$(AM_TESTS_ENVIRONMENT) HOTLINE_BINDIR='$(DESTDIR)$(bindir)' HOTLINE_LIBDIR='$(DESTDIR)$(libdir)' \
+		HOTLINE_DOCDIR='$(DESTDIR)$(docdir)' \
+		python3 -B $(srcdir)/tests/system/walkthrough.py || test $$? = 77
 
 clean-local:
-	rm -rf tests/cache fuzz/objects fuzz/bin fuzz/product.a fuzz/*.log
+	rm -rf binary-dist conda tests/cache fuzz/objects fuzz/bin fuzz/product.a fuzz/*.log
 
 EVENT_UNIT_LIBS = libevent.la $(UNIT_LIBS)
 
