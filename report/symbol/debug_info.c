@@ -17,6 +17,11 @@
 
 #include <string.h>
 
+/* Where libdwarf and elfutils share a prefix, as under conda, dwarf.h may be that of elfutils. */
+#ifndef DW_AT_GNU_discriminator
+#define DW_AT_GNU_discriminator 0x2136
+#endif
+
 /* Read when an address first falls into it. */
 struct unit {
     struct hotline_die root;
