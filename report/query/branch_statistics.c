@@ -65,8 +65,22 @@ static void count_branch(const struct hotline_locator *locator, const struct hot
         add(&traffic[last - all].jumped, amount);
 }
 
+/* A loop may branch back to a few instructions that fall into its head. That branch closes it. */
+static const struct hotline_instruction *closing_instruction(const struct hotline_graph *graph,
+                                                             const struct hotline_edge *back_edge,
+                                                             uint32_t block_before)
+{
+    const struct hotline_instruction *end = hotline_block_last(&graph->blocks[back_edge->from]);
+    if (back_edge->kind == HOTLINE_EDGE_JUMP || end->flow == HOTLINE_FLOW_CONDITIONAL ||
+        block_before == HOTLINE_NO_BLOCK)
+        return end;
+    const struct hotline_instruction *branch = hotline_block_last(&graph->blocks[block_before]);
+    return branch->flow == HOTLINE_FLOW_CONDITIONAL && branch->elf_vaddr > end->elf_vaddr ? branch
+                                                                                          : end;
+}
+
 static void add_back_edge(const struct hotline_graph *graph, const struct hotline_edge *edge,
-                          const struct traffic *traffic, struct loop *loop)
+                          uint32_t block_before, const struct traffic *traffic, struct loop *loop)
 {
     const struct hotline_instruction *end = hotline_block_last(&graph->blocks[edge->from]);
     if (edge->kind == HOTLINE_EDGE_DISPATCH) {
@@ -80,7 +94,7 @@ static void add_back_edge(const struct hotline_graph *graph, const struct hotlin
     add(&loop->turns, turns);
     if (turns.estimated > loop->busiest_turns) {
         loop->busiest_turns = turns.estimated;
-        loop->busiest_end = end;
+        loop->busiest_end = closing_instruction(graph, edge, block_before);
     }
 }
 
@@ -109,7 +123,7 @@ static void find_loops(const struct hotline_graph *graph, const struct traffic *
             visits[edge->to] = (struct visit){.parent = at, .has_begun = true};
             at = edge->to;
         } else if (!visits[edge->to].has_ended) {
-            add_back_edge(graph, edge, traffic, &loops[edge->to]);
+            add_back_edge(graph, edge, visits[at].parent, traffic, &loops[edge->to]);
         }
     }
     g_free(visits);

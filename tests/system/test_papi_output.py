@@ -192,7 +192,9 @@ class Output(recording.Case):
         flags = "-fPIE", "-pie", *INCLUDES, *LINK
         self.run_command(self.compile(source, *flags, compiler="gfortran"))
         row = self.report(self.profile, "--by", "line")["rows"][0]
-        self.assertEqual((row["file"], row["line"]), (str(source), harness.line_of(source, "sqrt")))
+        self.assertEqual(row["file"], str(source))
+        # gfortran 8 gives the root to the line of the loop around it.
+        self.assertAlmostEqual(row["line"], harness.line_of(source, "sqrt"), delta=1)
 
 
 if __name__ == "__main__":

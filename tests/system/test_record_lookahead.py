@@ -124,7 +124,8 @@ class BranchRecords(Case):
     def test_a_few_bursts_are_not_called_dense(self):
         self.look_ahead(self.program, 100, overhead="2")
         options = "--binary", self.program, "--format", "gcc", "-o", "out"
-        self.assertRegex(self.hotline("fdo", self.profile, *options).stderr, r"(thin|fair); .* bursts can miss")
+        said = self.hotline("fdo", self.profile, *options).stderr
+        self.assertRegex(said, r"(thin|fair); .* bursts can miss")
 
 
 class Budget(Case):
