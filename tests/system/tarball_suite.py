@@ -21,7 +21,7 @@ EXAMPLES = harness.SOURCE_DIR / "docs" / "examples"
 LINKED_IN = {
     "pfm_initialize": "libpfm4",
     "ZydisDecoderInit": "zydis",
-    "cplus_demangle": "libiberty",
+    "cplus_demangle_v3": "libiberty",
     "libdeflate_crc32": "libdeflate",
     "elf_begin": "elfutils",
     "_Ux86_64_step": "libunwind",
@@ -93,9 +93,9 @@ class Contents(Unpacked):
         for path in libraries:
             needed = re.findall(r"NEEDED +(.*)", self.run_command("objdump", "-p", path).stdout)
             self.assertLessEqual(set(needed), set(GLIBC), path)
-            # zstd's weak hooks for tracing are there for programs to define.
+            # Weak hooks stay: zstd's for tracing, and one of libunwind's unused local unwinder.
             self.assertNotRegex(
-                re.sub(" w ZSTD_trace_", "", self.run_command("nm", "-D", path).stdout),
+                re.sub(" w (ZSTD_trace|_U_dyn)", "", self.run_command("nm", "-D", path).stdout),
                 r" (_?pfm|Zy|ZSTD|libdeflate|g?elf|_U|unw_|inflate|deflate|crc32|backtrace)",
                 path,
             )

@@ -44,7 +44,7 @@ requirements:
     - zlib
     - zstd
   run:
-    - libdwarf
+    - protobuf-c
 
 tests:
   - script:
