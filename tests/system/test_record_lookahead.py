@@ -137,10 +137,11 @@ class Budget(Case):
 
     @in_modes(AGENT, TIMER)
     def test_own_time_is_within_the_budget_and_not_in_the_profile(self):
-        own_ms, seen = self.work(overhead="50 %")
+        own_ms, seen = self.work(overhead="50 %", flags=["-F", "1000"])
         # The last burst may overdraw the budget by a tenth.
         self.assertGreater(own_ms, self.bounds_ms(400 / 1.55)[0], seen)
-        self.assertGreater(seen["overhead"], 5)
+        # Bursts have a greatest length, and a timer starts only one for each tick.
+        self.assertGreater(seen["overhead"], 5 if self.mode == AGENT else 1)
         self.assert_near(400 * NS_PER_MS / (1 + seen["overhead"] / 100), own_ms, seen)
         self.assertNotRegex(seen["said"], r"saw nothing of ([5-9]\d|100)%")
         modules = self.values("module")
