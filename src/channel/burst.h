@@ -36,10 +36,11 @@ enum hotline_stop {
 struct hotline_calibration {
     uint64_t ticks_per_second;
     uint64_t cycles_per_second;
-    uint32_t timing_ticks;        /* a timed load that hits the first level */
-    uint32_t threshold_ticks;     /* a slower one has missed the last level */
-    uint32_t miss_ticks;          /* one of those, when memory is not busy */
-    uint32_t miss_gap_ticks;      /* between misses that do not depend on each other */
+    uint32_t timing_ticks;     /* a timed load that hits the first level */
+    uint32_t threshold_ticks;  /* a slower one has missed the last level */
+    uint32_t miss_ticks;       /* one of those, when memory is not busy */
+    uint32_t miss_gap_ticks;   /* between misses that do not depend on each other */
+    uint32_t stream_gap_ticks; /* between adjacent lines, which a prefetcher brings from memory */
     uint32_t window_instructions; /* two loads that are further apart do not overlap */
     uint32_t first_level_bytes;
     uint32_t second_level_bytes;

@@ -209,8 +209,11 @@ hotline_time hotline_accesses_run(struct hotline_accesses *accesses,
     if (access.address != history->address)
         history->origin = memory->miss_count + 1;
     memory->presumed_ticks = follow_stride(accesses, load, access.address);
+    memory->is_streaming = memory->presumed_ticks && load->stride >= -HOTLINE_LINE_BYTES &&
+                           load->stride <= HOTLINE_LINE_BYTES;
     const hotline_time time = hotline_run_op(machine, op, issue);
     memory->presumed_ticks = 0;
+    memory->is_streaming = false;
     if (!time || !(access.line = hotline_memory_find(memory, access.address)))
         return time;
     const size_t offset = access.address % HOTLINE_LINE_BYTES;

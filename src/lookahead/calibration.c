@@ -17,6 +17,7 @@
 #define MISS_BATCHES 31
 /* A bare run of loads can overlap more misses than this, but a real loop does not for long. */
 #define MOST_OVERLAP 20
+#define STREAM_LINES 8192
 #define FILLER_INSTRUCTIONS 16
 /* A window outside this range is taken for the nearer end. */
 #define LEAST_FILLERS 4
@@ -125,6 +126,23 @@ static uint32_t time_overlapped_misses(const struct area *area, size_t round)
     return (uint32_t)(hotline_ticks() - before);
 }
 
+/* Returns the ticks for each line, in the quietest round. */
+static uint32_t time_stream(const struct area *area)
+{
+    uint64_t least = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < STREAM_LINES; i++)
+            _mm_clflush(area->bytes + i * LINE_BYTES);
+        _mm_mfence();
+        const uint64_t before = hotline_ticks();
+        for (size_t i = 0; i < STREAM_LINES; i++)
+            touch(area->bytes + i * LINE_BYTES);
+        const uint64_t ticks = hotline_ticks() - before;
+        least = HOTLINE_MIN(least, ticks);
+    }
+    return (uint32_t)((least + STREAM_LINES / 2) / STREAM_LINES);
+}
+
 /* Three in four of the instructions between the loads take a register, as in compiled code. The
  * processor can run out of those before its reorder buffer is full. */
 static uint32_t time_pair(const uint8_t *first, enum residence residence, const uint8_t *second,
@@ -195,6 +213,7 @@ static void measure_memory(const struct area *area, struct hotline_calibration *
     qsort(batches, MISS_BATCHES, sizeof *batches, rising);
     calibration->miss_gap_ticks = HOTLINE_MAX(batches[MISS_BATCHES / 2] / OVERLAPPED_MISSES,
                                               calibration->miss_ticks / MOST_OVERLAP);
+    calibration->stream_gap_ticks = time_stream(area);
     calibration->window_instructions =
         measure_window(area, calibration->miss_ticks -
                                  HOTLINE_MIN(calibration->miss_ticks, calibration->timing_ticks));

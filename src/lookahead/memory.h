@@ -66,6 +66,7 @@ struct hotline_memory {
     uint32_t line_count;
     struct hotline_touch touch; /* for the probe to clear */
     uint32_t presumed_ticks;    /* the probe's: the least that the next line takes */
+    bool is_streaming;          /* the probe's: that line follows on the last of its instruction */
     uint16_t miss_count;
     bool is_probing;
     bool is_timing;

@@ -49,6 +49,7 @@ void hotline_memory_begin(struct hotline_memory *memory, struct hotline_timing *
     memory->is_timing = true;
     memory->touch.line = NULL;
     memory->presumed_ticks = 0;
+    memory->is_streaming = false;
     memory->miss_count = 0;
     memset(memory->recent_misses, 0, sizeof memory->recent_misses);
     if (!memory->hit_time)
@@ -99,6 +100,12 @@ static hotline_time time_arrival(struct hotline_memory *memory, struct read_tick
     struct hotline_timing *timing = memory->timing;
     const bool missed = ticks.load > calibration->threshold_ticks;
     const hotline_time walk = latency_of(calibration, ticks.walk, SLOWEST_WALK_MISSES);
+    /* A prefetcher keeps ahead of the latency, but stops at a page that has no translation yet. */
+    if (missed && memory->is_streaming) {
+        timing->next_miss = HOTLINE_MAX(timing->issue, timing->next_miss) + walk +
+                            ticks_to_time(calibration, calibration->stream_gap_ticks);
+        return HOTLINE_MAX(time, timing->next_miss);
+    }
     hotline_time start = time;
     if (missed || walk) {
         /* A walk is made of loads too, and overlaps with others as well as they do. */

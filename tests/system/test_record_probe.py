@@ -41,13 +41,14 @@ class Probe(recording.Case):
             self.assertLessEqual(events["llc-store-misses"], events["stores"], row)
         return {row["line"]: row for row in rows if row["file"] == str(KNOWN_COUNTS)}
 
-    def assert_counted(self, rows, marker):
+    def assert_counted(self, rows, marker, most_slowdown=1):
         """Within twice the error shown, which is over three standard errors, or a factor of 2."""
         row = rows[harness.line_of(KNOWN_COUNTS, f"PLANTED {marker} ")]
         event, count = re.search(rf"(?m)^{marker} (\S+) (\d+)$", self.printed).groups()
         seen = row["events"][event]
         factor = max(1 + 2 * seen["error_percent"] / 100, 2)
-        self.assertTrue(1 / factor < seen["value"] / int(count) < factor, (count, seen))
+        ratio = seen["value"] / int(count)
+        self.assertTrue(1 / factor < ratio < factor * most_slowdown, (count, seen))
         return row
 
     @in_modes(AGENT, TIMER)
@@ -70,6 +71,12 @@ class Probe(recording.Case):
     @in_modes(AGENT)
     def test_stores(self):
         self.assertGreater(self.assert_counted(self.planted("store", 40), "store")["percent"], 50)
+
+    @in_modes(AGENT)
+    def test_a_stream_is_counted_at_the_prefetchers_pace(self):
+        """That is measured at its best, and others' use of memory can halve it for the program."""
+        rows = self.planted("stream", 60, flags=["--overhead", "2"])
+        self.assert_counted(rows, "stream", most_slowdown=2)
 
     @in_modes(AGENT)
     def test_a_prefetched_scan_loses_nothing(self):

@@ -157,6 +157,18 @@ KERNEL scan(uint64_t count)
     return sum;
 }
 
+/* A pass is over before the next burst, so its counter tells nothing. */
+KERNEL stream(uint64_t count)
+{
+    const volatile struct node *all = nodes;
+    uint64_t sum = 0, done = 0;
+    for (; done < count; done += node_count)
+        for (uint64_t i = 0; i < node_count; i++)
+            sum += all[i].value; /* PLANTED stream */
+    tell("stream", "loads", done);
+    return sum;
+}
+
 /* The probe was not tuned on the kinds from here on. Keep it so. */
 
 KERNEL chains(uint64_t count)
@@ -247,20 +259,11 @@ int main(int argc, char **argv)
         uint64_t (*run)(uint64_t count);
         uint64_t millions;
     } kinds[] = {
-        {"chase", chase, 7},
-        {"gather", gather, 100},
-        {"hash", hash, 30},
-        {"tree", tree, 4},
-        {"stride", stride, 100},
-        {"two_lines", two_lines, 7},
-        {"store", store, 100},
-        {"scan", scan, 1000},
-        {"chains", chains, 5},
-        {"histogram", histogram, 80},
-        {"column", column, 200},
-        {"calls", calls, 25},
-        {"two_chases", two_chases, 7},
-        {"copy", copy, 40},
+        {"chase", chase, 7},   {"gather", gather, 100},       {"hash", hash, 30},
+        {"tree", tree, 4},     {"stride", stride, 100},       {"two_lines", two_lines, 7},
+        {"store", store, 100}, {"scan", scan, 1000},          {"stream", stream, 400},
+        {"chains", chains, 5}, {"histogram", histogram, 80},  {"column", column, 200},
+        {"calls", calls, 25},  {"two_chases", two_chases, 7}, {"copy", copy, 40},
     };
     if (argc != 4)
         return 2;
