@@ -196,8 +196,8 @@ static struct counted_place find_place(struct source_builder *builder, uint64_t 
         const uint32_t first_line = origin.decl_line ? origin.decl_line : builder->entry_line;
         const uint32_t location =
             (origin.line - first_line) << HOTLINE_LOCATION_BITS | discriminator.base;
-        /* GCC folds identical split-off parts of two functions into one, whose call then lies on the
-         * other function's first line. The source has no such call. */
+        /* GCC folds identical split-off parts of two functions into one, whose call then lies on
+         * the other function's first line. The source has no such call. */
         if (is_gcc && callee && callee != place.body->name && origin.line < first_line &&
             origin.line == origins[i - 1].decl_line)
             callee = NULL;

@@ -75,7 +75,7 @@ static char *keep_differences(const struct shortening *shortening, const char *n
     if (alike->len > MOST_COMPARED)
         return NULL;
     size_t end = strlen(name);
-    g_autofree bool *kept = g_new0(bool, end + 1);
+    bool *kept = g_new0(bool, end + 1);
     keep_own_word(name, kept);
     for (guint i = 0; i < alike->len; i++) {
         const char *other = alike->pdata[i];
@@ -88,17 +88,20 @@ static char *keep_differences(const struct shortening *shortening, const char *n
     while (end && !kept[end - 1])
         end--;
     /* What room is left goes to the text after the last difference. */
-    for (char *best = NULL;;) {
+    char *best = NULL;
+    for (;;) {
         g_autofree char *text = join_kept(name, kept, shortening->ellipsis);
         if (hotline_text_width(text) > shortening->width)
-            return best;
+            break;
         g_free(best);
         best = g_steal_pointer(&text);
         if (!name[end])
-            return best;
+            break;
         for (const size_t next = (size_t)(g_utf8_next_char(name + end) - name); end < next;)
             kept[end++] = true;
     }
+    g_free(kept);
+    return best;
 }
 
 static char *add_tag(const struct shortening *shortening, const char *name,

@@ -23,7 +23,10 @@ static double disturbed_time(GRand *random)
 
 START_TEST(the_interval_covers_the_truth_despite_disturbed_runs)
 {
-    enum { TRIALS = 2000, MOST_PAIRS = 30 };
+    enum {
+        TRIALS = 2000,
+        MOST_PAIRS = 30
+    };
     const double truth = 1.1;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t pairs = HOTLINE_LEAST_PAIRS; pairs <= MOST_PAIRS; pairs += 3) {
