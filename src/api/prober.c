@@ -10,7 +10,7 @@
 
 static pthread_mutex_t loading_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct hotline_probe_setup setup;
-static const struct hotline_lookahead *library;
+static const struct hotline_lookahead *_Atomic library; /* set once, after `setup` */
 
 static void pause_for_fork(void)
 {
@@ -67,6 +67,9 @@ static bool load_interpreter(struct hotline_error *error)
 
 const struct hotline_probe_setup *hotline_probe_load(struct hotline_error *error)
 {
+    /* A recorder comes here again under a lock of its own, which a fork takes after ours. */
+    if (library)
+        return &setup;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     pthread_mutex_lock(&loading_lock);

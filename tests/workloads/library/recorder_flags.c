@@ -6,7 +6,34 @@
 #include <dlfcn.h>
 #include <err.h>
 
+#define RECORDERS_AMID_FORKS 10
+
 static const struct node *list;
+static _Atomic bool stops_forking;
+
+static void *keep_forking(void *unused)
+{
+    while (!stops_forking) {
+        const pid_t child = fork();
+        if (child == 0)
+            _exit(EXIT_SUCCESS);
+        await_success(child);
+    }
+    return unused;
+}
+
+/* Both take several of the library's locks. */
+static void start_recorders_amid_forks(void)
+{
+    const pthread_t forker = start_thread(keep_forking, NULL);
+    for (int i = 0; i < RECORDERS_AMID_FORKS; i++) {
+        struct hotline_recorder *recorder =
+            hotline_recorder_create_with("brief.data", NULL, HOTLINE_RECORDER_PROBE, NULL);
+        CHECK(recorder && hotline_recorder_destroy(recorder, NULL));
+    }
+    stops_forking = true;
+    join_thread(forker);
+}
 
 DISTINCT static void *outer(void *unused)
 {
@@ -34,5 +61,7 @@ int main(int argc, char **argv)
     CHECK(hotline_recorder_begin(recorder, NULL));
     join_thread(start_thread(outer, NULL));
     CHECK(hotline_recorder_destroy(recorder, NULL));
+    if (flags & HOTLINE_RECORDER_PROBE)
+        start_recorders_amid_forks();
     return say_ok();
 }
