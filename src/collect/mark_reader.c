@@ -24,7 +24,10 @@ bool hotline_mark_reader_init(struct hotline_mark_reader *reader, int fd, uint64
         seals > 0 && seals & F_SEAL_SHRINK ? map_part(fd, 0, PROT_READ | PROT_WRITE) : NULL;
     if (!header)
         return false;
-    const int copy = header->version == HOTLINE_MARKS_VERSION ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+    /* We may be in a program that has closed a standard stream, and still writes to it. */
+    const int copy = header->version == HOTLINE_MARKS_VERSION
+                         ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                         : -1;
     if (copy < 0) {
         munmap(header, HOTLINE_MARK_RING_BYTES);
         return false;
