@@ -16,6 +16,7 @@
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 
 /* Before this, libraries come with the program and are bound like it. */
@@ -42,6 +43,7 @@ static bool attach(const char *channel_entry)
         shmdt(header);
         return false;
     }
+    madvise(header, status.shm_segsz, MADV_DONTDUMP); /* see channel/segment.c */
     hotline_agent.channel = (struct hotline_channel){header, header->geometry, recorder};
     hotline_agent.event_count = header->event_count;
     hotline_agent.stack_bytes = header->stack_bytes;

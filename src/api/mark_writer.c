@@ -30,7 +30,11 @@ static void *extend(const struct hotline_mark_memory *memory, uint64_t offset)
         return NULL;
     void *room = mmap(NULL, HOTLINE_MARK_RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, memory->fd,
                       (off_t)offset);
-    return room == MAP_FAILED ? NULL : room;
+    if (room == MAP_FAILED)
+        return NULL;
+    /* A core dump would allocate and write every page, used or not. */
+    madvise(room, HOTLINE_MARK_RING_BYTES, MADV_DONTDUMP);
+    return room;
 }
 
 static uint64_t library_clock_ns(void)

@@ -13,6 +13,8 @@
 #define HOTLINE_PAPI_OUTPUT_VARIABLE "HOTLINE_OUTPUT"
 #define HOTLINE_PAPI_RECORDER_MARK "--papi-recorder"
 #define HOTLINE_PAPI_GEOMETRY ((struct hotline_channel_geometry){1 << 20, 64 << 10})
+/* For a program that has little address space to spare. */
+#define HOTLINE_PAPI_LEAN_GEOMETRY ((struct hotline_channel_geometry){256 << 10, 8 << 10})
 
 struct hotline_papi_event {
     struct hotline_event event;
@@ -43,15 +45,15 @@ struct hotline_papi_requests {
     char message[PATH_MAX];
 };
 
-static inline size_t hotline_papi_segment_bytes(void)
+static inline size_t hotline_papi_segment_bytes(struct hotline_channel_geometry geometry)
 {
-    return hotline_channel_bytes(HOTLINE_PAPI_GEOMETRY) + sizeof(struct hotline_papi_requests);
+    return hotline_channel_bytes(geometry) + sizeof(struct hotline_papi_requests);
 }
 
 static inline struct hotline_papi_requests *
-hotline_papi_requests_of(struct hotline_channel_header *header)
+hotline_papi_requests_of(const struct hotline_channel *channel)
 {
-    return (void *)((char *)header + hotline_channel_bytes(HOTLINE_PAPI_GEOMETRY));
+    return (void *)((char *)channel->header + hotline_channel_bytes(channel->geometry));
 }
 
 #endif

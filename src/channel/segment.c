@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
@@ -23,7 +24,11 @@ void *hotline_segment_attach(int id, size_t size_bytes)
     if (shmctl(id, IPC_STAT, &status) || status.shm_segsz != size_bytes)
         return NULL;
     void *memory = shmat(id, NULL, 0);
-    return (intptr_t)memory == -1 ? NULL : memory;
+    if ((intptr_t)memory == -1)
+        return NULL;
+    /* A core dump would allocate and write every page, used or not. */
+    madvise(memory, size_bytes, MADV_DONTDUMP);
+    return memory;
 }
 
 size_t hotline_segment_users(int id)

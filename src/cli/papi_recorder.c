@@ -192,21 +192,34 @@ static bool run(struct papi_recorder *recorder, pid_t starter, struct hotline_er
     return hotline_output_fini(&recorder->profile.output, error);
 }
 
+/* The segment's size tells which geometry the program chose. */
+static struct hotline_channel attach_channel(int segment)
+{
+    const struct hotline_channel_geometry known[] = {HOTLINE_PAPI_GEOMETRY,
+                                                     HOTLINE_PAPI_LEAN_GEOMETRY};
+    struct hotline_channel channel = {.recorder = getpid()};
+    for (size_t i = 0; !channel.header && i < HOTLINE_COUNT_OF(known); i++) {
+        channel.geometry = known[i];
+        channel.header = hotline_segment_attach(segment, hotline_papi_segment_bytes(known[i]));
+    }
+    return channel;
+}
+
 int hotline_papi_recorder_main(int segment, pid_t starter)
 {
     static struct papi_recorder recorder;
-    struct hotline_channel_header *header =
-        hotline_segment_attach(segment, hotline_papi_segment_bytes());
+    const struct hotline_channel channel = attach_channel(segment);
+    struct hotline_channel_header *header = channel.header;
     if (!header || header->magic != HOTLINE_CHANNEL_MAGIC ||
-        strcmp(hotline_papi_requests_of(header)->release, PACKAGE_VERSION) != 0)
+        strcmp(hotline_papi_requests_of(&channel)->release, PACKAGE_VERSION) != 0)
         return EXIT_FAILURE;
-    recorder.requests = hotline_papi_requests_of(header);
+    recorder.requests = hotline_papi_requests_of(&channel);
     recorder.plan.source = HOTLINE_SOURCE_PAPI;
     recorder.system = hotline_live_system();
     recorder.system.counts_some_threads = true;
     recorder.profile.output.fd = -1;
     recorder.watch.segment = segment;
-    recorder.inbox.channel = (struct hotline_channel){header, HOTLINE_PAPI_GEOMETRY, getpid()};
+    recorder.inbox.channel = channel;
     recorder.inbox.bursts = &recorder.plan.bursts;
     struct hotline_error error;
     const bool succeeded = run(&recorder, starter, &error);

@@ -12,12 +12,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define CHECK_INTERVAL_NS (50 * HOTLINE_NS_PER_MS)
 /* For a helper that is stopped, or whose file server hangs. */
 #define PATIENCE_CHECKS 600
 /* The lowest that a program may use: first to start, and last to end. */
 #define OUTERMOST 101
+/* The usual rings may take this fraction of `ulimit -v`. */
+#define ADDRESS_SPACE_DIVISOR 8
 
 static struct hotline_channel channel;
 static struct hotline_papi_requests *requests; /* NULL unless the variable is set */
@@ -251,20 +254,30 @@ static char **copy_environment(void)
     return copy;
 }
 
+static struct hotline_channel_geometry choose_geometry(void)
+{
+    struct rlimit limit;
+    const bool is_tight =
+        getrlimit(RLIMIT_AS, &limit) == 0 &&
+        limit.rlim_cur / ADDRESS_SPACE_DIVISOR < hotline_papi_segment_bytes(HOTLINE_PAPI_GEOMETRY);
+    return is_tight ? HOTLINE_PAPI_LEAN_GEOMETRY : HOTLINE_PAPI_GEOMETRY;
+}
+
 static bool prepare(const char *path, struct hotline_error *error)
 {
     if (strlen(path) >= PATH_MAX)
         return hotline_fail(error, HOTLINE_ERROR_INVALID, "the name is too long");
+    const struct hotline_channel_geometry geometry = choose_geometry();
     struct hotline_channel_header *header =
-        hotline_segment_create(hotline_papi_segment_bytes(), &helper.segment);
+        hotline_segment_create(hotline_papi_segment_bytes(geometry), &helper.segment);
     if (!header)
         return hotline_fail_errno(error, "cannot create shared memory");
     header->magic = header->last_magic = HOTLINE_CHANNEL_MAGIC;
     header->pid_namespace = hotline_pid_namespace();
-    channel = (struct hotline_channel){.header = header, .geometry = HOTLINE_PAPI_GEOMETRY};
+    channel = (struct hotline_channel){.header = header, .geometry = geometry};
     helper.environment = copy_environment();
 
-    requests = hotline_papi_requests_of(header);
+    requests = hotline_papi_requests_of(&channel);
     snprintf(requests->release, sizeof requests->release, PACKAGE_VERSION);
     snprintf(requests->path, sizeof requests->path, "%s", path);
     if (!getcwd(requests->folder, sizeof requests->folder))

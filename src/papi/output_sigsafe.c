@@ -2,7 +2,7 @@
 
 static void add_count(const struct papi_sender *sender, int id, int64_t value)
 {
-    hotline_papi_requests_of(sender->channel.header)->events[id].counted += value;
+    hotline_papi_requests_of(&sender->channel)->events[id].counted += value;
 }
 
 void papi_send_sample(struct hotline_counters_observer *observer, size_t event,

@@ -127,6 +127,16 @@ class Output(recording.Case):
         self.assertEqual((self.dir / "hotline.data.old").read_text(), "results")
         self.assertEqual(self.faults(), [1000])
 
+    def test_little_address_space(self):
+        script = 'ulimit -v 200000 && exec "$0" changes_folder'
+        self.assertEqual(self.run_command("sh", "-c", script, self.program).stderr, "")
+        self.assertEqual(self.faults(), [100])
+
+    def test_a_core_dump_leaves_the_rings_out(self):
+        maps = self.run_command("env", f"LD_PRELOAD={LIBRARY}", "cat", "/proc/self/smaps").stdout
+        flags = maps.split("/SYSV")[1].split("VmFlags:")[1].splitlines()[0]
+        self.assertIn("dd", flags.split())
+
     def test_a_failure_is_told_once_and_the_program_goes_on(self):
         shutil.copy(self.program, self.dir / "binary")
         for name, cause in {"no/such": "No such file", "binary": "is a binary"}.items():
