@@ -4,12 +4,18 @@
 #include "cli/summary_facts.h"
 #include "cmdline/say.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Two rows of a terminal. Several warnings that take more are cut to their statements. */
+#define LONGEST_WARNINGS_BYTES 160
+/* Fewer, as in "incomplete: ...", only introduce the statement. */
+#define SHORTEST_STATEMENT_BYTES 16
 
 struct line {
     char text[HOTLINE_MESSAGE_BYTES];
@@ -83,10 +89,25 @@ static void print_headline(const struct hotline_recording *recording,
 }
 
 struct warnings {
-    struct line line;
+    struct line whole, brief;
+    unsigned count;
+    bool is_any_cut;
     bool names_events;
     enum hotline_summary_remark_kind least_kind;
 };
+
+/* Advice follows a semicolon, and an explanation a colon. A count after a colon is neither, and
+ * a command to type is worth its room. */
+static size_t statement_length(const char *text)
+{
+    if (strstr(text, ": hotline "))
+        return strlen(text);
+    for (const char *mark = text; (mark = strpbrk(mark, ";:")); mark++)
+        if (mark - text >= SHORTEST_STATEMENT_BYTES && mark[1] == ' ' &&
+            (*mark == ';' || !isdigit((unsigned char)mark[2])))
+            return (size_t)(mark - text);
+    return strlen(text);
+}
 
 static void gather_warning(void *context, const struct hotline_summary_remark *remark)
 {
@@ -94,8 +115,12 @@ static void gather_warning(void *context, const struct hotline_summary_remark *r
     if (remark->kind < warnings->least_kind)
         return;
     const bool is_named = remark->event && warnings->names_events;
-    append(&warnings->line, ". Also, ", "%s%s%s", is_named ? remark->event : "",
-           is_named ? ": " : "", remark->text);
+    const char *event = is_named ? remark->event : "", *colon = is_named ? ": " : "";
+    const size_t kept = (remark->is_in_report ? statement_length : strlen)(remark->text);
+    append(&warnings->whole, ". Also, ", "%s%s%s", event, colon, remark->text);
+    append(&warnings->brief, "; ", "%s%s%.*s", event, colon, (int)kept, remark->text);
+    warnings->is_any_cut |= remark->text[kept] != '\0';
+    warnings->count++;
 }
 
 static void print_briefly(const struct hotline_recording *recording,
@@ -104,7 +129,9 @@ static void print_briefly(const struct hotline_recording *recording,
     print_headline(recording, style);
     const bool is_about_time = !style->is_of_cache && !recording->plan.fdo;
     struct warnings warnings = {
-        .line = *crash,
+        .whole = *crash,
+        .brief = *crash,
+        .count = *crash->text != '\0',
         .names_events = recording->plan.events.count > 1,
         .least_kind = is_about_time ? HOTLINE_SUMMARY_TIME_WARNING : HOTLINE_SUMMARY_WARNING,
     };
@@ -112,8 +139,11 @@ static void print_briefly(const struct hotline_recording *recording,
         if (is_in_headline(recording, style, id))
             hotline_remarks_on_event(recording, id, gather_warning, &warnings);
     hotline_remarks_on_recording(recording, gather_warning, &warnings);
-    if (*warnings.line.text)
-        hotline_say("%s", warnings.line.text);
+    if (warnings.count > 1 && warnings.is_any_cut &&
+        strlen(warnings.whole.text) > LONGEST_WARNINGS_BYTES)
+        hotline_say("%s (more in the report)", warnings.brief.text);
+    else if (warnings.count)
+        hotline_say("%s", warnings.whole.text);
 }
 
 static void print_remark(void *context, const struct hotline_summary_remark *remark)

@@ -29,7 +29,13 @@ remark(const struct listener *to, enum hotline_summary_remark_kind kind, const c
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind});
+    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, false});
+}
+
+static void quote_report(const struct listener *to, enum hotline_summary_remark_kind kind,
+                         const char *text)
+{
+    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, true});
 }
 
 static double percent(uint64_t part, uint64_t whole)
@@ -140,7 +146,7 @@ void hotline_remarks_on_event(const struct hotline_recording *recording, uint32_
         tell_states(&to, recording, &account);
     tell_missing_shares(&to, plan, &account);
     for (size_t i = 0; i < words.fact_count; i++)
-        remark(&to, kind_of(&words.facts[i]), "%s", words.facts[i].sentence);
+        quote_report(&to, kind_of(&words.facts[i]), words.facts[i].sentence);
     if (!account.samples && is_too_brief(&account) && !recording->had_no_chance)
         remark(&to, hotline_plan_is_wall(plan) ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
                "the program used too little CPU time: run it longer or raise -F");
@@ -196,8 +202,8 @@ void hotline_remarks_on_recording(const struct hotline_recording *recording,
     const struct hotline_plan *plan = &recording->plan;
     const struct hotline_note_record *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
-        remark(&to, note->is_detail ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING, "%s",
-               note->text);
+        quote_report(&to, note->is_detail ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
+                     note->text);
     tell_waiting(&to, recording);
     tell_why_cut(&to, plan);
     tell_traces(&to, recording);

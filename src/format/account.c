@@ -257,7 +257,8 @@ const char *hotline_account_amount_text(const struct hotline_account *account,
         snprintf(text, HOTLINE_AMOUNT_TEXT_BYTES, "%s%s", value, time_noun(account));
     else
         snprintf(text, HOTLINE_AMOUNT_TEXT_BYTES, "%s %s%s", value,
-                 event->unit == HOTLINE_UNIT_NS ? "of " : "", event->name);
+                 event->unit == HOTLINE_UNIT_NS ? "of " : "",
+                 event->title && *event->title ? event->title : event->name);
     return text;
 }
 

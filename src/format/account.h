@@ -71,7 +71,7 @@ void hotline_account_describe(const struct hotline_account *account,
 
 #define HOTLINE_AMOUNT_TEXT_BYTES 192
 
-/* "861.0 ms of CPU time" or "1,200 page-faults". Returns `text`, which may hold the event's name,
+/* "861.0 ms of CPU time" or "1,200 page-faults". Returns `text`, which may hold the event's title,
  * and so need not be printable. */
 const char *hotline_account_amount_text(const struct hotline_account *account,
                                         char text[HOTLINE_AMOUNT_TEXT_BYTES]);

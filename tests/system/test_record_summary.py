@@ -46,7 +46,7 @@ class Ending(recording.Case):
             self.skipTest("look-ahead interprets only x86-64")
         self.assertIn("next: hotline fdo", self.ending("--fdo")[-1])
         lines = self.ending("--cache=probe")
-        self.assertRegex(lines[0], "lost to cache misses, .* llc-load-misses, .* of CPU time")
+        self.assertRegex(lines[0], "lost to cache misses, .* LLC load misses, .* of CPU time")
         self.assertNotRegex(lines[1], "--wall|task-clock:uk")
         self.assertIn("next: hotline explain", lines[-1])
         self.assertRegex(" ".join(self.report(self.profile)["notes"]), r"overhead [\d.]+%")
@@ -61,6 +61,21 @@ class Ending(recording.Case):
         command = ["sh", "-c", "sleep 0.3; kill -USR1 $$"]
         _, warnings, _ = self.ending(command=command, status=128 + signal.SIGUSR1)
         self.assertRegex(warnings, "ended on signal .* mostly waited")
+
+    @in_modes(KERNEL)
+    def test_many_warnings_leave_their_advice_to_the_report(self):
+        script = (
+            "tail -f --pid=$PPID /dev/null >/dev/null 2>&1 & "
+            "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done; "
+            "dd if=/dev/urandom of=/dev/null bs=1M count=30 status=none; kill -USR1 $$"
+        )
+        _, warnings, _ = self.ending(
+            "-e", "task-clock:u", command=["sh", "-c", script], status=128 + signal.SIGUSR1
+        )
+        self.assertRegex(warnings, r"on signal .* in the kernel; .* \(more in the report\)$")
+        advice = "to see which lines"
+        self.assertNotIn(advice, warnings)
+        self.assertIn(advice, " ".join(self.hotline("report", self.profile).stdout.split()))
 
     @in_modes(TIMER)
     def test_details_wait_for_verbose_and_stay_details_when_merged(self):
