@@ -250,11 +250,13 @@ static int hottest_first(const void *left, const void *right, void *context)
     const bool inclusive = flat->query->sorts_by_inclusive;
     if (hotline_row_is_idle(a) != hotline_row_is_idle(b))
         return hotline_row_is_idle(a) - hotline_row_is_idle(b);
-    for (size_t i = 0; i < 2 * flat->event_count; i++) {
-        const uint64_t x = hotline_row_value(a, i / 2, inclusive ^ (i % 2));
-        const uint64_t y = hotline_row_value(b, i / 2, inclusive ^ (i % 2));
-        if (x != y)
-            return x < y ? 1 : -1;
+    for (int of_divisors = 0; of_divisors <= 1; of_divisors++) {
+        for (size_t i = 0; i < 2 * flat->event_count; i++) {
+            const uint64_t x = hotline_row_value(a, i / 2, inclusive ^ (i % 2));
+            const uint64_t y = hotline_row_value(b, i / 2, inclusive ^ (i % 2));
+            if (x != y && flat->events[i / 2].is_only_divisor == of_divisors)
+                return x < y ? 1 : -1;
+        }
     }
     if (a->key.region && b->key.region)
         return strcmp(a->key.region, b->key.region);
@@ -332,6 +334,17 @@ static void sum_rows(struct hotline_flat *flat)
     }
 }
 
+/* A table has no column for a divisor, so such a row would be all dashes. */
+static bool has_only_divisors(const struct hotline_flat *flat, const struct hotline_row *row)
+{
+    for (size_t i = 0; i < flat->event_count; i++)
+        if (!flat->events[i].is_only_divisor &&
+            (row->tallies[i].samples || hotline_row_value(row, i, false) ||
+             hotline_row_value(row, i, true)))
+            return false;
+    return true;
+}
+
 /* Rows that have only the events added for miss rates sort last. */
 static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
 {
@@ -342,7 +355,11 @@ static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
     guint idle = rows->len;
     while (idle && hotline_row_is_idle(rows->pdata[idle - 1]))
         idle--;
-    for (guint i = 0; i < idle && i < flat->query->most_rows; i++)
+    guint end = (guint)MIN(idle, flat->query->most_rows);
+    while (end && flat->query->most_rows != SIZE_MAX &&
+           has_only_divisors(flat, rows->pdata[end - 1]))
+        end--;
+    for (guint i = 0; i < end; i++)
         flat->shown_count +=
             hotline_flat_percent(flat, 0, hotline_row_value(rows->pdata[i], 0, inclusive)) >=
             flat->query->min_percent;

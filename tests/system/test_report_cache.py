@@ -96,6 +96,12 @@ class Written(harness.Case):
         rows = self.report("-e", "l1,task-clock")["rows"]
         self.assertEqual([row["miss_percent"] for row in rows], [25, 10, None])
 
+    def test_a_row_with_only_accesses_is_hidden(self):
+        text = self.text(self.start())
+        self.assertNotIn(" hits ", text)
+        self.assertRegex(text, "Hidden +1 row .*--top all")
+        self.assertIn(" hits ", self.text(self.start(), "--top", "all"))
+
     def test_no_rate_from_files_with_different_events(self):
         other = pf.Profile()
         other.put(pf.EVENT, 1, "l1", pf.COUNT, pf.HARDWARE, pf.USER, 100, 0)

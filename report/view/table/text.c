@@ -456,8 +456,9 @@ static void describe_hidden(const struct page *page, GArray *footer)
         "%s row%s with %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
         hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
         flat->events[0].has_inclusive ? " (self)" : "",
-        shown >= flat->query->most_rows ? "--top all shows every row"
-                                        : "--min-percent leaves them out");
+        shown >= flat->query->most_rows || flat->query->min_percent <= 0
+            ? "--top all shows every row"
+            : "--min-percent leaves them out");
     hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Hidden", "%s", text);
 }
 
