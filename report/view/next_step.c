@@ -42,6 +42,18 @@ static struct hotline_next_step plain_step(const char *words, const char *reason
     return step;
 }
 
+/* Values of one option add up, so an earlier one would undo the step's narrower choice. */
+static void add_other_filters(GPtrArray *words, const GPtrArray *filters, const char *options)
+{
+    const char *last_option = strrchr(options, ' ') ? strrchr(options, ' ') + 1 : options;
+    for (guint i = 0; i < filters->len; i += 2) {
+        if (strcmp(filters->pdata[i], last_option) == 0)
+            continue;
+        g_ptr_array_add(words, g_strdup(filters->pdata[i]));
+        g_ptr_array_add(words, g_strdup(filters->pdata[i + 1]));
+    }
+}
+
 /* A view of the same samples. */
 static struct hotline_next_step view_step(const struct hotline_text_style *style,
                                           const char *command, const char *options,
@@ -54,7 +66,7 @@ static struct hotline_next_step view_step(const struct hotline_text_style *style
         add_words(step.words, style->files);
     add_words(step.words, style->input_options);
     if (strcmp(command, "explain") != 0)
-        add_words(step.words, style->filters);
+        add_other_filters(step.words, style->filters, options);
     extend(&step, options, operand);
     return step;
 }

@@ -12,7 +12,7 @@ struct hotline_text_style {
     /* Words of the command line, which a next step repeats so that it reads the same samples. */
     GPtrArray *files;
     GPtrArray *input_options; /* those that every view takes */
-    GPtrArray *filters;       /* of events, tasks and states */
+    GPtrArray *filters;       /* of events, tasks, states and regions: an option, then its value */
 };
 
 #endif

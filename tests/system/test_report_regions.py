@@ -61,6 +61,10 @@ class Tables(harness.Case):
         self.assertIn("parse", folded)
         self.assertNotIn("solve", folded)
 
+    def test_the_next_step_narrows_a_filter(self):
+        text = self.hotline("report", "--by", "region", "--region", "step").stdout
+        self.assertRegex(text, "Next +hotline report --by line --region step/solve")
+
     def test_a_lost_or_absurd_label_is_unknown(self):
         for label in "", "a/" * 1000:
             region_profile(self.dir / "hotline.data", last=label)
