@@ -130,10 +130,12 @@ static void say_covered(const struct export_job *job, const struct hotline_gmon 
     g_autofree char *name = hotline_export_event_name(event);
     hotline_percent_text(hotline_percent(event->total.value - gmon->value, event->total.value),
                          share);
+    GPtrArray *const *patterns = job->options->query.filter.patterns;
     hotline_say(
-        "exported %s (%s) in %s; %s lay outside it%s, and counts in the shares but has no row",
+        "exported %s (%s) in %s; %s lay outside it%s%s, and counts in the shares but has no row",
         name, hotline_value_text(event, gmon->value, value), gmon->binary_path, share,
-        job->options->query.filter.patterns[HOTLINE_FILTER_STATE] ? " or in other states" : "");
+        patterns[HOTLINE_FILTER_REGION] ? " or the chosen regions" : "",
+        patterns[HOTLINE_FILTER_STATE] ? " or in other states" : "");
 }
 
 static bool export_gmon(const struct export_job *job)

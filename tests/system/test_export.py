@@ -363,6 +363,8 @@ class Gmon(ExportCase):
         self.save(profile)
         self.assertIn(f"{program}; 75.0% lay outside", self.export("gmon").stderr)
         self.assertEqual(self.gprof(program)[1], {"heavy": 1})
+        said = self.export("gmon", "--region", "[no region]").stderr
+        self.assertIn("lay outside it or the chosen regions", said)
         for name in "./libx.so", "libx.*":
             self.assertIn("25.0% lay outside", self.export("gmon", "--binary", name).stderr)
             self.assertEqual(self.gprof(library)[1], {"light": 3})
