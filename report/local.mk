@@ -160,8 +160,10 @@ libbrowser_la_SOURCES += \
 	report/view/browser/keys.c \
 	report/view/browser/lines.c report/view/browser/lines.h \
 	report/view/browser/listing.c \
+	report/view/browser/navigation.c report/view/browser/navigation.h \
 	report/view/browser/pages.c \
 	report/view/browser/paint.c \
+	report/view/browser/prompt.c report/view/browser/prompt.h \
 	report/view/browser/rows.c \
 	report/view/browser/screen.c report/view/browser/screen.h \
 	report/view/browser/session.h \

@@ -26,6 +26,8 @@ enum hotline_key {
     HOTLINE_KEY_CLOSED, /* by a signal or a hang-up */
 };
 
+#define HOTLINE_KEY_CONTROL(letter) ((letter)&0x1f)
+
 enum hotline_line_style {
     HOTLINE_LINE_PLAIN,
     HOTLINE_LINE_BAR,

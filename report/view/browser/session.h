@@ -25,6 +25,11 @@ static inline struct hotline_view *hotline_browser_view(const struct hotline_bro
     return browser->views->pdata[browser->views->len - 1];
 }
 
+static inline void hotline_browser_say(struct hotline_browser *browser, const char *text)
+{
+    g_string_assign(browser->message, text);
+}
+
 /* The view must have been painted. */
 void hotline_browser_take_key(struct hotline_browser *browser, int key);
 /* Asks the input for newer samples, and tells whether it had any. */
