@@ -178,10 +178,23 @@ static void keep_name_until_end(const struct papi_recorder *recorder)
         nanosleep(&interval, NULL);
 }
 
+/* A program may start us ahead of need. If it then never samples, no file is touched. */
+static bool await_first_event(const struct papi_recorder *recorder)
+{
+    if (!recorder->requests->event_count)
+        close_inherited_descriptors();
+    while (!recorder->requests->event_count && program_goes_on(recorder))
+        wait_for_data(recorder);
+    return recorder->requests->event_count;
+}
+
 static bool run(struct papi_recorder *recorder, pid_t starter, struct hotline_error *error)
 {
-    const bool is_open =
-        hotline_target_init(&recorder->starter, starter, error) && open_profile(recorder, error);
+    if (!hotline_target_init(&recorder->starter, starter, error))
+        return false;
+    if (!await_first_event(recorder))
+        return true;
+    const bool is_open = open_profile(recorder, error);
     close_inherited_descriptors();
     /* Marks come from a process and its descendants. A daemon's first one is gone. */
     const pid_t first = recorder->requests->first_pid;

@@ -2,12 +2,14 @@
 
 #include "api/delivery.h"
 #include "api/helper.h"
+#include "base/array.h"
 #include "base/clock.h"
 #include "channel/segment.h"
 #include "papi/event_codes.h"
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +18,7 @@
 
 #define CHECK_INTERVAL_NS (50 * HOTLINE_NS_PER_MS)
 /* For a helper that is stopped, or whose file server hangs. */
-#define PATIENCE_CHECKS 600
+#define PATIENCE_NS (30 * HOTLINE_NS_PER_SECOND)
 /* The lowest that a program may use: first to start, and last to end. */
 #define OUTERMOST 101
 /* The usual rings may take this fraction of `ulimit -v`. */
@@ -29,9 +31,19 @@ static struct hotline_error early_failure; /* told only to a program that sample
 static pid_t introduced_pid;
 static uint32_t exit_status;
 
+/* A standard error that cannot be written must not end the program by a signal. */
 static void say(const char *text, const char *consequence)
 {
-    fprintf(stderr, "hotline: " HOTLINE_PAPI_OUTPUT_VARIABLE ": %s%s\n", text, consequence);
+    sigset_t raised, before;
+    sigemptyset(&raised);
+    sigaddset(&raised, SIGPIPE);
+    sigaddset(&raised, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &raised, &before);
+    if (fprintf(stderr, "hotline: " HOTLINE_PAPI_OUTPUT_VARIABLE ": %s%s\n", text, consequence) <
+            0 &&
+        (errno == EPIPE || errno == EFBIG))
+        sigtimedwait(&raised, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void give_up(const char *cause)
@@ -65,15 +77,18 @@ static void ask_helper(bool is_exiting)
     const uint32_t asked = ++requests->asked;
     hotline_channel_wake(&channel);
     const struct timespec interval = hotline_ns_timespec(CHECK_INTERVAL_NS);
-    for (uint32_t answered, checks = 0;
-         (answered = requests->answered) != asked && !channel.header->closed;) {
+    uint64_t waited_ns = 0;
+    for (uint32_t answered; (answered = requests->answered) != asked && !channel.header->closed;) {
+        const uint64_t start_ns = hotline_now_ns();
         if (!syscall(SYS_futex, &requests->answered, FUTEX_WAIT, answered, &interval, NULL, 0) ||
             errno == EAGAIN)
             continue;
-        checks += errno != EINTR;
+        /* Signals cut a wait short, and a frozen job stretches it. */
+        const uint64_t elapsed_ns = hotline_now_ns() - start_ns;
+        waited_ns += HOTLINE_MIN(elapsed_ns, CHECK_INTERVAL_NS);
         if (hotline_helper_has_ended(requests->helper_pid) && !channel.header->closed)
             give_up("hotline-measure has ended early, or is of another release than libpapi");
-        else if (checks == PATIENCE_CHECKS)
+        else if (waited_ns >= PATIENCE_NS)
             give_up("hotline-measure does not answer");
     }
 }
@@ -159,16 +174,32 @@ static void claim_slot(struct papi_sender *sender, pid_t tid)
     touch(requests->events, sizeof requests->events);
 }
 
+static bool start_helper(void)
+{
+    struct hotline_error error;
+    if (requests->helper_pid ||
+        hotline_helper_start(&helper, &requests->helper_pid, &requests->has_keeper, &error))
+        return true;
+    give_up(error.detail);
+    return false;
+}
+
+void papi_output_precede_inheritance(void)
+{
+    const int saved_errno = errno;
+    if (requests && !channel.header->closed && lock()) {
+        start_helper();
+        unlock();
+    }
+    errno = saved_errno;
+}
+
 static void begin_sending(struct papi_sender *sender, const struct papi_config *config)
 {
     const uint32_t known_events = requests->event_count;
     choose_events(sender, config);
-    struct hotline_error error;
-    if (!requests->helper_pid &&
-        !hotline_helper_start(&helper, &requests->helper_pid, &requests->has_keeper, &error)) {
-        give_up(error.detail);
+    if (!start_helper())
         return;
-    }
     if (introduced_pid != getpid() || requests->event_count != known_events)
         ask_helper(false);
     introduced_pid = getpid();
@@ -224,7 +255,7 @@ static void send_the_rest(void)
 __attribute__((destructor(OUTERMOST))) static void leave(void)
 {
     static int calls;
-    if (!requests || ++calls < 2 || !requests->helper_pid || !lock())
+    if (!requests || ++calls < 2 || !requests->event_count || !lock())
         return;
     if (getpid() == requests->first_pid)
         requests->exit_status = exit_status;

@@ -27,6 +27,9 @@ struct papi_sender {
     } events[HOTLINE_MAX_COUNTERS];
 };
 
+/* Before opening counters that children inherit, which a helper started later would add to. */
+void papi_output_precede_inheritance(void);
+
 /* For a set whose counters are about to be replaced by these, which may be NULL. */
 void papi_output_observe(struct papi_set *set, const struct papi_config *config,
                          struct hotline_counters *counters);

@@ -103,6 +103,8 @@ static void free_dropped_profiles(const struct papi_config *old, const struct pa
 int papi_set_reconfigure(struct papi_set *set, const struct papi_config *config)
 {
     struct hotline_counters *counters = NULL;
+    if (config->inherits)
+        papi_output_precede_inheritance();
     if (config->count > 0) {
         int status = fits(config) ? open_counters(config, &counters) : PAPI_ECOUNT;
         if (status == PAPI_OK)

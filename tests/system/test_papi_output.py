@@ -71,6 +71,12 @@ class Output(recording.Case):
         self.assertEqual(report["event"]["samples"], calls)
         self.assertEqual(report["rows"][0]["function"], "hot_later")
 
+    def test_the_helper_is_not_counted_as_a_child(self):
+        self.run_scenario("only_counts_children")
+        self.assertEqual(self.profiles(), [])
+        self.run_scenario("counts_children_too")
+        self.assertEqual(self.faults(), [100])
+
     def test_threads(self):
         self.run_scenario("threads")
         self.assertEqual(self.faults("thread"), [100, 200, 300, 400])

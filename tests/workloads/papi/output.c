@@ -30,6 +30,33 @@ static void profile(long count)
     EXPECT(bucket, count);
 }
 
+static int inheriting_set(void)
+{
+    int set = PAPI_NULL;
+    OK(PAPI_create_eventset(&set));
+    OK(PAPI_assign_eventset_component(set, 0));
+    OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}));
+    OK(PAPI_add_event(set, faults));
+    return set;
+}
+
+static void only_counts_children(void)
+{
+    EXPECT(run_faults(inheriting_set(), 100), 100);
+}
+
+/* Arming a set takes about 260 faults for its ring, and starting the helper over 450 more. */
+static void counts_children_too(void)
+{
+    const int family = inheriting_set();
+    OK(PAPI_start(family));
+    const int set = profiled_set(1);
+    long long count;
+    OK(PAPI_stop(family, &count));
+    CHECK(count < 400);
+    EXPECT(run_faults(set, 100), 100);
+}
+
 /* 1005 faults, of which the last five are no sample. */
 static void rounds(void)
 {
@@ -224,4 +251,5 @@ RUN_SCENARIOS(SCENARIO(rounds), SCENARIO(handler_and_profile), SCENARIO(later_ev
               SCENARIO(clock_alone), SCENARIO(threads), SCENARIO(forks), SCENARIO(execs),
               SCENARIO(never_stops), SCENARIO(is_killed), SCENARIO(never_samples),
               SCENARIO(changes_folder), SCENARIO(notices_nothing), SCENARIO(reaper_notices_nothing),
-              SCENARIO(reaper_is_killed), SCENARIO(libraries))
+              SCENARIO(reaper_is_killed), SCENARIO(libraries), SCENARIO(only_counts_children),
+              SCENARIO(counts_children_too))
