@@ -18,7 +18,7 @@ FUZZ_CPPFLAGS = $(libsymbol_la_CPPFLAGS) $(libexport_la_CPPFLAGS) \
 FUZZ_PRODUCT = $(libbase_la_SOURCES) $(libcommon_la_SOURCES) $(libevent_la_SOURCES) \
 	$(libsymbol_la_SOURCES) $(libreport_la_SOURCES) $(libexport_la_SOURCES) $(PPROF_GENERATED) \
 	$(libcmdline_la_SOURCES) $(filter-out %/main.c,$(hotline_report_SOURCES)) \
-	report/view/browser/unavailable.c \
+	report/view/browser/unavailable.c $(liboptimize_la_SOURCES) \
 	$(liboverflow_la_SOURCES) $(librecord_la_SOURCES) $(libperfdata_la_SOURCES) \
 	$(libunwinder_la_SOURCES) src/source/simulator/callgrind.c
 FUZZ_OBJECTS = $(patsubst %.c,fuzz/objects/%.o,$(sort $(filter %.c,$(FUZZ_PRODUCT))))

@@ -36,6 +36,7 @@ START_TEST(only_optional_features_are_dropped)
     hotline_attr_set(&attr, HOTLINE_ATTR_INHERIT_THREAD, true);
     hotline_attr_set(&attr, HOTLINE_ATTR_BUILD_ID, true);
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(5, 13, 0)
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): it cannot read bits set as bytes */
     ck_assert(attr.inherit_thread && attr.build_id && !attr.remove_on_exec);
 #endif
     ck_assert_int_eq(hotline_perf_open(&attr, 0, 0, HOTLINE_NO_GROUP), THE_FD);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifndef __OPTIMIZE__
+#if !defined __OPTIMIZE__ && !defined __clang_analyzer__
 #error "the build has lost its optimization level"
 #endif
 

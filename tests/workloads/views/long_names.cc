@@ -8,8 +8,15 @@ namespace a_company::a_department::a_library
 
 using Table = std::map<std::string, std::vector<std::string>>;
 
-template <typename Key> struct AnIndexOfEverythingThatWeKnow {
+template <typename Key> class AnIndexOfEverythingThatWeKnow
+{
     long first, second;
+
+  public:
+    long sum() const
+    {
+        return first + second;
+    }
     __attribute__((noinline)) void find(const Table *, int, const Table *)
     {
         first += 1;
@@ -28,5 +35,5 @@ int main()
     AnIndexOfEverythingThatWeKnow<Table> index{};
     index.find(nullptr, 1, nullptr);
     index.find(nullptr, 1L, nullptr);
-    return index.first + index.second != 3;
+    return index.sum() != 3;
 }
