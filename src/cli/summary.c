@@ -11,8 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* Two rows of a terminal. Several warnings that take more are cut to their statements. */
+/* Two rows of a terminal. Several warnings that take more are cut to their statements there. A log
+ * keeps them whole, as its reader may not have the profile. */
 #define LONGEST_WARNINGS_BYTES 160
 /* Fewer, as in "incomplete: ...", only introduce the statement. */
 #define SHORTEST_STATEMENT_BYTES 16
@@ -97,15 +99,19 @@ struct warnings {
 };
 
 /* Advice follows a semicolon, and an explanation a colon. A count after a colon is neither, and
- * a command to type is worth its room. */
+ * a command to type is worth its room. A bracket is kept or dropped whole. */
 static size_t statement_length(const char *text)
 {
     if (strstr(text, ": hotline "))
         return strlen(text);
-    for (const char *mark = text; (mark = strpbrk(mark, ";:")); mark++)
-        if (mark - text >= SHORTEST_STATEMENT_BYTES && mark[1] == ' ' &&
-            (*mark == ';' || !isdigit((unsigned char)mark[2])))
-            return (size_t)(mark - text);
+    const char *bracket = NULL;
+    for (const char *mark = text; (mark = strpbrk(mark, ";:()")); mark++) {
+        if (*mark == '(' || *mark == ')')
+            bracket = *mark == '(' && mark > text && mark[-1] == ' ' ? mark - 1 : NULL;
+        else if (mark - text >= SHORTEST_STATEMENT_BYTES && mark[1] == ' ' &&
+                 (*mark == ';' || !isdigit((unsigned char)mark[2])))
+            return (size_t)((bracket ?: mark) - text);
+    }
     return strlen(text);
 }
 
@@ -139,7 +145,7 @@ static void print_briefly(const struct hotline_recording *recording,
         if (is_in_headline(recording, style, id))
             hotline_remarks_on_event(recording, id, gather_warning, &warnings);
     hotline_remarks_on_recording(recording, gather_warning, &warnings);
-    if (warnings.count > 1 && warnings.is_any_cut &&
+    if (warnings.count > 1 && warnings.is_any_cut && isatty(STDERR_FILENO) &&
         strlen(warnings.whole.text) > LONGEST_WARNINGS_BYTES)
         hotline_say("%s (more in the report)", warnings.brief.text);
     else if (warnings.count)

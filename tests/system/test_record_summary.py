@@ -1,6 +1,8 @@
 """record ends with at most three lines, and keeps the rest for --verbose and the profile."""
 
+import os
 import platform
+import pty
 import shlex
 import signal
 
@@ -63,17 +65,26 @@ class Ending(recording.Case):
         self.assertRegex(warnings, "ended on signal .* mostly waited")
 
     @in_modes(KERNEL)
-    def test_many_warnings_leave_their_advice_to_the_report(self):
+    def test_many_warnings_on_a_terminal_leave_their_advice_to_the_report(self):
         script = (
             "tail -f --pid=$PPID /dev/null >/dev/null 2>&1 & "
             "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done; "
             "dd if=/dev/urandom of=/dev/null bs=1M count=30 status=none; kill -USR1 $$"
         )
-        _, warnings, _ = self.ending(
-            "-e", "task-clock:u", command=["sh", "-c", script], status=128 + signal.SIGUSR1
-        )
-        self.assertRegex(warnings, r"on signal .* in the kernel; .* \(more in the report\)$")
+        flags, command = ["-e", "task-clock:u"], ["sh", "-c", script]
         advice = "to see which lines"
+        self.assertIn(advice, self.ending(*flags, command=command, status=128 + signal.SIGUSR1)[1])
+        ours, its = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, its)
+        words, user = self.recorder()
+        with self.started(*words, *flags, "--", *command, stderr=its, **user) as recorder:
+            self.assertEqual(recorder.wait(), 128 + signal.SIGUSR1)
+        said = b""
+        while b"next: " not in said:
+            said += os.read(ours, 4096)
+        warnings = said.decode().splitlines()[1]
+        self.assertRegex(warnings, r"on signal .* in the kernel; .* \(more in the report\)$")
         self.assertNotIn(advice, warnings)
         self.assertIn(advice, " ".join(self.hotline("report", self.profile).stdout.split()))
 
