@@ -35,9 +35,9 @@ make_conda_root() {
     # A distribution's compiler adds a build ID unasked, and finds what libraries need.
     for driver in cc c++ gcc g++ gfortran; do
         rm -f "$root/usr/bin/$driver"
-        printf '#!/bin/sh\nexec %s -Wl,--build-id,-rpath-link,%s -L%s "$@"\n' \
+        printf '#!/bin/sh\nexec %s -Wl,--build-id,-rpath-link,%s -L%s -idirafter %s "$@"\n' \
             "$folder/oldest/bin/$TRIPLET-$driver" "$folder/oldest/lib" "$folder/static/lib" \
-            >"$root/usr/bin/$driver"
+            "$folder/static/include" >"$root/usr/bin/$driver"
         chmod 755 "$root/usr/bin/$driver"
     done
     ln -sf bash "$root/usr/bin/sh"

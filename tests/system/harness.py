@@ -53,6 +53,14 @@ def require(*programs):
             raise unittest.SkipTest(f"{program} is not installed")
 
 
+def require_gcc(least_release, need, compiler="gcc"):
+    """Skips the test if the compiler is older than the first release that has what it needs."""
+    require(compiler)
+    version = subprocess.run([compiler, "-dumpversion"], capture_output=True, text=True, check=True)
+    if int(version.stdout.split(".")[0]) < least_release:
+        raise unittest.SkipTest(f"{need} needs {compiler} {least_release}")
+
+
 def line_of(source, marker):
     """The number of the only line of a source file that holds the marker."""
     lines = Path(source).read_text().splitlines()

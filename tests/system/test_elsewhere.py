@@ -163,6 +163,7 @@ class Bundle(Case):
         self.assertLess(size["all"] - size["both"], size["old"] / 2)
 
     def test_says_what_is_left_out(self):
+        harness.require_gcc(11, "a .dwo file beside the program")
         self.build("-gsplit-dwarf")
         (dwo,) = self.origin.glob("*.dwo")
         dwo.unlink()
@@ -305,6 +306,7 @@ class Sysroot(Case):
 class Debuginfod(Case):
     def setUp(self):
         super().setUp()
+        harness.require("/sbin/ldconfig")
         if "libdebuginfod.so.1" not in self.run_command("/sbin/ldconfig", "-p").stdout:
             self.skipTest("libdebuginfod is not installed")
         self.env = {k: v for k, v in self.env.items() if not re.search("(?i)proxy|debuginfod", k)}

@@ -14,7 +14,7 @@ NOTES = ("-ftest-coverage", "-fno-partial-inlining", "--param=profile-func-inter
 class Gcda(FdoCase):
     def setUp(self):
         super().setUp()
-        harness.require("gcc")
+        harness.require_gcc(11, "this format of notes")
         self.tree = self.dir / "tree"
         (self.tree / "obj").mkdir(parents=True)
         shutil.copy(BRANCHES, self.tree / "app.c")

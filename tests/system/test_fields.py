@@ -76,6 +76,7 @@ class Planted(harness.Case):
         self.check("clang", "shapes.c", *BARE, "--target=aarch64-linux-gnu")
 
     def test_cxx(self):
+        harness.require("ld.lld")
         for compiler in ("g++", "clang++"):
             self.check(compiler, "classes.cc")
             self.assertIn("shop->orders[i].cost", self.expressions("in_members"))

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 
-from harness import HANG_SECONDS, main
+from harness import HANG_SECONDS, main, require_gcc
 from optimizing import HAS_COUNTS, HAS_PROFILE, OptimizeCase
 
 MAKEFILE = """
@@ -21,6 +21,10 @@ PROFILE_WINS = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
 
 
 class Results(OptimizeCase):
+    def setUp(self):
+        super().setUp()
+        require_gcc(9, "reading a profile without a working set")
+
     def test_leaves_the_faster_build_and_what_later_builds_need(self):
         self.write("Makefile", MAKEFILE)
         self.write("needs.h", "#ifndef NEEDED\n#error the default flags are lost\n#endif\n")

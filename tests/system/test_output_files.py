@@ -161,6 +161,7 @@ class Privacy(Case):
         for path in home, self.dir / "root":
             path.mkdir()
         shutil.chown(home, "nobody")
+        harness.require("unshare")
         # Root falls back on its own home, for which this puts a scratch folder.
         private = ["unshare", "--mount", "sh", "-c", 'mount --bind root "$0" && exec "$@"']
         private.append(pwd.getpwuid(0).pw_dir)

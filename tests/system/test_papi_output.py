@@ -209,8 +209,8 @@ class Output(recording.Case):
         self.run_command(self.compile(source, *flags, compiler="gfortran"))
         row = self.report(self.profile, "--by", "line")["rows"][0]
         self.assertEqual(row["file"], str(source))
-        # gfortran 8 gives the root to the line of the loop around it.
-        self.assertAlmostEqual(row["line"], harness.line_of(source, "sqrt"), delta=1)
+        harness.require_gcc(9, "a true line for the root", compiler="gfortran")
+        self.assertEqual(row["line"], harness.line_of(source, "sqrt"))
 
 
 if __name__ == "__main__":
