@@ -123,13 +123,17 @@ static void read_facts(struct hotline_walk *walk, const struct hotline_walk_fram
     if (pread(fd, bytes, LONGEST_CALL_BYTES, (off_t)(end - LONGEST_CALL_BYTES)) ==
         LONGEST_CALL_BYTES)
         read_call(bytes, facts);
-    const uint64_t length = code->rule->site.entry ? distance_into_function(code) + 1 : 0;
-    const ssize_t size = pread(fd, bytes, HOTLINE_MIN(length, sizeof bytes), (off_t)(end - length));
+    const struct hotline_eh_entry *entry = code->rule->site.entry;
+    const uint64_t passed = entry ? distance_into_function(code) + 1 : 0;
+    /* All of it, as a compiler may put the code that varies the frame behind the return. */
+    const uint64_t length = entry ? entry->end - entry->start : 0;
+    const ssize_t size = pread(fd, bytes, HOTLINE_MIN(length, sizeof bytes), (off_t)(end - passed));
     close(fd);
     if (size <= 0)
         return;
+    const uint64_t run_bytes = HOTLINE_MIN((uint64_t)size, passed);
     facts->frame_bytes =
-        reserved_bytes((struct byte_cursor){bytes, bytes + HOTLINE_MIN(size, PROLOGUE_BYTES)});
+        reserved_bytes((struct byte_cursor){bytes, bytes + HOTLINE_MIN(run_bytes, PROLOGUE_BYTES)});
     facts->has_fixed_frame =
         !varies_frame((struct byte_cursor){bytes, bytes + size}, walk->copy->is_32_bit);
 }
