@@ -64,6 +64,7 @@ libcommon_la_SOURCES = \
 	src/base/new_file.c src/base/new_file.h \
 	src/base/output.c src/base/output.h \
 	src/base/quote.c src/base/quote.h \
+	src/base/text.h \
 	src/elf/binary_cache.c src/elf/binary_cache.h \
 	src/elf/build_id.c src/elf/build_id.h \
 	src/elf/cursor.h \

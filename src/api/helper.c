@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/quantity.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -115,11 +116,6 @@ static bool find_helper(char path[PATH_MAX], struct hotline_error *error)
                         "cannot find " HELPER ": put Hotline's bin folder in PATH");
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static struct helper_launch *launch_create(const struct hotline_helper *helper,
                                            struct hotline_error *error)
 {
@@ -136,8 +132,8 @@ static struct helper_launch *launch_create(const struct hotline_helper *helper,
         return NULL;
     }
     for (size_t i = 0, kept = 0; i < count; i++)
-        if (!starts_with(helper->environment[i], "LD_PRELOAD=") &&
-            !starts_with(helper->environment[i], "LD_AUDIT="))
+        if (!hotline_starts_with(helper->environment[i], "LD_PRELOAD=") &&
+            !hotline_starts_with(helper->environment[i], "LD_AUDIT="))
             launch->environment[kept++] = helper->environment[i];
     snprintf(launch->segment, NUMBER_BYTES, "%d", helper->segment);
     snprintf(launch->caller, NUMBER_BYTES, "%d", getpid());

@@ -5,6 +5,7 @@
 #include "channel/admission.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "channel/elf_scan.h"
 
 #include <fcntl.h>
@@ -122,14 +123,9 @@ static bool has_libc_threads(unsigned marks)
             (has(marks, MARK_PTHREAD_CREATE) && has(marks, MARK_SIGACTION)));
 }
 
-static bool begins_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_word(const char *text, const char *word)
 {
-    return begins_with(text, word) && !text[strlen(word)];
+    return hotline_starts_with(text, word) && !text[strlen(word)];
 }
 
 static enum hotline_program_kind kind_of(int fd, const struct hotline_elf_outline *outline,
@@ -144,7 +140,7 @@ static enum hotline_program_kind kind_of(int fd, const struct hotline_elf_outlin
         return HOTLINE_PROGRAM_FOREIGN;
     if (name.size_bytes > SCRIPT_LINE_BYTES ||
         !hotline_read_at(fd, loader, name.size_bytes, name.file_offset) ||
-        begins_with(loader, "/lib"))
+        hotline_starts_with(loader, "/lib"))
         loader[0] = '\0';
     return has_libc_threads(marks) ? HOTLINE_PROGRAM_OPEN : HOTLINE_PROGRAM_OWN_RUNTIME;
 }
@@ -169,7 +165,7 @@ static void read_elf(int fd, const ElfW(Ehdr) * header, struct program_file *fil
 static void read_script(int fd, char line[SCRIPT_LINE_BYTES + 1])
 {
     hotline_read_at(fd, line, SCRIPT_LINE_BYTES, 0);
-    const char *name = begins_with(line, "#!") ? line + 2 + strspn(line + 2, " \t") : "";
+    const char *name = hotline_starts_with(line, "#!") ? line + 2 + strspn(line + 2, " \t") : "";
     const size_t length = strcspn(name, " \t\n");
     memmove(line, name, length);
     line[length] = '\0';
@@ -220,7 +216,7 @@ static const char *loader_operand(char *const arguments[])
     if (!arguments || !*arguments)
         return NULL;
     for (char *const *word = arguments + 1; *word; word++) {
-        if (!begins_with(*word, "--"))
+        if (!hotline_starts_with(*word, "--"))
             return strchr(*word, '/') ? *word : NULL;
         bool has_value = false;
         for (size_t i = 0; i < HOTLINE_COUNT_OF(with_value); i++)
@@ -245,7 +241,8 @@ static bool lacks_agent_libraries(const char *loader)
 {
     static const char names[][sizeof "libpthread.so.0"] = {"libanl.so.1", "libdl.so.2",
                                                            "libpthread.so.0", "librt.so.1"};
-    if (__GLIBC_PREREQ(2, 34) || begins_with(loader, "/lib") || begins_with(loader, "/usr/lib"))
+    if (__GLIBC_PREREQ(2, 34) || hotline_starts_with(loader, "/lib") ||
+        hotline_starts_with(loader, "/usr/lib"))
         return false;
     const char *slash = strrchr(loader, '/');
     const size_t length = slash ? (size_t)(slash + 1 - loader) : 0;

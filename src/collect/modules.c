@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "collect/unlinked.h"
 #include "elf/binary_cache.h"
 #include "elf/rewritten.h"
@@ -74,14 +75,9 @@ void hotline_modules_fini(struct hotline_modules *modules)
     hotline_map_fini(&modules->by_identity);
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool hotline_mapping_is_of_memfd(const struct hotline_mapping *mapping)
 {
-    return starts_with(mapping->path, "/memfd:");
+    return hotline_starts_with(mapping->path, "/memfd:");
 }
 
 bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping)
@@ -91,7 +87,7 @@ bool hotline_mapping_is_anonymous(const struct hotline_mapping *mapping)
     if (mapping->build_id.size || strcmp(mapping->path, "[vdso]") == 0)
         return false;
     for (size_t i = 0; i < HOTLINE_COUNT_OF(prefixes); i++)
-        if (starts_with(mapping->path, prefixes[i]))
+        if (hotline_starts_with(mapping->path, prefixes[i]))
             return true;
     return mapping->path[0] != '/';
 }
@@ -139,7 +135,7 @@ static void identify_by_time(const struct hotline_system *system,
 static void resolve_descriptor(const struct hotline_system *system,
                                const struct hotline_change *change, char path[PATH_MAX])
 {
-    if (!starts_with(path, "/proc/") && !starts_with(path, "/dev/fd/"))
+    if (!hotline_starts_with(path, "/proc/") && !hotline_starts_with(path, "/dev/fd/"))
         return;
     struct hotline_nearby_mappings nearby = {0};
     if (system->find_mappings)
