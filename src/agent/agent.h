@@ -70,6 +70,7 @@ struct hotline_agent_thread {
     struct hotline_trigger triggers[HOTLINE_MAX_EVENTS];
     uintptr_t stack_top;                /* above all the frames on the stack that it began with */
     union hotline_message_draft *draft; /* NULL unless there are stacks or bursts */
+    uint64_t sampled_registers_hash;    /* where the clock's counter last stopped it */
     struct hotline_burst_budget budget;
     struct hotline_fine_timer fine_timer;
 };

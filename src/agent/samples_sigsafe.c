@@ -2,6 +2,7 @@
 
 #include "agent/bursts.h"
 #include "base/array.h"
+#include "base/map.h"
 
 #include <string.h>
 #include <sys/syscall.h>
@@ -125,6 +126,25 @@ void hotline_agent_send_tick(uint32_t event, struct hotline_perf_sample *sample,
         send_sample(thread, event, sample, context);
 }
 
+static uint64_t hash_registers(const ucontext_t *context)
+{
+    uint64_t registers[HOTLINE_REGISTER_COUNT], hash = 0;
+    hotline_context_registers(context, registers);
+    for (int i = 0; i < HOTLINE_REGISTER_COUNT; i++)
+        hash = hotline_hash(hash ^ registers[i]);
+    return hash;
+}
+
+/* A thread that has not moved since the clock's last sample was in the kernel for that sample's
+ * signal. The clock's next period holds that time already. Such ticks also come in runs, since the
+ * two timers drift apart slowly, and would make a fifth of a short loop look like kernel time. */
+static bool fell_in_own_signal(const struct hotline_agent_thread *thread,
+                               const struct hotline_perf_sample *tick, const ucontext_t *context)
+{
+    return tick->in_kernel && !HOTLINE_CONTEXT_FOLLOWS_SYSCALL(context) &&
+           hash_registers(context) == thread->sampled_registers_hash;
+}
+
 /* Only the newest can be the one that raised the signal. A fault is told apart from the handler's
  * own by its address, as the instruction has yet to be run again. */
 static void send_counter_samples(struct hotline_agent_thread *thread, uint32_t event,
@@ -138,6 +158,8 @@ static void send_counter_samples(struct hotline_agent_thread *thread, uint32_t e
         more = hotline_trigger_next(trigger, &next);
         const bool is_current =
             context && (is_fault ? sample.ip == HOTLINE_CONTEXT_IP(context) : !more);
+        if (is_current && trigger->plan->adds_kernel_time)
+            thread->sampled_registers_hash = hash_registers(context);
         if (is_the_programs(thread, event, &sample, is_current ? context : NULL))
             send_sample(thread, event, &sample, is_current ? context : NULL);
     }
@@ -151,9 +173,10 @@ void hotline_agent_collect(const siginfo_t *info, const ucontext_t *context)
         struct hotline_trigger *trigger = &thread->triggers[event];
         const enum hotline_trigger_kind kind = trigger->kind;
         struct hotline_perf_sample sample;
-        if (info && hotline_trigger_tick(trigger, info, context, &sample))
-            hotline_agent_send_tick(event, &sample, context);
         send_counter_samples(thread, event, context);
+        if (info && hotline_trigger_tick(trigger, info, context, &sample) &&
+            !fell_in_own_signal(thread, &sample, context))
+            hotline_agent_send_tick(event, &sample, context);
         if (trigger->kind != kind)
             hotline_agent_fall_short(trigger->kind ? HOTLINE_SHORTFALL_THREAD_ON_TIMER
                                                    : HOTLINE_SHORTFALL_THREAD_NOT_SAMPLED);

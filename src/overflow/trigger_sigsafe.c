@@ -61,13 +61,19 @@ uint64_t hotline_kernel_tick_ns(void)
     return hotline_timespec_ns(resolution);
 }
 
-/* In this order, a tick between the readings can only make the result too low, and that once. */
-static uint64_t kernel_time_ns(const struct hotline_trigger *trigger)
+static uint64_t thread_time_ns(const struct hotline_trigger *trigger,
+                               enum hotline_thread_clock_kind kind)
 {
-    const clockid_t user = hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER);
-    const clockid_t both = hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER_AND_KERNEL);
-    const uint64_t both_ns = hotline_clock_ns(both), user_ns = hotline_clock_ns(user);
-    return both_ns - HOTLINE_MIN(user_ns, both_ns);
+    return hotline_clock_ns(hotline_thread_clock(trigger->tid, kind));
+}
+
+/* In this order, a tick between the readings can only make the kernel's too low, and that once. */
+static void read_ticked_times(struct hotline_trigger *trigger)
+{
+    const uint64_t both_ns = thread_time_ns(trigger, HOTLINE_THREAD_CLOCK_USER_AND_KERNEL);
+    trigger->timer_user_ns = thread_time_ns(trigger, HOTLINE_THREAD_CLOCK_USER);
+    trigger->timer_kernel_ns = HOTLINE_MAX(both_ns - HOTLINE_MIN(trigger->timer_user_ns, both_ns),
+                                           trigger->timer_kernel_ns);
 }
 
 /* System calls, because glibc's timer_create may allocate. */
@@ -96,7 +102,7 @@ static bool start_timer(struct hotline_trigger *trigger)
     if (trigger->kind == HOTLINE_TRIGGER_OFF)
         trigger->kind = HOTLINE_TRIGGER_TIMER;
     else
-        trigger->timer_kernel_ns = kernel_time_ns(trigger);
+        read_ticked_times(trigger);
     /* Timers fire on the first kernel tick after they expire, which is random enough for periods
      * up to a tick. The least delay keeps the timer from expiring within this very call. */
     const uint64_t tick = hotline_kernel_tick_ns();
@@ -221,10 +227,8 @@ bool hotline_trigger_next(struct hotline_trigger *trigger, struct hotline_perf_s
 static uint64_t weigh_tick(struct hotline_trigger *trigger)
 {
     const uint64_t period = trigger->plan->attr.sample_period, tick = hotline_kernel_tick_ns();
-    const uint64_t cpu_ns =
-        hotline_clock_ns(hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_SCHEDULER));
-    const uint64_t user_ns =
-        hotline_clock_ns(hotline_thread_clock(trigger->tid, HOTLINE_THREAD_CLOCK_USER));
+    const uint64_t cpu_ns = thread_time_ns(trigger, HOTLINE_THREAD_CLOCK_SCHEDULER);
+    const uint64_t user_ns = thread_time_ns(trigger, HOTLINE_THREAD_CLOCK_USER);
     const bool was_blocked = user_ns - trigger->timer_user_ns > 2 * (period + tick);
     const uint64_t weight = trigger->timer_cpu_ns && !was_blocked ? cpu_ns - trigger->timer_cpu_ns
                                                                   : HOTLINE_MAX(period, tick);
@@ -238,14 +242,25 @@ void hotline_trigger_forget_time(struct hotline_trigger *trigger)
     trigger->timer_cpu_ns = 0;
 }
 
-/* 0 for a tick in user mode, which the counter covers. */
+/* 0 for a tick in user mode, which the counter covers. The kernel charges a whole tick to a thread
+ * that got the processor late in it, so ticks only tell how to divide the time that really passed.
+ * A thread's first keeps its length, which makes up on average for the thread's end. */
 static uint64_t weigh_kernel_ticks(struct hotline_trigger *trigger)
 {
-    const uint64_t before_ns = trigger->timer_kernel_ns, now_ns = kernel_time_ns(trigger);
-    if (now_ns < before_ns + hotline_kernel_tick_ns() / 2)
+    const uint64_t last_cpu_ns = trigger->timer_cpu_ns, last_user_ns = trigger->timer_user_ns,
+                   last_kernel_ns = trigger->timer_kernel_ns;
+    read_ticked_times(trigger);
+    trigger->timer_cpu_ns = thread_time_ns(trigger, HOTLINE_THREAD_CLOCK_SCHEDULER);
+    const uint64_t kernel_ns = trigger->timer_kernel_ns - last_kernel_ns;
+    if (kernel_ns < hotline_kernel_tick_ns() / 2) {
+        trigger->timer_kernel_ns = last_kernel_ns;
         return 0;
-    trigger->timer_kernel_ns = now_ns;
-    return now_ns - before_ns;
+    }
+    if (!last_cpu_ns)
+        return kernel_ns;
+    const double share =
+        (double)kernel_ns / (double)(kernel_ns + trigger->timer_user_ns - last_user_ns);
+    return (uint64_t)(share * (double)(trigger->timer_cpu_ns - last_cpu_ns));
 }
 
 bool hotline_trigger_tick(struct hotline_trigger *trigger, const siginfo_t *info,

@@ -1,4 +1,4 @@
-"""The kernel source accounts for kernel time, short threads and the processes that it loses."""
+"""A recording accounts for kernel time, short threads and the processes that it loses."""
 
 import collections
 import os
@@ -7,11 +7,16 @@ import signal
 
 import harness
 import recording
-from recording import KERNEL, NS_PER_MS, in_modes
+from recording import AGENT, KERNEL, NS_PER_MS, in_modes
 
 USER_ONLY = ["-e", "task-clock:u"]
 # /proc gives a thread's kernel time in hundredths of a second.
 PROC_TICK_MS = 10
+
+
+def high_rate_hz():
+    with open("/proc/sys/kernel/perf_event_max_sample_rate", encoding="ascii") as highest_hz:
+        return min(20_000, int(highest_hz.read()) // 2)
 
 
 class KernelTime(recording.Case):
@@ -34,6 +39,15 @@ class KernelTime(recording.Case):
         summary = self.record(self.workload("kernel_and_user.c"), flags=USER_ONLY).stderr
         self.check_threads(self.profile)
         self.assertRegex(summary, r"\d+% is in the kernel")
+
+    @in_modes(AGENT)
+    def test_the_agents_signals_are_not_the_programs_kernel_time(self):
+        """At this rate they take a quarter of the time in a virtual machine."""
+        self.record(self.workload("kernel_and_user.c"), flags=["-F", high_rate_hz()])
+        rows = harness.placed_rows(self.report(self.profile, "--by", "thread"))
+        kernel_ns = {row["thread"]: row["kernel_value"] for row in rows}
+        self.assert_near(kernel_ns["reader"], 200, kernel_ns, slack_ms=PROC_TICK_MS)
+        self.assert_near(kernel_ns["adder"], 0, kernel_ns, slack_ms=PROC_TICK_MS)
 
     @in_modes(KERNEL)
     def test_rotated_files_add_up(self):
@@ -92,9 +106,7 @@ class ShortThreads(recording.Case):
     @in_modes(KERNEL)
     def test_a_late_sample_is_not_taken_for_the_fine_clocks(self):
         """At this rate a timer is soon late by a whole period, at least in a virtual machine."""
-        with open("/proc/sys/kernel/perf_event_max_sample_rate", encoding="ascii") as highest_hz:
-            rate_hz = min(20_000, int(highest_hz.read()) // 2)
-        self.record(self.workload("baseline.c"), flags=["-F", rate_hz])
+        self.record(self.workload("baseline.c"), flags=["-F", high_rate_hz()])
         self.assert_profile(hot_a=300, hot_b=100)
 
     @in_modes(KERNEL)
