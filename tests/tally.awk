@@ -1,6 +1,6 @@
 # Reads the names of automake's .trs files and totals the single tests in the logs beside them.
 # Check and the system tests' harness both end with "Checks: N, Failures: N, Errors: N".
-# Also lists the files that cost most, and why tests were skipped.
+# Also lists the files that cost most, the tests that needed another attempt, and why tests were skipped.
 BEGIN {
     COSTLY_SECONDS = 15
 }
@@ -12,6 +12,8 @@ BEGIN {
     while ((getline < log_file) > 0) {
         if (/^CPU time: / && $3 >= COSTLY_SECONDS)
             printf "%4.0f s of CPU time: %s\n", $3, log_file | "sort -rn"
+        if (/^Repeating /)
+            print log_file ": " $0
         if (sub(/.* \.\.\. skipped /, ""))
             reasons[$0]++
         if (sub(/.*Checks: /, "") && split($0, count, /, [A-Za-z]+: /) >= 3) {

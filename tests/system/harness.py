@@ -27,7 +27,7 @@ AUTOMAKE_SKIP = 77
 STEAL_COLUMN = 8  # of /proc/stat
 # Of the time that a test expects, so that a value that is halved or doubled always fails.
 MOST_STOLEN_SHARE = 1 / 4
-MOST_ATTEMPTS = 3
+MOST_ATTEMPTS = int(os.environ.get("HOTLINE_TEST_ATTEMPTS", 3))
 TEXT_VIEWS = ("report", "annotate", "diff", "explain")
 UNPLACED = ("[kernel]", "[unsampled]", "[lost]")
 # What these files test rests on decoded instructions. Other tests skip when Hotline says so.
@@ -83,7 +83,7 @@ def stolen_ms():
 class Case(unittest.TestCase):
     """Runs each test in a scratch folder, with a binary cache of its own."""
 
-    was_disturbed = False
+    has_judged_time = False
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="hotline-test-")
@@ -95,10 +95,8 @@ class Case(unittest.TestCase):
     def stolen_allowance_ms(self, expected_ms):
         """What a hypervisor has taken since stolen_before_ms, up to a cap. A guest may charge any
         of it to the CPU clock of the thread that was running, although that thread stood still."""
-        taken_ms, cap_ms = stolen_ms() - self.stolen_before_ms, MOST_STOLEN_SHARE * expected_ms
-        # /proc/stat counts whole ticks, so up to one more may be gone.
-        self.was_disturbed |= taken_ms > 0
-        return min(taken_ms, cap_ms)
+        self.has_judged_time = True
+        return min(stolen_ms() - self.stolen_before_ms, MOST_STOLEN_SHARE * expected_ms)
 
     def run_command(self, *command, status=0, **options):
         """Runs a command and checks its exit status, unless that is None."""
@@ -144,13 +142,13 @@ def tests_of(outcomes):
     return {test.id(): test for test in (getattr(part, "test_case", part) for part, _ in outcomes)}
 
 
-def repeat_disturbed(failed):
-    """Runs those again that failed while more may have been stolen than they allow for. Returns
-    the tests that have not passed."""
+def repeat_timed(failed):
+    """Runs those again that judge by a clock. /proc/stat misses a pause of under 10 ms, and under
+    some hypervisors all of them. Returns the tests that have not passed."""
     for _ in range(MOST_ATTEMPTS - 1):
         for name, test in list(failed.items()):
-            if getattr(test, "was_disturbed", False):
-                print(f"Repeating {name}, as a hypervisor stole too much time", file=sys.stderr)
+            if getattr(test, "has_judged_time", False):
+                print(f"Repeating {name}, as the machine may have paused", file=sys.stderr)
                 failed[name] = type(test)(name.rpartition(".")[2])
                 again = unittest.TestSuite([failed[name]])
                 if unittest.TextTestRunner().run(again).wasSuccessful():
@@ -163,7 +161,7 @@ def main():
         print("Skipped: this Hotline was built without Zydis")
         sys.exit(AUTOMAKE_SKIP)
     result = unittest.main(exit=False, verbosity=2).result
-    failed = repeat_disturbed(tests_of(result.failures + result.errors))
+    failed = repeat_timed(tests_of(result.failures + result.errors))
     skipped = tests_of(result.skipped).keys() - failed.keys()
     checks = max(result.testsRun, len(failed) + len(skipped))
     print(f"CPU time: {sum(os.times()[:4]):.1f} s")

@@ -6,14 +6,17 @@ import contextlib
 import functools
 import math
 import os
+import platform
 import pwd
 import random
+import re
 import resource
 import shutil
 import signal
 import subprocess
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 import harness
@@ -56,6 +59,13 @@ def tools():
 @functools.cache
 def perf_events_allowed():
     return subprocess.run(tools() / "probe_perf_events", check=False).returncode == 0
+
+
+def require_fine_timer():
+    """Skips the test where the timer method has only the kernel's ticks."""
+    release = tuple(int(part) for part in re.findall(r"\d+", platform.release())[:2])
+    if platform.machine() != "x86_64" or release < (5, 11):
+        raise unittest.SkipTest("the kernel cannot trap system calls")
 
 
 def as_ordinary_user():

@@ -1,8 +1,6 @@
 """What the agent must leave as it is, and the time and threads that are hard for it to see."""
 
 import math
-import platform
-import re
 
 import harness
 import recording
@@ -33,9 +31,7 @@ class PeriodicWork(recording.Case):
     mode = TIMER
 
     def test_shares_do_not_depend_on_the_ticks_phase(self):
-        release = tuple(int(part) for part in re.findall(r"\d+", platform.release())[:2])
-        if platform.machine() != "x86_64" or release < (5, 11):
-            self.skipTest("the kernel cannot trap system calls")
+        recording.require_fine_timer()
         for period_us in 1000, 4000, 20000:
             with self.subTest(period_us):
                 self.record(self.workload("periodic.c"), period_us)

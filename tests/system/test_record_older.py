@@ -34,6 +34,16 @@ class OldestKernel(AttachCase):
         elif self.mode == TIMER and platform.machine() == "x86_64":
             self.assert_fell_back_from("prctl")
 
+    @in_modes(TIMER)
+    def test_short_threads_are_sampled_by_the_ticks_that_find_them(self):
+        """On a busy machine they get the processor just after a tick, so most are never found.
+        The kernel's own count of ticks says how many were, and the rest must be owned up to."""
+        del self.env["LD_PRELOAD"]
+        self.record(self.workload("many_threads.c", "-Wl,--no-as-needed", self.mock), "ticked")
+        ticked_ms = int((self.dir / "ticked").read_text())
+        self.assert_profile(hot_short=ticked_ms, hot_last=100, in_bursts={"hot_short"})
+        self.assert_accounted_for(520)
+
     @in_modes(KERNEL)
     def test_attaching_counts_each_thread_and_sees_the_end(self):
         with self.server(self.workload("server.c"), 4) as server:

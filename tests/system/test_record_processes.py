@@ -6,18 +6,12 @@ from recording import AGENT, KERNEL, TIMER, in_every_mode, in_modes
 
 
 class Threads(recording.Case):
-    @in_modes(AGENT)
+    @in_modes(AGENT, TIMER)
     def test_short_threads_are_sampled_by_the_agent(self):
+        if self.mode == TIMER:
+            recording.require_fine_timer()
         self.record(self.workload("many_threads.c"))
         self.assert_profile(hot_short=420, hot_last=100, in_bursts={"hot_short"})
-
-    @in_modes(TIMER)
-    def test_short_threads_are_sampled_by_the_ticks_that_find_them(self):
-        """On a busy machine they get the processor just after a tick, so most are never found.
-        The kernel's own count of ticks says how many were, and the rest must be owned up to."""
-        self.record(self.workload("many_threads.c"), "ticked")
-        ticked_ms = int((self.dir / "ticked").read_text())
-        self.assert_profile(hot_short=ticked_ms, hot_last=100, in_bursts={"hot_short"})
         self.assert_accounted_for(520)
 
     @in_every_mode

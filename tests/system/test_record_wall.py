@@ -41,7 +41,7 @@ class Wall(recording.Case):
     def recorder(self):
         self.stolen_before_ms = harness.stolen_ms()
         # A recorder that is kept off the processors misses whole waits, as it does in stolen time.
-        self.was_disturbed |= os.getloadavg()[0] > 2 * os.cpu_count()
+        self.has_judged_time = True
         tools = recording.tools()
         deny = [tools / "deny_perf_events"] if self.mode == NO_PERF_EVENTS else []
         return [*deny, tools / "hotline", "record", "--wall", "-o", self.profile], self.user()
