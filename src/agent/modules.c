@@ -110,7 +110,6 @@ static bool send_change(enum hotline_message_kind kind, const struct segment *se
 {
     const size_t size = offsetof(struct hotline_mapping_message, path) + strlen(message.path) + 1;
     message.header = (struct hotline_message){(uint32_t)size, kind};
-    message.time_ns = hotline_now_ns();
     message.start = segment->start;
     message.end = segment->end;
     if (hotline_channel_send(&hotline_agent.channel, hotline_agent.slot, &message.header))
@@ -182,6 +181,8 @@ static int publish_changes(struct dl_phdr_info *first, size_t size, void *unused
     pthread_mutex_lock(&lock);
     if (changes != published_changes) {
         published_changes = changes;
+        /* The changes hold already, and samples of this very work have them on their stacks. */
+        message.time_ns = hotline_now_ns();
         dl_iterate_phdr(visit_module, &(enum pass){MARK_LOADED});
         send_unloaded();
         dl_iterate_phdr(visit_module, &(enum pass){SEND_NEW});

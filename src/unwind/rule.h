@@ -26,6 +26,7 @@ struct hotline_unwind_rule {
     struct hotline_unwind_site site; /* where the rule starts to hold; its entry may be NULL */
     uint64_t bucket;                 /* of that place in the module */
     bool is_signal_frame;
+    bool is_init_code; /* in a 64-bit module's .init, for which the start files have no entry */
     /* For OFFSETS: the caller's stack pointer is this register plus the offset. */
     uint8_t base;
     uint8_t restore_count;

@@ -27,6 +27,8 @@ struct hotline_tables {
     Elf *elf;
     char *image;
     uint64_t entry_vaddr;
+    uint64_t init_vaddr;
+    uint64_t init_bytes;
     bool has_go;
     struct hotline_go_table go; /* it has no functions if it was not found */
     struct hotline_segments segments;
@@ -92,6 +94,11 @@ static void read_module(struct hotline_tables *tables)
         (struct hotline_debug_link){tables->path, hotline_build_id_of_elf(tables->elf),
                                     hotline_section_stored_bytes(tables->elf, ".gnu_debuglink")};
     GElf_Shdr section;
+    if (gelf_getclass(tables->elf) == ELFCLASS64 &&
+        hotline_section_find(tables->elf, ".init", &section)) {
+        tables->init_vaddr = section.sh_addr;
+        tables->init_bytes = section.sh_size;
+    }
     tables->has_go = hotline_section_find(tables->elf, ".go.buildinfo", &section) != NULL;
     if (tables->has_go)
         read_go_table(tables);
@@ -191,6 +198,8 @@ static struct hotline_unwind_rule *derive(const struct hotline_tables *tables,
     if (rule && !site.entry && !tables->image &&
         site.elf_vaddr - tables->entry_vaddr < ENTRY_CODE_BYTES)
         rule->kind = HOTLINE_RULE_OUTERMOST;
+    if (rule)
+        rule->is_init_code = site.elf_vaddr - tables->init_vaddr < tables->init_bytes;
     if (rule && tables->has_go && site.table->is_debug_frame && rule->kind == HOTLINE_RULE_OFFSETS)
         rule->kind = HOTLINE_RULE_GO;
     return rule;

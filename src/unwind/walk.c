@@ -118,12 +118,13 @@ static enum hotline_step step_by_frame_pointer(struct hotline_walk *walk)
     return HOTLINE_STEP_TAKEN;
 }
 
-/* On x86-64, Python's trampoline has one word below its return address. That is the frame pointer
- * only in builds that keep one. */
-static bool step_from_trampoline(struct hotline_walk *walk)
+/* On x86-64, Python's trampoline and a module's _init have one word below their return address.
+ * That is the frame pointer only in builds of Python that keep one. */
+static bool step_from_padded_frame(struct hotline_walk *walk, const struct hotline_walk_frame *code)
 {
     uint64_t *values = walk->registers.values;
-    if (!HOTLINE_CALL_BYTES || values[HOTLINE_FP] == values[HOTLINE_SP] ||
+    if (!HOTLINE_CALL_BYTES || !(code->site.is_trampoline || code->rule->is_init_code) ||
+        values[HOTLINE_FP] == values[HOTLINE_SP] ||
         !hotline_walk_read(walk, values[HOTLINE_SP] + walk->word_bytes, &values[HOTLINE_IP]))
         return false;
     values[HOTLINE_SP] += 2 * walk->word_bytes;
@@ -246,9 +247,8 @@ static enum hotline_step step(struct hotline_walk *walk, const struct hotline_wa
     } else if (code->rule->kind != HOTLINE_RULE_UNKNOWN) {
         result =
             hotline_rule_apply(code->rule, walk->walker->remote, &walk->reader, &walk->registers);
-    } else if ((by_frame_pointer =
-                    was_interrupted ? !step_from_stub(walk)
-                                    : !code->site.is_trampoline || !step_from_trampoline(walk))) {
+    } else if ((by_frame_pointer = was_interrupted ? !step_from_stub(walk)
+                                                   : !step_from_padded_frame(walk, code))) {
         result = step_by_frame_pointer(walk);
     }
     walk->came_by_frame_pointer = by_frame_pointer;

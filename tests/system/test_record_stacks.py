@@ -71,11 +71,11 @@ class Stacks(StackCase):
         ]  # fmt: skip
         for compiler in "gcc", "clang":
             with self.subTest(compiler):
-                flags = NO_FRAME_POINTERS, "-gdwarf-4"
+                flags = NO_FRAME_POINTERS, "-gdwarf-4", "-DFROM_INIT"
                 program = self.workload("call_paths.c", *flags, compiler=compiler, output=compiler)
                 self.record(program, *libraries, flags=EVERY_FAULT)
                 loaded = [("main", "enter", f"via_{size}") for size in (256, 1024)]
-                self.assert_paths(*self.PATHS, *loaded)
+                self.assert_paths(*self.PATHS, *loaded, ("via_init",))
 
     @in_modes(KERNEL)
     def test_static_program(self):

@@ -40,6 +40,21 @@ DISTINCT static void via_realigned_frame(size_t size_bytes)
     CHECK(aligned[0]);
 }
 
+#ifdef FROM_INIT
+__attribute__((used)) DISTINCT static void via_init(void)
+{
+    touch();
+    STAY();
+}
+
+/* The linker puts this into _init, which has no unwind entry. */
+#ifdef __x86_64__
+__asm__(".pushsection .init; call via_init; .popsection");
+#else
+__asm__(".pushsection .init; bl via_init; .popsection");
+#endif
+#endif
+
 static int compare(const void *left, const void *right)
 {
     touch();
