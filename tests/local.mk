@@ -292,7 +292,7 @@ check-compilers: all
 	$(AM_TESTS_ENVIRONMENT) TOOLCHAINS='$(TOOLCHAINS)' \
 		python3 -B $(srcdir)/tests/system/compiler_suite.py $(COMPILERS)
 
-# Other projects' builds against an installation. It downloads PAPI 7.2 and sources to TOOLCHAINS.
+# Other projects' builds against an installation. It downloads PAPI 7.1, 7.2 and sources to TOOLCHAINS.
 .PHONY: check-papi-consumers
 check-papi-consumers: all
 	$(AM_TESTS_ENVIRONMENT) TOOLCHAINS='$(TOOLCHAINS)' \

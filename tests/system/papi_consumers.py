@@ -3,6 +3,7 @@
 A system PAPI may be there too, so each program must say that it runs on Hotline's.
 """
 
+import getpass
 import os
 import re
 import shutil
@@ -41,6 +42,33 @@ def debian_source(name):
 
     TOOLCHAINS.mkdir(exist_ok=True)
     return fetch(Bench(harness.HOTLINE, TOOLCHAINS, harness.BUILD_DIR), Package(name, (), ()))
+
+
+def debian_13():
+    """The folder where its PAPI and StarPU are unpacked, once."""
+    root = TOOLCHAINS / "papi-7.1"
+    if root.exists():
+        return root
+    TOOLCHAINS.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=TOOLCHAINS) as scratch:
+        work = Path(scratch)
+        (work / "lists" / "partial").mkdir(parents=True)
+        listing = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+        mirror = subprocess.check_output(listing, text=True).split()[0]
+        (work / "sources.list").write_text(f"deb {mirror} trixie main\n")
+        settings = [f"Dir::Etc::SourceList={work}/sources.list", "Dir::Etc::SourceParts=-"]
+        settings += [f"Dir::State::Lists={work}/lists", "Dir::State::status=/dev/null"]
+        settings += [f"Dir::Cache={work}", f"APT::Sandbox::User={getpass.getuser()}"]
+        for arguments in (
+            "update",
+            "install --download-only --no-install-recommends libstarpu-1.4-6 libsde1t64",
+            "download libpapi-dev papi-tools starpu-examples starpu-tools",
+        ):
+            command = ["apt-get", "-qq", *(f"-o{text}" for text in settings), *arguments.split()]
+            subprocess.run(command, cwd=work, check=True)
+        for package in list(work.rglob("*.deb")):
+            subprocess.run(["dpkg-deb", "-x", package, work / "root"], check=True)
+        return (work / "root").rename(root)
 
 
 class Case(papi_calls.Case):
@@ -159,24 +187,77 @@ class DebianSources(Case):
         self.assertGreater(float(re.search(r"work .* (\S+)\n", result.stdout)[1]), 0)
 
 
-class Papi72(test_papi_utilities.Debian, Case):
-    """conda-forge's PAPI 7.2: its headers, and its utilities as they were compiled."""
+class LaterPapi:
+    """Its utilities as they were compiled. A subclass has their_files(): headers and library."""
+
+    def test_its_headers_give_what_ours_give(self):
+        self.env["LD_LIBRARY_PATH"] = str(self.prefix / "lib")
+        outputs = []
+        ours = self.prefix / "include", self.prefix / "lib" / "libpapi.so"
+        for headers, library in ours, self.their_files():
+            flags = f"-I{headers}", library, "-Wl,--allow-shlib-undefined"
+            outputs.append(self.run_command(self.compile(PROJECT / "describe.c", *flags)).stdout)
+        self.assertGreater(len(re.findall("last byte 0, next x", outputs[0])), 20)
+        self.assertEqual(outputs[1], outputs[0])
+
+
+class Papi71(LaterPapi, test_papi_utilities.Debian, Case):
+    """Debian 13's programs, which need its C library too."""
+
+    def setUp(self):
+        super().setUp()
+        self.usr = debian_13() / "usr"
+        (self.loader,) = self.usr.glob("lib/*/ld-linux*")
+        self.libraries = self.loader.parent
+
+    def their_files(self):
+        return self.usr / "include", self.libraries / "libpapi.so.7.1"
+
+    def launcher(self, program):
+        script = self.dir / program.name
+        search = f"{self.prefix}/lib:{self.libraries}"
+        script.write_text(f'#!/bin/sh\nexec {self.loader} --library-path {search} {program} "$@"\n')
+        script.chmod(0o755)
+        return script
+
+    def utility(self, name):
+        return self.launcher(self.usr / "bin" / name)
+
+    def records(self, name):
+        paragraphs = (self.dir / name).read_text().split("\n\n")
+        return [dict(re.findall(r"(?m)^(\w+): (.*)", text)) for text in paragraphs if text.strip()]
+
+    def test_starpu_counts_each_task(self):
+        self.env.update(
+            STARPU_HOME=str(self.dir), STARPU_NCPU="2", STARPU_NOPENCL="0", STARPU_PROFILING="1",
+            STARPU_FXT_TRACE="1", STARPU_FXT_PREFIX=str(self.dir),
+            STARPU_PROF_PAPI_EVENTS="PAPI_TOT_CYC",
+        )  # fmt: skip
+        result = self.run_command(self.launcher(self.libraries / "starpu/examples/mult"))
+        self.assertNotIn("PAPI", result.stderr.upper())
+        self.run_command(self.utility("starpu_fxt_tool"), "-i", *self.dir.glob("prof_file*"))
+        counts = {record["JobId"]: record for record in self.records("papi.rec")}
+        tasks = [record for record in self.records("tasks.rec") if "Model" in record]
+        self.assertEqual(len(tasks), 16)
+        for task in tasks:
+            count = counts[task["JobId"]]
+            self.assertEqual(count["Event"], "PAPI_TOT_CYC")
+            # The preset counts CPU time here, which cannot exceed StarPU's time for the task.
+            elapsed_ns = (float(task["EndTime"]) - float(task["StartTime"])) * 1e6
+            self.assertTrue(0 < int(count["Value"]) <= elapsed_ns, (count, task))
+
+
+class Papi72(LaterPapi, test_papi_utilities.Debian, Case):
+    """From conda-forge."""
+
+    def their_files(self):
+        top = conda_program("papi-7.2", ["papi=7.2.0"], "papi_avail").parents[1]
+        return top / "include", top / "lib" / "libpapi.so"
 
     def utility(self, name):
         # In their own folder they would take the library beside them.
         self.env["LD_LIBRARY_PATH"] = str(self.prefix / "lib")
         return shutil.copy(conda_program("papi-7.2", ["papi=7.2.0"], name), self.dir)
-
-    def test_its_headers_give_what_ours_give(self):
-        theirs = conda_program("papi-7.2", ["papi=7.2.0"], "papi_avail").parents[1]
-        self.env["LD_LIBRARY_PATH"] = str(self.prefix / "lib")
-        outputs = []
-        for top in (self.prefix, theirs):
-            flags = f"-I{top}/include", top / "lib" / "libpapi.so"
-            program = self.compile(PROJECT / "describe.c", *flags)
-            outputs.append(self.run_command(program).stdout)
-        self.assertGreater(len(re.findall("last byte 0, next x", outputs[0])), 20)
-        self.assertEqual(outputs[1], outputs[0])
 
 
 if __name__ == "__main__":
