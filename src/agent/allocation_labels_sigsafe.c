@@ -3,8 +3,8 @@
 #include "agent/agent.h"
 #include "base/array.h"
 #include "base/clock.h"
+#include "overflow/arch.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -46,27 +46,26 @@ uint64_t hotline_labels_now(void)
 }
 
 /* Populated at once, which is faster and adds nothing to the program's page faults. The call is a
- * bare one, as an allocator may have replaced mmap. The chunks lie far from the usual mappings: a
- * program may unmap a range, and count on finding it free. */
+ * bare one, as what has replaced mmap or syscall may allocate. The chunks lie far from the usual
+ * mappings: a program may unmap a range, and count on finding it free. */
 static bool open_chunk_after(struct map_chunk *full)
 {
     const size_t size_bytes =
         full ? HOTLINE_MIN(2 * full->size_bytes, LARGEST_CHUNK_BYTES) : SMALLEST_CHUNK_BYTES;
     const uintptr_t hint = full ? (uintptr_t)full + full->size_bytes
                                 : (uintptr_t)&open_chunk / 2 & -LARGEST_CHUNK_BYTES;
-    const int saved_errno = errno;
-    const long address = syscall(SYS_mmap, hint, size_bytes, PROT_READ | PROT_WRITE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1L, 0L);
-    if (address != -1) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel returns an integer. */
-        struct map_chunk *chunk = (struct map_chunk *)address;
-        chunk->used_bytes = sizeof *chunk;
-        chunk->size_bytes = size_bytes;
-        if (!atomic_compare_exchange_strong(&open_chunk, &full, chunk))
-            syscall(SYS_munmap, chunk, size_bytes);
-    }
-    errno = saved_errno;
-    return address != -1;
+    const long address =
+        hotline_bare_syscall(SYS_mmap, (long)hint, (long)size_bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (address < 0)
+        return false;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel returns an integer. */
+    struct map_chunk *chunk = (struct map_chunk *)address;
+    chunk->used_bytes = sizeof *chunk;
+    chunk->size_bytes = size_bytes;
+    if (!atomic_compare_exchange_strong(&open_chunk, &full, chunk))
+        hotline_bare_syscall(SYS_munmap, address, (long)size_bytes, 0, 0, 0, 0);
+    return true;
 }
 
 /* Zeroed. */

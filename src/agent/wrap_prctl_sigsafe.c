@@ -7,6 +7,7 @@
 #include "agent/fine_timer.h"
 #include "agent/libc.h"
 #include "agent/syscall_trap.h"
+#include "overflow/arch.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -51,12 +52,7 @@ long hotline_wrap_syscall(long number, long a, long b, long c, long d, long e, l
     if (hotline_libc_is_resolved())
         return hotline_libc()->syscall(number, a, b, c, d, e, f);
     /* An allocator may be starting up, and asking the loader would call it again. */
-    register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;
-    long result = number;
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
-                     : "rcx", "r11", "memory");
+    const long result = hotline_bare_syscall(number, a, b, c, d, e, f);
     if (result >= 0 || result < -LAST_ERRNO)
         return result;
     errno = (int)-result;

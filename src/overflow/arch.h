@@ -60,6 +60,28 @@ static inline void hotline_context_registers(const ucontext_t *context,
 #endif
 }
 
+/* Unlike syscall(), no library can replace it. Returns a failure as -errno. */
+static inline long hotline_bare_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+#if defined(__x86_64__)
+    register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;
+    long result = number;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+#else
+    register long result __asm__("x0") = a, second __asm__("x1") = b, third __asm__("x2") = c;
+    register long fourth __asm__("x3") = d, fifth __asm__("x4") = e, sixth __asm__("x5") = f;
+    register long call __asm__("x8") = number;
+    __asm__ volatile("svc #0"
+                     : "+r"(result)
+                     : "r"(second), "r"(third), "r"(fourth), "r"(fifth), "r"(sixth), "r"(call)
+                     : "memory");
+#endif
+    return result;
+}
+
 /* From every cache. */
 static inline void hotline_evict_line(const volatile void *address)
 {

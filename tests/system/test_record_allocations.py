@@ -193,6 +193,11 @@ class Harm(Allocations):
             self.record("env", preload, self.dir / "hostile", *libraries, flags=FAULTS)
 
     @in_modes(KERNEL)
+    def test_a_replaced_syscall_may_allocate(self):
+        tracer = self.compile(SOURCES / "logged_syscall.c", "-shared", "-fPIC")
+        self.record("env", f"LD_PRELOAD={tracer}", self.compile(SOURCES / "sites.c"), flags=FAULTS)
+
+    @in_modes(KERNEL)
     def test_exceptions_and_jumps_leave_a_failing_new(self):
         program = self.compile(SOURCES / "failures.cc", "-std=c++17", compiler="g++")
         self.record(program, flags=FAULTS)
