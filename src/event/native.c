@@ -15,13 +15,19 @@
 
 #define RAW_CODE_DIGITS 16
 
+/* Empty unless the name has the form of a raw code. */
+static const char *raw_digits(const char *name)
+{
+    if (tolower((unsigned char)name[0]) != 'r')
+        return "";
+    const char *digits = name + (strncasecmp(name, "r0x", 3) == 0 ? 3 : 1);
+    return digits[strspn(digits, "0123456789abcdefABCDEF")] ? "" : digits;
+}
+
 static bool encode_raw_code(const struct hotline_request *request, struct hotline_event *event)
 {
-    if (tolower((unsigned char)request->head[0]) != 'r' || request->terms[0])
-        return false;
-    const char *digits = request->head + (strncasecmp(request->head, "r0x", 3) == 0 ? 3 : 1);
-    const size_t count = strspn(digits, "0123456789abcdefABCDEF");
-    if (!count || count > RAW_CODE_DIGITS || digits[count])
+    const char *digits = raw_digits(request->head);
+    if (!*digits || request->terms[0])
         return false;
     event->origin = HOTLINE_ORIGIN_RAW_CODE;
     event->attr.type = PERF_TYPE_RAW;
@@ -144,6 +150,9 @@ static bool encode(const struct hotline_request *request, struct hotline_event *
     struct hotline_pmu pmu;
     if (request->has_slashes && hotline_pmu_find(request->head, &pmu))
         return encode_terms(request, &pmu, event, error);
+    /* libpfm4 4.11 would take it for another code. */
+    if (strlen(raw_digits(request->head)) > RAW_CODE_DIGITS)
+        return hotline_event_fail_unknown(request->head, error);
     return encode_raw_code(request, event) || encode_clock(request, event) ||
            encode_name(request, event, error);
 }
