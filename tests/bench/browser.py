@@ -1,5 +1,7 @@
 """Headless Chromium, driven through ChromeDriver's WebDriver protocol. The tests use it too."""
 
+from __future__ import annotations
+
 import http.client
 import json
 import os

@@ -26,17 +26,21 @@ class Headers(papi_calls.Case):
         program = self.compile(source, "-O0", *flags, compiler=compiler)
         return self.run_command(program).stdout
 
+    def paired(self, names, output):
+        self.assertEqual(len(output.split()), len(names))
+        return dict(zip(names, map(int, output.split())))
+
     def c_values(self, expressions, includes):
         lines = "".join(f'printf("%lld\\n", (long long)({text}));\n' for text in expressions)
         heading = "#include <papi.h>\n#include <stddef.h>\n#include <stdio.h>\n"
         output = self.output_of("values.c", f"{heading}int main(void) {{\n{lines}}}\n", *includes)
-        return dict(zip(expressions, map(int, output.split()), strict=True))
+        return self.paired(expressions, output)
 
     def fortran_values(self, names, header, suffix):
         lines = "".join(f"      print *, {name}\n" for name in names)
         text = f"      implicit none\n{FORTRAN_INCLUDES[header]}\n{lines}      end\n"
         output = self.output_of(f"values.{suffix}", text, *INCLUDES, compiler="gfortran")
-        return dict(zip(names, map(int, output.split()), strict=True))
+        return self.paired(names, output)
 
     def system_header(self, *flags):
         papi_calls.require_system_papi()

@@ -38,7 +38,8 @@ class Information(papi_calls.Case):
             cells = [["" if cell == "-" else cell for cell in row.split()] for row in rows[1:]]
             return [defaultdict(str, zip(columns.split(","), row)) for row in cells]
 
-        cpus = table("extended", "online,core,socket,maxmhz,mhz")
+        has_rate = " MHZ " in self.run_command("lscpu", "--help").stdout  # since util-linux 2.37
+        cpus = table("extended", "online,core,socket,maxmhz" + ",mhz" * has_rate)
         cpus = [cpu for cpu in cpus if cpu["online"] == "yes"]
         first = cpus[0]
         self.assertEqual(int(ours["cpus"]), len(cpus))

@@ -210,7 +210,9 @@ class Output(recording.Case):
         row = self.report(self.profile, "--by", "line")["rows"][0]
         self.assertEqual(row["file"], str(source))
         harness.require_gcc(9, "a true line for the root", compiler="gfortran")
-        self.assertEqual(row["line"], harness.line_of(source, "sqrt"))
+        root = harness.line_of(source, "sqrt")
+        # Uncorrected, samples may skid to the loop's own line.
+        self.assertIn(row["line"], (root - 1, root) if harness.lacks("ZYDIS") else (root,))
 
 
 if __name__ == "__main__":

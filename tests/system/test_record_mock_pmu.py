@@ -82,6 +82,9 @@ class Cache(Case):
             (families.GRANITE_RAPIDS, "llc-load-misses"),
         ):
             with self.subTest(family.files["cpu/caps/pmu_name"], libpfm=family.libpfm):
+                trial = self.hotline("stat", "-e", name, "true", status=None, **self.mocked(family))
+                if "::" in name and "unknown event" in trial.stderr:
+                    name = "llc-load-misses"  # an older libpfm4 lacks the processor
                 self.chase(family, "--cache")
                 self.assert_time_lost()
                 self.assert_misses(name)
@@ -129,6 +132,8 @@ class Cache(Case):
                 self.chase(family, "--cache", "--allocations")
                 row = self.report(self.profile, "--by", "allocation")["rows"][0]
                 self.assertEqual(row["line"], harness.line_of(SOURCE, "/* ALLOCATION */"))
+                if harness.lacks("ZYDIS"):
+                    self.skipTest("fields need Zydis")
                 row = self.report(self.profile, "--by", "field")["rows"][0]
                 self.assertEqual((row["type"], row["field"]), ("node", "next"))
                 (finding,) = self.findings()
@@ -143,6 +148,8 @@ class Cache(Case):
                 self.assertGreater(main["inclusive_percent"], 99)
 
     def test_counters_that_say_too_little_give_way(self):
+        if harness.lacks("ZYDIS"):
+            harness.require("valgrind")
         for family, cause in (
             (families.SKYLAKE.with_trait("dead"), "give no samples"),
             (families.UNKNOWN_AMD, "cannot open LLC-load-misses"),

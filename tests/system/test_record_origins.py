@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+from pathlib import Path
 
 import harness
 import recording
@@ -116,7 +117,9 @@ class Unlinked(recording.Case):
         words, options = super().recorder()
         if os.geteuid() == 0:
             harness.require("setpriv")
-            words = ["setpriv", "--bounding-set=-sys_admin,-checkpoint_restore", *words]
+            # Older ones know CAP_CHECKPOINT_RESTORE only by its number, and older kernels lack it.
+            restore = ",-cap_40" * (int(Path("/proc/sys/kernel/cap_last_cap").read_text()) >= 40)
+            words = ["setpriv", f"--bounding-set=-sys_admin{restore}", *words]
         return words, options
 
     @in_modes(KERNEL, AGENT)

@@ -103,7 +103,7 @@ class DeepStacks(StackCase):
         self.record(self.workload("deep_paths.c", NO_FRAME_POINTERS), "phases", flags=["-g"])
         outcomes = self.outcomes("hot")
         # Three rounds of up to 50 ms are cut where the phase changes, and more on a busy machine.
-        self.assertGreater(outcomes["right"], 0.4 * outcomes.total(), outcomes)
+        self.assertGreater(outcomes["right"], 0.4 * sum(outcomes.values()), outcomes)
         self.assertEqual(outcomes["wrong"], 0, outcomes)
         whole = [stack for stack in self.stacks() if "hot_a" in stack and CUT not in stack]
         self.assertEqual({stack.count("descend") for stack in whole}, {2000})
@@ -113,7 +113,7 @@ class DeepStacks(StackCase):
         self.record(self.workload("deep_paths.c", NO_FRAME_POINTERS), "turns", flags=["-g"])
         outcomes = self.outcomes("hot")
         # Guessing gets half wrong. Until two snapshots differ, which takes a few rounds, so do we.
-        self.assertLess(outcomes["wrong"], 0.3 * outcomes.total(), outcomes)
+        self.assertLess(outcomes["wrong"], 0.3 * sum(outcomes.values()), outcomes)
 
 
 def kernel_text():
@@ -139,7 +139,7 @@ class KernelFunctions(StackCase):
         self.assert_near(sum(v for name, v in flat.items() if name and "read" in name), 300, flat)
         self.assertNotIn("[vmlinux]", self.values("module"))
         kernel = self.values("function", "--kernel")
-        self.assertEqual(kernel.total(), flat.total())
+        self.assertEqual(sum(kernel.values()), sum(flat.values()))
         self.assert_near(kernel["[user]"], 200, kernel)
         self.assert_near(sum(v for name, v in kernel.items() if name in self.text), 300, kernel)
 

@@ -7,6 +7,8 @@
 #include "event/sum.h"
 #include "event/table.h"
 
+#define AUTOMAKE_SKIP 77
+
 /* The event and unit-mask numbers of the vendors' manuals. */
 struct known_code {
     const char *prefix;
@@ -19,6 +21,7 @@ struct known_code {
 #ifdef __aarch64__
 static const struct hotline_processor *const vendors[] = {hotline_arm_processors};
 static const uint64_t code_bits = 0xffff;
+static const char newest_event[] = "arm_v2::INST_RETIRED";
 static const struct known_code known_codes[] = {
     {"arm_ac53::", "L1_DCM", 0, 1, 0x03}, {"arm_ac57::", "L1_LDM", 0, 1, 0x42},
     {"arm_n1::", "TLB_DM", 0, 1, 0x34},   {"arm_n2::", "L1_DCH", 1, -1, 0x03},
@@ -29,6 +32,7 @@ static const struct hotline_processor *const vendors[] = {hotline_intel_processo
                                                           hotline_amd_processors};
 /* Without the bits for enabling, interrupts and scope, which the kernel sets for itself. */
 static const uint64_t code_bits = 0xfff84ffff;
+static const char newest_event[] = "amd64_fam19h_zen4::RETIRED_INSTRUCTIONS";
 static const struct known_code known_codes[] = {
     {"skl::", "L1_DCM", 0, 1, 0x0151},
     {"skx::", "FP_OPS", 2, 4, 0x18c7},
@@ -167,6 +171,10 @@ END_TEST
 Suite *test_suite(void)
 {
     setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
+    if (!hotline_event_parse(newest_event, &(struct hotline_event){0}, NULL)) {
+        puts("skipped: this libpfm4 is older than the tables");
+        exit(AUTOMAKE_SKIP);
+    }
     return suite_of("event table",
                     (const TTest *const[]){every_definition_encodes_for_every_processor,
                                            presets_give_the_codes_of_the_manuals,
