@@ -1,14 +1,13 @@
 #!/bin/sh
 # check.sh TOOLCHAINS SYSTEM [TEST...]: builds Hotline on an older system and runs its tests there.
-# SYSTEM is glibc-2.28, or the name of a release of Debian or Ubuntu, which comes from $MIRROR or
-# else from the host's Debian repository. Its root is made once, in TOOLCHAINS, and the build is in
-# older/SYSTEM. The kernel is the host's.
+# SYSTEM is glibc-2.28, like-jammy, or the name of a release of Debian or Ubuntu, which comes from
+# $MIRROR or else from the host's Debian repository. Its root is made once, in TOOLCHAINS, and the
+# build is in older/SYSTEM. The kernel is the host's.
 set -eu
 
 # The fewest that build Hotline and its tests, so the optional libraries are missing.
-PACKAGES='gcc g++ gfortran make mawk libc6-dev pkg-config check libpfm4-dev libunwind-dev libelf-dev
-    libdwarf-dev libiberty-dev libzstd-dev libglib2.0-dev libjansson-dev libdeflate-dev liblzma-dev
-    python3'
+PACKAGES='make mawk libc6-dev pkg-config check libelf-dev libdwarf-dev libiberty-dev
+    libzstd-dev libglib2.0-dev libjansson-dev libdeflate-dev liblzma-dev python3'
 TRIPLET=x86_64-conda-linux-gnu
 
 fail() {
@@ -47,21 +46,40 @@ make_conda_root() {
     cp /etc/passwd /etc/group "$root/etc"
 }
 
-make_release_root() {
+# install_root PACKAGES RELEASE...: the first release is installed, and the others can be named
+install_root() {
     settings=/dev/null
-    [ "$(cat "$root/packages" 2>/dev/null)" != "$PACKAGES" ] || return 0
+    packages="$PACKAGES $1"
+    release=$2
+    shift
+    [ "$(cat "$root/packages" 2>/dev/null)" != "$packages" ] || return 0
     command -v mmdebstrap >/dev/null || fail "mmdebstrap is needed: ./bootstrap packages older"
     # shellcheck disable=SC2016 # apt expands it
     mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}
     case $mirror in
-    *ubuntu*) components=main,universe ;;
+    *ubuntu*) components='main universe' ;;
     *) components=main ;;
     esac
     echo "Installing $system in $root"
     rm -rf "$root"
-    mmdebstrap --quiet --variant=essential --components=$components --include="$PACKAGES" \
-        "$system" "$root" "$mirror"
-    echo "$PACKAGES" >"$root/packages"
+    for suite; do echo "deb $mirror $suite $components"; done |
+        mmdebstrap --quiet --variant=essential --include="$packages" "$release" "$root" -
+    echo "$packages" >"$root/packages"
+}
+
+# Ubuntu 22.04 as nearly as Debian has it: its GCC, libunwind, libpfm4 and libdwarf, and no Zydis 4.
+make_jammy_like_root() {
+    install_root 'gcc-11 g++-11 gfortran-11 libunwind-dev/bullseye libunwind8/bullseye
+        libpfm4-dev/bullseye libpfm4/bullseye libncurses-dev libprotobuf-c-dev protobuf-c-compiler
+        tmux' bookworm bullseye
+    for names in cc:gcc gcc:gcc c++:g++ g++:g++ gfortran:gfortran; do
+        driver=$root/usr/bin/${names%:*}
+        rm -f "$driver"
+        printf '#!/bin/sh\nexec %s-11 -specs=/etc/ubuntu.specs "$@"\n' "${names#*:}" >"$driver"
+        chmod 755 "$driver"
+    done
+    cp "$source/tests/older/ubuntu.specs" "$root/etc"
+    ln -sf gcov-11 "$root/usr/bin/gcov"
 }
 
 # The mounts are in a namespace that ends with the command.
@@ -87,7 +105,11 @@ shift 2
 root=$toolchains/$system-root
 build=$PWD/older/$system
 mkdir -p "$toolchains" "$build"
-if [ "$system" = glibc-2.28 ]; then make_conda_root; else make_release_root; fi
+case $system in
+glibc-2.28) make_conda_root ;;
+like-jammy) make_jammy_like_root ;;
+*) install_root 'gcc g++ gfortran libunwind-dev libpfm4-dev' "$system" ;;
+esac
 
 # shellcheck disable=SC2016 # for the inner shell
 in_root sh -euc '
