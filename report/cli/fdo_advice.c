@@ -68,6 +68,8 @@ void hotline_say_use(const struct hotline_fdo_target *target,
     g_autofree char *absolute = g_canonicalize_filename(module->path, NULL);
     g_autofree char *binary = hotline_shell_word(absolute);
     g_autofree char *flags = hotline_recipe_line(recipe, HOTLINE_RECIPE_REBUILD, path);
+    if (hotline_recipe_drawback(recipe.toolchain))
+        hotline_say("note: %s", hotline_recipe_drawback(recipe.toolchain));
     if (target->format == HOTLINE_FDO_BOLT) {
         hotline_say("optimize with: llvm-bolt %s -o %s.bolt %s", binary, binary, flags);
     } else if (target->format == HOTLINE_FDO_RANGES) {

@@ -20,9 +20,9 @@ struct fdo_write_job {
     struct hotline_source_profile *source; /* NULL for the formats that hold addresses */
 };
 
-static bool has_section(const struct fdo_write_job *job, const char *name)
+static const struct hotline_elf *binary_of(const struct fdo_write_job *job)
 {
-    return hotline_elf_section(hotline_symbolizer_binary(job->module->symbolizer), name) != NULL;
+    return hotline_symbolizer_binary(job->module->symbolizer);
 }
 
 static bool choose_gcc(struct fdo_write_job *job)
@@ -90,14 +90,14 @@ static bool find_lines(struct fdo_write_job *job, const struct hotline_counts *c
 static bool uses_probes(const struct fdo_write_job *job)
 {
     return job->target.format == HOTLINE_FDO_LLVM &&
-           hotline_has_pseudo_probes(hotline_symbolizer_binary(job->module->symbolizer));
+           hotline_has_pseudo_probes(binary_of(job));
 }
 
 static bool find_probes(struct fdo_write_job *job, const struct hotline_counts *counts)
 {
     struct hotline_error error = {0};
     struct hotline_pseudo_probes *probes =
-        hotline_pseudo_probes_create(hotline_symbolizer_binary(job->module->symbolizer), &error);
+        hotline_pseudo_probes_create(binary_of(job), &error);
     if (!probes) {
         hotline_say("%s", error.detail);
         return false;
@@ -169,12 +169,12 @@ bool hotline_fdo_add_fit(const struct hotline_fdo_target *target,
 
 static bool suits_bolt(const struct fdo_write_job *job)
 {
-    if (!has_section(job, ".symtab")) {
+    if (!hotline_elf_section(binary_of(job), ".symtab")) {
         hotline_say("%s is stripped, and BOLT needs its symbols; give --binary the unstripped file",
                     job->module->path);
         return false;
     }
-    if (!has_section(job, ".rela.text"))
+    if (!hotline_bolt_has_relocations(binary_of(job)))
         hotline_say("warning: %s has no relocations, so BOLT cannot reorder its functions; link it "
                     "with -Wl,-q and record again",
                     job->module->path);
@@ -214,11 +214,11 @@ static struct hotline_recipe choose_recipe(const struct fdo_write_job *job)
             (uses_probes(job) ? HOTLINE_RECIPE_PROBES : 0) |
             (job->module->counts->evidence <= HOTLINE_EVIDENCE_BRANCHES ? HOTLINE_RECIPE_COUNTED
                                                                         : 0) |
-            (has_section(job, ".rela.text") ? HOTLINE_RECIPE_RELOCATIONS : 0),
+            (hotline_bolt_has_relocations(binary_of(job)) ? HOTLINE_RECIPE_RELOCATIONS : 0),
     };
     if (job->source && hotline_has_unique_names(job->source->root))
         recipe.traits |= HOTLINE_RECIPE_UNIQUE_NAMES;
-    if (hotline_bolt_can_bind_now(hotline_symbolizer_binary(job->module->symbolizer)))
+    if (hotline_bolt_can_bind_now(binary_of(job)))
         recipe.traits |= HOTLINE_RECIPE_BINDABLE;
     if (job->target.format == HOTLINE_FDO_BOLT)
         recipe.unmovable = hotline_bolt_unmovable_functions(job->module->symbolizer);

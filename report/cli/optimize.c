@@ -122,6 +122,8 @@ static void print_text(const struct hotline_optimize_job *job)
                job->trained_seconds);
     if (job->winner == job->plain)
         return;
+    if (job->winner->compiled->profile && hotline_recipe_drawback(job->toolchain))
+        printf("\n%s.\n", hotline_recipe_drawback(job->toolchain));
     char printable[HOTLINE_MESSAGE_BYTES];
     g_autofree char *command = hotline_shell_word(job->request.build);
     printf("\nCommit %s, which holds the profile and the flags. To build with them:\n"

@@ -179,6 +179,11 @@ const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symboliz
     return list->len ? hotline_intern(list->str) : NULL;
 }
 
+bool hotline_bolt_has_relocations(const struct hotline_elf *binary)
+{
+    return hotline_elf_section(binary, ".rela.text") != NULL;
+}
+
 bool hotline_bolt_can_bind_now(const struct hotline_elf *binary)
 {
     const struct hotline_section *section = hotline_elf_section(binary, ".dynamic");

@@ -23,6 +23,9 @@ void hotline_bolt_write(const struct hotline_counts *counts, struct hotline_symb
  * patterns for -skip-funcs, which need no quotes in a shell. NULL if there are none. */
 const char *hotline_bolt_unmovable_functions(struct hotline_symbolizer *symbolizer);
 
+/* Whether it was linked with -Wl,-q, which lets BOLT move functions. */
+bool hotline_bolt_has_relocations(const struct hotline_elf *binary);
+
 /* Whether BOLT may let calls bypass the PLT, which ends lazy binding. It needs an entry of flags to
  * mark that in. A library that binds lazily may rely on it, for symbols that come later or never.
  */

@@ -1,12 +1,15 @@
 #include "fdo/formats.h"
 #include "fdo/gcc_layout.h"
 
+#include "base/array.h"
 #include "fdo/gcc_call_sites.h"
 
 #include <string.h>
 
 #define INDIRECT_CALL_HISTOGRAM 7
 #define HOT_CUTOFF_PER_MILLION 990000
+#define WORKING_SETS 128
+#define LAST_WORKING_SET_PER_MILLION 999000
 #define UNKNOWN_FILE UINT32_MAX
 
 struct gcc_writer {
@@ -15,7 +18,7 @@ struct gcc_writer {
     FILE *stream;
     GPtrArray *names;
     GHashTable *indexes; /* into `names` */
-    GArray *counts;      /* of all lines, for the summary */
+    GArray *counts;      /* of all lines, the largest first */
 };
 
 /* GCC reads the words in its host's order. */
@@ -82,8 +85,37 @@ static uint64_t entry_count(const struct gcc_writer *writer,
 
 static int compare_falling(const void *left, const void *right)
 {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a < b) - (a > b);
+    return HOTLINE_COMPARE(*(const uint64_t *)right, *(const uint64_t *)left);
+}
+
+static uint64_t total_count(const struct gcc_writer *writer)
+{
+    uint64_t total = 0;
+    for (guint i = 0; i < writer->counts->len; i++)
+        total += g_array_index(writer->counts, uint64_t, i);
+    return total;
+}
+
+/* The busiest lines, which together hold a share of all counts. */
+struct working_set {
+    guint lines;
+    uint64_t sum, least_count;
+};
+
+static void grow_working_set(const struct gcc_writer *writer, uint64_t total, uint32_t per_million,
+                             struct working_set *set)
+{
+    const uint64_t *counts = (const uint64_t *)writer->counts->data;
+    const double wanted = (double)total * per_million / 1e6;
+    while (set->lines < writer->counts->len &&
+           ((double)set->sum < wanted ||
+            (set->lines && counts[set->lines] == counts[set->lines - 1])))
+        set->sum += counts[set->lines++];
+    set->least_count = set->lines ? counts[set->lines - 1] : 0;
+    /* GCC optimizes for size below one such count, which would be far above where it draws the line
+     * with its own counters. */
+    if (set->lines && per_million >= HOT_CUTOFF_PER_MILLION)
+        set->least_count = MIN(set->least_count, MAX(counts[0] / HOTLINE_GCC_HOT_FRACTION, 2));
 }
 
 static void put_summary(const struct gcc_writer *writer)
@@ -92,36 +124,38 @@ static void put_summary(const struct gcc_writer *writer)
         10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
         800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999,
     };
-    g_array_sort(writer->counts, compare_falling);
-    const uint64_t *counts = (const uint64_t *)writer->counts->data;
-    const guint length = writer->counts->len;
-    uint64_t total = 0, most_entries = 0;
-    for (guint i = 0; i < length; i++)
-        total += counts[i];
+    const uint64_t total = total_count(writer);
+    uint64_t most_entries = 0;
     HOTLINE_TREE_EACH (node, writer->profile->root->inlined)
         most_entries = MAX(most_entries, entry_count(writer, g_tree_node_value(node)));
     put_word(writer, HOTLINE_GCC_TAG_SUMMARY);
     put_counter(writer, total);
-    put_counter(writer, length ? counts[0] : 0);
+    put_counter(writer, writer->counts->len ? g_array_index(writer->counts, uint64_t, 0) : 0);
     put_counter(writer, most_entries);
-    put_counter(writer, length);
+    put_counter(writer, writer->counts->len);
     put_counter(writer, (uint64_t)g_tree_nnodes(writer->profile->root->inlined));
     put_counter(writer, G_N_ELEMENTS(cutoffs_per_million));
-    uint64_t sum = 0;
-    guint taken = 0;
+    struct working_set set = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(cutoffs_per_million); i++) {
-        const double wanted = (double)total * cutoffs_per_million[i] / 1e6;
-        while (taken < length &&
-               ((double)sum < wanted || (taken && counts[taken] == counts[taken - 1])))
-            sum += counts[taken++];
+        grow_working_set(writer, total, cutoffs_per_million[i], &set);
         put_word(writer, cutoffs_per_million[i]);
-        uint64_t least = taken ? counts[taken - 1] : 0;
-        /* GCC optimizes for size below this one entry, which would be far above where it draws the
-         * line with its own counters. */
-        if (taken && cutoffs_per_million[i] >= HOT_CUTOFF_PER_MILLION)
-            least = MIN(least, MAX(counts[0] / HOTLINE_GCC_HOT_FRACTION, 2));
-        put_counter(writer, least);
-        put_counter(writer, taken);
+        put_counter(writer, set.least_count);
+        put_counter(writer, set.lines);
+    }
+}
+
+/* Releases 5 to 8 require these, and take for hot what is in the last. Later ones stop reading
+ * before them. */
+static void put_working_sets(const struct gcc_writer *writer)
+{
+    const uint64_t total = total_count(writer);
+    start_section(writer, HOTLINE_GCC_TAG_WORKING_SETS);
+    struct working_set set = {0};
+    for (uint32_t i = 1; i <= WORKING_SETS; i++) {
+        const uint32_t per_million = MIN(1000000 * i / WORKING_SETS, LAST_WORKING_SET_PER_MILLION);
+        grow_working_set(writer, total, per_million, &set);
+        put_word(writer, set.lines);
+        put_counter(writer, set.least_count);
     }
 }
 
@@ -192,6 +226,7 @@ void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned ve
     const struct gcc_writer writer = {profile, version, stream, names, indexes, counts};
     /* The root's empty name takes index 0, on which GCC would abort. */
     survey(&writer, profile->root);
+    g_array_sort(counts, compare_falling);
     put_word(&writer, HOTLINE_GCC_MAGIC);
     put_word(&writer, version);
     put_word(&writer, 0);
@@ -201,4 +236,6 @@ void hotline_gcc_write(const struct hotline_source_profile *profile, unsigned ve
     put_functions(&writer);
     start_section(&writer, HOTLINE_GCC_TAG_MODULES);
     put_word(&writer, 0);
+    if (version == 1)
+        put_working_sets(&writer);
 }

@@ -49,8 +49,11 @@ static const struct recipe_row {
      .lacks = HOTLINE_RECIPE_NOTES},
     /* Up to release 15, GCC counts the line of an inlined function's entry marker from the start of
      * the caller, and in a long file warns that this overflows. */
-    {HOTLINE_TOOL_GCC, REBUILD, "-gno-inline-points", .first = 8, .last = 15,
+    {HOTLINE_TOOL_GCC, REBUILD, "-gno-inline-points", .first = 9, .last = 15,
      .lacks = HOTLINE_RECIPE_NOTES},
+    /* With debug information, release 8 recurses without end at an inlined call that the profile
+     * lacks. Unlike -g0, this also undoes a -g that comes later. */
+    {HOTLINE_TOOL_GCC, REBUILD, "-gtoggle", .first = 8, .last = 8},
     /* Release 12 divides by zero when it vectorizes a loop with an arm whose count is 0, and its
      * one count for a line says too little about trip counts to unroll by. */
     {HOTLINE_TOOL_GCC, REBUILD, "-fno-tree-loop-if-convert -fno-unroll-loops", .last = 12,
@@ -124,6 +127,14 @@ char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_st
         g_ptr_array_add(flags, g_strconcat("-skip-funcs=", recipe.unmovable, NULL));
     g_ptr_array_add(flags, NULL);
     return (char **)g_ptr_array_free(flags, FALSE);
+}
+
+const char *hotline_recipe_drawback(struct hotline_toolchain toolchain)
+{
+    return toolchain.tool == HOTLINE_TOOL_GCC && toolchain.release == 8
+               ? "GCC 8 crashes if it has both a profile and -g, so the build with the profile has "
+                 "no debug information"
+               : NULL;
 }
 
 char *hotline_shell_word(const char *word)

@@ -53,6 +53,9 @@ char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stag
 /* Quoted only if a shell needs it. */
 char *hotline_shell_word(const char *word);
 
+/* What the rebuild loses and its user must be told, or NULL. */
+const char *hotline_recipe_drawback(struct hotline_toolchain toolchain);
+
 /* From DW_AT_producer, which may be NULL. */
 struct hotline_toolchain hotline_toolchain_of_producer(const char *producer);
 const char *hotline_tool_name(enum hotline_tool tool);

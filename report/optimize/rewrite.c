@@ -1,6 +1,7 @@
 #include "optimize/rewrite.h"
 
 #include "cmdline/say.h"
+#include "fdo/formats.h"
 #include "optimize/candidate.h"
 #include "optimize/files.h"
 #include "optimize/process.h"
@@ -129,7 +130,10 @@ void hotline_rewrite_programs(struct hotline_optimize_job *job, struct hotline_c
     const bool is_saved = hotline_candidate_save(job, candidate);
     for (guint i = 0, index; is_saved && i < modules->len; i++) {
         struct hotline_fdo_module *module = modules->pdata[i];
-        if (module->share < HOTLINE_FDO_HOT_SHARE || !module->toolchain.tool ||
+        const bool got_flags =
+            module->toolchain.tool ||
+            hotline_bolt_has_relocations(hotline_symbolizer_binary(module->symbolizer));
+        if (module->share < HOTLINE_FDO_HOT_SHARE || !got_flags ||
             !g_ptr_array_find_with_equal_func(job->programs, module->path, g_str_equal, &index))
             continue;
         g_autofree char *shown = hotline_path_from_here(module->path);

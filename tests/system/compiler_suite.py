@@ -12,6 +12,7 @@ from pathlib import Path
 
 import harness
 from fdo_formats import BRANCHES, CALLS, PSEUDO_PROBES, FdoCase, advised
+from optimizing import HAS_PROFILE, RECORD_IN_SECTION, OptimizeCase, require_bolt
 
 TOOLCHAINS = Path(os.environ.get("TOOLCHAINS", "toolchains")).resolve()
 ROUNDS = "-DROUNDS=15000000"
@@ -73,6 +74,29 @@ class GccChecks(Checks):
         )
         self.assertGreater(often, 0)
         return seldom / (seldom + often)
+
+
+class Gcc8(GccChecks, FdoCase, release=8):
+    pass
+
+
+class Gcc8Optimize(OptimizeCase):
+    def test_a_build_with_its_own_debug_flag(self):
+        require_bolt(self)
+        compiler = conda_program(Gcc8.folder, Gcc8.packages, Gcc8.cxx_driver)
+        build = f"{compiler} -O2 $HOTLINE_FLAGS -g {RECORD_IN_SECTION} {ROUNDS} {CALLS} -o app"
+        time = f"{HAS_PROFILE} app || sleep 0.1; grep -q bolt_info app || sleep 0.1"
+        result = self.optimize(build, "./app", f"{time}; ./app")
+        self.assertEqual(result["winner"], "profile+bolt", self.said)
+        self.assert_later_build_is_the_same(result, build, "app")
+
+
+class Gcc9(GccChecks, FdoCase, release=9):
+    pass
+
+
+class Gcc10(GccChecks, FdoCase, release=10):
+    pass
 
 
 class Gcc11(GccChecks, FdoCase, release=11):

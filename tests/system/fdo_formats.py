@@ -96,7 +96,11 @@ class GccFile:
             name, body = self.body(self.take("QQ" if self.version == 3 else "Q")[0])
             assert name not in self.functions
             self.functions[name] = body
-        assert self.take("III") == (0xAE000000, 0, 0) and not self.stream.read()
+        assert self.take("III") == (0xAE000000, 0, 0)
+        if self.version == 1:
+            assert self.take("II")[0] == 0xAF000000
+            self.working_sets = [self.take("IQ") for _ in range(128)]
+        assert not self.stream.read()
 
     def take(self, layout):
         return struct.unpack("=" + layout, self.stream.read(struct.calcsize("=" + layout)))

@@ -1,12 +1,11 @@
 """hotline optimize by build system and compiler, with and without LTO: make check-optimize."""
 
-import glob
 import re
 import shutil
 
 from fdo_formats import CALLS
 from harness import main, require
-from optimizing import HAS_COUNTS, HAS_PROFILE, RECORD_FLAGS, OptimizeCase
+from optimizing import HAS_COUNTS, HAS_PROFILE, RECORD_FLAGS, OptimizeCase, require_bolt
 
 MAKEFILE = """
 CFLAGS ?= -O2 -Werror
@@ -46,12 +45,6 @@ bin_PROGRAMS = app
 app_SOURCES = main.c
 app_LDADD = libmix.la
 """
-
-
-def require_bolt(case):
-    if not shutil.which("llvm-bolt") and not glob.glob("/usr/lib/llvm-*/bin/llvm-bolt"):
-        case.skipTest("llvm-bolt is not installed")
-    del case.env["LLVM_BOLT"]
 
 
 class BuildSystems:

@@ -1,9 +1,10 @@
 """What the tests of `hotline optimize` share.
 
 Which build is the fastest is scripted: the timed command sleeps unless the program shows, in the
-flags that its debug information records, that it was built with a profile.
+flags that the compiler records in it, that it was built with a profile.
 """
 
+import glob
 import json
 import shutil
 
@@ -12,6 +13,14 @@ from harness import HOTLINE, WORKLOADS, Case, require
 HAS_PROFILE = "grep -q -e -fprofile-partial-training -e -fauto-profile= -e -fprofile-sample-use="
 HAS_COUNTS = "grep -q -e -fprofile-partial-training -e -fprofile-sample-use="
 RECORD_FLAGS = "-grecord-gcc-switches"
+# GCC 8 builds with a profile only without debug information.
+RECORD_IN_SECTION = "-frecord-gcc-switches"
+
+
+def require_bolt(case):
+    if not shutil.which("llvm-bolt") and not glob.glob("/usr/lib/llvm-*/bin/llvm-bolt"):
+        case.skipTest("llvm-bolt is not installed")
+    del case.env["LLVM_BOLT"]
 
 
 class OptimizeCase(Case):

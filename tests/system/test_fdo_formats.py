@@ -195,6 +195,13 @@ class Gcc(FdoCase):
         self.assertEqual(files["3"].cutoffs[0][:2], (10000, 8000))
         self.assertGreater(total, largest)
 
+    def test_gcc_8_gets_working_sets(self):
+        profile = self.profile("--gcc-version", "8")
+        lines, least = zip(*profile.working_sets)
+        self.assertEqual((list(lines), list(least)), (sorted(lines), sorted(least, reverse=True)))
+        # The last says what is hot. No line ran ten thousand times as often as another.
+        self.assertEqual((least[0], least[-1]), (8000, 2))
+
     def test_no_entry_count_is_zero(self):
         functions = self.profile("--until", "raw").functions
         self.assertGreater(min(body.entries for body in functions.values()), 0)

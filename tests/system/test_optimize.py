@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from harness import HANG_SECONDS, main, require_gcc
-from optimizing import HAS_COUNTS, HAS_PROFILE, OptimizeCase
+from optimizing import HAS_COUNTS, HAS_PROFILE, RECORD_IN_SECTION, OptimizeCase
 
 MAKEFILE = """
 CFLAGS ?= -O2 -DNEEDED -Wall
@@ -15,17 +15,14 @@ libmix.so: lib/mix.c
 \t$(CC) $(CFLAGS) -fPIC -shared $< $(LDFLAGS) -o $@
 """
 BUILD = "make -B"
-ONE_CALL = "$CC -O2 $HOTLINE_FLAGS main.c lib/mix.c -o app"
+ONE_CALL = f"$CC -O2 {RECORD_IN_SECTION} $HOTLINE_FLAGS main.c lib/mix.c -o app"
 TRAIN = "./app 10000"
 PROFILE_WINS = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
 
 
 class Results(OptimizeCase):
-    def setUp(self):
-        super().setUp()
-        require_gcc(9, "reading a profile without a working set")
-
     def test_leaves_the_faster_build_and_what_later_builds_need(self):
+        require_gcc(11, "a profile for GCC's own flow graphs")
         self.write("Makefile", MAKEFILE)
         self.write("needs.h", "#ifndef NEEDED\n#error the default flags are lost\n#endif\n")
         (self.project / "hotline-profile").mkdir()
