@@ -263,6 +263,7 @@ libexport_la_SOURCES = \
 	report/fdo/recordings.c report/fdo/recordings.h \
 	report/fdo/source_body.c report/fdo/source_body.h \
 	report/fdo/source_profile.c report/fdo/source_profile.h \
+	report/fdo/spelling.c report/fdo/spelling.h \
 	report/fdo/verdict.c report/fdo/verdict.h
 if PPROF
 BUILT_SOURCES += $(PPROF_GENERATED)

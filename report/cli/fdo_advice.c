@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "export/binary.h"
+#include "view/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include "optimize/files.h"
 #include "optimize/process.h"
 #include "view/fields.h"
+#include "view/text.h"
 
 #include <stdio.h>
 

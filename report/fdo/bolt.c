@@ -1,4 +1,6 @@
 #include "fdo/formats.h"
+
+#include "base/array.h"
 #include "symbol/elf_file.h"
 #include "symbol/intern.h"
 
@@ -22,7 +24,7 @@ static int compare_symbols(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
     if (a->elf_vaddr != b->elf_vaddr)
-        return a->elf_vaddr > b->elf_vaddr ? 1 : -1;
+        return HOTLINE_COMPARE(a->elf_vaddr, b->elf_vaddr);
     return a->index - b->index;
 }
 

@@ -30,20 +30,6 @@ struct hotline_copies {
     guint *by_rank;
 };
 
-guint hotline_counted_block_at(const GArray *blocks, uint64_t elf_vaddr)
-{
-    guint low = 0;
-    for (guint high = blocks->len; high - low > 1;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(blocks, struct hotline_counted_block, middle).instructions[0] <=
-            elf_vaddr)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void add_arcs(struct hotline_copies *copies, const struct hotline_counted_function *function)
 {
     for (guint i = 0; i < function->edges->len; i++) {

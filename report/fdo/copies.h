@@ -13,9 +13,6 @@ struct hotline_copy {
     bool branches;      /* the block ends in a conditional branch of the line */
 };
 
-/* The index of the last of a function's blocks that starts at or before the address. */
-guint hotline_counted_block_at(const GArray *blocks, uint64_t elf_vaddr);
-
 struct hotline_copies;
 
 /* Borrows the function. */

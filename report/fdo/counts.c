@@ -279,3 +279,28 @@ void hotline_counts_destroy(struct hotline_counts *counts)
     g_ptr_array_unref(counts->notes);
     g_free(counts);
 }
+
+guint hotline_counted_block_at(const GArray *blocks, uint64_t elf_vaddr)
+{
+    guint low = 0;
+    for (guint high = blocks->len; high - low > 1;) {
+        const guint middle = low + (high - low) / 2;
+        if (g_array_index(blocks, struct hotline_counted_block, middle).instructions[0] <=
+            elf_vaddr)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double hotline_instructions_run(const struct hotline_counted_function *function)
+{
+    double sum = 0;
+    for (guint i = 0; i < function->blocks->len; i++) {
+        const struct hotline_counted_block *block =
+            &g_array_index(function->blocks, struct hotline_counted_block, i);
+        sum += (double)block->count * (double)block->instruction_count;
+    }
+    return sum;
+}

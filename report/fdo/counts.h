@@ -58,6 +58,11 @@ struct hotline_counts *hotline_counts_infer(struct hotline_symbolizer *symbolize
                                             struct hotline_error *error);
 void hotline_counts_destroy(struct hotline_counts *counts);
 
+/* The index of the last of a function's blocks that starts at or before the address. */
+guint hotline_counted_block_at(const GArray *blocks, uint64_t elf_vaddr);
+
+double hotline_instructions_run(const struct hotline_counted_function *function);
+
 /* The sum over basic blocks of the lesser of the two shares, from 0 to 1. */
 struct hotline_overlap {
     double per_function; /* shares within each function, weighted by its exact count */

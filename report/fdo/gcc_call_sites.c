@@ -6,6 +6,7 @@
 #include "fdo/gcc_call_sites.h"
 
 #include "symbol/demangle.h"
+#include "symbol/intern.h"
 
 struct call_site_pass {
     struct hotline_source_body *root;
@@ -155,4 +156,52 @@ void hotline_gcc_add_local_functions(struct hotline_source_body *root, GHashTabl
         hotline_source_body_add(own, call, 1);
         own->entry_count += entry_count(call);
     }
+}
+
+/* The same call site, under another variant's name. */
+static struct hotline_source_body *variant_of(struct hotline_source_body *caller, uint32_t location,
+                                              const char *name, char digit)
+{
+    g_autofree char *renamed = g_strdup(name);
+    *hotline_symbol_variant(renamed) = digit;
+    return hotline_source_body_inlined(caller, location, hotline_intern(renamed));
+}
+
+/* GCC looks for the lines of an inlined constructor or destructor under the name of variant 4. But
+ * it inlines the call in time only if it finds a count under the name that the caller uses, which
+ * is that of variant 1 or 2 where DWARF says 2. */
+static void rename_variant(struct hotline_source_body *caller, struct hotline_source_body *call)
+{
+    g_autofree char *symbol = g_strdup(call->name);
+    const char *variant = hotline_symbol_variant(symbol);
+    if (!variant)
+        return;
+    const char *name = call->name;
+    const uint32_t location = call->location;
+    const double count = hotline_source_body_largest_count(call);
+    hotline_source_body_add(variant_of(caller, location, name, '4'), call, 1);
+    g_tree_remove(caller->inlined, call);
+    if (count == 0)
+        return;
+    hotline_source_body_line(variant_of(caller, location, name, *variant), 0)->count = count;
+    if (*variant == '2')
+        hotline_source_body_line(variant_of(caller, location, name, '1'), 0)->count = count;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+static void rename_variants(struct hotline_source_body *body)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    HOTLINE_TREE_EACH (node, body->inlined)
+        g_ptr_array_add(calls, g_tree_node_value(node));
+    for (guint i = 0; i < calls->len; i++) {
+        rename_variants(calls->pdata[i]);
+        rename_variant(body, calls->pdata[i]);
+    }
+}
+
+void hotline_gcc_rename_variants(struct hotline_source_body *root)
+{
+    HOTLINE_TREE_EACH (node, root->inlined)
+        rename_variants(g_tree_node_value(node));
 }

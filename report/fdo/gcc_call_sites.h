@@ -16,4 +16,7 @@ void hotline_gcc_arrange_call_sites(struct hotline_source_body *root, double hot
  * `names`, a set of interned strings. */
 void hotline_gcc_add_local_functions(struct hotline_source_body *root, GHashTable *names);
 
+/* For the same releases, names inlined constructors and destructors as they look them up. */
+void hotline_gcc_rename_variants(struct hotline_source_body *root);
+
 #endif

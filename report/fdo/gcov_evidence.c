@@ -5,8 +5,7 @@
  * branch of that line whose surroundings are most like its own. */
 #include "fdo/gcov_evidence.h"
 
-#include "fdo/source_profile.h"
-#include "symbol/demangle.h"
+#include "fdo/spelling.h"
 #include "symbol/intern.h"
 
 #include <math.h>
@@ -50,13 +49,9 @@ struct placer {
     double (*way_runs)[2]; /* for each block: taken, and not */
 };
 
-/* The same for all clones, and for all variants of a constructor. */
 static const char *common_name(const char *symbol)
 {
-    g_autofree char *name = g_strndup(symbol, strcspn(symbol, ".@"));
-    char *variant = hotline_symbol_variant(name);
-    if (variant && *variant != '0')
-        *variant = '2';
+    g_autofree char *name = hotline_gcc_common_name(symbol);
     return hotline_intern(name);
 }
 

@@ -1,5 +1,6 @@
 #include "fdo/gcov_file.h"
 
+#include "elf/cursor.h"
 #include "symbol/intern.h"
 
 #include <string.h>
@@ -21,10 +22,8 @@
 #define LEAST_BLOCK_BYTES (3 * WORD_BYTES)
 
 struct notes_reader {
-    const char *next;
-    size_t left;
+    struct hotline_cursor cursor;
     size_t length_unit_bytes;
-    bool failed;
 };
 
 hotline_gcov_place hotline_gcov_place_of(const char *file, uint32_t line)
@@ -39,37 +38,25 @@ static bool counts_bytes(const struct hotline_gcov_unit *unit)
     return unit->release >= 12;
 }
 
-static struct notes_reader take(struct notes_reader *in, uint64_t size_bytes)
-{
-    in->failed |= size_bytes > in->left;
-    struct notes_reader part = *in;
-    part.left = in->failed ? 0 : (size_t)size_bytes;
-    in->next += part.left;
-    in->left = in->failed ? 0 : in->left - part.left;
-    return part;
-}
-
 static uint32_t take_word(struct notes_reader *in)
 {
-    uint32_t word = 0;
-    const struct notes_reader part = take(in, sizeof word);
-    memcpy(&word, part.next, part.left);
-    return word;
+    return (uint32_t)hotline_cursor_unsigned(&in->cursor, WORD_BYTES);
 }
 
 static struct notes_reader take_sized(struct notes_reader *in)
 {
-    const uint64_t length = take_word(in);
-    return take(in, length * in->length_unit_bytes);
+    const uint64_t size_bytes = (uint64_t)take_word(in) * in->length_unit_bytes;
+    return (struct notes_reader){hotline_cursor_take(&in->cursor, size_bytes),
+                                 in->length_unit_bytes};
 }
 
 static const char *take_string(struct notes_reader *in)
 {
-    const struct notes_reader text = take_sized(in);
-    if (text.left && text.next[text.left - 1] == '\0')
-        return text.next;
-    in->failed |= text.left > 0;
-    return "";
+    struct hotline_cursor text = take_sized(in).cursor;
+    const char *string = text.left ? hotline_cursor_string(&text) : "";
+    if (!string)
+        hotline_cursor_fail(&in->cursor);
+    return string ? string : "";
 }
 
 static void destroy_function(void *pointer)
@@ -121,7 +108,7 @@ static bool read_arcs(struct notes_reader *in, struct hotline_gcov_function *fun
         return false;
     struct hotline_gcov_block *block = hotline_gcov_block_at(function, from);
     block->first_arc = function->arcs->len;
-    while (in->left) {
+    while (in->cursor.left) {
         const uint32_t to = take_word(in), flags = take_word(in);
         if (to >= function->blocks->len || to == HOTLINE_GCOV_ENTRY)
             return false;
@@ -140,7 +127,7 @@ static bool read_lines(struct notes_reader *in, struct hotline_gcov_function *fu
         return false;
     struct hotline_gcov_block *block = hotline_gcov_block_at(function, index);
     block->first_place = function->places->len;
-    for (hotline_gcov_place file = 0; in->left;) {
+    for (hotline_gcov_place file = 0; in->cursor.left;) {
         const hotline_gcov_place place = file | take_word(in);
         if (place == file)
             file = hotline_gcov_place_of(take_string(in), 0);
@@ -157,9 +144,9 @@ static bool read_lines(struct notes_reader *in, struct hotline_gcov_function *fu
 
 static bool read_records(struct notes_reader *in, struct hotline_gcov_unit *unit)
 {
-    size_t allowance = in->left / LEAST_BLOCK_BYTES;
+    size_t allowance = in->cursor.left / LEAST_BLOCK_BYTES;
     struct hotline_gcov_function *function = NULL;
-    for (uint32_t tag; in->left && (tag = take_word(in));) {
+    for (uint32_t tag; in->cursor.left && (tag = take_word(in));) {
         struct notes_reader record = take_sized(in);
         bool is_sound = true;
         if (tag == TAG_FUNCTION) {
@@ -173,10 +160,10 @@ static bool read_records(struct notes_reader *in, struct hotline_gcov_unit *unit
         } else if (tag == TAG_LINES) {
             is_sound = function && read_lines(&record, function);
         }
-        if (!is_sound || record.failed)
+        if (!is_sound || record.cursor.failed)
             return false;
     }
-    return !in->failed && (!function || function->blocks->len);
+    return !in->cursor.failed && (!function || function->blocks->len);
 }
 
 static bool read_unit(struct notes_reader *in, struct hotline_gcov_unit *unit, const char *path,
@@ -206,7 +193,7 @@ struct hotline_gcov_unit *hotline_gcov_unit_create(const char *path, const void 
 {
     struct hotline_gcov_unit *unit = g_new0(struct hotline_gcov_unit, 1);
     unit->functions = g_ptr_array_new_with_free_func(destroy_function);
-    struct notes_reader in = {.next = bytes, .left = size_bytes};
+    struct notes_reader in = {.cursor = {.next = bytes, .left = size_bytes}};
     if (read_unit(&in, unit, path, error))
         return unit;
     hotline_gcov_unit_destroy(unit);

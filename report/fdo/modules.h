@@ -9,16 +9,6 @@
 /* A module with less of the time is not worth a word, a verdict or a run of BOLT. */
 #define HOTLINE_FDO_HOT_SHARE 0.02
 
-/* A build that ran, however many recordings and paths it has. */
-struct hotline_recorded_module {
-    const struct hotline_profile_module *module; /* in the first recording that has it */
-    double share;                                /* of the time in all files, from 0 to 1 */
-    bool is_system; /* the distribution's or a compiler's, so not built by the user */
-};
-
-/* Of hotline_recorded_module, the hottest first. It borrows from the recordings. */
-GArray *hotline_recorded_modules(const struct hotline_recordings *recordings);
-
 struct hotline_compiler_share {
     struct hotline_toolchain toolchain;
     double share; /* of the module's samples */

@@ -1,6 +1,6 @@
 #include "fdo/namesakes.h"
 
-#include "fdo/source_profile.h"
+#include "fdo/spelling.h"
 #include "symbol/demangle.h"
 #include "symbol/intern.h"
 

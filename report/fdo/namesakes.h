@@ -6,10 +6,6 @@
 #include "fdo/counts.h"
 #include "fdo/source_body.h"
 
-/* With -funique-internal-linkage-names, which pseudo-probes imply, Clang appends this and a hash of
- * the source's path, as it was spelled, to the names of static functions. */
-#define HOTLINE_UNIQUE_SUFFIX ".__uniq."
-
 /* The counted functions, but of those that share a name only one that did nearly all of their work.
  * Adds a string to `warnings` for each loss that matters. The array borrows its elements. */
 GPtrArray *hotline_functions_without_namesakes(struct hotline_symbolizer *symbolizer,

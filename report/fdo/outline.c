@@ -1,9 +1,8 @@
 #include "fdo/outline.h"
 
 #include "code/code.h"
-#include "fdo/namesakes.h"
 #include "fdo/pseudo_probes.h"
-#include "symbol/demangle.h"
+#include "fdo/spelling.h"
 #include "symbol/intern.h"
 
 #include <string.h>
@@ -41,18 +40,14 @@ void hotline_outline_destroy(struct hotline_outline *outline)
     g_free(outline);
 }
 
-/* For GCC, the variants of a constructor or destructor are one function. */
 static const char *spell(struct hotline_outline *outline, const char *name)
 {
     const char *known = g_hash_table_lookup(outline->spellings, name);
     if (known)
         return known;
-    const bool is_gcc = outline->compiler == HOTLINE_COMPILER_GCC;
-    g_autofree char *spelled =
-        is_gcc ? g_strndup(name, strcspn(name, ".@")) : hotline_spell_for_clang(name);
-    char *variant = is_gcc ? hotline_symbol_variant(spelled) : NULL;
-    if (variant && *variant != '0')
-        *variant = '2';
+    g_autofree char *spelled = outline->compiler == HOTLINE_COMPILER_GCC
+                                   ? hotline_gcc_common_name(name)
+                                   : hotline_spell_for_clang(name);
     known = hotline_intern(spelled);
     g_hash_table_insert(outline->spellings, (char *)name, (char *)known);
     return known;

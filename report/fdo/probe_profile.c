@@ -1,5 +1,6 @@
 #include "fdo/probe_profile.h"
 
+#include "fdo/spelling.h"
 #include "symbol/intern.h"
 
 #define ENTRY_PROBE 1

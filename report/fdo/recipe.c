@@ -1,6 +1,7 @@
 #include "fdo/recipe.h"
 
 #include "fdo/gcc_release.h"
+#include "view/text.h"
 
 #include <string.h>
 
@@ -135,12 +136,6 @@ const char *hotline_recipe_drawback(struct hotline_toolchain toolchain)
                ? "GCC 8 crashes if it has both a profile and -g, so the build with the profile has "
                  "no debug information"
                : NULL;
-}
-
-char *hotline_shell_word(const char *word)
-{
-    return g_regex_match_simple("^[\\w./+,:@%=-]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
-                                                                             : g_shell_quote(word);
 }
 
 char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stage stage,

@@ -47,11 +47,9 @@ struct hotline_recipe {
 char **hotline_recipe_flags(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
                             const char *profile);
 
-/* The same as one line for a shell. Release these two with g_free. */
+/* The same as one line for a shell. Release it with g_free. */
 char *hotline_recipe_line(struct hotline_recipe recipe, enum hotline_recipe_stage stage,
                           const char *profile);
-/* Quoted only if a shell needs it. */
-char *hotline_shell_word(const char *word);
 
 /* What the rebuild loses and its user must be told, or NULL. */
 const char *hotline_recipe_drawback(struct hotline_toolchain toolchain);

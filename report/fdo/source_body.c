@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 
+#include <math.h>
 #include <string.h>
 
 static int compare_targets(const void *left, const void *right, G_GNUC_UNUSED void *context)
@@ -116,4 +117,16 @@ void hotline_source_body_add(struct hotline_source_body *sum,
         hotline_source_body_add(hotline_source_body_inlined(sum, from->location, from->name), from,
                                 share);
     }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
+double hotline_source_body_largest_count(const struct hotline_source_body *body)
+{
+    double largest = body->entry_count;
+    HOTLINE_TREE_EACH (node, body->lines)
+        largest =
+            fmax(largest, ((const struct hotline_counted_line *)g_tree_node_value(node))->count);
+    HOTLINE_TREE_EACH (node, body->inlined)
+        largest = fmax(largest, hotline_source_body_largest_count(g_tree_node_value(node)));
+    return largest;
 }

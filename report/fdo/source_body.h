@@ -51,6 +51,9 @@ void hotline_counted_line_add_target(struct hotline_counted_line *line, const ch
 void hotline_source_body_add(struct hotline_source_body *sum,
                              const struct hotline_source_body *addend, double share);
 
+/* Of its entries, its lines and those of its inlined calls. */
+double hotline_source_body_largest_count(const struct hotline_source_body *body);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared here */
 #define HOTLINE_TREE_EACH(node, tree)                                     \
     for (GTreeNode *node = (tree) ? g_tree_node_first(tree) : NULL; node; \

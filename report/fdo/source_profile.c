@@ -8,7 +8,7 @@
 
 #include "fdo/copies.h"
 #include "fdo/gcc_call_sites.h"
-#include "symbol/demangle.h"
+#include "fdo/spelling.h"
 #include "symbol/intern.h"
 
 #include <math.h>
@@ -91,31 +91,6 @@ static struct discriminator decode(const struct source_builder *builder, uint32_
     return (struct discriminator){base, MAX(factor, 1)};
 }
 
-static char *spell_for_gcc(const char *name)
-{
-    char *spelled = g_strndup(name, strcspn(name, ".@"));
-    /* Variant 4 stands for all of them in DWARF. The body is variant 2, and 1 its alias. */
-    char *variant = hotline_symbol_variant(spelled);
-    if (variant && *variant == '4')
-        *variant = '2';
-    return spelled;
-}
-
-char *hotline_spell_for_clang(const char *name)
-{
-    /* The suffix of -funique-internal-linkage-names is part of the name. */
-    char *spelled = strstr(name, ".__uniq.") ? g_strdup(name) : hotline_symbol_origin(name);
-    char *promotion = strstr(spelled, ".llvm."); /* by ThinLTO */
-    if (promotion)
-        *promotion = '\0';
-    spelled[strcspn(spelled, "@")] = '\0';
-    /* One malformed line would make clang refuse the whole file. */
-    for (char *at = spelled; *at; at++)
-        if ((guchar)*at <= ' ' || (at == spelled && strchr("0123456789#![", *at)))
-            *at = '_';
-    return spelled;
-}
-
 static const char *spell(struct source_builder *builder, const char *name)
 {
     if (!name)
@@ -123,7 +98,7 @@ static const char *spell(struct source_builder *builder, const char *name)
     const char *known = g_hash_table_lookup(builder->names, name);
     if (!known) {
         g_autofree char *spelled = builder->dialect.compiler == HOTLINE_COMPILER_GCC
-                                       ? spell_for_gcc(name)
+                                       ? hotline_spell_for_gcc(name)
                                        : hotline_spell_for_clang(name);
         known = hotline_intern(spelled);
         g_hash_table_insert(builder->names, (char *)name, (char *)known);
@@ -345,17 +320,6 @@ static void add_calls(struct source_builder *builder, const GArray *edges)
     }
 }
 
-double hotline_instructions_run(const struct hotline_counted_function *function)
-{
-    double sum = 0;
-    for (guint i = 0; i < function->blocks->len; i++) {
-        const struct hotline_counted_block *block =
-            &g_array_index(function->blocks, struct hotline_counted_block, i);
-        sum += (double)block->count * (double)block->instruction_count;
-    }
-    return sum;
-}
-
 /* False if it has no name or no lines. */
 static bool add_function(struct source_builder *builder,
                          const struct hotline_counted_function *function)
@@ -422,60 +386,6 @@ static void rejoin_parts(struct source_builder *builder, const struct hotline_co
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static double largest_count(const struct hotline_source_body *body)
-{
-    double largest = body->entry_count;
-    HOTLINE_TREE_EACH (node, body->lines)
-        largest =
-            fmax(largest, ((const struct hotline_counted_line *)g_tree_node_value(node))->count);
-    HOTLINE_TREE_EACH (node, body->inlined)
-        largest = fmax(largest, largest_count(g_tree_node_value(node)));
-    return largest;
-}
-
-/* The same call site, under another variant's name. */
-static struct hotline_source_body *variant_of(struct hotline_source_body *caller, uint32_t location,
-                                              const char *name, char digit)
-{
-    g_autofree char *renamed = g_strdup(name);
-    *hotline_symbol_variant(renamed) = digit;
-    return hotline_source_body_inlined(caller, location, hotline_intern(renamed));
-}
-
-/* GCC looks for the lines of an inlined constructor or destructor under the name of variant 4. But
- * it inlines the call in time only if it finds a count under the name that the caller uses, which
- * is that of variant 1 or 2 where DWARF says 2. */
-static void rename_variant(struct hotline_source_body *caller, struct hotline_source_body *call)
-{
-    g_autofree char *symbol = g_strdup(call->name);
-    const char *variant = hotline_symbol_variant(symbol);
-    if (!variant)
-        return;
-    const char *name = call->name;
-    const uint32_t location = call->location;
-    const double count = largest_count(call);
-    hotline_source_body_add(variant_of(caller, location, name, '4'), call, 1);
-    g_tree_remove(caller->inlined, call);
-    if (count == 0)
-        return;
-    hotline_source_body_line(variant_of(caller, location, name, *variant), 0)->count = count;
-    if (*variant == '2')
-        hotline_source_body_line(variant_of(caller, location, name, '1'), 0)->count = count;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the DWARF reader bounds */
-static void rename_variants(struct hotline_source_body *body)
-{
-    g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    HOTLINE_TREE_EACH (node, body->inlined)
-        g_ptr_array_add(calls, g_tree_node_value(node));
-    for (guint i = 0; i < calls->len; i++) {
-        rename_variants(calls->pdata[i]);
-        rename_variant(body, calls->pdata[i]);
-    }
-}
-
 /* Given the same count for a test and its arm, GCC takes the branch for certain. Given none, it
  * works the odds out from other lines, or keeps its guess. The count moves out of sight but stays
  * in the body, whose total decides whether it is inlined in time. */
@@ -515,7 +425,8 @@ void hotline_source_profile_set_scale(struct hotline_source_profile *profile,
                                       enum hotline_evidence evidence,
                                       struct hotline_dialect dialect)
 {
-    profile->scale = choose_scale(largest_count(profile->root), evidence, dialect);
+    profile->scale =
+        choose_scale(hotline_source_body_largest_count(profile->root), evidence, dialect);
 }
 
 static void add_functions(struct source_builder *builder, const struct hotline_counts *counts)
@@ -560,13 +471,13 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
     rejoin_parts(&builder, counts);
     if (dialect.matches_calls) {
         hotline_gcc_arrange_call_sites(profile->root,
-                                       largest_count(profile->root) / HOTLINE_GCC_HOT_FRACTION);
+                                       hotline_source_body_largest_count(profile->root) /
+                                           HOTLINE_GCC_HOT_FRACTION);
     } else if (dialect.compiler == HOTLINE_COMPILER_GCC) {
         g_hash_table_foreach_remove(builder.locals, is_shared_name, NULL);
         hotline_gcc_add_local_functions(profile->root, builder.locals);
         hide_misleading_lines(profile->root);
-        HOTLINE_TREE_EACH (node, profile->root->inlined)
-            rename_variants(g_tree_node_value(node));
+        hotline_gcc_rename_variants(profile->root);
     }
     hotline_source_profile_set_scale(profile, counts->evidence, dialect);
     g_hash_table_unref(builder.names);

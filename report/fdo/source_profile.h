@@ -31,12 +31,10 @@ struct hotline_source_profile *hotline_source_profile_create(struct hotline_symb
                                                              struct hotline_dialect dialect);
 void hotline_source_profile_destroy(struct hotline_source_profile *profile);
 
-/* These three are shared with the profile of pseudo-probes. The caller frees the name. */
+/* Once all counts are in. */
 void hotline_source_profile_set_scale(struct hotline_source_profile *profile,
                                       enum hotline_evidence evidence,
                                       struct hotline_dialect dialect);
-char *hotline_spell_for_clang(const char *name);
-double hotline_instructions_run(const struct hotline_counted_function *function);
 
 /* A count as it is written. Only 0 stays 0. */
 uint64_t hotline_source_profile_count(const struct hotline_source_profile *profile, double count);

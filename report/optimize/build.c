@@ -3,6 +3,7 @@
 #include "cmdline/say.h"
 #include "optimize/files.h"
 #include "optimize/process.h"
+#include "view/text.h"
 
 #include <string.h>
 

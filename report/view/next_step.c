@@ -371,9 +371,7 @@ struct hotline_next_step hotline_step_after_diff(const struct hotline_diff *diff
 static char *shell_word(const char *word)
 {
     g_autofree char *printable = hotline_text_printable(word);
-    return g_regex_match_simple("^[-A-Za-z0-9_+,./:=@%]+$", printable, 0, 0)
-               ? g_steal_pointer(&printable)
-               : g_shell_quote(printable);
+    return hotline_shell_word(printable);
 }
 
 static void print_step(struct hotline_next_step step, const struct hotline_terminal *terminal)

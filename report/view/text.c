@@ -98,3 +98,9 @@ char *hotline_text_fit(const char *text, size_t width, enum hotline_cut cut, con
         return cut_function(text, width, ellipsis);
     return (cut == HOTLINE_CUT_END ? cut_end : cut_start)(text, width, ellipsis);
 }
+
+char *hotline_shell_word(const char *word)
+{
+    return g_regex_match_simple("^[\\w./+,:@%=-]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                             : g_shell_quote(word);
+}

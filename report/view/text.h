@@ -13,6 +13,9 @@ enum hotline_cut {
 /* Valid UTF-8 in which control characters, a terminal's escapes among them, are spelled out. */
 char *hotline_text_printable(const char *text);
 
+/* Quoted only if a shell needs it. Release it with g_free. */
+char *hotline_shell_word(const char *word);
+
 /* These take printable text, and count in terminal columns. */
 size_t hotline_text_width(const char *text);
 char *hotline_text_fit(const char *text, size_t width, enum hotline_cut cut, const char *ellipsis);
