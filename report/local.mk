@@ -190,6 +190,7 @@ hotline_report_SOURCES = \
 	report/cli/fdo_files.c report/cli/fdo_files.h \
 	report/cli/fdo_go.c report/cli/fdo_go.h \
 	report/cli/fdo_gcda.c report/cli/fdo_gcda.h \
+	report/cli/fdo_target.h \
 	report/cli/fdo_write.c report/cli/fdo_write.h \
 	report/cli/html.c \
 	report/cli/main.c \

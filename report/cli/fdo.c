@@ -287,7 +287,8 @@ int hotline_fdo_main(struct hotline_options *options)
 {
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(struct weighted_input));
     g_autoptr(GPtrArray) binaries = g_ptr_array_new();
-    struct fdo_job job = {.inputs = inputs, .binaries = binaries};
+    struct fdo_job job = {
+        .target.kind = HOTLINE_OUTPUT_VIEW, .inputs = inputs, .binaries = binaries};
     if (!take_arguments(&job, options->arguments) || !is_usable(&job))
         return HOTLINE_EXIT_USAGE;
     if (job.checks && options->paths->len == 1 &&

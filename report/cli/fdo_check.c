@@ -150,9 +150,7 @@ int hotline_fdo_check_modules(const struct hotline_fdo_check *check,
     struct hotline_error error = {0};
     struct hotline_fit fit;
     hotline_fit_init(&fit);
-    bool is_judged = true;
-    for (guint i = 0; is_judged && i < modules->len; i++)
-        is_judged = hotline_fdo_add_fit(target, modules->pdata[i], &fit, &error);
+    const bool is_judged = hotline_fdo_add_fit(target, modules, &fit, &error);
     const int status = is_judged      ? conclude(check, &fit)
                        : error.status ? status_of(&error)
                                       : EXIT_FAILURE;

@@ -1,6 +1,7 @@
 #include "cli/fdo_files.h"
 
 #include "cli/fdo_advice.h"
+#include "cli/fdo_gcda.h"
 #include "cli/fdo_go.h"
 #include "cli/message.h"
 
@@ -210,7 +211,11 @@ static bool write_by_default_name(const struct hotline_fdo_file *file,
                                   const struct hotline_recordings *recordings, bool advises_length)
 {
     g_autofree char *old = g_strconcat(file->default_name, ".old", NULL);
-    const bool existed = g_file_test(file->default_name, G_FILE_TEST_IS_REGULAR);
+    const bool is_folder = file->format == HOTLINE_FDO_GCDA;
+    const bool existed =
+        g_file_test(file->default_name, is_folder ? G_FILE_TEST_IS_DIR : G_FILE_TEST_IS_REGULAR);
+    if (existed && is_folder)
+        hotline_fdo_remove_gcda(old);
     if (existed && rename(file->default_name, old) != 0) {
         hotline_say("cannot keep the earlier %s as %s: %s; name another file with -o",
                     file->default_name, old, g_strerror(errno));

@@ -24,9 +24,4 @@ GPtrArray *hotline_fdo_files_choose(const GPtrArray *modules, const enum hotline
 bool hotline_fdo_files_write(const GPtrArray *files, const struct hotline_fdo_target *asked,
                              const struct hotline_recordings *recordings, bool advises_length);
 
-static inline bool hotline_fdo_holds_addresses(enum hotline_fdo_format format)
-{
-    return format == HOTLINE_FDO_BOLT || format == HOTLINE_FDO_RANGES;
-}
-
 #endif

@@ -5,10 +5,12 @@
 #include "fdo/gcov_profile.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <string.h>
 #include <unistd.h>
 
 #define NOTABLE_SHARE 0.05
+#define MOST_OPEN_FOLDERS 16
 
 struct gcda_job {
     const struct hotline_gcov_profile *profile;
@@ -48,20 +50,23 @@ static bool add_link(const char *folder, const char *name, const char *target)
     return false;
 }
 
-static bool write_units(const struct hotline_gcov_profile *profile, const char *folder)
+static bool write_units(const struct hotline_gcov_profile *profile,
+                        const struct hotline_fdo_target *target)
 {
+    const char *folder = target->path;
     bool written = make_folder(folder);
     for (guint i = 0; written && i < profile->units->len; i++) {
         g_auto(GStrv) names = hotline_gcov_profile_names(profile, i);
         g_autofree char *path = g_build_filename(folder, names[0], NULL);
-        written = hotline_output_write(path, write_unit, &(struct gcda_job){profile, i});
+        written =
+            hotline_output_write_as(path, target->kind, write_unit, &(struct gcda_job){profile, i});
         for (char **name = names + 1; written && *name; name++)
             written = add_link(folder, *name, names[0]);
     }
     return written;
 }
 
-bool hotline_fdo_write_gcda(const char *folder, const char *build_folder, bool is_quiet,
+bool hotline_fdo_write_gcda(const struct hotline_fdo_target *target,
                             struct hotline_fdo_module *const *modules, size_t module_count,
                             struct hotline_recipe *recipe)
 {
@@ -69,22 +74,20 @@ bool hotline_fdo_write_gcda(const char *folder, const char *build_folder, bool i
         .toolchain = {HOTLINE_TOOL_GCC, modules[0]->toolchain.release},
         .traits = HOTLINE_RECIPE_NOTES,
     };
-    if (strcmp(folder, "-") == 0) {
+    if (strcmp(target->path, "-") == 0) {
         hotline_say("--format gcda writes several files; name a folder with -o");
         return false;
     }
     g_autofree char *flags = hotline_recipe_line(*recipe, HOTLINE_RECIPE_RECORD, NULL);
     struct hotline_error error = {0};
     struct hotline_gcov_profile *profile =
-        hotline_gcov_profile_create(modules, module_count, &error);
+        hotline_gcov_profile_create(modules, module_count, target->build, &error);
     if (!profile) {
-        hotline_say("%s; build with GCC and %s, and keep the objects' folders", error.detail,
-                    flags);
-        return false;
-    }
-    if (build_folder && !hotline_gcov_profile_name_from(profile, build_folder)) {
-        hotline_say("GCC ran outside %s, so its counts cannot be named from there", build_folder);
-        hotline_gcov_profile_destroy(profile);
+        if (error.status == HOTLINE_ERROR_UNSUPPORTED)
+            hotline_say("%s", error.detail);
+        else
+            hotline_say("%s; build with GCC and %s, and keep the objects' folders", error.detail,
+                        flags);
         return false;
     }
     hotline_say_each("warning", profile->warnings);
@@ -93,11 +96,24 @@ bool hotline_fdo_write_gcda(const char *folder, const char *build_folder, bool i
                     "left out; build all of the program with %s",
                     100 * profile->unplaced_share, flags);
     recipe->build_folder = profile->build_folder;
-    const bool written = write_units(profile, folder);
-    if (written && !is_quiet)
+    const bool written = write_units(profile, target);
+    if (written && !target->is_quiet)
         hotline_say("wrote the counts of %u function%s, for %u object file%s", profile->counts->len,
                     profile->counts->len == 1 ? "" : "s", profile->units->len,
                     profile->units->len == 1 ? "" : "s");
     hotline_gcov_profile_destroy(profile);
     return written;
+}
+
+static int remove_counts(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)place;
+    if (kind == FTW_DP || g_str_has_suffix(path, ".gcda"))
+        remove(path);
+    return 0;
+}
+
+void hotline_fdo_remove_gcda(const char *folder)
+{
+    nftw(folder, remove_counts, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

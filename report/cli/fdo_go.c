@@ -80,7 +80,7 @@ static bool write_calls(const struct hotline_fdo_target *target, struct hotline_
         hotline_say("no sample has a caller; record a longer run");
         return false;
     }
-    if (!hotline_output_write(target->path, write_pprof, export))
+    if (!hotline_output_write_as(target->path, target->kind, write_pprof, export))
         return false;
     hotline_say("wrote the time of %u call%s", samples->len, samples->len == 1 ? "" : "s");
     *verdict = hotline_verdict_of_calls((const uint64_t *)samples->data, samples->len);

@@ -16,6 +16,7 @@
 struct fdo_write_job {
     struct hotline_fdo_target target;
     const struct hotline_fdo_module *module;
+    GHashTable *dropped; /* the counted functions that must yield to their namesakes */
     struct hotline_dialect dialect;
     struct hotline_source_profile *source; /* NULL for the formats that hold addresses */
 };
@@ -77,7 +78,7 @@ static bool find_lines(struct fdo_write_job *job, const struct hotline_counts *c
                            : job->target.copies == HOTLINE_COPIES_ADD,
     };
     job->source = hotline_source_profile_create(job->module->symbolizer, counts, job->dialect);
-    if (g_tree_nnodes(job->source->root->inlined) == 0) {
+    if (counts->functions->len && g_tree_nnodes(job->source->root->inlined) == 0) {
         hotline_say("%s has no line tables for the code that ran; build it with %s, do not strip "
                     "it, and record again",
                     job->module->path, for_gcc ? "-g" : "-g -fdebug-info-for-profiling");
@@ -89,22 +90,20 @@ static bool find_lines(struct fdo_write_job *job, const struct hotline_counts *c
 
 static bool uses_probes(const struct fdo_write_job *job)
 {
-    return job->target.format == HOTLINE_FDO_LLVM &&
-           hotline_has_pseudo_probes(binary_of(job));
+    return job->target.format == HOTLINE_FDO_LLVM && hotline_has_pseudo_probes(binary_of(job));
 }
 
 static bool find_probes(struct fdo_write_job *job, const struct hotline_counts *counts)
 {
     struct hotline_error error = {0};
-    struct hotline_pseudo_probes *probes =
-        hotline_pseudo_probes_create(binary_of(job), &error);
+    struct hotline_pseudo_probes *probes = hotline_pseudo_probes_create(binary_of(job), &error);
     if (!probes) {
         hotline_say("%s", error.detail);
         return false;
     }
     job->source = hotline_probe_profile_create(job->module->symbolizer, counts, probes);
     hotline_pseudo_probes_destroy(probes);
-    const bool has_any = g_tree_nnodes(job->source->root->inlined) > 0;
+    const bool has_any = !counts->functions->len || g_tree_nnodes(job->source->root->inlined) > 0;
     if (!has_any || job->source->without_lines >= NOTABLE_SHARE)
         hotline_say("%s%.0f%% of the instructions that ran in %s have no pseudo-probes and are "
                     "left out; build all of it with -fpseudo-probe-for-profiling",
@@ -113,14 +112,22 @@ static bool find_probes(struct fdo_write_job *job, const struct hotline_counts *
     return has_any;
 }
 
-static bool find_source(struct fdo_write_job *job)
+static GHashTable *find_namesakes(const GPtrArray *modules)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    struct hotline_counts counts = *job->module->counts;
-    g_autoptr(GPtrArray) functions =
-        hotline_functions_without_namesakes(job->module->symbolizer, &counts, warnings);
-    counts.functions = functions;
+    GHashTable *dropped = hotline_namesakes_to_drop(modules, warnings);
     hotline_say_each("warning", warnings);
+    return dropped;
+}
+
+static bool find_source(struct fdo_write_job *job)
+{
+    struct hotline_counts counts = *job->module->counts;
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    for (guint i = 0; i < counts.functions->len; i++)
+        if (!g_hash_table_contains(job->dropped, counts.functions->pdata[i]))
+            g_ptr_array_add(functions, counts.functions->pdata[i]);
+    counts.functions = functions;
     return uses_probes(job) ? find_probes(job, &counts) : find_lines(job, &counts);
 }
 
@@ -157,13 +164,17 @@ static bool suit_later_build(struct fdo_write_job *job)
     return is_carried;
 }
 
-bool hotline_fdo_add_fit(const struct hotline_fdo_target *target,
-                         const struct hotline_fdo_module *module, struct hotline_fit *fit,
-                         struct hotline_error *error)
+bool hotline_fdo_add_fit(const struct hotline_fdo_target *target, const GPtrArray *modules,
+                         struct hotline_fit *fit, struct hotline_error *error)
 {
-    struct fdo_write_job job = {.target = *target, .module = module};
-    const bool is_added = find_source(&job) && carry_over(&job, fit, error);
-    hotline_source_profile_destroy(job.source);
+    g_autoptr(GHashTable) dropped = find_namesakes(modules);
+    bool is_added = true;
+    for (guint i = 0; is_added && i < modules->len; i++) {
+        struct fdo_write_job job = {
+            .target = *target, .module = modules->pdata[i], .dropped = dropped};
+        is_added = find_source(&job) && carry_over(&job, fit, error);
+        hotline_source_profile_destroy(job.source);
+    }
     return is_added;
 }
 
@@ -250,15 +261,13 @@ static void say_written(const struct fdo_write_job *job)
                 functions == 1 ? "" : "s", evidence[job->module->counts->evidence], version);
 }
 
-static bool prepare(struct fdo_write_job *job)
+static bool prepare_source(struct fdo_write_job *job)
 {
-    if (job->target.format <= HOTLINE_FDO_GCC)
-        return find_source(job) && (!job->module->later || suit_later_build(job));
-    return job->target.format == HOTLINE_FDO_RANGES || suits_bolt(job);
+    return find_source(job) && (!job->module->later || suit_later_build(job));
 }
 
-/* A compiler knows a function by its name alone. Two modules may both hold an inline function,
- * whose counts add up, or different functions of one name, of which the hotter module's stays. */
+/* Two modules may both hold an inline function, whose counts add up. If its branches differ between
+ * them, the hotter module's stay. */
 static void add_functions(struct hotline_source_body *sum, const struct hotline_source_body *addend)
 {
     HOTLINE_TREE_EACH (node, addend->inlined) {
@@ -272,24 +281,49 @@ static void add_functions(struct hotline_source_body *sum, const struct hotline_
     }
 }
 
-static void add_module(struct fdo_write_job *job, const struct hotline_fdo_module *module)
+/* Those whose counts can be in one profile with the hottest's. */
+static GPtrArray *find_compatible(const struct fdo_write_job *job,
+                                  struct hotline_fdo_module *const *modules, size_t module_count)
 {
-    struct fdo_write_job other = {.target = job->target, .module = module};
-    const bool is_hot = module->share >= HOTLINE_FDO_HOT_SHARE;
-    if (uses_probes(&other) != uses_probes(job)) {
-        if (is_hot)
+    GPtrArray *compatible = g_ptr_array_new();
+    for (size_t i = 0; i < module_count; i++) {
+        const struct fdo_write_job other = {.target = job->target, .module = modules[i]};
+        const bool is_hot = modules[i]->share >= HOTLINE_FDO_HOT_SHARE;
+        const bool has_same_marks = uses_probes(&other) == uses_probes(job);
+        if (has_same_marks && modules[i]->counts->evidence == job->module->counts->evidence)
+            g_ptr_array_add(compatible, modules[i]);
+        else if (is_hot && has_same_marks)
+            hotline_say("warning: %s is left out, as it was not recorded in the same way as %s",
+                        modules[i]->path, job->module->path);
+        else if (is_hot)
             hotline_say("warning: %s is left out, as only one of it and %s has pseudo-probes; "
                         "build both with the same flags",
-                        module->path, job->module->path);
-    } else if (module->counts->evidence != job->module->counts->evidence) {
-        if (is_hot)
-            hotline_say("warning: %s is left out, as it was not recorded in the same way as %s",
-                        module->path, job->module->path);
-    } else if (prepare(&other)) {
-        add_functions(job->source->root, other.source->root);
-        hotline_source_profile_set_scale(job->source, module->counts->evidence, job->dialect);
+                        modules[i]->path, job->module->path);
     }
-    hotline_source_profile_destroy(other.source);
+    return compatible;
+}
+
+static bool prepare_sources(struct fdo_write_job *job, struct hotline_fdo_module *const *modules,
+                            size_t module_count)
+{
+    g_autoptr(GPtrArray) compatible = find_compatible(job, modules, module_count);
+    job->dropped = find_namesakes(compatible);
+    const bool is_ready = prepare_source(job);
+    for (guint i = 1; is_ready && i < compatible->len; i++) {
+        struct fdo_write_job other = {
+            .target = job->target, .module = compatible->pdata[i], .dropped = job->dropped};
+        if (prepare_source(&other))
+            add_functions(job->source->root, other.source->root);
+        hotline_source_profile_destroy(other.source);
+    }
+    g_clear_pointer(&job->dropped, g_hash_table_unref);
+    if (!is_ready)
+        return false;
+    hotline_source_profile_set_scale(job->source, job->module->counts->evidence, job->dialect);
+    if (g_tree_nnodes(job->source->root->inlined) > 0)
+        return true;
+    hotline_say("nothing is written, as no function is left");
+    return false;
 }
 
 bool hotline_fdo_write(const struct hotline_fdo_target *target,
@@ -297,13 +331,13 @@ bool hotline_fdo_write(const struct hotline_fdo_target *target,
                        struct hotline_recipe *recipe)
 {
     if (target->format == HOTLINE_FDO_GCDA)
-        return hotline_fdo_write_gcda(target->path, target->build_folder, target->is_quiet, modules,
-                                      module_count, recipe);
+        return hotline_fdo_write_gcda(target, modules, module_count, recipe);
     struct fdo_write_job job = {.target = *target, .module = modules[0]};
-    const bool is_ready = prepare(&job);
-    for (size_t i = 1; is_ready && job.source && i < module_count; i++)
-        add_module(&job, modules[i]);
-    const bool written = is_ready && hotline_output_write(target->path, write_format, &job);
+    const bool is_ready = hotline_fdo_holds_addresses(target->format)
+                              ? target->format == HOTLINE_FDO_RANGES || suits_bolt(&job)
+                              : prepare_sources(&job, modules, module_count);
+    const bool written =
+        is_ready && hotline_output_write_as(target->path, target->kind, write_format, &job);
     if (written && !target->is_quiet)
         say_written(&job);
     *recipe = choose_recipe(&job);

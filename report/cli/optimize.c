@@ -10,18 +10,21 @@
 #include "view/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static bool write_profile(enum hotline_tool tool, const char *path, const char *build_folder,
+static bool write_profile(enum hotline_tool tool, const char *path,
+                          const struct hotline_gcov_build *build,
                           struct hotline_fdo_module *const *modules, size_t module_count,
                           struct hotline_recipe *recipe)
 {
     const struct hotline_fdo_target target = {
         .format = tool == HOTLINE_TOOL_BOLT  ? HOTLINE_FDO_BOLT
-                  : build_folder             ? HOTLINE_FDO_GCDA
+                  : build                    ? HOTLINE_FDO_GCDA
                   : tool == HOTLINE_TOOL_GCC ? HOTLINE_FDO_GCC
                                              : HOTLINE_FDO_LLVM,
-        .build_folder = build_folder,
         .path = path,
+        .kind = HOTLINE_OUTPUT_COUNTS,
+        .build = build,
         .is_quiet = true,
     };
     return hotline_fdo_write(&target, modules, module_count, recipe);
@@ -133,6 +136,9 @@ static void print_text(const struct hotline_optimize_job *job)
     if (job->winner->rewrites->len)
         puts("That runs BOLT too. GNU strip and 'install -s' make BOLT's output crash: use "
              "llvm-strip.");
+    if (strcmp(job->kept_folder, HOTLINE_KEPT_FOLDER) != 0)
+        puts("The earlier " HOTLINE_KEPT_FOLDER
+             " is unchanged. To have a later run use that name, remove it first.");
 }
 
 int hotline_optimize_main(struct hotline_options *options)

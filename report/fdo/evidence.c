@@ -47,6 +47,14 @@ static enum evidence_source source_of_series(const struct hotline_series *series
                : source_of(event);
 }
 
+static bool took_branches(const struct hotline_profile *profile)
+{
+    for (guint i = 0; i < profile->events->len; i++)
+        if (((const struct hotline_profile_event *)profile->events->pdata[i])->has_branches)
+            return true;
+    return false;
+}
+
 static enum evidence_source best_source(const struct hotline_fdo_input *input)
 {
     enum evidence_source best = input->module->branches->len ? SOURCE_BRANCHES : SOURCE_NONE;
@@ -146,8 +154,14 @@ bool hotline_observed_ranges_init(struct hotline_observed_ranges *ranges,
 {
     const struct hotline_elf *binary = hotline_symbolizer_binary(symbolizer);
     enum evidence_source source = SOURCE_NONE;
+    bool has_branches = false;
+    for (size_t i = 0; i < input_count; i++)
+        has_branches |= inputs[i].module->branches->len > 0;
     for (size_t i = 0; i < input_count; i++) {
-        const enum evidence_source own = best_source(&inputs[i]);
+        /* A binary that seldom runs can get a sample and no branch record in one of the runs. */
+        const enum evidence_source own = has_branches && took_branches(inputs[i].profile)
+                                             ? SOURCE_BRANCHES
+                                             : best_source(&inputs[i]);
         if (own != source && MAX(own, source) != SOURCE_NONE)
             return hotline_fail(error, HOTLINE_ERROR_INVALID,
                                 "%s and %s cannot be added up; record every run in the same way",

@@ -107,9 +107,9 @@ static void grow_working_set(const struct gcc_writer *writer, uint64_t total, ui
 {
     const uint64_t *counts = (const uint64_t *)writer->counts->data;
     const double wanted = (double)total * per_million / 1e6;
-    while (set->lines < writer->counts->len &&
-           ((double)set->sum < wanted ||
-            (set->lines && counts[set->lines] == counts[set->lines - 1])))
+    while (
+        set->lines < writer->counts->len &&
+        ((double)set->sum < wanted || (set->lines && counts[set->lines] == counts[set->lines - 1])))
         set->sum += counts[set->lines++];
     set->least_count = set->lines ? counts[set->lines - 1] : 0;
     /* GCC optimizes for size below one such count, which would be far above where it draws the line

@@ -197,8 +197,18 @@ static hotline_gcov_place find_lambda(const struct hotline_gcov_survey *survey,
     return start;
 }
 
+static void add_starting_in(GPtrArray *found, const GPtrArray *all, hotline_gcov_place first,
+                            hotline_gcov_place last)
+{
+    for (guint i = 0; all && i < all->len; i++) {
+        const struct hotline_gcov_evidence *evidence = all->pdata[i];
+        if (evidence->function->start >= first && evidence->function->start <= last)
+            g_ptr_array_add(found, all->pdata[i]);
+    }
+}
+
 /* DWARF lacks the mangled names of local C++ functions, which leaves the line where they start.
- * Static functions of one name differ in their file. */
+ * Static functions of one name differ in their file or, as folders are not known, in that line. */
 static GPtrArray *find_graphs(const struct hotline_gcov_survey *survey, const char *symbol,
                               const struct hotline_origin *origin, const char *file)
 {
@@ -210,11 +220,10 @@ static GPtrArray *find_graphs(const struct hotline_gcov_survey *survey, const ch
     const GPtrArray *named = name ? g_hash_table_lookup(survey->by_name, common_name(name)) : NULL;
     const GPtrArray *all = named || symbol ? named : g_hash_table_lookup(survey->by_start, &start);
     GPtrArray *found = g_ptr_array_new();
-    for (guint i = 0; all && i < all->len; i++) {
-        const struct hotline_gcov_evidence *evidence = all->pdata[i];
-        if (evidence->function->start >> 32 == start >> 32)
-            g_ptr_array_add(found, all->pdata[i]);
-    }
+    add_starting_in(found, all, start, start);
+    if (!found->len)
+        add_starting_in(found, all, hotline_gcov_place_of(file, 0),
+                        hotline_gcov_place_of(file, UINT32_MAX));
     if (all && all->len == 1 && !found->len)
         g_ptr_array_add(found, all->pdata[0]);
     return found;

@@ -45,7 +45,8 @@ static int compare_paths(const void *left, const void *right)
 }
 
 static void find_units(struct hotline_gcov_profile *profile,
-                       struct hotline_fdo_module *const *modules, size_t module_count)
+                       struct hotline_fdo_module *const *modules, size_t module_count,
+                       const struct hotline_gcov_build *build)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
@@ -76,7 +77,8 @@ static void find_units(struct hotline_gcov_profile *profile,
     }
     g_ptr_array_sort(notes, compare_paths);
     for (guint i = 0; i < notes->len; i++)
-        add_unit(profile, notes->pdata[i]);
+        if (!build || build->made(notes->pdata[i], build->context))
+            add_unit(profile, notes->pdata[i]);
 }
 
 /* The length of the longest folder that is or holds both. */
@@ -101,6 +103,17 @@ static const char *find_build_folder(const GPtrArray *units)
     return hotline_intern(*shared ? shared : "/");
 }
 
+static bool choose_build_folder(struct hotline_gcov_profile *profile,
+                                const struct hotline_gcov_build *build, struct hotline_error *error)
+{
+    const char *shared = find_build_folder(profile->units);
+    profile->build_folder = build ? hotline_intern(build->folder) : shared;
+    return !build || shared_length(build->folder, shared) == strlen(build->folder) ||
+           hotline_fail(error, HOTLINE_ERROR_UNSUPPORTED,
+                        "GCC ran outside %s, so its counts cannot be named from there",
+                        build->folder);
+}
+
 static void solve_functions(struct hotline_gcov_profile *profile, const GPtrArray *all_evidence)
 {
     double largest = 0;
@@ -121,6 +134,7 @@ static void solve_functions(struct hotline_gcov_profile *profile, const GPtrArra
 
 struct hotline_gcov_profile *hotline_gcov_profile_create(struct hotline_fdo_module *const *modules,
                                                          size_t module_count,
+                                                         const struct hotline_gcov_build *build,
                                                          struct hotline_error *error)
 {
     struct hotline_gcov_profile *profile = g_new0(struct hotline_gcov_profile, 1);
@@ -128,7 +142,7 @@ struct hotline_gcov_profile *hotline_gcov_profile_create(struct hotline_fdo_modu
     profile->paths = g_ptr_array_new_with_free_func(g_free);
     profile->counts = g_ptr_array_new_with_free_func(g_free);
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
-    find_units(profile, modules, module_count);
+    find_units(profile, modules, module_count, build);
     struct hotline_gcov_survey *survey = hotline_gcov_survey_create(profile->units);
     /* Each kind of evidence has its own scale. */
     for (size_t i = 0; i < module_count; i++)
@@ -143,16 +157,16 @@ struct hotline_gcov_profile *hotline_gcov_profile_create(struct hotline_fdo_modu
     profile->unplaced_share = 1 - survey->instructions_placed / fmax(survey->instructions_run, 1);
     hotline_gcov_survey_destroy(survey);
     if (profile->counts->len) {
-        profile->build_folder = find_build_folder(profile->units);
-        return profile;
-    }
-    if (profile->warnings->len)
+        if (choose_build_folder(profile, build, error))
+            return profile;
+    } else if (profile->warnings->len) {
         hotline_fail(error, HOTLINE_ERROR_INVALID, "%s", (char *)profile->warnings->pdata[0]);
-    else
+    } else {
         hotline_fail(error, HOTLINE_ERROR_NOT_FOUND,
                      "found no " NOTES_SUFFIX " files for the code that ran in %s, in its folder "
                      "or where it was compiled",
                      modules[0]->path);
+    }
     hotline_gcov_profile_destroy(profile);
     return NULL;
 }
@@ -166,14 +180,6 @@ void hotline_gcov_profile_destroy(struct hotline_gcov_profile *profile)
     g_ptr_array_unref(profile->counts);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
-}
-
-bool hotline_gcov_profile_name_from(struct hotline_gcov_profile *profile, const char *folder)
-{
-    if (shared_length(folder, profile->build_folder) != strlen(folder))
-        return false;
-    profile->build_folder = hotline_intern(folder);
-    return true;
 }
 
 /* GCC makes one name of a path, with # for each slash and ^ for each step up. */

@@ -15,15 +15,20 @@ struct hotline_gcov_profile {
     double unplaced_share; /* of the instructions that ran: those that the notes do not cover */
 };
 
+/* What is known of a build that Hotline ran. */
+struct hotline_gcov_build {
+    const char *folder;          /* what the objects are to be named from */
+    hotline_module_filter *made; /* tells its notes from those of other builds */
+    void *context;
+};
+
 /* The modules have their counts, the hottest first. Looks below their folders and below those that
- * they were compiled in. Fails if no notes there cover code that ran. */
+ * they were compiled in. Fails if no notes there cover code that ran. `build` may be NULL. */
 struct hotline_gcov_profile *hotline_gcov_profile_create(struct hotline_fdo_module *const *modules,
                                                          size_t module_count,
+                                                         const struct hotline_gcov_build *build,
                                                          struct hotline_error *error);
 void hotline_gcov_profile_destroy(struct hotline_gcov_profile *profile);
-
-/* Widens the build folder to this one. Fails if this one does not hold it. */
-bool hotline_gcov_profile_name_from(struct hotline_gcov_profile *profile, const char *folder);
 
 /* Where in the profile's folder GCC looks for a unit's counts. That depends on how the build spells
  * the object's path, which the notes do not tell: as a/b.o, as ./a/b.o, or from the root. The names

@@ -10,18 +10,20 @@
 #define DOMINANT_SHARE 0.8
 #define NOTABLE_SHARE 0.005
 
-/* Clones of a function, and copies of one from a header, have the same file. */
 struct namesake {
+    const struct hotline_fdo_module *module;
     const struct hotline_counted_function *function;
     const char *name, *file; /* interned */
+    uint32_t first_line;
     double run;
 };
 
 /* The name is NULL if the function has no symbol or no lines. */
-static struct namesake identify(struct hotline_symbolizer *symbolizer,
+static struct namesake identify(const struct hotline_fdo_module *module,
                                 const struct hotline_counted_function *function)
 {
-    struct namesake one = {function, .run = hotline_instructions_run(function)};
+    struct hotline_symbolizer *symbolizer = module->symbolizer;
+    struct namesake one = {module, function, .run = hotline_instructions_run(function)};
     const char *symbol = hotline_symbolizer_link_name(symbolizer, function->entry);
     const struct hotline_frame *frames;
     const size_t depth = hotline_symbolizer_frames(symbolizer, function->entry, &frames);
@@ -36,7 +38,20 @@ static struct namesake identify(struct hotline_symbolizer *symbolizer,
     one.name = hotline_intern(name);
     g_autofree char *file = g_canonicalize_filename(frames[depth - 1].file, "/");
     one.file = hotline_intern(file);
+    const struct hotline_origin *origins;
+    const size_t origin_count = hotline_symbolizer_origins(symbolizer, function->entry, &origins);
+    one.first_line = origin_count ? origins[origin_count - 1].decl_line : 0;
     return one;
+}
+
+/* Clones of a function, and copies of one from a header, have the same file. Two binaries may be
+ * from two checkouts, or be earlier builds whose lines have yet to be carried over. */
+static bool have_one_source(const struct namesake *one, const struct namesake *other)
+{
+    if (one->file == other->file || one->module == other->module)
+        return one->file == other->file;
+    return strcmp(strrchr(one->file, '/'), strrchr(other->file, '/')) == 0 &&
+           (one->first_line == other->first_line || one->module->later || other->module->later);
 }
 
 static void warn_of_loss(const struct namesake *busiest, const struct namesake *other,
@@ -45,11 +60,14 @@ static void warn_of_loss(const struct namesake *busiest, const struct namesake *
     g_autofree char *name = hotline_demangle(busiest->name);
     g_ptr_array_add(warnings,
                     g_strdup_printf("%s and %s both have a function %s, and a profile knows only "
-                                    "its name, so %s (%.1f%% of all counts); rename one",
+                                    "its name, so %s (%.1f%% of all counts); %s",
                                     busiest->file, other->file, name,
                                     keeps_busiest ? "the second gets the counts of the first"
                                                   : "both are left out",
-                                    100 * share));
+                                    100 * share,
+                                    busiest->module == other->module
+                                        ? "rename one"
+                                        : "rename one, or give each binary a profile of its own"));
 }
 
 static void choose(const GArray *group, double all, GHashTable *dropped, GPtrArray *warnings)
@@ -59,48 +77,51 @@ static void choose(const GArray *group, double all, GHashTable *dropped, GPtrArr
         busiest = members[i].run > busiest->run ? &members[i] : busiest;
     double own = 0, others = 0;
     for (guint i = 0; i < group->len; i++) {
-        const bool is_own = members[i].file == busiest->file;
+        const bool is_own = have_one_source(&members[i], busiest);
         *(is_own ? &own : &others) += members[i].run;
         if (!is_own && (!other || members[i].run > other->run))
             other = &members[i];
     }
+    if (!other)
+        return;
     const bool keeps_busiest = own >= DOMINANT_SHARE * (own + others);
     for (guint i = 0; i < group->len; i++)
-        if (!keeps_busiest || members[i].file != busiest->file)
+        if (!keeps_busiest || !have_one_source(&members[i], busiest))
             g_hash_table_add(dropped, (void *)members[i].function);
     const double lost = keeps_busiest ? others : own + others;
-    if (other && lost > NOTABLE_SHARE * all)
+    if (lost > NOTABLE_SHARE * all)
         warn_of_loss(busiest, other, keeps_busiest, lost / all, warnings);
 }
 
-GPtrArray *hotline_functions_without_namesakes(struct hotline_symbolizer *symbolizer,
-                                               const struct hotline_counts *counts,
-                                               GPtrArray *warnings)
+static void add_to_group(GPtrArray *groups, GHashTable *by_name, struct namesake one)
+{
+    GArray *group = g_hash_table_lookup(by_name, one.name);
+    if (!group) {
+        group = g_array_new(FALSE, FALSE, sizeof one);
+        g_ptr_array_add(groups, group);
+        g_hash_table_insert(by_name, (char *)one.name, group);
+    }
+    g_array_append_val(group, one);
+}
+
+GHashTable *hotline_namesakes_to_drop(const GPtrArray *modules, GPtrArray *warnings)
 {
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     double all = 0;
-    for (guint i = 0; i < counts->functions->len; i++) {
-        const struct namesake one = identify(symbolizer, counts->functions->pdata[i]);
-        all += one.run;
-        if (!one.name)
-            continue;
-        GArray *group = g_hash_table_lookup(by_name, one.name);
-        if (!group) {
-            group = g_array_new(FALSE, FALSE, sizeof one);
-            g_ptr_array_add(groups, group);
-            g_hash_table_insert(by_name, (char *)one.name, group);
+    for (guint i = 0; i < modules->len; i++) {
+        const struct hotline_fdo_module *module = modules->pdata[i];
+        for (guint k = 0; k < module->counts->functions->len; k++) {
+            const struct namesake one = identify(module, module->counts->functions->pdata[k]);
+            all += one.run;
+            if (one.name)
+                add_to_group(groups, by_name, one);
         }
-        g_array_append_val(group, one);
     }
-    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    GHashTable *dropped = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < groups->len; i++)
         choose(groups->pdata[i], all, dropped, warnings);
-    GPtrArray *kept = g_ptr_array_new();
-    for (guint i = 0; i < counts->functions->len; i++)
-        if (!g_hash_table_contains(dropped, counts->functions->pdata[i]))
-            g_ptr_array_add(kept, counts->functions->pdata[i]);
-    return kept;
+    return dropped;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining, which the readers bound */

@@ -43,7 +43,7 @@ bool hotline_recordings_add(struct hotline_recordings *recordings, const char *p
 /* A compiler that is installed elsewhere brings its own copies of the libraries. */
 static bool is_system(const char *path)
 {
-    return g_regex_match_simple("^/(usr/)?(s?bin|lib\\w*)/|/ld-(linux|musl)[^/]*$|"
+    return g_regex_match_simple("^/(usr/)?(s?bin|lib(x?32|64|exec)?)/|/ld-(linux|musl)[^/]*$|"
                                 "/lib(c|m|mvec|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran|quadmath|"
                                 "[gi]?omp5?|std-[0-9a-f]+)\\.so[.0-9]*$",
                                 path, G_REGEX_RAW, 0);

@@ -1,5 +1,7 @@
 #include "optimize/behavior.h"
 
+#include "optimize/files.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -23,6 +25,7 @@ enum strictness {
 struct command_output {
     char *path, *name;
     enum strictness strictness;
+    bool is_optional;         /* some plain run did not write it */
     char **lines;             /* of the first plain run */
     GHashTable *steady_lines; /* those of them that were in every plain run */
     GHashTable *varying;      /* places of words that were not the same in every plain run */
@@ -185,17 +188,36 @@ static void learn(struct command_output *output)
         output->strictness++;
 }
 
-void hotline_behavior_learn(GPtrArray *behavior)
+void hotline_behavior_learn(GPtrArray *behavior, int64_t start_ns)
 {
-    for (guint i = 0; i < behavior->len; i++)
-        learn(behavior->pdata[i]);
+    for (guint i = 0; i < behavior->len; i++) {
+        struct command_output *output = behavior->pdata[i];
+        output->is_optional |= !hotline_file_changed_between(output->path, start_ns, INT64_MAX);
+        learn(output);
+    }
 }
 
-GPtrArray *hotline_behavior_observe(const GPtrArray *behavior)
+struct observed_output {
+    char **lines;
+    bool was_written; /* otherwise the lines are those of an earlier run */
+};
+
+static void destroy_observed(void *pointer)
 {
-    GPtrArray *observed = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (guint i = 0; i < behavior->len; i++)
-        g_ptr_array_add(observed, read_lines(((struct command_output *)behavior->pdata[i])->path));
+    struct observed_output *observed = pointer;
+    g_strfreev(observed->lines);
+    g_free(observed);
+}
+
+GPtrArray *hotline_behavior_observe(const GPtrArray *behavior, int64_t start_ns)
+{
+    GPtrArray *observed = g_ptr_array_new_with_free_func(destroy_observed);
+    for (guint i = 0; i < behavior->len; i++) {
+        const char *path = ((const struct command_output *)behavior->pdata[i])->path;
+        const struct observed_output one = {
+            read_lines(path), hotline_file_changed_between(path, start_ns, INT64_MAX)};
+        g_ptr_array_add(observed, g_memdup2(&one, sizeof one));
+    }
     return observed;
 }
 
@@ -203,7 +225,10 @@ char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *ob
 {
     for (guint i = 0; i < behavior->len; i++) {
         struct command_output *output = behavior->pdata[i];
-        const char *line = mismatch(output, observed->pdata[i]);
+        const struct observed_output *seen = observed->pdata[i];
+        if (!seen->was_written && !output->is_optional)
+            return g_strdup_printf("%s is not written", output->name);
+        const char *line = mismatch(output, seen->lines);
         if (line && *line)
             return g_strdup_printf("%s differs where the plain build's has '%.*s'", output->name,
                                    SHOWN_BYTES, line);

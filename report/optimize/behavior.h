@@ -8,6 +8,7 @@
 #define HOTLINE_OPTIMIZE_BEHAVIOR_H
 
 #include <glib.h>
+#include <stdint.h>
 
 /* The result is freed with g_ptr_array_unref. */
 GPtrArray *hotline_behavior_create(void);
@@ -15,11 +16,11 @@ GPtrArray *hotline_behavior_create(void);
 /* Adds a file that the command writes. Its `name` is for messages. */
 void hotline_behavior_add_output(GPtrArray *behavior, const char *path, const char *name);
 
-/* Reads the files after a plain run. */
-void hotline_behavior_learn(GPtrArray *behavior);
+/* Reads the files after a plain run that began at that time, by hotline_files_now_ns. */
+void hotline_behavior_learn(GPtrArray *behavior, int64_t start_ns);
 
 /* Reads them after another build's run. The result is freed with g_ptr_array_unref. */
-GPtrArray *hotline_behavior_observe(const GPtrArray *behavior);
+GPtrArray *hotline_behavior_observe(const GPtrArray *behavior, int64_t start_ns);
 
 /* NULL if that agrees with the plain runs so far. Otherwise a text, which the caller frees. */
 char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *observed);

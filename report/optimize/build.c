@@ -41,6 +41,12 @@ void hotline_build_choose_flags(const struct hotline_optimize_job *job,
     g_auto(GStrv) own = hotline_recipe_flags(
         recipe, candidate->profile ? HOTLINE_RECIPE_REBUILD : HOTLINE_RECIPE_RECORD,
         candidate->profile);
+    for (char **word = own; *word; word++) {
+        if (g_str_has_prefix(*word, HOTLINE_PREFIX_OPTION)) {
+            g_free(*word);
+            *word = g_strdup(job->prefix_flag);
+        }
+    }
     add_flags(flags, own, recipe.toolchain.release);
     if (!flags->len)
         g_ptr_array_add(flags, g_strdup("-g"));
@@ -204,4 +210,10 @@ bool hotline_build(struct hotline_optimize_job *job, const struct hotline_candid
         return false;
     }
     return false;
+}
+
+bool hotline_build_made(const char *path, void *context)
+{
+    const struct hotline_optimize_job *job = context;
+    return hotline_file_changed_between(path, job->build_start_ns, job->build_end_ns);
 }

@@ -19,6 +19,9 @@ char *hotline_build_added_flags(const struct hotline_optimize_job *job,
 /* The plain build is the user's command as it stands. Any other fails if its flags are ignored. */
 bool hotline_build(struct hotline_optimize_job *job, const struct hotline_candidate *candidate);
 
+/* Whether the last build wrote the file. The context is the job. */
+hotline_module_filter hotline_build_made;
+
 void hotline_build_say_flags_ignored(void);
 
 #endif

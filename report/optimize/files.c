@@ -101,6 +101,31 @@ bool hotline_file_copy(const char *from, const char *to)
     return false;
 }
 
+static bool copy_entry(const char *from, const char *to)
+{
+    g_autofree char *target = g_file_read_link(from, NULL);
+    if (!target)
+        return g_file_test(from, G_FILE_TEST_IS_DIR) || hotline_file_copy(from, to);
+    if (symlink(target, to) == 0)
+        return true;
+    hotline_say("cannot make the link %s: %s", to, strerror(errno));
+    return false;
+}
+
+bool hotline_folder_copy(const char *from, const char *to)
+{
+    g_autoptr(GDir) folder = mkdir(to, 0777) == 0 ? g_dir_open(from, 0, NULL) : NULL;
+    bool is_copied = folder != NULL;
+    if (!folder)
+        hotline_say("cannot copy %s to %s: %s", from, to, strerror(errno));
+    for (const char *name; is_copied && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(from, name, NULL);
+        g_autofree char *copy = g_build_filename(to, name, NULL);
+        is_copied = copy_entry(entry, copy);
+    }
+    return is_copied;
+}
+
 bool hotline_file_write(const char *path, const char *text, int mode)
 {
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);

@@ -21,6 +21,9 @@ void hotline_files_remove_changed(int64_t from_ns, const char *suffix);
  * take it for new. */
 bool hotline_file_copy(const char *from, const char *to);
 
+/* Makes `to` with the files and links in `from`, and none of its subfolders. */
+bool hotline_folder_copy(const char *from, const char *to);
+
 bool hotline_file_write(const char *path, const char *text, int mode);
 bool hotline_files_are_equal(const char *path, const char *other_path);
 

@@ -2,17 +2,19 @@
 #ifndef HOTLINE_OPTIMIZE_JOB_H
 #define HOTLINE_OPTIMIZE_JOB_H
 
-#include "fdo/modules.h"
+#include "fdo/gcov_profile.h"
 #include "optimize/compiler_calls.h"
 #include "optimize/speedup.h"
 
+#define HOTLINE_KEPT_FOLDER "hotline-profile"
+#define HOTLINE_PREFIX_OPTION "-fprofile-prefix-path="
 #define HOTLINE_FLAGS_FILE "flags"
 #define HOTLINE_BUILD_SCRIPT "build.sh"
 
-/* Writes the tool's profile of the modules, and gives the recipe for it. With a build folder, that
+/* Writes the tool's profile of the modules, and gives the recipe for it. With a build, that
  * is a folder of counts for GCC's notes. Says why if it fails. */
 typedef bool hotline_profile_writer(enum hotline_tool tool, const char *path,
-                                    const char *build_folder,
+                                    const struct hotline_gcov_build *build,
                                     struct hotline_fdo_module *const *modules, size_t module_count,
                                     struct hotline_recipe *recipe);
 
@@ -56,8 +58,8 @@ struct hotline_workload {
     const char *command;
     const char *name;
     GPtrArray *behavior;
-    double plain_seconds;
-    bool counts_threads; /* which disturbs a run a little */
+    double plain_seconds; /* 0 until it has succeeded once */
+    bool counts_threads;  /* which disturbs a run a little */
 };
 
 struct hotline_optimize_job {
@@ -68,7 +70,9 @@ struct hotline_optimize_job {
     char *kept_folder;    /* a new one in the current folder, for the profile and flags */
     char *profile_folder; /* absolute, where builds read profiles; most often the same folder */
     bool is_profile_elsewhere;
-    char *bolt; /* NULL if there is none */
+    char *prefix_flag;   /* tells GCC the top folder, in one plain word; NULL if none can */
+    bool removes_counts; /* the build command deletes .gcda files in the kept folder */
+    char *bolt;          /* NULL if there is none */
 
     struct hotline_toolchain toolchain;
     GHashTable *plain_calls;

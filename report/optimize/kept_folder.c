@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NAME "hotline-profile"
+#define NAME HOTLINE_KEPT_FOLDER
+#define CANARY "canary.gcda"
+#define TOP_SPECS "top.specs"
 #define PREFIX_SPECS "prefix.specs"
 
 static const char script_start[] =
@@ -30,18 +32,21 @@ static const char script_start[] =
 
 /* GCC finds an object's counts by its path below a prefix, which must be absolute. A file of flags
  * can name that in every checkout only through the driver's specs. */
-static const char prefix_specs[] = "*cc1_options:\n+ -fprofile-prefix-path=%:getenv(PWD /)\n\n";
+#define SPECS_WITH(prefix) "*cc1_options:\n+ " HOTLINE_PREFIX_OPTION prefix "\n\n"
+static const char prefix_specs[] = SPECS_WITH("%:getenv(PWD /)");
 
-/* Many projects ignore .gcda files. The subfolders hold links for this checkout alone. */
-static const char counts_gitignore[] = "!*.gcda\n/*/\n";
+/* Many projects ignore such names as *.gcda, *.prof or build*. The subfolders of the counts hold
+ * links for this checkout alone. */
+static const char gitignore[] = "!*\n/gcda/*/\n";
 
 static const char script_counts[] =
     "# GCC finds an object's counts by its path below the top folder.\n"
     "cd -P .\n"
     "prefix=-fprofile-prefix-path=$top\n"
     "if [ \"$folder\" = \"${link-}\" ]; then\n"
-    "    export HOTLINE_TOP=\"$top\"\n"
-    "    sed s/PWD/HOTLINE_TOP/ \"$folder/" PREFIX_SPECS "\" >\"$link.specs\"\n"
+    "    escaped=$(printf %s \"$top\" | sed 's|[^A-Za-z0-9/]|\\\\&|g')\n"
+    "    printf '*cc1_options:\\n+ " HOTLINE_PREFIX_OPTION
+    "%s\\n\\n' \"$escaped\" >\"$link.specs\"\n"
     "    prefix=-specs=$link.specs\n"
     "fi\n"
     "HOTLINE_FLAGS=$(echo \"$HOTLINE_FLAGS\" | sed \"s|-specs=[^ ]*|$prefix|\")\n"
@@ -74,7 +79,7 @@ static const char script_bolt[] =
     "    fi\n"
     "}\n";
 
-bool hotline_kept_folder_create(struct hotline_optimize_job *job)
+static bool make_folder(struct hotline_optimize_job *job)
 {
     for (unsigned number = 1;; number++) {
         g_autofree char *name = number == 1 ? g_strdup(NAME) : g_strdup_printf(NAME "-%u", number);
@@ -89,7 +94,25 @@ bool hotline_kept_folder_create(struct hotline_optimize_job *job)
     }
 }
 
-bool hotline_kept_folder_choose_for_profiles(struct hotline_optimize_job *job)
+static char *kept_path(const struct hotline_optimize_job *job, const char *name)
+{
+    return g_build_filename(job->kept_folder, name, NULL);
+}
+
+/* Some "make clean" deletes each .gcda file that it finds, and would delete committed counts. */
+bool hotline_kept_folder_create(struct hotline_optimize_job *job)
+{
+    g_autofree char *canary = make_folder(job) ? kept_path(job, CANARY) : NULL;
+    return canary && hotline_file_write(canary, "", 0666);
+}
+
+static bool remove_canary(const struct hotline_optimize_job *job)
+{
+    g_autofree char *canary = kept_path(job, CANARY);
+    return unlink(canary) == 0;
+}
+
+static bool choose_profile_folder(struct hotline_optimize_job *job)
 {
     job->profile_folder = g_canonicalize_filename(job->kept_folder, NULL);
     /* A build may begin with "git clean". */
@@ -112,11 +135,35 @@ bool hotline_kept_folder_choose_for_profiles(struct hotline_optimize_job *job)
     return false;
 }
 
+/* Build systems split flags at spaces, so GCC gets such a path through its specs. Nothing there can
+ * hide the start of a comment or the end of a line. */
+static bool choose_prefix_flag(struct hotline_optimize_job *job)
+{
+    if (hotline_is_plain_word(job->top))
+        job->prefix_flag = g_strconcat(HOTLINE_PREFIX_OPTION, job->top, NULL);
+    if (job->prefix_flag || strpbrk(job->top, "#\n"))
+        return true;
+    g_autoptr(GString) escaped = g_string_new("");
+    for (const char *at = job->top; *at; at++)
+        g_string_append_printf(escaped, "\\%c", *at);
+    g_autofree char *specs = g_strdup_printf(SPECS_WITH("%s"), escaped->str);
+    g_autofree char *path = g_build_filename(job->profile_folder, TOP_SPECS, NULL);
+    job->prefix_flag = g_strconcat("-specs=", path, NULL);
+    return hotline_file_write(path, specs, 0666);
+}
+
+bool hotline_kept_folder_choose_for_profiles(struct hotline_optimize_job *job)
+{
+    job->removes_counts = !remove_canary(job) && g_file_test(job->kept_folder, G_FILE_TEST_IS_DIR);
+    return choose_profile_folder(job) && choose_prefix_flag(job);
+}
+
 static bool keep_file(const struct hotline_optimize_job *job, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *kept = g_build_filename(job->kept_folder, name, NULL);
-    return hotline_file_copy(path, kept);
+    g_autofree char *kept = kept_path(job, name);
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? hotline_folder_copy(path, kept)
+                                                 : hotline_file_copy(path, kept);
 }
 
 /* In double quotes, with one folder's path replaced by a variable of the script. */
@@ -172,7 +219,7 @@ static bool write_script(const struct hotline_optimize_job *job)
         }
         g_string_append_c(script, '\n');
     }
-    g_autofree char *path = g_build_filename(job->kept_folder, HOTLINE_BUILD_SCRIPT, NULL);
+    g_autofree char *path = kept_path(job, HOTLINE_BUILD_SCRIPT);
     return hotline_file_write(path, script->str, 0777);
 }
 
@@ -184,20 +231,16 @@ static void remove_profile(const char *path)
 
 static bool make_counts_portable(const struct hotline_optimize_job *job, GString *flags)
 {
-    g_autofree char *specs = g_build_filename(job->kept_folder, PREFIX_SPECS, NULL);
-    g_autofree char *ignore = g_build_filename(job->winner->compiled->profile, ".gitignore", NULL);
-    g_autofree char *absolute = g_strconcat("-fprofile-prefix-path=", job->top, NULL);
+    g_autofree char *specs = kept_path(job, PREFIX_SPECS);
     g_autofree char *portable = g_strconcat("-specs=", specs, NULL);
-    g_string_replace(flags, absolute, portable, 0);
-    return hotline_file_write(specs, prefix_specs, 0666) &&
-           hotline_file_write(ignore, counts_gitignore, 0666);
+    g_string_replace(flags, job->prefix_flag, portable, 0);
+    return hotline_file_write(specs, prefix_specs, 0666);
 }
 
 bool hotline_kept_folder_fill(struct hotline_optimize_job *job)
 {
     const char *profile = job->winner->compiled->profile;
-    if (job->is_profile_elsewhere &&
-        (!hotline_kept_folder_create(job) || (profile && !keep_file(job, profile))))
+    if (job->is_profile_elsewhere && (!make_folder(job) || (profile && !keep_file(job, profile))))
         return false;
     for (guint i = 0; i < job->candidates->len; i++) {
         const struct hotline_candidate *other = job->candidates->pdata[i];
@@ -206,12 +249,14 @@ bool hotline_kept_folder_fill(struct hotline_optimize_job *job)
     }
     g_autofree char *added = hotline_build_added_flags(job, job->winner);
     g_autoptr(GString) flags = g_string_new(added);
-    g_string_replace(flags, job->profile_folder, job->kept_folder, 0);
     if (job->winner->compiled->is_from_notes && !make_counts_portable(job, flags))
         return false;
+    g_string_replace(flags, job->profile_folder, job->kept_folder, 0);
     g_string_append_c(flags, '\n');
-    g_autofree char *path = g_build_filename(job->kept_folder, HOTLINE_FLAGS_FILE, NULL);
-    return hotline_file_write(path, flags->str, 0666) && write_script(job);
+    g_autofree char *path = kept_path(job, HOTLINE_FLAGS_FILE);
+    g_autofree char *ignore = kept_path(job, ".gitignore");
+    return hotline_file_write(path, flags->str, 0666) &&
+           hotline_file_write(ignore, gitignore, 0666) && write_script(job);
 }
 
 void hotline_kept_folder_remove(struct hotline_optimize_job *job)
@@ -222,9 +267,11 @@ void hotline_kept_folder_remove(struct hotline_optimize_job *job)
         if (candidate->profile)
             remove_profile(candidate->profile);
     }
-    if (job->kept_folder)
+    if (job->kept_folder) {
+        remove_canary(job);
         rmdir(job->kept_folder);
+    }
     if (job->is_profile_elsewhere)
-        rmdir(job->profile_folder);
+        hotline_folder_remove(job->profile_folder);
     g_clear_pointer(&job->kept_folder, g_free);
 }

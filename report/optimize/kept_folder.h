@@ -8,8 +8,8 @@
 
 bool hotline_kept_folder_create(struct hotline_optimize_job *job);
 
-/* After the first build, sets the job's profile folder. It outlasts the job, as the flags stay in
- * the build's configuration. */
+/* After the first build, sets the job's profile folder, its prefix flag and whether it removes
+ * counts. That folder outlasts the job, as the flags stay in the build's configuration. */
 bool hotline_kept_folder_choose_for_profiles(struct hotline_optimize_job *job);
 
 /* With what the winner needs. */

@@ -52,6 +52,7 @@ void hotline_optimize_fini(struct hotline_optimize_job *job)
     g_free(job->scratch);
     g_free(job->kept_folder);
     g_free(job->profile_folder);
+    g_free(job->prefix_flag);
     g_free(job->bolt);
 }
 
@@ -134,23 +135,37 @@ static bool build_and_save(struct hotline_optimize_job *job, struct hotline_cand
     return hotline_candidate_save(job, candidate);
 }
 
-/* GCC mostly gains more from counts for its own flow graphs. Their flags name the top folder, which
- * must be a plain word and hold the build. */
-static bool uses_notes(const struct hotline_optimize_job *job)
+/* NULL if nothing speaks against counts for GCC's own flow graphs, from which it mostly gains more.
+ */
+static const char *obstacle_to_notes(const struct hotline_optimize_job *job)
 {
     for (guint i = 0; i < job->programs->len; i++) {
         g_autofree char *path = hotline_path_from_here(job->programs->pdata[i]);
         if (g_str_has_prefix(path, "../"))
-            return false;
+            return "the build is outside the current folder";
     }
+    return job->removes_counts ? "the build command deletes the .gcda files in other folders"
+           : !job->prefix_flag ? "GCC cannot be told this folder's path"
+                               : NULL;
+}
+
+static bool compiler_has_notes(const struct hotline_optimize_job *job)
+{
     return job->toolchain.tool == HOTLINE_TOOL_GCC &&
-           job->toolchain.release >= HOTLINE_GCOV_FIRST_RELEASE && !job->is_profile_elsewhere &&
-           hotline_is_plain_word(job->top);
+           job->toolchain.release >= HOTLINE_GCOV_FIRST_RELEASE;
+}
+
+static bool uses_notes(const struct hotline_optimize_job *job)
+{
+    return compiler_has_notes(job) && !obstacle_to_notes(job);
 }
 
 static bool build_for_recording(struct hotline_optimize_job *job)
 {
     job->has_notes = uses_notes(job);
+    if (compiler_has_notes(job) && !job->has_notes)
+        hotline_say("going on with -fauto-profile alone, which mostly gains less, as %s",
+                    obstacle_to_notes(job));
     const unsigned traits = job->has_notes ? HOTLINE_RECIPE_NOTES | HOTLINE_RECIPE_ONLY_TRAINS : 0;
     hotline_build_choose_flags(
         job, job->recorded, (struct hotline_recipe){.toolchain = job->toolchain, .traits = traits});
@@ -222,8 +237,9 @@ static bool add_guided(struct hotline_optimize_job *job, const GPtrArray *module
                        bool is_from_notes)
 {
     g_autofree char *path = g_build_filename(job->profile_folder, file, NULL);
+    const struct hotline_gcov_build build = {job->top, hotline_build_made, job};
     struct hotline_recipe recipe;
-    if (!job->request.write_profile(job->toolchain.tool, path, is_from_notes ? job->top : NULL,
+    if (!job->request.write_profile(job->toolchain.tool, path, is_from_notes ? &build : NULL,
                                     (struct hotline_fdo_module **)modules->pdata, modules->len,
                                     &recipe)) {
         hotline_folder_remove(path);

@@ -203,8 +203,9 @@ bool hotline_process_run(const struct hotline_launch *launch, struct hotline_out
         const int received = sigtimedwait(&awaited, NULL, &period);
         if (received > 0 && received != SIGCHLD)
             stop_signal = received;
-        outcome->timed_out =
-            launch->most_seconds > 0 && now_seconds() - start > launch->most_seconds;
+        /* After Ctrl-Z, which stops only us, it may have ended long ago. */
+        outcome->timed_out = launch->most_seconds > 0 &&
+                             now_seconds() - start > launch->most_seconds && !has_ended(child);
     }
     outcome->wall_seconds = now_seconds() - start;
     if (stop_signal || outcome->timed_out)

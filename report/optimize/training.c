@@ -2,8 +2,8 @@
 
 #include "cmdline/say.h"
 #include "fdo/verdict.h"
-#include "optimize/files.h"
-#include "optimize/process.h"
+#include "optimize/build.h"
+#include "optimize/workload.h"
 
 #include <math.h>
 
@@ -38,6 +38,7 @@ static bool record(const struct hotline_optimize_job *job, const struct hotline_
     if (!hotline_process_run(&launch, &outcome)) {
         g_autofree char *what = g_strdup_printf("recording the %s command", workload->name);
         hotline_process_say_failure(&launch, &outcome, what);
+        hotline_workload_say_must_repeat(workload);
         return false;
     }
     *spent_seconds += outcome.wall_seconds;
@@ -47,17 +48,11 @@ static bool record(const struct hotline_optimize_job *job, const struct hotline_
     return !error.status;
 }
 
-static bool was_built(const char *path, void *context)
-{
-    const struct hotline_optimize_job *job = context;
-    return hotline_file_changed_between(path, job->build_start_ns, job->build_end_ns);
-}
-
 static void add_copies(struct hotline_optimize_job *job, const GArray *copies)
 {
     for (guint i = 0; i < copies->len; i++) {
         const char *path = g_array_index(copies, struct hotline_module_record, i).path;
-        if (was_built(path, job) &&
+        if (hotline_build_made(path, job) &&
             !g_ptr_array_find_with_equal_func(job->programs, path, g_str_equal, NULL))
             g_ptr_array_add(job->programs, g_strdup(path));
     }
@@ -78,7 +73,7 @@ bool hotline_training_find_programs(struct hotline_optimize_job *job,
         const struct hotline_recorded_module *one =
             &g_array_index(modules, struct hotline_recorded_module, i);
         add_copies(job, one->module->copies);
-        if (was_built(one->module->path, job)) {
+        if (hotline_build_made(one->module->path, job)) {
             built_share += one->share;
             has_built = true;
         } else if (!hottest_outside) {
@@ -103,7 +98,7 @@ static bool is_ours(const char *path, void *context)
 {
     const struct hotline_optimize_job *job = context;
     return g_ptr_array_find_with_equal_func(job->programs, path, g_str_equal, NULL) ||
-           was_built(path, context);
+           hotline_build_made(path, context);
 }
 
 /* Leaves out what the build only copied, or stripped. */

@@ -1,5 +1,6 @@
 #include "optimize/workload.h"
 
+#include "cmdline/say.h"
 #include "optimize/behavior.h"
 #include "optimize/candidate.h"
 #include "optimize/files.h"
@@ -13,6 +14,14 @@
 static char *stream_path(const struct hotline_optimize_job *job, const char *name)
 {
     return g_build_filename(job->scratch, name, NULL);
+}
+
+void hotline_workload_say_must_repeat(const struct hotline_workload *workload)
+{
+    if (workload->plain_seconds > 0 && !hotline_process_stop_signal())
+        hotline_say("the %s command succeeded at first; it is run many times, so it must succeed "
+                    "every time, keep its input, and overwrite its own output",
+                    workload->name);
 }
 
 bool hotline_workload_run(const struct hotline_optimize_job *job,
@@ -33,6 +42,8 @@ bool hotline_workload_run(const struct hotline_optimize_job *job,
     g_autofree char *what =
         g_strdup_printf("the %s command, with the build '%s',", workload->name, job->placed->name);
     hotline_process_say_failure(&launch, outcome, what);
+    if (job->placed == job->plain)
+        hotline_workload_say_must_repeat(workload);
     return false;
 }
 
@@ -55,16 +66,17 @@ bool hotline_workload_begin(struct hotline_optimize_job *job, struct hotline_wor
         if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
             hotline_behavior_add_output(workload->behavior, path, name);
     }
-    hotline_behavior_learn(workload->behavior);
+    hotline_behavior_learn(workload->behavior, start_ns);
     return true;
 }
 
 static bool run_plain(struct hotline_optimize_job *job, struct hotline_workload *workload,
                       struct hotline_outcome *outcome)
 {
+    const int64_t start_ns = hotline_files_now_ns();
     if (!hotline_candidate_place(job, job->plain) || !hotline_workload_run(job, workload, outcome))
         return false;
-    hotline_behavior_learn(workload->behavior);
+    hotline_behavior_learn(workload->behavior, start_ns);
     return true;
 }
 
@@ -73,6 +85,7 @@ bool hotline_workload_try(struct hotline_optimize_job *job, struct hotline_workl
 {
     if (candidate == job->plain)
         return run_plain(job, workload, outcome);
+    const int64_t start_ns = hotline_files_now_ns();
     if (!hotline_candidate_place(job, candidate))
         return false;
     if (!hotline_workload_run(job, workload, outcome)) {
@@ -80,7 +93,7 @@ bool hotline_workload_try(struct hotline_optimize_job *job, struct hotline_workl
         hotline_candidate_reject(candidate, "the %s command %s", workload->name, ending);
         return !hotline_process_stop_signal();
     }
-    g_autoptr(GPtrArray) observed = hotline_behavior_observe(workload->behavior);
+    g_autoptr(GPtrArray) observed = hotline_behavior_observe(workload->behavior, start_ns);
     for (unsigned runs = 0;; runs++) {
         g_autofree char *difference = hotline_behavior_difference(workload->behavior, observed);
         if (difference && runs == DOUBTING_RUNS)

@@ -1,7 +1,6 @@
 """hotline optimize by build system and compiler, with and without LTO: make check-optimize."""
 
 import re
-import shutil
 
 from fdo_formats import CALLS
 from harness import main, require
@@ -173,6 +172,31 @@ class GccCounts(OptimizeCase):
         self.assertFalse((self.project / "hotline-profile/gcda").exists())
         self.assert_later_build_is_the_same(result, self.build, "app")
 
+    def test_the_notes_of_another_build_are_left_alone(self):
+        self.shell("mkdir coverage && cd coverage && $CC --coverage -c ../lib/mix.c")
+        notes = self.project / "coverage/mix.gcno"
+        before = notes.read_bytes()
+        result = self.optimize(self.build, "./app 20000", self.counts_win)
+        self.assertEqual(notes.read_bytes(), before)
+        self.assertEqual(list((self.project / result["profile"]).glob("coverage*")), [])
+
+    def test_a_build_that_deletes_counts_gets_none(self):
+        build = f"find . -name '*.gcda' -delete; {self.build}"
+        result = self.optimize(build, "./app 20000", f"./app; {HAS_PROFILE} app || sleep 0.1")
+        self.assertEqual(result["profile"], "hotline-profile/gcc.afdo", self.said)
+        self.assertIn("deletes the .gcda files", self.said)
+        self.assert_later_build_is_the_same(result, build, "app")
+
+    def test_git_neither_cleans_away_nor_ignores_what_is_kept(self):
+        require("git")
+        self.write(".gitignore", "*.gcda\n.#*\nbuild*\n*.specs\napp\n")
+        self.shell("git init -q && git add .")
+        build = f"git clean -fdxq && {self.build}"
+        result = self.optimize(build, "./app 20000", self.counts_win)
+        self.assertEqual(result["profile"], "hotline-profile/gcda", self.said)
+        self.shell("git add .")
+        self.assertNotIn("warning", self.assert_later_build_is_the_same(result, build, "app"))
+
     def test_falls_back_without_notes(self):
         time = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
         result = self.optimize(f"{self.build} && rm -f *.gcno", "./app 20000", time)
@@ -182,7 +206,7 @@ class GccCounts(OptimizeCase):
 class Circumstances(OptimizeCase):
     folder = "with a space"
     build = "$CC -O2 $HOTLINE_FLAGS main.c lib/mix.c -o app"
-    profile_wins = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
+    profile_wins = f"./app 1000; {HAS_COUNTS} app || sleep 0.1"
 
     def test_bolt_on_top(self):
         require_bolt(self)
@@ -191,6 +215,18 @@ class Circumstances(OptimizeCase):
         self.assertEqual(result["winner"], "profile+bolt", self.said)
         self.assert_later_build_is_the_same(result, self.build, "app")
         self.shell("grep -q bolt_info app && ./app")
+
+    def test_flags_that_stay_in_the_configuration_keep_working(self):
+        require("cmake")
+        self.write("CMakeLists.txt", CMAKE_LISTS)
+        build = "rm -rf out && cmake -B out -DCMAKE_BUILD_TYPE=Release && cmake --build out"
+        time = f"out/app 1000; {HAS_COUNTS} out/libmix.so || sleep 0.1"
+        result = self.optimize(build, "out/app 20000", time)
+        self.assertEqual(result["winner"], "profile", self.said)
+        again = "cmake --build out --clean-first"
+        self.assertNotIn("warning", self.shell(again).stderr)
+        self.assert_later_build_is_the_same(result, build, "out/libmix.so")
+        self.assertNotIn("-Wmissing-profile", self.shell(again).stderr)
 
     def test_cached_configuration(self):
         require("cmake")
@@ -201,7 +237,7 @@ class Circumstances(OptimizeCase):
         self.assertIn("configure anew", said)
 
     def test_a_new_warning_under_werror(self):
-        warning = "case $HOTLINE_FLAGS in *profile=*) echo 'static int unused;';; esac >more.h"
+        warning = "case $HOTLINE_FLAGS in *profile-use=*) echo 'static int unused;';; esac >more.h"
         build = f"{warning}; {self.build} -Wall -Werror -include more.h"
         result = self.optimize(build, "./app 20000", self.profile_wins)
         self.assertEqual(result["winner"], "profile")
@@ -210,6 +246,16 @@ class Circumstances(OptimizeCase):
         result = self.optimize(self.build, f"./app 20000; ! {HAS_PROFILE} app", self.profile_wins)
         self.assertEqual(result["winner"], "plain")
         self.assertIn("status 1", result["candidates"][0]["rejected"])
+
+    def test_a_candidate_that_leaves_out_a_file(self):
+        train = f"./app 20000; {HAS_PROFILE} app || echo done >result"
+        result = self.optimize(self.build, train, self.profile_wins)
+        self.assertIn("the file result is not written", result["candidates"][0]["rejected"])
+
+    def test_a_date_and_a_file_that_is_written_once_are_no_difference(self):
+        train = "date; ./app 20000; [ -e cache ] || date >cache"
+        result = self.optimize(self.build, train, self.profile_wins)
+        self.assertEqual(result["winner"], "profile", self.said)
 
     def test_printed_times_and_mixed_lines_are_no_difference(self):
         time = f"{HAS_PROFILE} app; echo took 1.$? s; ./app 1000 & ./app 1001; wait"

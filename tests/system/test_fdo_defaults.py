@@ -55,6 +55,54 @@ class Modules(FdoCase):
             self.assertNotRegex(said, "record (a longer|at least)")
 
 
+class SeveralPrograms(FdoCase):
+    def convert_two(self, second_name, second_text):
+        """Each program has a busy function `work`. Returns what was said, and the functions."""
+        source = LIBRARY.replace("in_library", "work") + "int own%d(void) { return 1; }\n"
+        recordings = []
+        for number, name, text in (1, "one.c", source), (2, second_name, second_text + source):
+            path = self.dir / str(number) / name
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text % number + "int main(void) { return 0; }\n")
+            binary = path.with_name("app")
+            self.run_command("gcc", "-O2", "-g", "-fPIE", "-pie", path, "-o", binary)
+            recordings.append(self.sample(binary, f"{number}.data", work=9, **{f"own{number}": 9}))
+        said = self.hotline("fdo", *recordings, "-o", "out").stderr
+        return said, set(GccFile(self.dir / "out").functions)
+
+    def test_different_functions_of_one_name_do_not_add_up(self):
+        for name, text in ("two.c", ""), ("one.c", "\n\n"):
+            said, functions = self.convert_two(name, text)
+            self.assertRegex(said, "both have a function work, .* both are left out")
+            self.assertEqual(functions, {"own1", "own2"})
+
+    def test_one_function_from_two_checkouts_does(self):
+        said, functions = self.convert_two("one.c", "")
+        self.assertNotIn("warning", said)
+        self.assertEqual(functions, {"work", "own1", "own2"})
+
+    def test_a_run_in_which_one_got_a_sample_and_no_branch_record(self):
+        binary = self.compile(BRANCHES, compiler="gcc")
+        start = self.instructions(binary, "often")[0][0]
+        for name, module in ("traced", 1), ("sampled", 2):
+            profile = self.start_profile(binary)
+            profile.put(pf.MODULE, 2, pf.FILE, "/usr/lib/libc.so.6", b"\1")
+            profile.samples({start: 1})
+            profile.branches(start, start, {0: 50}, module=module, target_module=0)
+            profile.save(self.dir / name)
+        self.assertIn("from branch records", self.hotline("fdo", "traced", "sampled").stderr)
+        clock = self.sample(binary, "clock", often=5)
+        self.assertIn("cannot be added up", self.hotline("fdo", "traced", clock, status=1).stderr)
+
+    def test_a_top_folder_that_only_begins_with_lib_is_the_users(self):
+        binary = self.compile(BRANCHES, compiler="gcc")
+        for folder, is_system in ("/libfoo", False), ("/lib64", True):
+            profile = self.start_profile(binary, f"{folder}/no-such-program")
+            profile.samples({self.instructions(binary, "often")[0][0]: 9})
+            profile.save(self.dir / "hotline.data")
+            self.assertEqual("as the system's" in self.hotline("fdo", status=1).stderr, is_system)
+
+
 class Halves(FdoCase):
     def verdict(self, bursts, first_odds, second_odds):
         """Of two stretches, whose shares in each half are given in percent."""

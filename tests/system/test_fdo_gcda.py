@@ -55,6 +55,22 @@ class Gcda(FdoCase):
         dump = (moved / "dump").read_text()
         self.assertIn(str(tenth), re.findall(r"\[count: (\d+)\]", dump))
 
+    def test_a_namesake_in_a_file_of_the_same_name_gets_no_counts(self):
+        other = self.tree / "other"
+        other.mkdir()
+        (other / "app.c").write_text("\n" + BRANCHES.read_text())
+        self.build(other, "app.o", "-g", *NOTES)
+        recording = self.sample(self.binary, "run.data", unrolled=100)
+        self.assertIn("of 1 function, for 2", self.convert(self.binary, recording, "gcda").stderr)
+
+    def test_an_earlier_folder_of_the_default_name_is_kept(self):
+        recording = self.sample(self.binary, "run.data", walk=100)
+        self.hotline("fdo", recording, "--format", "gcda")
+        for earlier in "first", "second":
+            (self.dir / "app.counts/obj#app.gcda").write_text(earlier)
+            self.hotline("fdo", recording, "--format", "gcda")
+            self.assertEqual((self.dir / "app.counts.old/obj#app.gcda").read_text(), earlier)
+
     def test_damaged_or_missing_notes_are_named(self):
         recording = self.sample(self.binary, "run.data", walk=100)
         notes = self.tree / "obj/app.gcno"

@@ -34,6 +34,8 @@ class Results(OptimizeCase):
         self.assertEqual(result["candidates"][0]["speedup"], result["speedup"])
         self.assertIn("libmix.so", result["programs"])
         self.assertTrue(list((self.project / result["profile"]).glob("*mix.gcda")))
+        for counts in (self.project / result["profile"]).glob("*.gcda"):
+            self.assertEqual(counts.stat().st_mode, (self.project / "Makefile").stat().st_mode)
         self.assertEqual(result["candidates"][1]["name"], "auto-profile")
         self.assertIn("without BOLT", self.said)
         self.assertEqual((self.project / "hotline-profile/flags").read_text(), "mine")
@@ -75,6 +77,9 @@ class Failures(OptimizeCase):
         self.assert_fails(
             ONE_CALL, "echo bad input >&2; exit 4", "bad input\n", "training command", "status 4"
         )
+
+    def test_a_command_that_works_only_once_is_told_so(self):
+        self.assert_fails(ONE_CALL, f"mkdir out && {TRAIN}", "succeeded at first")
 
     def test_builds_that_cannot_be_optimized(self):
         self.assert_fails(

@@ -1,6 +1,6 @@
 #include "cmdline/syntax/shared.h"
 
-/* The choices are in the order of their enums in report/cli/fdo_write.h and report/fdo. */
+/* The choices are in the order of their enums in report/cli/fdo_target.h and report/fdo. */
 static const struct hotline_option options[] = {
     {HOTLINE_OPTION_BINARY, 0, "binary", "BINARY", HOTLINE_TAKES_FILE,
      .text = "A program or library to optimize. May be repeated. The default is all that ran and "
