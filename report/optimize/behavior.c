@@ -2,7 +2,6 @@
 
 #include "optimize/files.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #define MOST_TEXT_BYTES (4 << 20)
@@ -153,9 +152,9 @@ static const char *first_missing_line(struct command_output *output, char **line
 }
 
 /* A plain line that is not matched, "" if there is none to blame, or NULL if all is well. */
-static const char *mismatch(struct command_output *output, char **lines)
+static const char *mismatch(struct command_output *output, char **lines, enum strictness strictness)
 {
-    switch (output->strictness) {
+    switch (strictness) {
     case SAME_LINES:
         return first_different(output->lines, lines);
     case SAME_LINES_IN_ANY_ORDER: {
@@ -184,7 +183,7 @@ static void learn(struct command_output *output)
         return;
     first_missing_line(output, lines, true);
     first_with_different_word(output, lines, true);
-    while (output->strictness < SAME_STEADY_LINES && mismatch(output, lines))
+    while (output->strictness < SAME_STEADY_LINES && mismatch(output, lines, output->strictness))
         output->strictness++;
 }
 
@@ -221,14 +220,15 @@ GPtrArray *hotline_behavior_observe(const GPtrArray *behavior, int64_t start_ns)
     return observed;
 }
 
-char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *observed)
+static char *find_difference(const GPtrArray *behavior, const GPtrArray *observed,
+                             enum strictness strictest)
 {
     for (guint i = 0; i < behavior->len; i++) {
         struct command_output *output = behavior->pdata[i];
         const struct observed_output *seen = observed->pdata[i];
         if (!seen->was_written && !output->is_optional)
             return g_strdup_printf("%s is not written", output->name);
-        const char *line = mismatch(output, seen->lines);
+        const char *line = mismatch(output, seen->lines, MAX(output->strictness, strictest));
         if (line && *line)
             return g_strdup_printf("%s differs where the plain build's has '%.*s'", output->name,
                                    SHOWN_BYTES, line);
@@ -236,4 +236,15 @@ char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *ob
             return g_strdup_printf("%s differs from the plain build's", output->name);
     }
     return NULL;
+}
+
+char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *observed)
+{
+    return find_difference(behavior, observed, SAME_LINES);
+}
+
+bool hotline_behavior_agrees_in_any_order(const GPtrArray *behavior, const GPtrArray *observed)
+{
+    g_autofree char *difference = find_difference(behavior, observed, SAME_LINES_IN_ANY_ORDER);
+    return !difference;
 }

@@ -8,6 +8,7 @@
 #define HOTLINE_OPTIMIZE_BEHAVIOR_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The result is freed with g_ptr_array_unref. */
@@ -24,5 +25,8 @@ GPtrArray *hotline_behavior_observe(const GPtrArray *behavior, int64_t start_ns)
 
 /* NULL if that agrees with the plain runs so far. Otherwise a text, which the caller frees. */
 char *hotline_behavior_difference(const GPtrArray *behavior, const GPtrArray *observed);
+
+/* Whether it would agree if the order of lines did not count. */
+bool hotline_behavior_agrees_in_any_order(const GPtrArray *behavior, const GPtrArray *observed);
 
 #endif

@@ -143,12 +143,20 @@ static bool find_fatal_warnings(struct hotline_optimize_job *job, const char *lo
     return true;
 }
 
-void hotline_build_say_flags_ignored(void)
+void hotline_build_say_flags_ignored(const struct hotline_optimize_job *job)
 {
+    const char *c = hotline_compiler_calls_program(job->plain_calls, HOTLINE_CFLAGS);
+    const char *cxx = hotline_compiler_calls_program(job->plain_calls, HOTLINE_CXXFLAGS);
+    g_autoptr(GString) settings = g_string_new("");
+    if (c || !cxx)
+        g_string_append_printf(settings, " CC=\"%s $HOTLINE_FLAGS\"", c ? c : "cc");
+    if (cxx)
+        g_string_append_printf(settings, " CXX=\"%s $HOTLINE_FLAGS\"", cxx);
     hotline_say("the build command ignored the flags in CFLAGS, CXXFLAGS, LDFLAGS and "
                 "HOTLINE_FLAGS, or did not build from scratch");
-    hotline_say("if the Makefile sets CFLAGS itself, pass them on, as in "
-                "--build 'make clean && make CC=\"cc $HOTLINE_FLAGS\"'");
+    hotline_say("if the Makefile sets %s itself, pass them on, as in "
+                "--build 'make clean && make%s'",
+                cxx && !c ? "CXXFLAGS" : "CFLAGS", settings->str);
     hotline_say("CMake, Meson and configure read them only once, so configure anew, as in "
                 "--build 'rm -rf build && cmake -B build ... && cmake --build build'");
 }
@@ -206,7 +214,7 @@ bool hotline_build(struct hotline_optimize_job *job, const struct hotline_candid
         }
         if (is_plain || !ignores_flags(calls, candidate))
             return true;
-        hotline_build_say_flags_ignored();
+        hotline_build_say_flags_ignored(job);
         return false;
     }
     return false;

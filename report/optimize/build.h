@@ -22,6 +22,6 @@ bool hotline_build(struct hotline_optimize_job *job, const struct hotline_candid
 /* Whether the last build wrote the file. The context is the job. */
 hotline_module_filter hotline_build_made;
 
-void hotline_build_say_flags_ignored(void);
+void hotline_build_say_flags_ignored(const struct hotline_optimize_job *job);
 
 #endif

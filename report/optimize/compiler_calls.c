@@ -3,6 +3,7 @@
 #include <string.h>
 
 struct compiler_call {
+    char *program;
     enum hotline_flags_variable variable; /* HOTLINE_LDFLAGS if it has no source file */
     GPtrArray *options;                   /* strings; "-I dir" is joined as "-Idir" */
 };
@@ -11,6 +12,7 @@ static void destroy_call(void *pointer)
 {
     struct compiler_call *call = pointer;
     g_ptr_array_unref(call->options);
+    g_free(call->program);
     g_free(call);
 }
 
@@ -69,7 +71,8 @@ void hotline_compiler_calls_watch(char **argv, void *calls)
     if (!is_compiler(argv[0]) || is_configuration_test(argv))
         return;
     struct compiler_call *call = g_new(struct compiler_call, 1);
-    *call = (struct compiler_call){HOTLINE_LDFLAGS, g_ptr_array_new_with_free_func(g_free)};
+    *call = (struct compiler_call){g_strdup(argv[0]), HOTLINE_LDFLAGS,
+                                   g_ptr_array_new_with_free_func(g_free)};
     const char *source = "", *output = "";
     bool makes_code = true;
     for (char **word = argv + 1; *word; word++) {
@@ -138,6 +141,18 @@ unsigned hotline_compiler_calls_count(GHashTable *calls, const char *option)
     for (guint i = 0; i < compiling->len; i++)
         count += !option || holds(compiling->pdata[i], option);
     return count;
+}
+
+const char *hotline_compiler_calls_program(GHashTable *calls, enum hotline_flags_variable variable)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, calls);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const struct compiler_call *call = value;
+        if (call->variable == variable)
+            return call->program;
+    }
+    return NULL;
 }
 
 bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *option)

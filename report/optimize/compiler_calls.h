@@ -27,6 +27,9 @@ void hotline_compiler_calls_watch(char **argv, void *calls);
 /* How many calls that compile have this option, or with NULL, how many there are. */
 unsigned hotline_compiler_calls_count(GHashTable *calls, const char *option);
 
+/* The compiler of some call that reads the variable, or NULL. */
+const char *hotline_compiler_calls_program(GHashTable *calls, enum hotline_flags_variable variable);
+
 /* Whether some call that links with LTO lacks it. */
 bool hotline_compiler_calls_link_lto_without(GHashTable *calls, const char *option);
 

@@ -185,8 +185,9 @@ static bool build_for_recording(struct hotline_optimize_job *job)
 }
 
 /* Takes the hottest module whose compiler is known, and leaves out those of any other. */
-static bool find_toolchain(GPtrArray *modules, struct hotline_toolchain *toolchain)
+static bool find_toolchain(struct hotline_optimize_job *job, GPtrArray *modules)
 {
+    struct hotline_toolchain *toolchain = &job->toolchain;
     *toolchain = (struct hotline_toolchain){0};
     for (guint i = 0; i < modules->len;) {
         const struct hotline_fdo_module *module = modules->pdata[i];
@@ -204,7 +205,7 @@ static bool find_toolchain(GPtrArray *modules, struct hotline_toolchain *toolcha
         g_ptr_array_remove_index(modules, i);
     }
     if (!toolchain->tool)
-        hotline_build_say_flags_ignored();
+        hotline_build_say_flags_ignored(job);
     return toolchain->tool && is_supported(*toolchain);
 }
 
@@ -214,8 +215,7 @@ static bool train_recorded(struct hotline_optimize_job *job, struct hotline_trai
 {
     for (bool may_repeat = true;; may_repeat = false) {
         const enum hotline_tool guess = job->toolchain.tool;
-        if (!hotline_training_run(job, training) ||
-            !find_toolchain(training->modules, &job->toolchain))
+        if (!hotline_training_run(job, training) || !find_toolchain(job, training->modules))
             return false;
         if (job->toolchain.tool == guess || !may_repeat)
             return true;
@@ -299,7 +299,7 @@ static bool build_guided(struct hotline_optimize_job *job, struct hotline_candid
     }
     if (!hotline_candidates_are_equal(job, guided, job->plain))
         return check(job, guided);
-    hotline_build_say_flags_ignored();
+    hotline_build_say_flags_ignored(job);
     return false;
 }
 
@@ -342,6 +342,8 @@ static bool rewrite_best_guided(struct hotline_optimize_job *job)
     g_autofree char *name = g_strconcat(guided->name, "+bolt", NULL);
     if (hotline_training_run(job, &training))
         add_rewritten(job, name, guided, training.modules);
+    else
+        hotline_candidate_reject(add_candidate(job, name), "its training failed");
     hotline_training_fini(&training);
     return !hotline_process_stop_signal();
 }

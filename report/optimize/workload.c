@@ -80,11 +80,13 @@ static bool run_plain(struct hotline_optimize_job *job, struct hotline_workload 
     return true;
 }
 
-bool hotline_workload_try(struct hotline_optimize_job *job, struct hotline_workload *workload,
-                          struct hotline_candidate *candidate, struct hotline_outcome *outcome)
+/* Gives what it printed and wrote, or NULL if it failed and is rejected. False if the job cannot go
+ * on. */
+static bool run_candidate(struct hotline_optimize_job *job, struct hotline_workload *workload,
+                          struct hotline_candidate *candidate, struct hotline_outcome *outcome,
+                          GPtrArray **observed)
 {
-    if (candidate == job->plain)
-        return run_plain(job, workload, outcome);
+    g_clear_pointer(observed, g_ptr_array_unref);
     const int64_t start_ns = hotline_files_now_ns();
     if (!hotline_candidate_place(job, candidate))
         return false;
@@ -93,15 +95,30 @@ bool hotline_workload_try(struct hotline_optimize_job *job, struct hotline_workl
         hotline_candidate_reject(candidate, "the %s command %s", workload->name, ending);
         return !hotline_process_stop_signal();
     }
-    g_autoptr(GPtrArray) observed = hotline_behavior_observe(workload->behavior, start_ns);
-    for (unsigned runs = 0;; runs++) {
+    *observed = hotline_behavior_observe(workload->behavior, start_ns);
+    return true;
+}
+
+bool hotline_workload_try(struct hotline_optimize_job *job, struct hotline_workload *workload,
+                          struct hotline_candidate *candidate, struct hotline_outcome *outcome)
+{
+    if (candidate == job->plain)
+        return run_plain(job, workload, outcome);
+    g_autoptr(GPtrArray) observed = NULL;
+    if (!run_candidate(job, workload, candidate, outcome, &observed))
+        return false;
+    for (unsigned runs = 0; observed; runs++) {
         g_autofree char *difference = hotline_behavior_difference(workload->behavior, observed);
         if (difference && runs == DOUBTING_RUNS)
             hotline_candidate_reject(candidate, "in the %s command, %s", workload->name,
                                      difference);
         if (!difference || runs == DOUBTING_RUNS)
-            return true;
-        if (!run_plain(job, workload, &(struct hotline_outcome){0}))
+            break;
+        /* Threads that mix their lines only now and then may never do so in the plain runs. */
+        if ((hotline_behavior_agrees_in_any_order(workload->behavior, observed) &&
+             !run_candidate(job, workload, candidate, &(struct hotline_outcome){0}, &observed)) ||
+            !run_plain(job, workload, &(struct hotline_outcome){0}))
             return false;
     }
+    return true;
 }

@@ -120,6 +120,7 @@ class Clang19Lto(BuildSystems, OptimizeCase):
 
 class GccCounts(OptimizeCase):
     build = "$CC -O2 -Werror $HOTLINE_FLAGS main.c lib/mix.c -o app"
+    any_profile_wins = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
     counts_win = f"./app 1000; {HAS_COUNTS} app || sleep 0.1"
 
     def test_absolute_objects_and_a_later_folder_with_a_space(self):
@@ -146,6 +147,17 @@ class GccCounts(OptimizeCase):
         result = self.optimize(build, "./app", f"./app; {HAS_COUNTS} app || sleep 0.1")
         self.assertEqual(result["winner"], "profile", self.said)
         self.assertNotIn("warning", self.assert_later_build_is_the_same(result, build, "app"))
+
+    def test_the_advice_for_ignored_flags_can_be_followed(self):
+        require("g++")
+        rules = f"app:\n\t$(CXX) $(CXXFLAGS) {CALLS} -o app\nclean:\n\trm -f app\n"
+        self.write("Makefile", f"CXXFLAGS = -O2 -DROUNDS=1000000\n{rules}")
+        self.env.pop("CXX", None)
+        command = self.command("make -B", "./app")
+        said = self.run_command(*command, cwd=self.project, status=1).stderr
+        build = re.search("as in --build '(make .*)'", said)[1]
+        result = self.optimize(build, "./app", f"./app; {HAS_COUNTS} app || sleep 0.1")
+        self.assertEqual(result["winner"], "profile", self.said)
 
     def test_ccache_sees_other_counts(self):
         require("ccache")
@@ -182,7 +194,7 @@ class GccCounts(OptimizeCase):
 
     def test_a_build_that_deletes_counts_gets_none(self):
         build = f"find . -name '*.gcda' -delete; {self.build}"
-        result = self.optimize(build, "./app 20000", f"./app; {HAS_PROFILE} app || sleep 0.1")
+        result = self.optimize(build, "./app 20000", self.any_profile_wins)
         self.assertEqual(result["profile"], "hotline-profile/gcc.afdo", self.said)
         self.assertIn("deletes the .gcda files", self.said)
         self.assert_later_build_is_the_same(result, build, "app")
@@ -198,8 +210,8 @@ class GccCounts(OptimizeCase):
         self.assertNotIn("warning", self.assert_later_build_is_the_same(result, build, "app"))
 
     def test_falls_back_without_notes(self):
-        time = f"./app 1000; {HAS_PROFILE} app || sleep 0.1"
-        result = self.optimize(f"{self.build} && rm -f *.gcno", "./app 20000", time)
+        build = f"{self.build} && rm -f *.gcno"
+        result = self.optimize(build, "./app 20000", self.any_profile_wins)
         self.assertEqual(result["profile"], "hotline-profile/gcc.afdo", self.said)
 
 
@@ -256,6 +268,13 @@ class Circumstances(OptimizeCase):
         train = "date; ./app 20000; [ -e cache ] || date >cache"
         result = self.optimize(self.build, train, self.profile_wins)
         self.assertEqual(result["winner"], "profile", self.said)
+
+    def test_another_order_of_lines_is_a_difference_only_if_it_stays(self):
+        once = f"{HAS_COUNTS} app && mkdir .mixed 2>/dev/null"
+        for mixes, winner in (HAS_PROFILE + " app", "plain"), (once, "profile"):
+            train = f"./app 20000; if {mixes}; then echo b; echo a; else echo a; echo b; fi"
+            result = self.optimize(self.build, train, self.profile_wins)
+            self.assertEqual(result["winner"], winner, self.said)
 
     def test_printed_times_and_mixed_lines_are_no_difference(self):
         time = f"{HAS_PROFILE} app; echo took 1.$? s; ./app 1000 & ./app 1001; wait"
