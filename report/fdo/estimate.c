@@ -154,7 +154,10 @@ static void add_range(struct hotline_estimate *estimate, const struct hotline_ob
         estimate->seen[at - all] += range->amount;
         estimate->total += range->amount;
     }
-    for (uint32_t i = graph->block_of[first - all]; i < end; i++)
+    /* No stretch crosses from a call to the next instruction, so the call stands for its return. */
+    const bool returns_to_next =
+        last->flow == HOTLINE_FLOW_CALL && last == hotline_block_last(&graph->blocks[end]);
+    for (uint32_t i = graph->block_of[first - all]; i < end + returns_to_next; i++)
         see_edge(estimate, (struct hotline_edge){i, i + 1, HOTLINE_EDGE_FALL}, range->amount);
     if (!range->target || last->flow == HOTLINE_FLOW_RETURN || last->flow == HOTLINE_FLOW_NEXT)
         return;

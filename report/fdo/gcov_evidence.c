@@ -218,14 +218,15 @@ static GPtrArray *find_graphs(const struct hotline_gcov_survey *survey, const ch
             : find_lambda(survey, hotline_gcov_place_of(file, origin->line));
     const char *name = symbol ? symbol : origin->plain_name;
     const GPtrArray *named = name ? g_hash_table_lookup(survey->by_name, common_name(name)) : NULL;
-    const GPtrArray *all = named || symbol ? named : g_hash_table_lookup(survey->by_start, &start);
     GPtrArray *found = g_ptr_array_new();
-    add_starting_in(found, all, start, start);
+    add_starting_in(found, named, start, start);
+    if (!found->len && !symbol)
+        add_starting_in(found, g_hash_table_lookup(survey->by_start, &start), start, start);
     if (!found->len)
-        add_starting_in(found, all, hotline_gcov_place_of(file, 0),
+        add_starting_in(found, named, hotline_gcov_place_of(file, 0),
                         hotline_gcov_place_of(file, UINT32_MAX));
-    if (all && all->len == 1 && !found->len)
-        g_ptr_array_add(found, all->pdata[0]);
+    if (named && named->len == 1 && !found->len)
+        g_ptr_array_add(found, named->pdata[0]);
     return found;
 }
 

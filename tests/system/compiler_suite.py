@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 
 import harness
-from fdo_formats import BRANCHES, CALLS, PSEUDO_PROBES, FdoCase, advised
+from fdo_formats import BRANCHES, CALLS, NOTES, PSEUDO_PROBES, FdoCase, advised
 from optimizing import HAS_PROFILE, RECORD_IN_SECTION, OptimizeCase, require_bolt
 
 TOOLCHAINS = Path(os.environ.get("TOOLCHAINS", "toolchains")).resolve()
@@ -65,7 +65,10 @@ class GccChecks(Checks):
         cls.packages = f"gxx_impl_linux-64={release}", "sysroot_linux-64=2.28"
 
     def seldom_share(self, compiler, flags):
-        self.run_command(compiler, *flags, "-S", "-fdump-tree-ccp2=dump")
+        return self.share_in_dump(compiler, *flags, "-S")
+
+    def share_in_dump(self, *command):
+        self.run_command(*command, "-fdump-tree-ccp2=dump")
         dump = (self.dir / "dump").read_text()
         blocks = re.findall(r"(?s)\[count: (\d+)[^\n]*:\n(.*?)\n\n", dump)
         seldom, often = (
@@ -74,6 +77,22 @@ class GccChecks(Checks):
         )
         self.assertGreater(often, 0)
         return seldom / (seldom + often)
+
+
+class NotesChecks:
+    """For the releases of GCC whose notes Hotline reads."""
+
+    def test_counts_for_its_own_flow_graphs(self):
+        for source, name in (BRANCHES, self.c_driver), (CALLS, self.cxx_driver):
+            compiler = self.driver(name)
+            build = ["-O2", ROUNDS, source, "-o", "app"]
+            self.run_command(compiler, "-g", *NOTES, *build)
+            self.hotline("record", "--fdo", "--", "./app")
+            flags = [*advised(self.hotline("fdo", "--format", "gcda", "-o", name)), *build]
+            self.assertEqual(self.run_command(compiler, *flags, "-Werror").stderr, "")
+            self.run_command("./app")
+            share = self.share_in_dump(compiler, *flags)
+            self.assertAlmostEqual(share, SELDOM_SHARE, delta=TOLERANCE)
 
 
 class Gcc8(GccChecks, FdoCase, release=8):
@@ -99,27 +118,27 @@ class Gcc10(GccChecks, FdoCase, release=10):
     pass
 
 
-class Gcc11(GccChecks, FdoCase, release=11):
+class Gcc11(NotesChecks, GccChecks, FdoCase, release=11):
     pass
 
 
-class Gcc12(GccChecks, FdoCase, release=12):
+class Gcc12(NotesChecks, GccChecks, FdoCase, release=12):
     pass
 
 
-class Gcc13(GccChecks, FdoCase, release=13):
+class Gcc13(NotesChecks, GccChecks, FdoCase, release=13):
     pass
 
 
-class Gcc14(GccChecks, FdoCase, release=14):
+class Gcc14(NotesChecks, GccChecks, FdoCase, release=14):
     pass
 
 
-class Gcc15(GccChecks, FdoCase, release=15):
+class Gcc15(NotesChecks, GccChecks, FdoCase, release=15):
     pass
 
 
-class Gcc16(GccChecks, FdoCase, release=16):
+class Gcc16(NotesChecks, GccChecks, FdoCase, release=16):
     warnings = ("-Wall", "-Wauto-profile")
 
 

@@ -18,6 +18,7 @@ OBJECTS = harness.WORKLOADS / "fdo_formats" / "objects.cc"
 CALLS = harness.WORKLOADS / "fdo_formats" / "calls.cc"
 FOR_PROFILING = "-fdebug-info-for-profiling"
 PSEUDO_PROBES = "-fpseudo-probe-for-profiling"
+NOTES = ("-ftest-coverage", "-fno-partial-inlining", "--param=profile-func-internal-id=1")
 
 
 def advised(result):

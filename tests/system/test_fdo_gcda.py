@@ -6,9 +6,7 @@ import shlex
 import shutil
 
 import harness
-from fdo_formats import BRANCHES, FdoCase
-
-NOTES = ("-ftest-coverage", "-fno-partial-inlining", "--param=profile-func-internal-id=1")
+from fdo_formats import BRANCHES, CALLS, NOTES, FdoCase
 
 
 class Gcda(FdoCase):
@@ -62,6 +60,16 @@ class Gcda(FdoCase):
         self.build(other, "app.o", "-g", *NOTES)
         recording = self.sample(self.binary, "run.data", unrolled=100)
         self.assertIn("of 1 function, for 2", self.convert(self.binary, recording, "gcda").stderr)
+
+    def test_a_static_function_in_cxx_is_not_taken_for_one_in_c(self):
+        harness.require("g++")
+        self.run_command("g++", "-O2", "-g", *NOTES, "-c", CALLS, "-o", self.tree / "calls.o")
+        self.run_command("g++", self.tree / "calls.o", "-o", self.binary)
+        self.convert(self.binary, self.sample(self.binary, "run.data", walk=100), "gcda")
+        (counts,) = (self.dir / "out").glob("[!.]*calls.gcda")
+        shutil.copy(counts, self.tree / "calls.gcda")
+        listing = self.run_command("gcov", "--stdout", self.tree / "calls.gcda").stdout
+        self.assertRegex(listing, r"\d+: +\d+: +often\(\);")
 
     def test_an_earlier_folder_of_the_default_name_is_kept(self):
         recording = self.sample(self.binary, "run.data", walk=100)

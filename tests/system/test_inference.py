@@ -198,6 +198,14 @@ class MadeUp(Case):
             self.assertAlmostEqual(self.edge(counts, kind, source, target) / PERIOD, times, 1)
         self.assertEqual(self.count(counts, "fails"), 0)
 
+    def test_an_arm_that_ends_in_a_call_keeps_its_share_of_branch_records(self):
+        counts = self.traced(
+            ("optional", "choice", "merged", 70), ("optional", "arm", "callee", 30),
+            ("merged", "merged", "main", 100),
+        )  # fmt: skip
+        self.assertAlmostEqual(self.count(counts, "arm"), 30, 1)
+        self.assertAlmostEqual(self.edge(counts, "jump", "choice", "merged") / PERIOD, 70, 1)
+
     def test_branch_records_show_where_indirect_jumps_and_calls_go(self):
         counts = self.traced(
             ("computed", "leap", "first", 10), ("first", "through", "callee", 10),

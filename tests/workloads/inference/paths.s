@@ -43,6 +43,14 @@ return:	ret
 	ud2
 	.size dies, . - dies
 
+# The call is the last of its block.
+	function optional
+	test %edi, %edi
+choice:	jz merged
+arm:	call callee
+merged:	ret
+	.size optional, . - optional
+
 # No table tells where this jump goes.
 	function computed
 	add %rsi, %rdi
