@@ -18,6 +18,11 @@ static const struct {
                                      "Stores that miss all caches, estimated by timing them"},
 };
 
+const char *hotline_probed_name(enum hotline_probed_kind kind)
+{
+    return events[kind].name;
+}
+
 bool hotline_probed_is_named(const struct hotline_request *request)
 {
     return strncasecmp(request->head, PREFIX, strlen(PREFIX)) == 0;

@@ -10,6 +10,10 @@ enum hotline_probed_kind {
     HOTLINE_PROBED_STORE_MISSES,
 };
 
+#define HOTLINE_PROBED_KINDS (HOTLINE_PROBED_STORE_MISSES + 1)
+
+const char *hotline_probed_name(enum hotline_probed_kind kind);
+
 /* Whether the name starts with "probe::". */
 bool hotline_probed_is_named(const struct hotline_request *request);
 

@@ -5,6 +5,7 @@
 #include "event/open.h"
 #include "event/pfm.h"
 #include "event/presets.h"
+#include "event/probed.h"
 #include "overflow/trigger.h"
 #include "papi/component.h"
 #include "papi/event_codes.h"
@@ -68,6 +69,7 @@ static void describe_machine(void)
         info.num_cntrs = FEWEST_COUNTERS;
     for (int i = hotline_catalog_first(); i != HOTLINE_CATALOG_END; i = hotline_catalog_next(i))
         info.num_native_events++;
+    info.num_native_events += HOTLINE_PROBED_KINDS;
     for (size_t i = 0; i < HOTLINE_PRESET_COUNT; i++)
         info.num_preset_events += papi_event_probe((int)hotline_presets[i].code) == PAPI_OK;
     /* Programs give up when they have fewer counters than presets to count. Without hardware, the

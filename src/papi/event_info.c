@@ -143,11 +143,34 @@ static int next_preset(int *code, int modifier)
     return PAPI_ENOEVNT;
 }
 
+/* In capitals, like the names of libpfm4. */
+static int probed_code(unsigned kind, int *code)
+{
+    if (kind >= HOTLINE_PROBED_KINDS)
+        return PAPI_ENOEVNT;
+    char name[HOTLINE_EVENT_NAME_BYTES];
+    SET_TEXT(name, hotline_probed_name(kind));
+    for (char *letter = strchr(name, ':'); *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter += 'A' - 'a';
+    return papi_native_code(name, HOTLINE_CATALOG_END, code);
+}
+
+/* The probe's events come last, so that a program which takes the first that opens gets none. */
 static int code_at(int index, int *code)
 {
     struct hotline_catalog_entry entry;
     return hotline_catalog_describe(index, &entry) ? papi_native_code(entry.name, index, code)
-                                                   : PAPI_ENOEVNT;
+                                                   : probed_code(0, code);
+}
+
+static int next_event(int *code, const char *name)
+{
+    for (unsigned kind = 0; kind < HOTLINE_PROBED_KINDS; kind++)
+        if (strcasecmp(name, hotline_probed_name(kind)) == 0)
+            return probed_code(kind + 1, code);
+    const int index = papi_catalog_index(*code);
+    return index == HOTLINE_CATALOG_END ? PAPI_ENOEVNT : code_at(hotline_catalog_next(index), code);
 }
 
 static int next_mask(int *code, const char *name)
@@ -170,7 +193,7 @@ static int next_native(int *code, int modifier)
     if (!name)
         return PAPI_ENOEVNT;
     if (modifier == PAPI_ENUM_EVENTS)
-        return code_at(hotline_catalog_next(papi_catalog_index(*code)), code);
+        return next_event(code, name);
     return modifier == PAPI_NTV_ENUM_UMASKS ? next_mask(code, name) : PAPI_ENOIMPL;
 }
 

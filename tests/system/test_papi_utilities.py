@@ -55,6 +55,12 @@ class Checks:
         self.assertIn(":MISS", text)
         self.assertNotIn("TASK-CLOCK", text)
 
+    def test_the_probes_events_are_listed(self):
+        text = self.output("papi_native_avail", "-i", "probe")
+        expected = ["probe::LLC-LOAD-MISSES", "probe::LLC-STORE-MISSES"]
+        self.assertEqual(re.findall(r"probe::[\w-]+", text), expected)
+        self.assertIn("estimated by timing", text)
+
     def test_components(self):
         active = self.output("papi_component_avail").split("Active components:")[1]
         self.assertEqual(re.findall(r"Name: +(\w+)", active), ["perf_event", "sysdetect"])
