@@ -24,7 +24,7 @@ LINK = [str(LIBRARY), f"-Wl,-rpath,{LIBRARY.parent}"]
 # The tests choose presets, and these two let them run without a PMU.
 CLOCK_PRESETS = "PAPI_TOT_CYC=task-clock,PAPI_TOT_INS=cpu-clock"
 OTHER_PRESETS = {
-    # It expects CPUs to differ, but a clock attached to a CPU runs on while that is idle.
+    # It expects CPUs to differ, but the kernel runs a CPU's clocks on while that is idle.
     "ctests/attach_cpu_validate": "PAPI_TOT_INS=page-faults",
     # It skips unless some preset has several terms.
     "ctests/derived": "PAPI_L1_DCM=task-clock+cpu-clock",
