@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -31,6 +32,7 @@ struct helper_launch {
     char path[PATH_MAX];
     char segment[NUMBER_BYTES], caller[NUMBER_BYTES];
     const char *arguments[5];
+    size_t size_bytes;
     bool waits;
     _Atomic pid_t *pid;
     _Atomic int cause;
@@ -122,13 +124,17 @@ static struct helper_launch *launch_create(const struct hotline_helper *helper,
     size_t count = 0;
     while (helper->environment && helper->environment[count])
         count++;
-    struct helper_launch *launch = calloc(1, sizeof *launch + (count + 1) * sizeof(char *));
-    if (!launch) {
+    /* Populated, so that it adds no page faults to the program's running counters. */
+    const size_t size_bytes = sizeof(struct helper_launch) + (count + 1) * sizeof(char *);
+    struct helper_launch *launch = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (launch == MAP_FAILED) {
         hotline_fail_memory(error);
         return NULL;
     }
+    launch->size_bytes = size_bytes;
     if (!find_helper(launch->path, error)) {
-        free(launch);
+        munmap(launch, launch->size_bytes);
         return NULL;
     }
     for (size_t i = 0, kept = 0; i < count; i++)
@@ -197,8 +203,8 @@ static bool perform(struct helper_launch *launch, bool has_keeper, struct hotlin
     errno = launch->cause;
     const bool started = !errno || hotline_fail_errno(error, "cannot run %s", launch->path);
     if (!is_kept)
-        free(launch);
-    return started; /* NOLINT(clang-analyzer-unix.Malloc): the keeper has it */
+        munmap(launch, launch->size_bytes);
+    return started;
 }
 
 bool hotline_helper_run(const struct hotline_helper *helper, struct hotline_error *error)

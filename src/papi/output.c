@@ -52,9 +52,21 @@ static void give_up(const char *cause)
     say(cause, "; nothing more is recorded");
 }
 
+/* Maps shared pages now, as a fault in the handler, or even here, would count in a running set. To
+ * look a futex up the kernel maps its page, and counts no event for that. Unlike
+ * MADV_POPULATE_WRITE this works before Linux 5.14, and unlike mlock it has no limit. */
+static void populate(const void *memory, size_t size_bytes)
+{
+    const uintptr_t page_bytes = (uintptr_t)getpagesize(), start = (uintptr_t)memory;
+    for (uintptr_t at = start - start % page_bytes; at < start + size_bytes; at += page_bytes)
+        syscall(SYS_futex, at, FUTEX_WAKE, 0, NULL, NULL, 0);
+}
+
 /* Fails in a signal handler that interrupted the holder, and in another PID namespace. */
 static bool lock(void)
 {
+    populate(channel.header, offsetof(struct hotline_channel_header, slots));
+    populate(requests, sizeof *requests);
     if (hotline_pid_namespace() != channel.header->pid_namespace)
         return false;
     const int status = pthread_mutex_lock(&requests->lock);
@@ -141,14 +153,6 @@ static void choose_events(struct papi_sender *sender, const struct papi_config *
     }
 }
 
-/* Takes now the page faults that sending would add to the program's counts. */
-static void touch(void *memory, size_t size_bytes)
-{
-    for (size_t at = 0; at < size_bytes; at += (size_t)getpagesize())
-        (void)*((volatile char *)memory + at);
-    (void)*((volatile char *)memory + size_bytes - 1);
-}
-
 static void claim_slot(struct papi_sender *sender, pid_t tid)
 {
     if (papi_sender_has_slot(sender) && sender->pid == getpid()) {
@@ -158,9 +162,13 @@ static void claim_slot(struct papi_sender *sender, pid_t tid)
     }
     sender->pid = getpid();
     sender->tid = tid;
+    const size_t slots = HOTLINE_MIN(channel.header->slots_in_use + 1, HOTLINE_CHANNEL_SLOTS);
+    populate(channel.header->slots, slots * sizeof *channel.header->slots);
     sender->slot = hotline_channel_claim(&channel, sender->pid, hotline_now_ns());
     if (!sender->slot)
         return;
+    const struct hotline_ring ring = hotline_channel_ring(&channel, sender->slot);
+    populate(ring.data, ring.capacity_bytes);
     sender->slot->tid = (uint32_t)tid;
     /* Its end is not to be taken for the thread's, whose other sets may have later samples. */
     sender->slot->superseded = true;
@@ -168,10 +176,6 @@ static void claim_slot(struct papi_sender *sender, pid_t tid)
                                         .time_ns = hotline_now_ns()};
     prctl(PR_GET_NAME, name.name);
     hotline_channel_send(&sender->channel, sender->slot, &name.header);
-    const struct hotline_ring ring = hotline_channel_ring(&channel, sender->slot);
-    touch(ring.data, ring.capacity_bytes);
-    touch(channel.header, (size_t)((char *)(sender->slot + 1) - (char *)channel.header));
-    touch(requests->events, sizeof requests->events);
 }
 
 static bool start_helper(void)
@@ -187,8 +191,9 @@ static bool start_helper(void)
 void papi_output_precede_inheritance(void)
 {
     const int saved_errno = errno;
-    if (requests && !channel.header->closed && lock()) {
-        start_helper();
+    if (requests && lock()) {
+        if (!channel.header->closed)
+            start_helper();
         unlock();
     }
     errno = saved_errno;

@@ -74,8 +74,16 @@ class Output(recording.Case):
     def test_the_helper_is_not_counted_as_a_child(self):
         self.run_scenario("only_counts_children")
         self.assertEqual(self.profiles(), [])
-        self.run_scenario("counts_children_too")
-        self.assertEqual(self.faults(), [100])
+
+    def test_arming_adds_no_faults_to_a_running_set(self):
+        plain = {k: v for k, v in self.env.items() if k != "HOTLINE_OUTPUT"}
+        for scenario in "counts_meanwhile", "counts_children_too":
+            with self.subTest(scenario):
+                runs = self.run_scenario(scenario, env=plain), self.run_scenario(scenario)
+                without, with_output = (int(run.stdout.split()[0]) for run in runs)
+                # The sender is allocated, and may reach into a new page of the heap.
+                self.assertLessEqual(with_output, without + 1)
+                self.assertEqual(self.faults(), [100])
 
     def test_threads(self):
         self.run_scenario("threads")

@@ -45,16 +45,26 @@ static void only_counts_children(void)
     EXPECT(run_faults(inheriting_set(), 100), 100);
 }
 
-/* Arming a set takes about 260 faults for its ring, and starting the helper over 450 more. */
-static void counts_children_too(void)
+/* Prints the faults that a running set sees while another is armed. */
+static void arm_beside(int running)
 {
-    const int family = inheriting_set();
-    OK(PAPI_start(family));
+    OK(PAPI_start(running));
     const int set = profiled_set(1);
     long long count;
-    OK(PAPI_stop(family, &count));
-    CHECK(count < 400);
+    OK(PAPI_stop(running, &count));
     EXPECT(run_faults(set, 100), 100);
+    printf("%lld\n", count);
+    fflush(stdout);
+}
+
+static void counts_meanwhile(void)
+{
+    arm_beside(set_of(faults, 0));
+}
+
+static void counts_children_too(void)
+{
+    arm_beside(inheriting_set());
 }
 
 /* 1005 faults, of which the last five are no sample. */
@@ -252,4 +262,4 @@ RUN_SCENARIOS(SCENARIO(rounds), SCENARIO(handler_and_profile), SCENARIO(later_ev
               SCENARIO(never_stops), SCENARIO(is_killed), SCENARIO(never_samples),
               SCENARIO(changes_folder), SCENARIO(notices_nothing), SCENARIO(reaper_notices_nothing),
               SCENARIO(reaper_is_killed), SCENARIO(libraries), SCENARIO(only_counts_children),
-              SCENARIO(counts_children_too))
+              SCENARIO(counts_meanwhile), SCENARIO(counts_children_too))
