@@ -355,6 +355,9 @@ struct hotline_next_step hotline_step_after_diff(const struct hotline_diff *diff
         const struct hotline_diff_row *row = diff->rows->pdata[i];
         if (row->change < 0 || row->is_unplaced)
             continue;
+        if (row->region)
+            return view_step(style, "diff", "--region", row->region,
+                             "shows the functions that changed");
         if (by != HOTLINE_BY_FUNCTION && !hotline_diff_has_lines(diff))
             return view_step(style, "diff", "", NULL, "shows the functions that changed");
         g_autofree char *pattern = pattern_for(row->function, diff->flats[HOTLINE_AFTER]);

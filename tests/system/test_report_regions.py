@@ -1,5 +1,7 @@
 """Regions in the views, on a profile with known counts."""
 
+import json
+
 import harness
 import profile_file as pf
 from html_page import MARKUP, MS, PageCase, jit_profile
@@ -7,8 +9,8 @@ from html_page import MARKUP, MS, PageCase, jit_profile
 MAIN, PARSE, SOLVE = 16, 32, 48
 
 
-def region_profile(path, last="step/solve"):
-    """100 ms. The region step has nothing but those nested in it."""
+def region_profile(path, last="step/solve", solve_ms=50, unknown_ms=2):
+    """100 ms by default. The region step has nothing but those nested in it."""
     profile = jit_profile(["main", "parse", "solve"])
     for label in enumerate(["read", "step/read", last, "[unknown region]"], 1):
         profile.put(pf.LABEL, *label)
@@ -18,9 +20,10 @@ def region_profile(path, last="step/solve"):
 
     profile.rows([row(MAIN, 0, 4), row(PARSE, 1, 20)], times=(0, 40 * MS))
     kernel = [dict(region=region, state=pf.IN_KERNEL, value=5 * MS) for region in (3, 4)]
-    late = [row(PARSE, 2, 10), row(SOLVE, 3, 50), row(SOLVE, 4, 2), *kernel]
+    late = [row(PARSE, 2, 10), row(SOLVE, 3, solve_ms), row(SOLVE, 4, unknown_ms), *kernel]
     profile.rows(late, times=(40 * MS, 100 * MS))
-    profile.put(pf.TOTALS, 1, 86, 86 * MS, 0, 0, 100 * MS)
+    samples = 34 + solve_ms + unknown_ms
+    profile.put(pf.TOTALS, 1, samples, samples * MS, 0, 0, (samples + 14) * MS)
     profile.put(pf.END, 1000 * MS, 0, 1)  # paused for the rest, which is no waiting
     path.write_bytes(b"".join(profile.chunks))
 
@@ -76,6 +79,40 @@ class Tables(harness.Case):
         for files in ["hotline.data", "other.data"], ["both.data"]:
             values = self.values_ms(*files, "--by", "region")
             self.assertEqual((values["read"], values["step/solve"], values["other"]), (40, 55, 55))
+
+
+class Diff(harness.Case):
+    def diff(self, before, after, *flags):
+        region_profile(self.dir / "old.data", **before)
+        region_profile(self.dir / "new.data", **after)
+        result = self.hotline("diff", "old.data", "new.data", "--format=json", *flags)
+        return json.loads(result.stdout)
+
+    def changes(self, diff):
+        return {
+            row.get("region") or row["function"]: (row["change"] // MS, row["verdict"])
+            for row in diff["rows"]
+            if row["change"]
+        }
+
+    def test_the_region_that_grew(self):
+        diff = self.diff({}, {"solve_ms": 500}, "--by", "region")
+        self.assertEqual(self.changes(diff), {"step/solve": (450, "more")})
+        self.assertEqual(sum(row["after"] for row in diff["rows"]), 550 * MS)
+        text = self.hotline("diff", "old.data", "new.data", "--by", "region").stdout
+        self.assertRegex(text, r"\+450.0 ms .* step/solve\n")
+        self.assertIn("new.data --region step/solve", text)
+        for region, expected in ("step", {"solve": (450, "more")}), ("read", {}):
+            diff = self.diff({}, {"solve_ms": 500}, "--region", region)
+            self.assertEqual(self.changes(diff), expected)
+
+    def test_time_whose_region_became_known_is_no_growth(self):
+        sides = {"unknown_ms": 452}, {"solve_ms": 500}
+        expected = {"step/solve": (450, "noise"), "[unknown region]": (-450, "unplaced")}
+        self.assertEqual(self.changes(self.diff(*sides, "--by", "region")), expected)
+        diff = self.diff(*sides, "--region", "solve")
+        self.assertEqual(self.changes(diff), {"solve": (450, "noise")})
+        self.assertFalse(diff["total"]["significant"])
 
 
 class Page(PageCase):

@@ -9,6 +9,7 @@
 #include "query/diff/call_tree.h"
 #include "query/diff/lines.h"
 #include "query/idle.h"
+#include "query/regions.h"
 #include "symbol/intern.h"
 
 struct joiner {
@@ -37,14 +38,15 @@ static guint hash_row(const void *item)
     const struct hotline_diff_row *row = item;
     const uint32_t later = row->lines[HOTLINE_AFTER];
     return (guint)hotline_hash(
-        hotline_hash((uintptr_t)row->file) + (uintptr_t)row->module +
+        hotline_hash((uintptr_t)row->file) + (uintptr_t)row->module + (uintptr_t)row->region +
         (later ? later : (uintptr_t)row->function + row->lines[HOTLINE_BEFORE]));
 }
 
 static gboolean rows_equal(const void *left, const void *right)
 {
     const struct hotline_diff_row *a = left, *b = right;
-    return a->module == b->module && (a->module || a->state == b->state) && a->file == b->file &&
+    return a->module == b->module && a->region == b->region &&
+           (a->module || a->region || a->state == b->state) && a->file == b->file &&
            a->lines[HOTLINE_AFTER] == b->lines[HOTLINE_AFTER] &&
            (a->lines[HOTLINE_AFTER] ||
             (a->function == b->function && a->lines[HOTLINE_BEFORE] == b->lines[HOTLINE_BEFORE]));
@@ -91,6 +93,9 @@ static struct hotline_diff_row key_of(struct joiner *joiner, enum hotline_side s
                                       const struct hotline_row_key *key)
 {
     const enum hotline_grouping by = joiner->diff->request->query.grouping;
+    if (key->region)
+        return (struct hotline_diff_row){.region = key->region,
+                                         .is_unplaced = hotline_region_is_unknown(key->region)};
     if (key->datum && !hotline_row_key_is_unplaced(key))
         return (struct hotline_diff_row){.module = hotline_intern(key->datum->name),
                                          .function = hotline_intern(key->datum->name)};
@@ -121,6 +126,9 @@ static void add_rows(struct joiner *joiner, enum hotline_side side)
     const struct hotline_flat *flat = diff->flats[side];
     for (guint i = 0; i < flat->rows->len; i++) {
         const struct hotline_row *found = flat->rows->pdata[i];
+        /* A region that has nothing but those nested in it. */
+        if (found->key.region && !found->tallies[0].value)
+            continue;
         const struct hotline_diff_row key = key_of(joiner, side, &found->key);
         struct hotline_diff_row *row = g_hash_table_lookup(joiner->rows, &key);
         if (!row) {
@@ -216,6 +224,19 @@ static bool join(struct hotline_diff *diff, struct hotline_error *error)
     return joined;
 }
 
+/* All that it did would pass for a change in [no region]. */
+static void warn_of_unmarked_sides(struct hotline_diff *diff)
+{
+    const struct hotline_query *query = &diff->flat_query;
+    if (query->grouping != HOTLINE_BY_REGION && !query->filter.patterns[HOTLINE_FILTER_REGION])
+        return;
+    for (size_t side = 0; side < HOTLINE_SIDES; side++)
+        if (!hotline_profile_has_regions(diff->sides[side].profile))
+            g_ptr_array_add(diff->warnings,
+                            g_strdup_printf("no sample of %s is in a region",
+                                            hotline_diff_side_path(&diff->sides[side])));
+}
+
 static bool load_sides(struct hotline_diff *diff, struct hotline_error *error)
 {
     struct hotline_diff_side *sides = diff->sides;
@@ -233,6 +254,7 @@ static bool load_sides(struct hotline_diff *diff, struct hotline_error *error)
                                 "%s has no data addresses, and so no allocations; they come with "
                                 "'hotline record --cache'",
                                 sides[side].event->label);
+    warn_of_unmarked_sides(diff);
     const enum hotline_scope scope = sides[HOTLINE_BEFORE].event->record.scope;
     const bool scopes_differ = !hotline_diff_side_has_scope(&sides[HOTLINE_BEFORE], scope) ||
                                !hotline_diff_side_has_scope(&sides[HOTLINE_AFTER], scope);

@@ -16,7 +16,7 @@ enum hotline_verdict {
 
 struct hotline_diff_row {
     /* Interned, and as in the later profile if it has them. NULL or 0 where unknown. */
-    const char *module, *function, *file;
+    const char *module, *function, *file, *region;
     uint32_t lines[HOTLINE_SIDES];
     const struct hotline_profile_module *later_module; /* if the later profile has samples here */
     bool is_unplaced;
@@ -33,8 +33,7 @@ struct hotline_diff_row {
 };
 
 struct hotline_diff_request {
-    struct hotline_query
-        query; /* by function, line, file, module or state; one event name at most */
+    struct hotline_query query;           /* one event name at most */
     const GPtrArray *runs[HOTLINE_SIDES]; /* of arrays of paths */
     bool wants_tree;
 };
@@ -46,7 +45,7 @@ struct hotline_diff {
     struct hotline_flat *flats[HOTLINE_SIDES];
     struct hotline_noise noise;
     double unplaced_change;        /* in what may belong to any row, whatever the filter */
-    bool filters_code;             /* so the total lacks what is unplaced */
+    bool omits_unplaced;           /* the filter keeps that out of the total */
     struct hotline_diff_row total; /* of the rows */
     GPtrArray *rows;               /* the significant ones first, each kind by falling size */
     size_t significant_count;

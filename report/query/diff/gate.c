@@ -112,8 +112,8 @@ static char *why_inconclusive(struct hotline_gate *gate, const struct hotline_di
     const double percent = gate->most_percent > 0 ? gate->most_percent : GROWTH_FOR_ANY_PERCENT;
     const double before = (double)total->values[HOTLINE_BEFORE], allowed = before * percent / 100;
     const double chance = hotline_noise_margin(&diff->noise, &total->evidence);
-    const double hidden = diff->filters_code ? fmax(diff->unplaced_change, 0) : 0;
-    const double shown = diff->filters_code ? fmax(-diff->unplaced_change, 0) : 0;
+    const double hidden = diff->omits_unplaced ? fmax(diff->unplaced_change, 0) : 0;
+    const double shown = diff->omits_unplaced ? fmax(-diff->unplaced_change, 0) : 0;
     /* Either growth beyond the threshold would have been significant, or even the worst that the
      * margin leaves room for is within it. */
     if (chance + hidden + shown <= allowed || (double)total->change + chance + hidden <= allowed)

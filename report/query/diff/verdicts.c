@@ -6,6 +6,8 @@
  * that, and the unplaced rows themselves count only in the total. */
 #include "query/diff/diff.h"
 
+#include "query/regions.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -29,21 +31,53 @@ static bool has_kernel_row(const struct hotline_diff_side *side)
             (kernel_value(side) || !side->event->unplaced[HOTLINE_UNPLACED_UNSAMPLED]));
 }
 
+/* By region, [kernel] is only the part that has none. */
 static bool compares_kernel_row(const struct hotline_diff *diff)
 {
-    return has_kernel_row(&diff->sides[HOTLINE_BEFORE]) &&
+    return diff->request->query.grouping != HOTLINE_BY_REGION &&
+           has_kernel_row(&diff->sides[HOTLINE_BEFORE]) &&
            has_kernel_row(&diff->sides[HOTLINE_AFTER]);
 }
 
-static double mean_unplaced(const struct hotline_diff *diff, const struct hotline_diff_side *side)
+static uint64_t regionless_value(const struct hotline_diff *diff G_GNUC_UNUSED,
+                                 const struct hotline_diff_side *side)
 {
-    /* Time without a place may well have a state. */
+    return hotline_profile_regionless_value(side->profile, side->event);
+}
+
+static uint64_t unplaced_value(const struct hotline_diff *diff,
+                               const struct hotline_diff_side *side)
+{
+    /* Time without a place may well have a state, or a region. */
     if (diff->request->query.grouping == HOTLINE_BY_STATE)
-        return (double)side->event->states[HOTLINE_STATE_UNKNOWN] / side->runs->len;
+        return side->event->states[HOTLINE_STATE_UNKNOWN];
+    if (diff->request->query.grouping == HOTLINE_BY_REGION)
+        return regionless_value(diff, side);
     const uint64_t *unplaced = side->event->unplaced;
-    return (double)(unplaced[HOTLINE_UNPLACED_UNSAMPLED] + unplaced[HOTLINE_UNPLACED_LOST] +
-                    (compares_kernel_row(diff) ? 0 : kernel_value(side))) /
-           side->runs->len;
+    return unplaced[HOTLINE_UNPLACED_UNSAMPLED] + unplaced[HOTLINE_UNPLACED_LOST] +
+           (compares_kernel_row(diff) ? 0 : kernel_value(side));
+}
+
+static double mean_change(const struct hotline_diff *diff,
+                          uint64_t value_of(const struct hotline_diff *,
+                                            const struct hotline_diff_side *))
+{
+    const struct hotline_diff_side *before = &diff->sides[HOTLINE_BEFORE];
+    const struct hotline_diff_side *after = &diff->sides[HOTLINE_AFTER];
+    return (double)value_of(diff, after) / after->runs->len -
+           (double)value_of(diff, before) / before->runs->len;
+}
+
+/* What has no known region may belong to the chosen one. Much of it is unplaced as well, so the two
+ * changes are not added. */
+static void allow_for_unplaced(struct hotline_diff *diff)
+{
+    const struct hotline_filter *filter = &diff->request->query.filter;
+    const bool chooses_regions = filter->patterns[HOTLINE_FILTER_REGION];
+    const double unplaced = mean_change(diff, unplaced_value);
+    const double regionless = chooses_regions ? mean_change(diff, regionless_value) : 0;
+    diff->omits_unplaced = chooses_regions || hotline_filter_chooses_code(filter);
+    diff->unplaced_change = fabs(regionless) > fabs(unplaced) ? regionless : unplaced;
 }
 
 static bool depends_on_recording(const struct hotline_diff *diff,
@@ -73,7 +107,7 @@ static void measure(const struct hotline_diff *diff, struct hotline_diff_row *ro
     if (row->change)
         row->percent = before ? 100 * (double)row->change / (double)before : INFINITY;
     row->evidence.share = is_total ? 1 : both_sides(row) / fmax(all_values, 1);
-    if (is_total ? diff->filters_code : !depends_on_recording(diff, row))
+    if (is_total ? diff->omits_unplaced : !depends_on_recording(diff, row))
         row->allowance = fmax(row->change > 0 ? -diff->unplaced_change : diff->unplaced_change, 0);
     row->margin = hotline_noise_margin(&diff->noise, &row->evidence) + row->allowance;
 }
@@ -88,7 +122,8 @@ static uint64_t active_total(const struct hotline_diff *diff, enum hotline_side 
 
 static void choose_state(struct hotline_diff_row *row)
 {
-    for (enum hotline_state state = 0; row->module && state < HOTLINE_STATES; state++)
+    for (enum hotline_state state = 0; (row->module || row->region) && state < HOTLINE_STATES;
+         state++)
         if (fabs(row->state_changes[state]) > fabs(row->state_changes[row->state]))
             row->state = state;
 }
@@ -136,9 +171,7 @@ void hotline_diff_judge_row(const struct hotline_diff *diff, struct hotline_diff
 
 void hotline_diff_judge(struct hotline_diff *diff)
 {
-    diff->filters_code = hotline_filter_chooses_code(&diff->request->query.filter);
-    diff->unplaced_change = mean_unplaced(diff, &diff->sides[HOTLINE_AFTER]) -
-                            mean_unplaced(diff, &diff->sides[HOTLINE_BEFORE]);
+    allow_for_unplaced(diff);
     diff->noise = hotline_noise_of(diff->sides);
     hotline_diff_judge_row(diff, &diff->total, both_sides(&diff->total));
     for (guint i = 0; i < diff->rows->len; i++) {

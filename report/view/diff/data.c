@@ -25,13 +25,15 @@ json_t *hotline_diff_numbers_json(const struct hotline_diff_row *row)
                      "significant", hotline_diff_row_is_significant(row));
 }
 
-static json_t *row_fields(const struct hotline_diff_row *row)
+static json_t *row_fields(const struct hotline_diff *diff, const struct hotline_diff_row *row)
 {
     json_t *fields = json_pack("{so so so so so}", "function", hotline_json_text(row->function),
                                "file", hotline_json_text(row->file), "before_line",
                                null_for_zero(row->lines[HOTLINE_BEFORE]), "after_line",
                                null_for_zero(row->lines[HOTLINE_AFTER]), "module",
                                hotline_json_text(row->module));
+    if (diff->request->query.grouping == HOTLINE_BY_REGION)
+        json_object_set_new(fields, "region", hotline_json_text(row->region));
     json_object_update_new(fields, hotline_diff_numbers_json(row));
     json_object_set_new(fields, "state",
                         hotline_json_text(row->state ? hotline_state_name(row->state) : NULL));
@@ -84,7 +86,7 @@ json_t *hotline_diff_json(const struct hotline_diff *diff, const struct hotline_
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < diff->shown_count; i++)
-        json_array_append_new(rows, row_fields(diff->rows->pdata[i]));
+        json_array_append_new(rows, row_fields(diff, diff->rows->pdata[i]));
     return json_pack("{so so ss sb si so so so sI so}", "before", side_json(diff, HOTLINE_BEFORE),
                      "after", side_json(diff, HOTLINE_AFTER), "by",
                      hotline_grouping_name(diff->request->query.grouping), "exact",
@@ -106,7 +108,7 @@ static void print_csv_line(const struct hotline_diff *diff, const struct hotline
                            bool titles, FILE *stream)
 {
     const struct hotline_profile_event *event = diff->noise.events[HOTLINE_AFTER];
-    json_auto_t *fields = row_fields(row);
+    json_auto_t *fields = row_fields(diff, row);
     json_object_set_new(fields, "event", hotline_json_text(event->label));
     json_object_set_new(fields, "unit", json_string(hotline_unit_name(event->record.unit)));
     hotline_csv_print_line(fields, titles, stream);

@@ -95,6 +95,12 @@ static char *state_text(const struct table *table, const struct hotline_diff_row
         row->state && hotline_diff_row_is_significant(row) ? hotline_state_name(row->state) : "");
 }
 
+static char *region_text(const struct table *table G_GNUC_UNUSED,
+                         const struct hotline_diff_row *row)
+{
+    return g_strdup(row->region ?: row->module);
+}
+
 static char *module_text(const struct table *table G_GNUC_UNUSED,
                          const struct hotline_diff_row *row)
 {
@@ -165,7 +171,10 @@ static void print_rows(const struct table *table)
          function_text,
          {"Function", .cut = HOTLINE_CUT_FUNCTION, .good_width = 24,
           .expendable = by == HOTLINE_BY_LINE ? DROP_FUNCTION : KEEP}},
-        {by != HOTLINE_BY_STATE,
+        {by == HOTLINE_BY_REGION,
+         region_text,
+         {"Region", .cut = HOTLINE_CUT_START, .good_width = 32}},
+        {by != HOTLINE_BY_STATE && by != HOTLINE_BY_REGION,
          module_text,
          {"Module", .good_width = 20, .expendable = by == HOTLINE_BY_MODULE ? KEEP : DROP_MODULE}},
         {has_lines,

@@ -5,7 +5,7 @@
  * @typedef {{before: number, after: number, change: number, change_percent: number | null, margin: number,
  *     verdict: string, significant: boolean}} Change
  * @typedef {Change & Record<"function" | "file" | "module" | "state", string | null> &
- *     Record<"before_line" | "after_line", number | null> & {short: string}} ChangeRow
+ *     Record<"before_line" | "after_line", number | null> & {short: string, region?: string | null}} ChangeRow
  * @typedef {Change & {function: string, short: string, parent: number}} ChangeBox
  *     `parent` counts from 1; 0 is the total
  * @typedef {{path: string, command: string | null, method_words: string, run_count: number,
@@ -104,7 +104,8 @@ function showChanges(data, limit) {
         ["Margin", "number", row => marginText(event, row)],
         ["Relative", "number relative", row => arrowOf(row) + relativeText(row)],
         hasLines ? ["Line", "code", movedLineText] : ["File", "code", row => row.file],
-        ["Function", "code", row => row.short || (by === "function" ? "[unknown]" : "")],
+        ["Region", "code", row => by === "region" ? row.region || row.function : ""],
+        ["Function", "code", row => by === "region" ? "" : row.short || (by === "function" ? "[unknown]" : "")],
         [by === "state" ? "State" : "Mostly", "", row => row.significant || by === "state" ? row.state : ""],
         ["Module", "place", ({module, function: name}) => module !== name ? baseName(module || "") : ""],
     ];
@@ -118,7 +119,8 @@ function showChanges(data, limit) {
     const headings = element("tr", "", ...columns.map(([title, style]) => element("th", style, title)));
     byId("diff-table").replaceChildren(element("thead", "", headings), element("tbody", "", ...body));
     byId("table-title").textContent = `By ${by}`;
-    byId("table-note").textContent = "Without what is called. Significant changes come first." +
+    byId("table-note").textContent = `Without what is ${by === "region" ? "nested" : "called"}. ` +
+        "Significant changes come first." +
         (data.hidden_rows ? ` --top left out ${pluralText(data.hidden_rows, "row")}.` : "");
     byId("more").hidden = rows.length <= limit;
     byId("more").onclick = () => showChanges(data, 4 * limit);
