@@ -5,6 +5,7 @@ libbase_la_SOURCES = \
 	src/base/bytes.h \
 	src/base/clock.h \
 	src/base/confinement.c src/base/confinement.h \
+	src/base/descriptor.h \
 	src/base/error.c src/base/error.h \
 	src/base/features.h \
 	src/base/map.c src/base/map.h \

@@ -1,5 +1,7 @@
 #include "api/mark_writer.h"
 
+#include "base/descriptor.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -50,21 +52,11 @@ static bool has_false_clock(void)
     return told_ns < before_ns || told_ns > hotline_now_ns();
 }
 
-/* The program may have closed a standard stream, and must not write into the marks by that. */
-static int create_file(void)
-{
-    const int fd = memfd_create(HOTLINE_MARKS_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(fd);
-    return moved;
-}
-
 bool hotline_mark_memory_init(struct hotline_mark_memory *memory)
 {
     struct stat status;
-    const int fd = create_file();
+    const int fd =
+        hotline_fd_lift(memfd_create(HOTLINE_MARKS_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (fd < 0)
         return false;
     /* A recorder would get SIGBUS from a file that shrinks. */

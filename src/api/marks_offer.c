@@ -3,6 +3,7 @@
  * a program that is killed at once keeps its regions. */
 #include "api/marks_offer.h"
 
+#include "base/descriptor.h"
 #include "channel/marks.h"
 
 #include <fcntl.h>
@@ -20,7 +21,7 @@ static pid_t parent_of(pid_t pid)
         return getppid();
     char text[256];
     snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    const int fd = open(text, O_RDONLY | O_CLOEXEC);
+    const int fd = hotline_open(text, O_RDONLY);
     if (fd < 0)
         return 0;
     const ssize_t size = read(fd, text, sizeof text - 1);
@@ -57,7 +58,8 @@ static bool send_descriptor(int connection, int fd)
 
 static bool offer_at(pid_t pid, int fd)
 {
-    const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    const int connection =
+        hotline_fd_lift(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (connection < 0)
         return false;
     struct sockaddr_un address;

@@ -2,6 +2,7 @@
  * all signals, so that a full disk or a closed pipe cannot signal the program. */
 #include "api/helper.h"
 #include "api/timer_source.h"
+#include "base/descriptor.h"
 #include "record/draft.h"
 #include "record/naming.h"
 #include "source/live.h"
@@ -190,14 +191,8 @@ static bool check_request(const char *path, const char *events, unsigned flags,
                         "the probe has events of its own, so the list must be NULL");
 }
 
-struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
-                                                 struct hotline_error *error)
-{
-    return hotline_recorder_create_with(path, events, 0, error);
-}
-
-struct hotline_recorder *hotline_recorder_create_with(const char *path, const char *events,
-                                                      unsigned flags, struct hotline_error *error)
+static struct hotline_recorder *create(const char *path, const char *events, unsigned flags,
+                                       struct hotline_error *error)
 {
     if (!check_request(path, events, flags, error))
         return NULL;
@@ -231,6 +226,22 @@ struct hotline_recorder *hotline_recorder_create_with(const char *path, const ch
         return recorder;
     hotline_recorder_destroy(recorder, error);
     return NULL;
+}
+
+struct hotline_recorder *hotline_recorder_create_with(const char *path, const char *events,
+                                                      unsigned flags, struct hotline_error *error)
+{
+    /* libunwind keeps a pipe, and another thread may print while the profile is being opened. */
+    const unsigned reserved = hotline_streams_reserve();
+    struct hotline_recorder *recorder = create(path, events, flags, error);
+    hotline_streams_release(reserved);
+    return recorder;
+}
+
+struct hotline_recorder *hotline_recorder_create(const char *path, const char *events,
+                                                 struct hotline_error *error)
+{
+    return hotline_recorder_create_with(path, events, 0, error);
 }
 
 static bool change_regions(struct hotline_recorder *recorder, bool begins,

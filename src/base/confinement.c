@@ -1,5 +1,7 @@
 #include "base/confinement.h"
 
+#include "base/descriptor.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +12,7 @@
 static int seccomp_filter_count(void)
 {
     static const char key[] = "Seccomp_filters:";
-    FILE *status = fopen("/proc/self/status", "re");
+    FILE *status = hotline_open_to_read("/proc/self/status");
     if (!status)
         return 0;
     int count = 0;

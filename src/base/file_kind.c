@@ -1,6 +1,7 @@
 #include "base/file_kind.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,7 +50,7 @@ enum hotline_file_kind hotline_file_kind_of(const char *path)
         {"!<arch>\n", HOTLINE_FILE_BINARY},
         {"#!", HOTLINE_FILE_SOURCE},
     };
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const int fd = hotline_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)
         return errno == ENOENT ? HOTLINE_FILE_EMPTY : HOTLINE_FILE_UNREADABLE;
     char start[sizeof HOTLINE_FILE_MAGIC] = "";

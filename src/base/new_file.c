@@ -1,6 +1,7 @@
 #include "base/new_file.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,11 +36,12 @@ int hotline_new_file_open(const char *path, mode_t mode, char temporary[PATH_MAX
     char folder[PATH_MAX];
     temporary[0] = '\0';
     /* Without privileges, a file with no name can be linked only through /proc. */
-    int fd = access(OWN_DESCRIPTORS, F_OK)
-                 ? -1
-                 : open(hotline_folder_of(path, folder), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    int fd =
+        access(OWN_DESCRIPTORS, F_OK)
+            ? -1
+            : hotline_open_at(AT_FDCWD, hotline_folder_of(path, folder), O_TMPFILE | O_RDWR, mode);
     if (fd < 0 && choose_hidden_name(path, temporary))
-        fd = open(temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+        fd = hotline_open_at(AT_FDCWD, temporary, O_CREAT | O_EXCL | O_RDWR, mode);
     if (fd < 0)
         temporary[0] = '\0';
     return fd;
@@ -99,7 +101,7 @@ bool hotline_new_file_copy(int from_fd, const char *path, bool replaces)
         ;
     /* NFS reports a failed write at any close. */
     const bool named =
-        copied == from.st_size && close(fcntl(fd, F_DUPFD_CLOEXEC, 0)) == 0 &&
+        copied == from.st_size && close(hotline_fd_copy(fd)) == 0 &&
         (replaces ? hotline_new_file_replace : hotline_new_file_link)(fd, temporary, path);
     hotline_new_file_discard(temporary);
     close(fd);

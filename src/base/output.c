@@ -5,6 +5,7 @@
 #include "base/output.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "base/file_kind.h"
 #include "base/new_file.h"
 
@@ -110,8 +111,7 @@ static bool open_stream(struct hotline_output *output, const char *path,
     if (S_ISBLK(output->earlier.st_mode))
         return refuse(path, "a disk", error);
     const int fd = find_descriptor(path);
-    output->fd = fd >= 0 ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                         : open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    output->fd = fd >= 0 ? hotline_fd_copy(fd) : hotline_open(path, O_WRONLY | O_APPEND | O_NOCTTY);
     if (output->fd < 0)
         return hotline_fail_errno(error, "cannot write %s", path);
     if ((fcntl(output->fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
@@ -152,7 +152,7 @@ static bool is_input(const struct stat *file, const char *const *inputs)
 /* Returns the descriptor that holds the lock, or -1 if a recording has it or the file is gone. */
 static int lock_file(const char *path)
 {
-    const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const int fd = hotline_open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY);
     if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return fd;
     close(fd);

@@ -1,4 +1,5 @@
 /* hotline-measure: the commands that need libpfm4, which `hotline` hands over. */
+#include "base/descriptor.h"
 #include "base/file_kind.h"
 #include "channel/papi_output.h"
 #include "cli/commands.h"
@@ -10,7 +11,6 @@
 #include "plan/probe_setup.h"
 #include "record/valgrind/launcher.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,17 +30,6 @@ static int number_in(const char *word)
     return (int)strtol(word, NULL, 10);
 }
 
-/* Otherwise the profile could become descriptor 2 and receive our messages. The program still
- * finds closed what was closed. */
-static void occupy_standard_descriptors(void)
-{
-    int fd;
-    while ((fd = open("/", O_PATH | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-        ;
-    if (fd >= 0)
-        close(fd);
-}
-
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], HOTLINE_LAUNCHER_MARK) == 0)
@@ -49,7 +38,9 @@ int main(int argc, char **argv)
         return hotline_perf_converter_main(argv[2], argv[3]);
     if (argc > 2 && strcmp(argv[1], HOTLINE_PLANTED_MARK) == 0)
         return hotline_planted_main(argv[2], argv[3]);
-    occupy_standard_descriptors();
+    /* Otherwise a file could become descriptor 2 and receive our messages. The program still finds
+     * closed what was closed. */
+    hotline_streams_reserve();
     if (argc > 3 && strcmp(argv[1], HOTLINE_PAPI_RECORDER_MARK) == 0)
         return hotline_papi_recorder_main(number_in(argv[2]), number_in(argv[3]));
     if (argc > 3 && strcmp(argv[1], HOTLINE_PROBE_SETUP_MARK) == 0)

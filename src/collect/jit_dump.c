@@ -7,6 +7,7 @@
  * record is only known to lie between two readings. */
 #include "collect/jit_dump.h"
 
+#include "base/descriptor.h"
 #include "base/quantity.h"
 
 #include <fcntl.h>
@@ -125,7 +126,7 @@ struct hotline_jit_dump *hotline_jit_dump_create(int fd, const char *path,
 struct hotline_jit_dump *hotline_jit_dump_inherit(const struct hotline_jit_dump *parent,
                                                   struct hotline_jit_dump_reader child)
 {
-    const int fd = fcntl(parent->fd, F_DUPFD_CLOEXEC, 0);
+    const int fd = hotline_fd_copy(parent->fd);
     struct hotline_jit_dump *dump = fd < 0 ? NULL : hotline_jit_dump_create(fd, "", child);
     if (dump) {
         dump->began_ns = parent->began_ns;

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/cache_folder.h"
+#include "base/descriptor.h"
 #include "base/map.h"
 #include "base/new_file.h"
 
@@ -105,7 +106,7 @@ static bool name_cache(char path[PATH_MAX])
     uint64_t hash = 0;
     for (size_t i = 0; i < HOTLINE_COUNT_OF(sources); i++) {
         char bytes[1024];
-        const int fd = open(sources[i], O_RDONLY | O_CLOEXEC);
+        const int fd = hotline_open(sources[i], O_RDONLY);
         const ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
         if (fd >= 0)
             close(fd);
@@ -135,7 +136,7 @@ static bool take_cache(struct hotline_kallsyms *kallsyms)
 
 static bool map_cache(struct hotline_kallsyms *kallsyms)
 {
-    const int fd = open(kallsyms->cache_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int fd = hotline_open(kallsyms->cache_path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return false;
     struct stat status;
@@ -177,7 +178,7 @@ static void write_cache(const struct hotline_kallsyms *kallsyms)
 struct hotline_kallsyms *hotline_kallsyms_create(const struct hotline_kernel_symbol_file *file)
 {
     struct hotline_kallsyms *kallsyms = calloc(1, sizeof *kallsyms);
-    if (!kallsyms || !(kallsyms->file = fopen(file->path, "re")) ||
+    if (!kallsyms || !(kallsyms->file = hotline_open_to_read(file->path)) ||
         !HOTLINE_ARRAY_APPEND(&kallsyms->names, '\0') ||
         !(kallsyms->listed_ip = find_address(kallsyms->file, "_stext"))) {
         hotline_kallsyms_destroy(kallsyms);

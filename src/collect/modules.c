@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/text.h"
 #include "collect/unlinked.h"
 #include "elf/binary_cache.h"
@@ -255,7 +256,7 @@ static int open_if_same(const char *path, struct hotline_module_record *record)
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
         return -1;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int fd = hotline_open(path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return -1;
     const struct hotline_build_id id = identity_of(fd);
@@ -306,7 +307,7 @@ int hotline_modules_open(const struct hotline_modules *modules, struct hotline_m
     if (module->record.kind != HOTLINE_MODULE_FILE)
         return -1;
     if (module->fd >= 0)
-        return fcntl(module->fd, F_DUPFD_CLOEXEC, 0);
+        return hotline_fd_copy(module->fd);
     int fd = -1;
     struct hotline_route_name name;
     for (enum hotline_route route = HOTLINE_BY_PATH; route < HOTLINE_ROUTE_LIMIT && fd < 0;

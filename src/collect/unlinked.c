@@ -5,6 +5,7 @@
 #include "collect/unlinked.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "elf/segments.h"
 
 #include <fcntl.h>
@@ -48,7 +49,7 @@ static int open_original(const struct hotline_system *system,
         system->name_route(route, user, path, &name);
         if (stat(name.text, &status) || !S_ISREG(status.st_mode) || status.st_ino != user->inode)
             continue;
-        const int fd = open(name.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        const int fd = hotline_open(name.text, O_RDONLY | O_NONBLOCK);
         if (fd >= 0)
             return fd;
     }
@@ -158,7 +159,7 @@ static int copy_from_memory(const struct hotline_system *system, uint32_t pid,
         return -1;
     const uint64_t header_address = find_header(system, pid, *mapping, file.memory);
     if (header_address)
-        file.copy = memfd_create("loaded", MFD_CLOEXEC);
+        file.copy = hotline_fd_lift(memfd_create("loaded", MFD_CLOEXEC));
     if (file.copy >= 0 && !copy_segments(&file, header_address)) {
         close(file.copy);
         file.copy = -1;

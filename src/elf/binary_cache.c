@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/cache_folder.h"
+#include "base/descriptor.h"
 #include "base/new_file.h"
 
 #include <dirent.h>
@@ -45,7 +46,7 @@ static int newest_first(const void *left, const void *right)
 
 static void trim(const char *folder_path, uint64_t limit_bytes)
 {
-    DIR *folder = opendir(folder_path);
+    DIR *folder = hotline_open_folder(folder_path);
     if (!folder)
         return;
     HOTLINE_ARRAY(struct copy) copies = {0};

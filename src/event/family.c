@@ -1,6 +1,7 @@
 #include "event/family.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "event/pfm.h"
 #include "event/pmu.h"
 #include "event/text.h"
@@ -38,7 +39,7 @@ static const struct hotline_core_family families[] = {
 /* Appends the first processor's value. */
 static void append_cpuinfo(const char *key, char fact[FACT_BYTES])
 {
-    FILE *file = fopen("/proc/cpuinfo", "re");
+    FILE *file = hotline_open_to_read("/proc/cpuinfo");
     if (!file)
         return;
     for (char line[256]; fgets(line, sizeof line, file) && line[0] != '\n';) {

@@ -1,5 +1,6 @@
 #include "event/open.h"
 
+#include "base/descriptor.h"
 #include "event/pmu.h"
 #include "event/suggest.h"
 
@@ -16,7 +17,7 @@ bool hotline_kernel_setting(const char *name, long *value)
 {
     char path[128], line[32];
     snprintf(path, sizeof path, "/proc/sys/kernel/%s", name);
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (!file)
         return false;
     const bool found = fgets(line, sizeof line, file) != NULL;

@@ -1,5 +1,6 @@
 #include "event/open.h"
 
+#include "base/descriptor.h"
 #include "event/attr_flags.h"
 
 #include <errno.h>
@@ -41,7 +42,7 @@ int hotline_perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu, in
         fd = syscall(SYS_perf_event_open, &tried, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
     while (fd < 0 && ((errno == EINVAL && drop_newest_feature(&tried)) ||
                       (errno == ENOENT && drop_pmu(&tried, cpu))));
-    return (int)fd;
+    return hotline_fd_lift((int)fd);
 }
 
 bool hotline_perf_open_is_reachable(void)

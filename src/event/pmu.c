@@ -1,6 +1,7 @@
 #include "event/pmu.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "event/text.h"
 
 #include <ctype.h>
@@ -21,7 +22,7 @@ const char *hotline_pmu_directory = kernel_directory;
 /* Extends `path` by its entry that is called `name`, in whatever letter case. */
 static bool descend(char path[PATH_MAX], const char *name)
 {
-    DIR *directory = opendir(path);
+    DIR *directory = hotline_open_folder(path);
     if (!directory)
         return false;
     const struct dirent *entry;
@@ -40,7 +41,7 @@ static bool read_line(const struct hotline_pmu *pmu, const char *folder, const c
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s/%s", hotline_pmu_directory, pmu->name, folder);
-    FILE *file = descend(path, name) ? fopen(path, "re") : NULL;
+    FILE *file = descend(path, name) ? hotline_open_to_read(path) : NULL;
     if (!file)
         return false;
     const bool found = fgets(line, LINE_BYTES, file) != NULL;
@@ -89,7 +90,7 @@ static bool read_core_pmus(struct hotline_core_pmus *cores)
 {
     bool is_readable = false;
     cores->count = 0;
-    DIR *directory = opendir(hotline_pmu_directory);
+    DIR *directory = hotline_open_folder(hotline_pmu_directory);
     if (!directory)
         return false;
     for (const struct dirent *entry;

@@ -5,6 +5,7 @@
 #include "source/jit_files.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/quantity.h"
 #include "collect/accounts.h"
 #include "collect/jit_file_names.h"
@@ -19,7 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY)
+#define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY)
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
@@ -38,7 +39,7 @@ static bool hold_tmp(struct hotline_jit_owner *owner, uint32_t pid)
             return false;
     }
     const bool is_ours = stat("/tmp", &ours) == 0 && is_same_file(&theirs, &ours);
-    const int fd = is_ours ? -1 : open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const int fd = is_ours ? -1 : hotline_open(path, O_PATH | O_DIRECTORY);
     if (!is_ours && fd < 0)
         return false;
     if (owner->tmp_fd >= 0)
@@ -87,8 +88,9 @@ static bool is_trusted(struct hotline_jit_owner *owner, const char *path, const 
 /* `path` starts with /tmp/. */
 static int open_in_its_tmp(const struct hotline_jit_owner *owner, const char *path)
 {
-    return owner->tmp_fd < 0 ? open(path, READ_FLAGS)
-                             : openat(owner->tmp_fd, path + strlen("/tmp/"), READ_FLAGS);
+    return owner->tmp_fd < 0
+               ? hotline_open(path, READ_FLAGS)
+               : hotline_open_at(owner->tmp_fd, path + strlen("/tmp/"), READ_FLAGS, 0);
 }
 
 static bool is_from_its_life(const struct hotline_jit_owner *owner, const struct stat *status)
@@ -104,7 +106,7 @@ static bool names_its_code(const struct hotline_jit_owner *owner, int folder, co
     if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
         !is_own_user(owner, status.st_uid) || !is_from_its_life(owner, &status))
         return false;
-    const int fd = openat(folder, name, READ_FLAGS);
+    const int fd = hotline_open_at(folder, name, READ_FLAGS, 0);
     FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
     bool found = false;
     for (char line[256]; file && !found && fgets(line, sizeof line, file);) {
@@ -124,7 +126,7 @@ static bool names_its_code(const struct hotline_jit_owner *owner, int folder, co
 static unsigned long find_pid_by_content(const struct hotline_jit_owner *owner)
 {
     const int fd =
-        openat(owner->tmp_fd, owner->tmp_fd < 0 ? "/tmp" : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        hotline_open_at(owner->tmp_fd, owner->tmp_fd < 0 ? "/tmp" : ".", O_RDONLY | O_DIRECTORY, 0);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     unsigned long found = 0, count = 0;
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -156,7 +158,7 @@ static int open_map(struct hotline_jit_owner *owner, char *path, size_t path_byt
         return open_in_its_tmp(owner, path);
     }
     snprintf(path, path_bytes, "/tmp/perf-%u.map", owner->pid);
-    return open(path, READ_FLAGS);
+    return hotline_open(path, READ_FLAGS);
 }
 
 FILE *hotline_open_perf_map(struct hotline_jit_owner *owner, struct hotline_file_version *version,
@@ -210,7 +212,7 @@ static int open_under(uint32_t pid, const char *link, const char *path)
     struct hotline_route_name name;
     snprintf(name.text, sizeof name.text, "/proc/%d/%s%s", hotline_live_thread((pid_t)pid), link,
              path);
-    return open(name.text, READ_FLAGS);
+    return hotline_open(name.text, READ_FLAGS);
 }
 
 /* Finds even a file that has been deleted. */
@@ -218,13 +220,13 @@ static int open_by_descriptor(uint32_t pid, const char *path)
 {
     char name[64], target[PATH_MAX];
     snprintf(name, sizeof name, "/proc/%d/fd", hotline_live_thread((pid_t)pid));
-    DIR *folder = opendir(name);
+    DIR *folder = hotline_open_folder(name);
     const size_t length = strlen(path);
     int fd = -1;
     for (const struct dirent *entry; folder && fd < 0 && (entry = readdir(folder));)
         if (readlinkat(dirfd(folder), entry->d_name, target, sizeof target) >= (ssize_t)length &&
             strncmp(target, path, length) == 0)
-            fd = openat(dirfd(folder), entry->d_name, READ_FLAGS & ~O_NOFOLLOW);
+            fd = hotline_open_at(dirfd(folder), entry->d_name, READ_FLAGS & ~O_NOFOLLOW, 0);
     if (folder)
         closedir(folder);
     return fd;
@@ -241,7 +243,7 @@ static int open_mapped_dump(struct hotline_jit_owner *owner, const char *path,
     if (fd < 0 && owner->parent_pid)
         fd = accept_dump(owner, open_under(owner->parent_pid, "root", path), path, problem);
     if (fd < 0)
-        fd = accept_dump(owner, open(path, READ_FLAGS), path, problem);
+        fd = accept_dump(owner, hotline_open(path, READ_FLAGS), path, problem);
     if (fd < 0 && problem && !problem->status)
         hotline_fail(problem, HOTLINE_ERROR_INVALID, "generated code has no names: cannot read %s",
                      path);
@@ -277,5 +279,5 @@ int hotline_open_jit_dump(struct hotline_jit_owner *owner, struct hotline_jit_du
     fd = accept_dump(owner, open_under(owner->pid, "cwd", path->text + 1), path->text, problem);
     return fd >= 0 || hotline_jit_own_pid(owner) != owner->pid
                ? fd
-               : accept_dump(owner, open(path->text, READ_FLAGS), path->text, problem);
+               : accept_dump(owner, hotline_open(path->text, READ_FLAGS), path->text, problem);
 }

@@ -1,6 +1,7 @@
 #include "source/live.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "channel/marks.h"
 #include "collect/modules.h"
 #include "source/jit_files.h"
@@ -82,7 +83,7 @@ static int open_memory(uint32_t pid)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/mem", hotline_live_thread((pid_t)pid));
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return hotline_open(path, O_RDONLY);
 }
 
 /* Only a link with the right text is followed, as others may lead to a server that hangs. */
@@ -92,7 +93,7 @@ static void find_descriptor(const struct hotline_module_user *user, const char *
     char folder_path[64], target[PATH_MAX];
     snprintf(folder_path, sizeof folder_path, "/proc/%u/fd", user->pid);
     name->text[0] = '\0';
-    DIR *folder = user->inode ? opendir(folder_path) : NULL;
+    DIR *folder = user->inode ? hotline_open_folder(folder_path) : NULL;
     if (!folder)
         return;
     for (const struct dirent *entry; !name->text[0] && (entry = readdir(folder));) {
@@ -124,7 +125,7 @@ static bool find_stack_pointer(uint32_t pid, uint32_t tid, uint64_t *stack_point
 {
     char text[256];
     snprintf(text, sizeof text, "/proc/%u/task/%u/syscall", pid, tid);
-    const int fd = open(text, O_RDONLY | O_CLOEXEC);
+    const int fd = hotline_open(text, O_RDONLY);
     if (fd < 0)
         return false;
     const ssize_t size = read(fd, text, sizeof text - 1);

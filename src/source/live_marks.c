@@ -1,5 +1,6 @@
 #include "source/live_marks.h"
 
+#include "base/descriptor.h"
 #include "channel/marks.h"
 #include "source/procfs.h"
 
@@ -84,7 +85,7 @@ void hotline_live_marks_find(uint32_t pid, hotline_marks_taker *take, void *cont
 {
     char text[64];
     snprintf(text, sizeof text, "/proc/%d/fd", hotline_live_thread((pid_t)pid));
-    DIR *folder = opendir(text);
+    DIR *folder = hotline_open_folder(text);
     if (!folder)
         return;
     const size_t length = strlen(HOTLINE_MARKS_PATH);
@@ -92,7 +93,7 @@ void hotline_live_marks_find(uint32_t pid, hotline_marks_taker *take, void *cont
         if (readlinkat(dirfd(folder), entry->d_name, text, length) != (ssize_t)length ||
             memcmp(text, HOTLINE_MARKS_PATH, length) != 0)
             continue;
-        const int fd = openat(dirfd(folder), entry->d_name, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+        const int fd = hotline_open_at(dirfd(folder), entry->d_name, O_RDWR | O_NONBLOCK, 0);
         if (fd >= 0) {
             take(context, pid, fd);
             close(fd);

@@ -1,6 +1,7 @@
 #include "source/procfs.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -40,7 +41,7 @@ void hotline_maps_reader_init(struct hotline_maps_reader *reader, uint32_t pid)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%u/maps", pid);
-    *reader = (struct hotline_maps_reader){.file = fopen(path, "re")};
+    *reader = (struct hotline_maps_reader){.file = hotline_open_to_read(path)};
 }
 
 void hotline_maps_reader_fini(struct hotline_maps_reader *reader)
@@ -81,7 +82,7 @@ bool hotline_read_status(pid_t id, const char *label, enum hotline_status_column
 {
     char path[64], line[256];
     snprintf(path, sizeof path, "/proc/%d/status", id);
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (!file)
         return false;
     bool found = false;
@@ -109,7 +110,7 @@ pid_t hotline_live_thread(pid_t pid)
 
 static bool read_start_of(const char *path, char *text, size_t room_bytes)
 {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int fd = hotline_open(path, O_RDONLY);
     if (fd < 0)
         return false;
     const ssize_t size = read(fd, text, room_bytes - 1);
@@ -133,7 +134,7 @@ bool hotline_list_threads(pid_t pid, hotline_tid_array *tids, struct hotline_err
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *folder = opendir(path);
+    DIR *folder = hotline_open_folder(path);
     if (!folder)
         return hotline_fail_errno(error, "cannot list the threads in %s", path);
     const pid_t caller = gettid();
@@ -240,7 +241,7 @@ void hotline_append_children(pid_t pid, pid_t tid, hotline_tid_array *children)
 {
     char path[64], *word = NULL;
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, tid);
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (!file)
         return;
     for (size_t word_bytes = 0; getdelim(&word, &word_bytes, ' ', file) > 0;)

@@ -1,5 +1,6 @@
 #include "unwind/debug_file.h"
 
+#include "base/descriptor.h"
 #include "base/new_file.h"
 #include "elf/cursor.h"
 
@@ -41,7 +42,7 @@ __attribute__((format(printf, 2, 3))) static int try_path(const struct hotline_d
     struct stat status;
     if (strcmp(path, link->binary_path) == 0 || stat(path, &status) || !S_ISREG(status.st_mode))
         return -1;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int fd = hotline_open(path, O_RDONLY | O_NONBLOCK);
     if (fd < 0 || belongs(fd, link))
         return fd;
     close(fd);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import harness
 import recording
+from papi_suite import INCLUDES, LIBRARY as PAPI_LIBRARY
 from recording import AGENT, KERNEL, TIMER, in_modes
 
 EXAMPLES = harness.SOURCE_DIR / "docs" / "examples"
@@ -81,6 +82,22 @@ class Library(recording.Case):
         self.assert_profile(hot_parent=100)
         self.assertNotIn("hot_child", self.values("function"))
         self.assert_near(sum(self.values("function").values()), 100, "all rows")
+
+    @in_modes(KERNEL, TIMER)
+    def test_closed_standard_streams_stay_closed(self):
+        folder = recording.tools() / ".libs"
+        link = [shutil.copy(library, folder) for library in (LIBRARY, PAPI_LIBRARY)]
+        flags = f"-I{INCLUDE}", *INCLUDES, *link, f"-Wl,-rpath,{folder}"
+        self.run_in_mode(self.compile(WORKLOADS / "closed_streams.c", *flags), self.profile)
+        self.assertEqual(list(self.values("region", "--function", "hot_unheard")), ["unheard"])
+        shutil.rmtree(self.dir / "papi_hl_output")
+
+    def test_the_libraries_open_files_in_one_way(self):
+        """That of base/descriptor.h."""
+        harness.require("nm")
+        for library in LIBRARY, PAPI_LIBRARY, LIBRARY.with_name("libhotline-unwind.so"):
+            imports = self.run_command("nm", "--dynamic", "--undefined-only", library).stdout
+            self.assertNotRegex(imports, r" (f?open|opendir|creat|dup|mko?stemp|tmpfile)(64)?\b")
 
     def record_with_flags(self, flags):
         """Returns the folded stacks of the first event."""

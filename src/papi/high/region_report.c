@@ -1,6 +1,7 @@
 #include "papi/high/region_report.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/rank.h"
 #include "papi/high/region_json.h"
 
@@ -84,10 +85,12 @@ static long rank(void)
 static FILE *create_file(const char *directory, char *path, size_t size)
 {
     snprintf(path, size, "%s/rank_%06ld.json", directory, rank());
-    FILE *file;
-    for (int copy = 1; !(file = fopen(path, "wxe")) && errno == EEXIST; copy++)
+    const int flags = O_WRONLY | O_CREAT | O_EXCL;
+    int fd;
+    for (int copy = 1;
+         (fd = hotline_open_at(AT_FDCWD, path, flags, DEFFILEMODE)) < 0 && errno == EEXIST; copy++)
         snprintf(path, size, "%s/rank_%06ld.%d.json", directory, rank(), copy);
-    return file;
+    return hotline_fd_stream(fd, "w");
 }
 
 static void warn_of_open_regions(struct papi_region_log *logs)

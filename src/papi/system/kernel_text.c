@@ -1,5 +1,7 @@
 #include "papi/system/kernel_text.h"
 
+#include "base/descriptor.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,7 +17,7 @@ struct papi_kernel_value papi_kernel_line(const char *path_format, ...)
     va_end(arguments);
 
     struct papi_kernel_value value = {""};
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (file) {
         if (fscanf(file, "%1023[^\n]", value.text) != 1)
             value.text[0] = '\0';
@@ -26,7 +28,7 @@ struct papi_kernel_value papi_kernel_line(const char *path_format, ...)
 
 bool papi_kernel_fields(const char *path, papi_kernel_field_visitor *visit, void *argument)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (!file)
         return false;
     char *line = NULL;

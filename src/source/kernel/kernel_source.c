@@ -2,6 +2,7 @@
 #include "source/source.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "base/quantity.h"
 #include "event/open.h"
 #include "source/kernel/attach.h"
@@ -386,7 +387,8 @@ struct hotline_source *hotline_kernel_source_create(const struct hotline_plan *p
                                                                     close_descriptors,
                                                                 .destroy = destroy};
     struct kernel_source *source = calloc(1, sizeof *source);
-    if (!source || (source->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0) {
+    if (!source ||
+        (source->wake_fd = hotline_fd_lift(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))) < 0) {
         hotline_fail_errno(error, "cannot set up the kernel source");
         free(source);
         return NULL;

@@ -4,6 +4,7 @@
 #include "source/source.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "collect/accounts.h"
 #include "event/open.h"
 #include "source/live.h"
@@ -314,7 +315,8 @@ struct hotline_source *hotline_proc_source_create(const struct hotline_plan *pla
                                                                 .stop = stop,
                                                                 .destroy = destroy};
     struct proc_source *source = calloc(1, sizeof *source);
-    if (!source || (source->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0) {
+    if (!source ||
+        (source->wake_fd = hotline_fd_lift(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))) < 0) {
         hotline_fail_errno(error, "cannot set up the reading of /proc");
         free(source);
         return NULL;

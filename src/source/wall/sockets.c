@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/descriptor.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -110,7 +111,7 @@ static void read_table(struct hotline_sockets *sockets, uint32_t tid,
 {
     char path[64], line[512], name[NAME_BYTES];
     snprintf(path, sizeof path, "/proc/%u/net/%s", tid, protocol->table);
-    FILE *file = fopen(path, "re");
+    FILE *file = hotline_open_to_read(path);
     if (!file)
         return;
     while (fgets(line, sizeof line, file)) {

@@ -1,5 +1,7 @@
 #include "source/wall/thread_files.h"
 
+#include "base/descriptor.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -34,7 +36,7 @@ static bool read_text(struct hotline_thread_files *files, enum hotline_thread_fi
     if (!fd) {
         char path[64];
         snprintf(path, sizeof path, "/proc/%u/task/%u/%s", files->pid, files->tid, names[which]);
-        if ((fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        if ((fd = hotline_open(path, O_RDONLY)) < 0)
             return false;
         if (++files->openings[which] >= OPENINGS_BEFORE_KEEPING && may_keep(fd))
             files->fds[which] = fd;

@@ -1,6 +1,7 @@
 #include "source/wall/wait_reader.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "event/open.h"
 #include "overflow/arch.h"
 #include "source/wall/system_calls.h"
@@ -44,7 +45,7 @@ static ssize_t read_memory(uint32_t tid, uint64_t address, void *copy, size_t si
         return size;
     char path[64];
     snprintf(path, sizeof path, "/proc/%u/mem", tid);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int fd = hotline_open(path, O_RDONLY);
     if (fd < 0)
         return -1;
     size = pread(fd, copy, size_bytes, (off_t)address);
@@ -59,7 +60,7 @@ static bool runs_32_bit_code(uint32_t tid, const struct hotline_blocked_call *ca
     char path[64];
     unsigned char identity[EI_NIDENT];
     snprintf(path, sizeof path, "/proc/%u/exe", tid);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int fd = hotline_open(path, O_RDONLY);
     if (fd < 0)
         return false;
     const bool is_read = read(fd, identity, sizeof identity) == sizeof identity;

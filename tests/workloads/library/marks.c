@@ -3,7 +3,6 @@
 
 #include <hotline/hotline.h>
 
-#include <fcntl.h>
 #include <signal.h>
 
 HOT_FUNCTION(hot_left)
@@ -156,24 +155,13 @@ static void await_recorder(void)
     faults_in("request", 13);
 }
 
-/* The recorder may have it open for a moment. */
-static bool keeps_marks_at(int fd)
-{
-    for (int look = 0; look < 1000; look++, usleep(1000))
-        if (fcntl(fd, F_GET_SEALS) < 0)
-            return false;
-    return true;
-}
-
 static void record_itself(const char *path)
 {
     struct hotline_recorder *recorder = hotline_recorder_create(path, NULL, NULL);
     CHECK(recorder && hotline_recorder_begin(recorder, NULL));
-    close(STDIN_FILENO);
     hotline_region_begin("left");
     hot_left(120 * MS);
     hotline_region_end("left");
-    CHECK(!keeps_marks_at(STDIN_FILENO));
     CHECK(hotline_recorder_destroy(recorder, NULL));
 }
 
