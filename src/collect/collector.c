@@ -15,6 +15,7 @@
 #include "collect/queue.h"
 #include "collect/regions.h"
 #include "collect/slices.h"
+#include "collect/spans.h"
 #include "collect/stacks.h"
 #include "collect/stalls.h"
 #include "collect/tally.h"
@@ -163,6 +164,21 @@ void hotline_collector_add_marks(struct hotline_collector *collector, uint32_t p
     hotline_regions_add(&collector->regions, pid, fd);
 }
 
+uint32_t hotline_collector_label(struct hotline_collector *collector, const char *path)
+{
+    return hotline_labels_write(&collector->labels, path);
+}
+
+void hotline_collector_assume_region(struct hotline_collector *collector, uint32_t label)
+{
+    collector->regions.assumed_label = label;
+}
+
+void hotline_collector_assume_pauses(struct hotline_collector *collector)
+{
+    collector->regions.has_pauses = true;
+}
+
 /* A simulation counts every event, and knows no times. */
 static bool is_simulated(const struct hotline_collector *collector)
 {
@@ -191,54 +207,6 @@ static enum hotline_state state_of(const struct hotline_collector *collector,
                : HOTLINE_STATE_USER;
 }
 
-/* The thread's ID in the present file, or 0 when memory runs out. */
-static uint32_t thread_id(struct hotline_collector *collector, uint32_t pid, uint32_t tid,
-                          uint64_t time_ns)
-{
-    const struct hotline_sample nowhere = {
-        .time_ns = time_ns, .pid = pid, .tid = tid, .in_kernel = true};
-    struct hotline_sample_place place;
-    return hotline_tasks_locate(&collector->tasks, &nowhere, &place) ? place.thread : 0;
-}
-
-/* Spreads the parts of a span's value over its time, each in a row like `whole` with its region. */
-static void spread(struct hotline_collector *collector, struct hotline_thread_span span,
-                   const struct hotline_region_shares *shares, struct hotline_sliced_row whole,
-                   struct hotline_writer *writer)
-{
-    whole.thread = thread_id(collector, span.pid, span.tid, span.until_ns);
-    whole.start_ns = hotline_excess(span.since_ns, collector->start_ns);
-    for (size_t i = 0; whole.thread && i < shares->count; i++) {
-        whole.row.region = shares->items[i].label;
-        whole.row.value = shares->items[i].value;
-        hotline_slices_spread(&collector->slices, whole,
-                              hotline_excess(span.until_ns, collector->start_ns), writer);
-        whole.row.samples = 0;
-    }
-}
-
-/* What may or may not have been paused gets no row. The totals settle how much of it remains. */
-void hotline_collector_count_unplaced(struct hotline_collector *collector,
-                                      const struct hotline_unplaced_time *unplaced,
-                                      uint64_t since_ns)
-{
-    if (!unplaced->value || unplaced->time_ns < collector->held_until_ns)
-        return;
-    const struct hotline_pause_split split = hotline_regions_split_pauses(
-        &collector->regions,
-        (struct hotline_thread_span){unplaced->pid, unplaced->tid,
-                                     HOTLINE_MAX(since_ns, collector->held_until_ns),
-                                     unplaced->time_ns, unplaced->value});
-    hotline_regions_leave_out(&collector->regions, unplaced->pid, unplaced->event, split.paused);
-    if (!split.recorded.value)
-        return;
-    const struct hotline_region_shares shares =
-        hotline_regions_share(&collector->regions, split.recorded);
-    spread(collector, split.recorded, &shares,
-           (struct hotline_sliced_row){.event = unplaced->event, .row.state = unplaced->state},
-           NULL);
-}
-
 static bool has_stack(const struct hotline_collector *collector,
                       const struct hotline_sample *sample)
 {
@@ -246,47 +214,35 @@ static bool has_stack(const struct hotline_collector *collector,
            sample->chains.user.count || sample->chains.kernel.count > 1;
 }
 
+static struct hotline_spans spans_of(struct hotline_collector *collector)
+{
+    return (struct hotline_spans){
+        &collector->tasks,  &collector->regions, &collector->waits,
+        &collector->frames, &collector->slices,  &collector->accounts,
+        collector->writer,  collector->start_ns, collector->held_until_ns};
+}
+
+void hotline_collector_count_unplaced(struct hotline_collector *collector,
+                                      const struct hotline_unplaced_time *unplaced,
+                                      uint64_t since_ns)
+{
+    const struct hotline_spans spans = spans_of(collector);
+    hotline_spans_count_unplaced(&spans, unplaced, since_ns);
+}
+
 struct hotline_wait_place hotline_collector_place_wait(struct hotline_collector *collector,
                                                        const struct hotline_sample *sample,
                                                        const char *system_call, const char *object)
 {
-    struct hotline_wait_place place =
-        hotline_waits_place(&collector->waits, &collector->frames, sample, system_call, object);
-    if (!place.module)
-        return place;
-    place.region = hotline_regions_label_at(&collector->regions, sample);
-    place.is_paused =
-        hotline_regions_split_pauses(&collector->regions, hotline_moment_of(sample)).paused != 0;
-    return place;
+    const struct hotline_spans spans = spans_of(collector);
+    return hotline_spans_place_wait(&spans, sample, system_call, object);
 }
 
-/* A sum of waits may span several regions and pauses. It then goes where its place was seen. */
 void hotline_collector_count_wait(struct hotline_collector *collector,
                                   const struct hotline_waited_time *wait)
 {
-    if (!wait->value || wait->until_ns < collector->held_until_ns)
-        return;
-    const bool has_recorded_place =
-        wait->place.module && wait->place.part == collector->waits.part && !wait->place.is_paused;
-    const struct hotline_pause_split split = hotline_regions_split_pauses(
-        &collector->regions,
-        (struct hotline_thread_span){wait->pid, wait->tid,
-                                     HOTLINE_MAX(wait->since_ns, collector->held_until_ns),
-                                     wait->until_ns, wait->value});
-    struct hotline_thread_span span = split.recorded;
-    if (has_recorded_place)
-        span.value = wait->value - split.paused;
-    if (!span.value)
-        return;
-    struct hotline_region_shares shares = hotline_regions_share(&collector->regions, span);
-    if (has_recorded_place && shares.has_unknown)
-        shares.items[shares.count - 1].label = wait->place.region;
-    struct hotline_waited_time recorded = *wait;
-    recorded.value = span.value;
-    const struct hotline_sliced_row whole = {.row =
-                                                 hotline_waits_count(&collector->waits, &recorded)};
-    hotline_accounts_add_wait(&collector->accounts, &whole.row);
-    spread(collector, span, &shares, whole, collector->writer);
+    const struct hotline_spans spans = spans_of(collector);
+    hotline_spans_count_wait(&spans, wait);
 }
 
 uint32_t hotline_collector_part(const struct hotline_collector *collector)

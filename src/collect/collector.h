@@ -54,6 +54,12 @@ void hotline_collector_add_change(struct hotline_collector *collector,
  * those that the collector would hear of neither by a mapping nor by an offer. */
 void hotline_collector_add_marks(struct hotline_collector *collector, uint32_t pid, int fd);
 
+/* For a source whose samples have no times, and which follows the marks itself. The samples that
+ * are processed from now on are in the region with this label, which lasts as long as the file. */
+uint32_t hotline_collector_label(struct hotline_collector *collector, const char *path);
+void hotline_collector_assume_region(struct hotline_collector *collector, uint32_t label);
+void hotline_collector_assume_pauses(struct hotline_collector *collector);
+
 /* Moves a clock's sample, which was added before, to the access that it waited for. Time lost goes
  * there only together with its CPU time, and so cannot exceed that in any view. False if the sample
  * has been counted already, or fell in the kernel. */

@@ -20,6 +20,7 @@ struct hotline_regions {
 
     struct hotline_map marks; /* by pid; a process has a list, as it may have two libraries */
     uint64_t busy_ns;         /* when a log was last seen to fill quickly */
+    uint32_t assumed_label;   /* of samples, while no process has marks here */
     bool has_pauses;
     bool has_unreadable;
     char path[HOTLINE_REGION_PATH_BYTES];
@@ -97,7 +98,7 @@ static inline uint32_t hotline_regions_label_at(struct hotline_regions *regions,
 {
     return regions->marks.count
                ? hotline_regions_share(regions, hotline_moment_of(sample)).items[0].label
-               : 0;
+               : regions->assumed_label;
 }
 
 #endif
