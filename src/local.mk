@@ -97,6 +97,7 @@ liboverflow_la_SOURCES = \
 	src/channel/elf_scan_sigsafe.c src/channel/elf_scan.h \
 	src/channel/injection_sigsafe.c src/channel/injection.h \
 	src/channel/marks.h \
+	src/channel/simulated_marks.h \
 	src/channel/papi_output.h \
 	src/channel/segment.c src/channel/segment.h \
 	src/channel/sharing.h \

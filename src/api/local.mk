@@ -12,7 +12,8 @@ libcounting_la_SOURCES = \
 	src/api/mark_writer.c src/api/mark_writer.h \
 	src/api/marks.c src/api/marks.h \
 	src/api/marks_offer.c src/api/marks_offer.h \
-	src/api/set_sigsafe.c src/api/set.h
+	src/api/set_sigsafe.c src/api/set.h \
+	src/api/simulated_marks.c src/api/simulated_marks.h
 libcounting_la_CPPFLAGS = $(hotline_CPPFLAGS) \
 	-DHOTLINE_LIB_TO_BIN='"$(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')"'
 

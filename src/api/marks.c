@@ -5,6 +5,7 @@
 
 #include "api/mark_writer.h"
 #include "api/marks_offer.h"
+#include "api/simulated_marks.h"
 #include "base/map.h"
 #include "overflow/sigsafe.h"
 
@@ -24,6 +25,7 @@ struct open_region {
 
 struct marking_thread {
     struct hotline_mark_writer writer;
+    uint32_t simulated_region;
     uint32_t depth;
     uint64_t unnamed_depth; /* of the innermost regions, for which there was no room */
     struct open_region stack[HOTLINE_DEEPEST_REGION + 1]; /* the first stands for none */
@@ -34,6 +36,7 @@ static struct {
     _Atomic bool has_failed;
     _Atomic bool has_memory;
     _Atomic bool is_full; /* of regions or names */
+    bool is_simulated;
     pthread_key_t thread_key;
     uint32_t region_count;
     uint32_t names_bytes;
@@ -66,11 +69,19 @@ static void unlock(struct caller_state caller)
     errno = caller.saved_errno;
 }
 
+static uint32_t innermost_id(const struct marking_thread *thread)
+{
+    return thread->unnamed_depth ? HOTLINE_REGION_UNKNOWN : thread->stack[thread->depth].id;
+}
+
 static void enter_innermost(struct marking_thread *thread)
 {
-    hotline_mark_writer_enter(&thread->writer, &process.memory,
-                              thread->unnamed_depth ? HOTLINE_REGION_UNKNOWN
-                                                    : thread->stack[thread->depth].id);
+    hotline_mark_writer_enter(&thread->writer, &process.memory, innermost_id(thread));
+    if (!process.is_simulated)
+        return;
+    const struct caller_state caller = lock();
+    hotline_simulated_enter(process.memory.header, innermost_id(thread), &thread->simulated_region);
+    unlock(caller);
 }
 
 /* The CPU clock is read within the pause, so that all which it leaves out was paused. */
@@ -83,6 +94,8 @@ static void log_pause(void)
                             process.is_paused ? HOTLINE_REGION_PAUSED : HOTLINE_REGION_NONE);
     if (process.is_paused)
         process.cpu_at_pause_ns = hotline_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (process.is_simulated)
+        hotline_simulated_set_paused(process.is_paused);
 }
 
 static bool create_memory(void)
@@ -107,6 +120,8 @@ static void end_thread(void *argument)
     const struct caller_state caller = lock();
     if (process.has_memory)
         hotline_mark_writer_fini(&thread->writer, &process.memory);
+    if (process.is_simulated)
+        hotline_simulated_end_thread(process.memory.header, thread->simulated_region);
     own_thread = NULL;
     free(thread);
     unlock(caller);
@@ -136,11 +151,13 @@ static void renew_in_child(void)
         struct hotline_marks_header *header = process.memory.header;
         memcpy(header->regions, parent->regions, process.region_count * sizeof *header->regions);
         memcpy(header->names, parent->names, process.names_bytes);
+        if (process.is_simulated)
+            hotline_simulated_forked();
         if (process.is_paused)
             log_pause();
         if (own_thread) {
             hotline_mark_writer_init(&own_thread->writer, &process.memory);
-            enter_innermost(own_thread);
+            own_thread->simulated_region = HOTLINE_REGION_NONE;
         }
         offer_memory();
     } else {
@@ -148,6 +165,8 @@ static void renew_in_child(void)
     }
     munmap(parent, HOTLINE_MARK_RING_BYTES);
     unlock(caller);
+    if (own_thread)
+        enter_innermost(own_thread);
 }
 
 /* Not under the lock, which a fork takes within the C library's own. */
@@ -167,8 +186,10 @@ static struct caller_state lock_with_memory(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up_once);
     const struct caller_state caller = lock();
-    if (!process.has_memory && !process.has_failed && create_memory())
+    if (!process.has_memory && !process.has_failed && create_memory()) {
         offer_memory();
+        process.is_simulated = hotline_is_simulated();
+    }
     return caller;
 }
 

@@ -13,6 +13,8 @@
 #ifndef HOTLINE_CHANNEL_MARKS_H
 #define HOTLINE_CHANNEL_MARKS_H
 
+#include "base/array.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -85,6 +87,30 @@ _Static_assert(sizeof(struct hotline_marks_header) <= HOTLINE_MARK_RING_BYTES,
 static inline bool hotline_is_marks_path(const char *path)
 {
     return strncmp(path, HOTLINE_MARKS_PATH, strlen(HOTLINE_MARKS_PATH)) == 0;
+}
+
+/* The names from the outermost on, with slashes between. NULL for a bad ID, or if it has no room.
+ */
+static inline const char *hotline_marks_path(const struct hotline_marks_header *header,
+                                             uint32_t region, char *room, size_t room_bytes)
+{
+    char *path = room + room_bytes;
+    for (int depth = 0; region != HOTLINE_REGION_NONE; depth++) {
+        if (depth == HOTLINE_DEEPEST_REGION || region < HOTLINE_REGION_FIRST_NAMED ||
+            region >= HOTLINE_REGION_IDS)
+            return NULL;
+        const size_t offset = header->regions[region].name_offset % sizeof header->names;
+        const size_t length =
+            strnlen(header->names + offset, HOTLINE_MIN(sizeof header->names - offset,
+                                                        (size_t)HOTLINE_LONGEST_REGION_NAME));
+        if (length >= (size_t)(path - room))
+            return NULL;
+        *--path = depth ? '/' : '\0';
+        path -= length;
+        memcpy(path, header->names + offset, length);
+        region = header->regions[region].parent;
+    }
+    return path < room + room_bytes ? path : "";
 }
 
 static inline uint64_t hotline_mark_ring_offset(uint32_t log)

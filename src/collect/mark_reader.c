@@ -1,5 +1,7 @@
 #include "collect/mark_reader.h"
 
+#include "base/descriptor.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,9 +27,7 @@ bool hotline_mark_reader_init(struct hotline_mark_reader *reader, int fd, uint64
     if (!header)
         return false;
     /* We may be in a program that has closed a standard stream, and still writes to it. */
-    const int copy = header->version == HOTLINE_MARKS_VERSION
-                         ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                         : -1;
+    const int copy = header->version == HOTLINE_MARKS_VERSION ? hotline_fd_copy(fd) : -1;
     if (copy < 0) {
         munmap(header, HOTLINE_MARK_RING_BYTES);
         return false;
@@ -170,22 +170,7 @@ struct hotline_stays hotline_mark_reader_stays(struct hotline_mark_reader *reade
 const char *hotline_mark_reader_path(const struct hotline_mark_reader *reader, uint32_t region,
                                      char room[HOTLINE_REGION_PATH_BYTES])
 {
-    const struct hotline_marks_header *header = reader->header;
-    char *path = room + HOTLINE_REGION_PATH_BYTES;
-    for (int depth = 0; region != HOTLINE_REGION_NONE; depth++) {
-        if (depth == HOTLINE_DEEPEST_REGION || region < HOTLINE_REGION_FIRST_NAMED ||
-            region >= HOTLINE_REGION_IDS)
-            return NULL;
-        const size_t offset = header->regions[region].name_offset % sizeof header->names;
-        const size_t length =
-            strnlen(header->names + offset, HOTLINE_MIN(sizeof header->names - offset,
-                                                        (size_t)HOTLINE_LONGEST_REGION_NAME));
-        *--path = depth ? '/' : '\0';
-        path -= length;
-        memcpy(path, header->names + offset, length);
-        region = header->regions[region].parent;
-    }
-    return path < room + HOTLINE_REGION_PATH_BYTES ? path : "";
+    return hotline_marks_path(reader->header, region, room, HOTLINE_REGION_PATH_BYTES);
 }
 
 uint64_t hotline_mark_reader_progress(struct hotline_mark_reader *reader)

@@ -133,6 +133,21 @@ class Regions(recording.Case):
         program = self.compile("library/marks.f90", touch, *flags, compiler="gfortran")
         self.assertEqual(self.faults_of(program), {"outer": 10, "outer/inner": 20, NONE: 3})
 
+    def simulated_faults(self, scene):
+        """By region, from the stores of the function that takes them."""
+        harness.require("valgrind")
+        self.hotline("record", "--cache=sim", "-o", self.profile, "--", self.program, scene)
+        flags = "--by", "region", "-e", "stores", "--function", "hot_touch"
+        rows = self.report(self.profile, *flags)["rows"]
+        return {row["region"]: row["value"] for row in rows if row["value"]}
+
+    def test_the_simulator_follows_regions(self):
+        self.assertEqual(self.simulated_faults("nested"), NESTED)
+
+    def test_the_simulator_leaves_pauses_out(self):
+        # A program that it runs starts afresh.
+        self.assertEqual(self.simulated_faults("paused"), {"work": 25, NONE: 300})
+
     def test_no_harm_without_a_recorder(self):
         self.assertEqual(self.run_command(self.program, "nested").stdout, "ok\n")
 

@@ -90,6 +90,25 @@ static bool read_row(struct parser *parser, struct hotline_callgrind_row *row)
     return true;
 }
 
+static void read_trigger(struct hotline_dump_facts *facts, char *text)
+{
+    const char *rest;
+    if (after(text, "--dump-after=")) {
+        facts->trigger = HOTLINE_DUMP_AFTER_FORK;
+    } else if ((rest = after(text, "--dump-before="))) {
+        facts->trigger = strstr(rest, "exec") ? HOTLINE_DUMP_BEFORE_EXEC : HOTLINE_DUMP_BEFORE_FORK;
+    } else if ((rest = after(text, "Client Request: " HOTLINE_SIMULATED_ENTER))) {
+        facts->trigger = HOTLINE_DUMP_ENTER;
+        snprintf(facts->region, sizeof facts->region, "%.*s", (int)sizeof facts->region - 1, rest);
+    } else if (after(text, "dump " HOTLINE_SIMULATED_PAUSE)) {
+        facts->trigger = HOTLINE_DUMP_PAUSE;
+    } else if (after(text, "dump " HOTLINE_SIMULATED_RESUME)) {
+        facts->trigger = HOTLINE_DUMP_RESUME;
+    } else if (after(text, "dump " HOTLINE_SIMULATED_GIVE_UP)) {
+        facts->trigger = HOTLINE_DUMP_GIVE_UP;
+    }
+}
+
 static bool read_setting(struct parser *parser)
 {
     char *rest;
@@ -104,11 +123,8 @@ static bool read_setting(struct parser *parser)
         return read_columns(parser, rest);
     } else if ((rest = after(parser->line, "positions:"))) {
         return strcmp(rest, " instr") == 0;
-    } else if (after(parser->line, "desc: Trigger: --dump-after=")) {
-        parser->facts.trigger = HOTLINE_DUMP_AFTER_FORK;
-    } else if ((rest = after(parser->line, "desc: Trigger: --dump-before="))) {
-        parser->facts.trigger =
-            strstr(rest, "exec") ? HOTLINE_DUMP_BEFORE_EXEC : HOTLINE_DUMP_BEFORE_FORK;
+    } else if ((rest = after(parser->line, "desc: Trigger: "))) {
+        read_trigger(&parser->facts, rest);
     } else if ((rest = after(parser->line, "totals:"))) {
         uint64_t totals[HOTLINE_COSTS] = {0};
         parser->is_complete =

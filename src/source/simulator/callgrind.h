@@ -4,6 +4,7 @@
 #define HOTLINE_SOURCE_SIMULATOR_CALLGRIND_H
 
 #include "base/error.h"
+#include "channel/simulated_marks.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -39,11 +40,16 @@ enum hotline_dump_trigger {
     HOTLINE_DUMP_BEFORE_EXEC,
     HOTLINE_DUMP_BEFORE_FORK,
     HOTLINE_DUMP_AFTER_FORK,
+    HOTLINE_DUMP_ENTER,
+    HOTLINE_DUMP_PAUSE,
+    HOTLINE_DUMP_RESUME,
+    HOTLINE_DUMP_GIVE_UP,
 };
 
 struct hotline_dump_facts {
     enum hotline_dump_trigger trigger;
     bool starts_threads;
+    char region[HOTLINE_SIMULATED_PATH_BYTES]; /* that is entered */
 };
 
 /* The row lasts for the call. Returns false when memory runs out. */

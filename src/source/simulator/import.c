@@ -61,11 +61,20 @@ struct instruction {
     uint64_t counts[EVENT_COUNT];
 };
 
+/* What the program's marks have said so far. A dump's own mark holds from the next part on. */
+struct marked_state {
+    bool is_paused;
+    bool has_given_up;
+};
+
 struct process {
     uint32_t key, pid;
     uint32_t first_slot;                /* after a fork, the thread that made it */
     bool inherited_slots[THREAD_SLOTS]; /* these may hold an ancestor's counts */
     bool dropped_threads;
+    uint32_t part; /* of the last dump */
+    struct marked_state in_part, after_part;
+    uint32_t regions[THREAD_SLOTS]; /* labels */
 };
 
 struct image {
@@ -88,7 +97,7 @@ struct importer {
 
     size_t observed_count; /* of instructions */
     size_t unfinished, stand_ins;
-    bool lacks_threads;
+    bool lacks_threads, lacks_marks;
     size_t unsimulated;
     struct hotline_error first_unsimulated;
     struct hotline_error failure;
@@ -246,6 +255,43 @@ static bool is_own(struct importer *importer, const struct dump *dump, bool is_f
     return !process->inherited_slots[dump->slot];
 }
 
+static void take_counts(struct importer *importer, const struct dump *dump)
+{
+    const struct process *process = &importer->process;
+    struct hotline_collector *collector = importer->collector;
+    if (process->in_part.is_paused)
+        return;
+    hotline_collector_assume_region(collector,
+                                    process->in_part.has_given_up
+                                        ? hotline_collector_label(collector, HOTLINE_UNKNOWN_REGION)
+                                        : process->regions[dump->slot]);
+    observe_counts(importer, dump->slot);
+}
+
+static void take_mark(struct importer *importer, const struct dump *dump,
+                      const struct hotline_dump_facts *facts)
+{
+    struct process *process = &importer->process;
+    switch (facts->trigger) {
+    case HOTLINE_DUMP_ENTER:
+        process->regions[dump->slot] = hotline_collector_label(importer->collector, facts->region);
+        break;
+    case HOTLINE_DUMP_PAUSE:
+        hotline_collector_assume_pauses(importer->collector);
+        process->after_part.is_paused = true;
+        break;
+    case HOTLINE_DUMP_RESUME:
+        process->after_part.is_paused = false;
+        break;
+    case HOTLINE_DUMP_GIVE_UP:
+        process->after_part = (struct marked_state){.has_given_up = true};
+        importer->lacks_marks = true;
+        break;
+    default:
+        break;
+    }
+}
+
 static struct hotline_dump_facts import_dump(struct importer *importer, const struct dump *dump,
                                              bool is_first)
 {
@@ -260,8 +306,13 @@ static struct hotline_dump_facts import_dump(struct importer *importer, const st
     }
     if (file)
         fclose(file);
+    struct process *process = &importer->process;
+    if (dump->part != process->part)
+        process->in_part = process->after_part;
+    process->part = dump->part;
     if (parsed && is_own(importer, dump, is_first, facts.trigger))
-        observe_counts(importer, dump->slot);
+        take_counts(importer, dump);
+    take_mark(importer, dump, &facts);
     importer->instructions.count = 0;
     return facts;
 }
@@ -385,6 +436,11 @@ static void add_notes(const struct importer *importer)
         hotline_collector_note(
             collector, "some threads' counts are missing: Valgrind loses them "
                        "at an exec, and mixes them up when both sides of a fork start threads");
+    if (importer->lacks_marks)
+        hotline_collector_note(collector,
+                               "the simulator follows %d marks in a process; what ran after them "
+                               "has no known region, and is counted even if it was paused",
+                               HOTLINE_MOST_SIMULATED_DUMPS);
     if (importer->stand_ins)
         hotline_collector_detail(
             collector, "this Valgrind cannot read Clang's DWARF 5, so such programs ran as "

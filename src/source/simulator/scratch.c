@@ -1,5 +1,7 @@
 #include "source/simulator/scratch.h"
 
+#include "channel/simulated_marks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -18,7 +20,7 @@ bool hotline_scratch_create(char scratch[HOTLINE_SCRATCH_BYTES], struct hotline_
     /* Valgrind and glob would expand these. */
     if (!parent || strpbrk(parent, "%*?[\\\n") || strlen(parent) > HOTLINE_SCRATCH_BYTES / 2)
         parent = P_tmpdir;
-    snprintf(scratch, HOTLINE_SCRATCH_BYTES, "%.256s/hotline-sim-XXXXXX", parent);
+    snprintf(scratch, HOTLINE_SCRATCH_BYTES, "%.256s" HOTLINE_SIMULATION_SIGN "XXXXXX", parent);
     if (mkdtemp(scratch))
         return true;
     scratch[0] = '\0';
