@@ -26,7 +26,6 @@ bool hotline_mark_reader_init(struct hotline_mark_reader *reader, int fd, uint64
         seals > 0 && seals & F_SEAL_SHRINK ? map_part(fd, 0, PROT_READ | PROT_WRITE) : NULL;
     if (!header)
         return false;
-    /* We may be in a program that has closed a standard stream, and still writes to it. */
     const int copy = header->version == HOTLINE_MARKS_VERSION ? hotline_fd_copy(fd) : -1;
     if (copy < 0) {
         munmap(header, HOTLINE_MARK_RING_BYTES);

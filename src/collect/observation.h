@@ -69,6 +69,7 @@ struct hotline_unplaced_time {
     uint32_t tid;
     uint32_t event;
     enum hotline_state state;
+    uint64_t accrued_since_ns; /* if not 0: it is a remainder, which may have built up since then */
 };
 
 struct hotline_mapping {

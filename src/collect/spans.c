@@ -39,8 +39,11 @@ void hotline_spans_count_unplaced(const struct hotline_spans *spans,
     hotline_regions_leave_out(spans->regions, unplaced->pid, unplaced->event, split.paused);
     if (!split.recorded.value)
         return;
-    const struct hotline_region_shares shares =
-        hotline_regions_share(spans->regions, split.recorded);
+    /* Or a thread's last region would get what the earlier ones left over. */
+    struct hotline_thread_span accrued = split.recorded;
+    if (unplaced->accrued_since_ns)
+        accrued.since_ns = HOTLINE_MAX(unplaced->accrued_since_ns, spans->held_until_ns);
+    const struct hotline_region_shares shares = hotline_regions_share(spans->regions, accrued);
     spread(spans, split.recorded, &shares,
            (struct hotline_sliced_row){.event = unplaced->event, .row.state = unplaced->state},
            NULL);

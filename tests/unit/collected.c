@@ -25,6 +25,7 @@ struct contents {
     size_t symbol_count;
     char threads[MOST][NAME_BYTES];
     char modules[MOST][NAME_BYTES];
+    char labels[MOST][NAME_BYTES];
     char lines[MOST][LINE_BYTES];
     size_t line_count;
 };
@@ -100,9 +101,14 @@ static void take_samples(const struct hotline_samples_record *record, struct con
                                         "stack",   "file",   "other"};
     for (size_t i = 0; i < record->rows.count; i++) {
         const struct hotline_sample_row *row = &record->rows.items[i];
+        char line[LINE_BYTES];
+        if (row->region) {
+            snprintf(line, sizeof line, "in %s %" PRIu64 "\n", contents->labels[row->region],
+                     row->value);
+            add_line(contents, line);
+        }
         if (hotline_row_is_unplaced(row))
             continue;
-        char line[LINE_BYTES];
         const char *name = name_of(row, contents);
         snprintf(line, sizeof line, "%s %s+0x%" PRIx64 "%s%s %" PRIu64 "\n",
                  contents->threads[record->thread], contents->modules[row->module], row->offset,
@@ -151,6 +157,8 @@ static void read_back(struct contents *contents, bool is_first_pass)
             snprintf(contents->threads[record.thread.id], NAME_BYTES, "%s", record.thread.name);
         else if (record.type == HOTLINE_RECORD_MODULE)
             snprintf(contents->modules[record.module.id], NAME_BYTES, "%s", record.module.path);
+        else if (record.type == HOTLINE_RECORD_LABEL)
+            snprintf(contents->labels[record.label.id], NAME_BYTES, "%s", record.label.text);
         else if (record.type == HOTLINE_RECORD_SAMPLES)
             take_samples(&record.samples, contents);
         else if (record.type == HOTLINE_RECORD_BRANCHES)

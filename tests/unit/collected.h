@@ -14,7 +14,8 @@ struct hotline_collector *collected_begin_with(const struct hotline_event_use us
                                                uint32_t count);
 
 /* Destroys the collector. Gives a line "THREAD MODULE+0xOFFSET VALUE" for each row, sorted, with
- * "=NAME" after an offset that a JIT has named, and a line for each note. */
+ * "=NAME" after an offset that a JIT has named, and a line for each note.
+ * A row with a region also gives "in REGION VALUE". */
 const char *collected_end(struct hotline_collector *collector);
 
 /* The same for the file so far, and goes on in a new one. */

@@ -2,8 +2,13 @@
 #include "runner.h"
 
 #include "base/quantity.h"
+#include "channel/marks.h"
 #include "collected.h"
 #include "scripted_system.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static struct hotline_collector *collector;
 
@@ -347,6 +352,45 @@ START_TEST(each_rotated_file_defines_all_that_it_uses)
 }
 END_TEST
 
+/* The thread is in no region until this tick, and from then on in "last". */
+static void mark_last_region(uint64_t ticks)
+{
+    const uint32_t log = 1;
+    const size_t size_bytes = hotline_mark_ring_offset(log + 1);
+    const int fd = memfd_create("marks", MFD_ALLOW_SEALING);
+    ck_assert(!ftruncate(fd, (off_t)size_bytes) && !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK));
+    struct hotline_marks_header *header =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    ck_assert_ptr_ne(header, MAP_FAILED);
+    header->version = HOTLINE_MARKS_VERSION;
+    header->pid = PARENT_PID;
+    header->tids[log] = PARENT_PID;
+    header->log_count = log + 1;
+    strcpy(header->names, "last");
+    uint64_t *ring = (uint64_t *)header + hotline_mark_ring_offset(log) / sizeof *ring;
+    ring[header->logs[log].head++] = hotline_mark_pack(0, HOTLINE_REGION_NONE);
+    ring[header->logs[log].head++] = hotline_mark_pack(ticks, HOTLINE_REGION_FIRST_NAMED);
+    hotline_collector_add_marks(collector, PARENT_PID, fd);
+    munmap(header, size_bytes);
+    close(fd);
+}
+
+START_TEST(the_last_region_does_not_get_what_a_whole_life_left_over)
+{
+    const uint64_t tick_ns = HOTLINE_MARK_TICK_NS;
+    begin();
+    pass_to(10);
+    mark_last_region(100);
+    struct hotline_unplaced_time time = {200 * tick_ns, 30, PARENT_PID, .tid = PARENT_PID};
+    hotline_collector_count_unplaced(collector, &time, 150 * tick_ns);
+    time.value = 7;
+    time.accrued_since_ns = 1;
+    hotline_collector_count_unplaced(collector, &time, 150 * tick_ns);
+    hotline_collector_account(collector, 0, 37, 0);
+    ck_assert_str_eq(collected_end(collector), "in [unknown region] 7\nin last 30\n");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF(
@@ -364,5 +408,6 @@ Suite *test_suite(void)
         a_map_from_before_the_process_names_nothing, a_forked_child_has_the_names_of_its_parent,
         a_broken_line_gets_one_note, a_copy_of_the_code_in_its_place_stays_the_binarys,
         other_code_in_its_place_does_not, data_addresses_are_told_apart,
-        each_rotated_file_defines_all_that_it_uses);
+        each_rotated_file_defines_all_that_it_uses,
+        the_last_region_does_not_get_what_a_whole_life_left_over);
 }

@@ -26,6 +26,7 @@ struct thread_time {
     uint32_t tid;
     uint32_t siblings; /* of a process's first thread: how many others run */
     uint64_t cpus;     /* a bit for each on which it was sampled, modulo 64 */
+    uint64_t born_ns;
     uint64_t sampled_ns;
     uint64_t kernel_ns;  /* given to it so far */
     uint64_t reading_ns; /* what /proc said last */
@@ -59,23 +60,29 @@ static struct thread_time *thread_of(struct hotline_thread_times *times, uint32_
         free(thread);
         return NULL;
     }
-    *thread = (struct thread_time){.pid = pid, .tid = tid, .polled_ns = time_ns};
+    *thread =
+        (struct thread_time){.pid = pid, .tid = tid, .born_ns = time_ns, .polled_ns = time_ns};
     struct thread_time *first = hotline_map_get(&times->threads, pid);
     if (first && first != thread)
         first->siblings++;
     return thread;
 }
 
-/* Spreads it over the time since the last poll. */
+/* Spreads it over the time since the last poll. What is left at an exit is of the whole life. */
 static void give(const struct hotline_thread_times *times, struct hotline_collector *collector,
                  const struct thread_time *thread, uint64_t until_ns, uint64_t value,
                  bool in_kernel)
 {
     if (times->short_threads)
         value = hotline_short_threads_weigh(times->short_threads, thread->tid, value);
-    const struct hotline_unplaced_time unplaced = {
-        until_ns,    value,        thread->pid,
-        thread->tid, times->event, in_kernel ? HOTLINE_STATE_KERNEL : HOTLINE_STATE_UNKNOWN};
+    const struct hotline_unplaced_time unplaced = {until_ns,
+                                                   value,
+                                                   thread->pid,
+                                                   thread->tid,
+                                                   times->event,
+                                                   in_kernel ? HOTLINE_STATE_KERNEL
+                                                             : HOTLINE_STATE_UNKNOWN,
+                                                   thread->exit_ns ? thread->born_ns : 0};
     if (times->event != HOTLINE_NO_CLOCK)
         hotline_collector_count_unplaced(collector, &unplaced, thread->polled_ns);
 }
