@@ -2,6 +2,7 @@
  * all signals, so that a full disk or a closed pipe cannot signal the program. */
 #include "api/helper.h"
 #include "api/timer_source.h"
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "record/draft.h"
 #include "record/naming.h"
@@ -21,15 +22,19 @@
 #define KNOWN_FLAGS (HOTLINE_RECORDER_STACKS | HOTLINE_RECORDER_PROBE)
 #define STACK_BYTES (32 << 10) /* as for hotline record -g */
 
+/* A signal handler may call exit while its thread holds a lock that the recorder needs. */
+#define EXIT_PATIENCE_NS (5 * HOTLINE_NS_PER_SECOND)
+
 struct hotline_recorder {
     LIST_ENTRY(hotline_recorder) link;
     unsigned generation;
+    pid_t pid;
     char path[PATH_MAX];
     struct hotline_plan plan;
     const struct hotline_unwind_module *unwinding; /* NULL without stacks */
     struct hotline_draft profile;
     pthread_t thread;
-    sem_t started;
+    sem_t started, finished;
     _Atomic bool closing;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -121,7 +126,35 @@ static void *run(void *argument)
     sem_post(&recorder->started);
     while (started && collect(recorder))
         ;
+    sem_post(&recorder->finished);
     return NULL;
+}
+
+static void ask_to_finish(struct hotline_recorder *recorder)
+{
+    recorder->closing = true;
+    if (recorder->source)
+        recorder->source->operations->wake(recorder->source);
+}
+
+/* A program that calls exit, or Fortran's STOP, would otherwise lose its last second. This runs
+ * after its exit handlers, and frees nothing, as its other threads go on. */
+__attribute__((destructor)) static void finish_at_exit(void)
+{
+    const struct timespec until =
+        hotline_ns_timespec(hotline_clock_ns(CLOCK_REALTIME) + EXIT_PATIENCE_NS);
+    if (pthread_mutex_timedlock(&descriptors_lock, &until))
+        return;
+    for (struct hotline_recorder *recorder = LIST_FIRST(&recorders); recorder;
+         recorder = LIST_NEXT(recorder, link)) {
+        /* A child of vfork or _Fork has the list, but not the threads. */
+        if (recorder->pid != getpid())
+            continue;
+        ask_to_finish(recorder);
+        while (sem_timedwait(&recorder->finished, &until) && errno == EINTR)
+            ;
+    }
+    unlock_descriptors();
 }
 
 static bool start_thread(struct hotline_recorder *recorder, struct hotline_error *error)
@@ -205,7 +238,9 @@ static struct hotline_recorder *create(const char *path, const char *events, uns
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     recorder->profile.output.fd = -1;
+    recorder->pid = getpid();
     sem_init(&recorder->started, 0, 0);
+    sem_init(&recorder->finished, 0, 0);
     pthread_mutex_init(&recorder->lock, NULL);
     struct hotline_naming naming;
     if (!hotline_naming_init(&naming, path, getpid(), false, error) ||
@@ -278,9 +313,7 @@ bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_
     if (!recorder || !check(recorder, NULL))
         return true;
     struct hotline_source *source = recorder->source;
-    recorder->closing = true;
-    if (source)
-        source->operations->wake(source);
+    ask_to_finish(recorder);
     pthread_join(recorder->thread, NULL);
     lock_descriptors();
     LIST_REMOVE(recorder, link);

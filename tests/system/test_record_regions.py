@@ -115,6 +115,7 @@ class Regions(recording.Case):
         denial = [recording.tools() / "deny_perf_events"] if self.mode == TIMER else []
         self.run_command(*denial, self.program, "itself", self.profile)
         self.assertEqual(list(self.values("region", "--function", "hot_left")), ["left"])
+        self.assertNotIn("no end record", self.hotline("report", self.profile).stdout)
 
     @in_modes(KERNEL)
     def test_papi_alone(self):

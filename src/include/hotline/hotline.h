@@ -201,7 +201,8 @@ bool hotline_recorder_begin(struct hotline_recorder *recorder, struct hotline_er
 bool hotline_recorder_end(struct hotline_recorder *recorder, struct hotline_error *error);
 
 /* hotline_recorder_destroy ends all regions, completes the file and frees the recorder, also when
- * it fails. It accepts NULL. Without this call the file lacks up to its last second. */
+ * it fails. It accepts NULL. `exit` also completes the file. After any other end it lacks up to its
+ * last second. */
 bool hotline_recorder_destroy(struct hotline_recorder *recorder, struct hotline_error *error);
 
 #ifdef __cplusplus

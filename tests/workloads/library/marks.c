@@ -155,6 +155,7 @@ static void await_recorder(void)
     faults_in("request", 13);
 }
 
+/* It leaves the end of the profile to exit. */
 static void record_itself(const char *path)
 {
     struct hotline_recorder *recorder = hotline_recorder_create(path, NULL, NULL);
@@ -162,7 +163,6 @@ static void record_itself(const char *path)
     hotline_region_begin("left");
     hot_left(120 * MS);
     hotline_region_end("left");
-    CHECK(hotline_recorder_destroy(recorder, NULL));
 }
 
 int main(int argc, char **argv)
