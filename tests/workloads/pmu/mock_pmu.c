@@ -12,6 +12,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
@@ -99,6 +100,16 @@ FILE *fopen(const char *name, const char *mode)
 DIR *opendir(const char *name)
 {
     return REAL(opendir)(redirect(name, (char[PATH_MAX]){0}));
+}
+
+int openat(int folder, const char *name, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    const mode_t mode =
+        flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return REAL(openat)(folder, redirect(name, (char[PATH_MAX]){0}), flags, mode);
 }
 
 static bool read_rule(FILE *file, struct rule *rule)
