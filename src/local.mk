@@ -189,7 +189,7 @@ librecord_la_SOURCES = \
 	src/collect/queue.c src/collect/queue.h \
 	src/collect/regions.c src/collect/regions.h \
 	src/collect/slices.c src/collect/slices.h \
-	src/collect/spans.c src/collect/spans.h \
+	src/collect/spreader.c src/collect/spreader.h \
 	src/collect/stacks.c src/collect/stacks.h \
 	src/collect/stalls.c src/collect/stalls.h \
 	src/collect/system.h \

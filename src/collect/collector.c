@@ -15,7 +15,7 @@
 #include "collect/queue.h"
 #include "collect/regions.h"
 #include "collect/slices.h"
-#include "collect/spans.h"
+#include "collect/spreader.h"
 #include "collect/stacks.h"
 #include "collect/stalls.h"
 #include "collect/tally.h"
@@ -214,9 +214,9 @@ static bool has_stack(const struct hotline_collector *collector,
            sample->chains.user.count || sample->chains.kernel.count > 1;
 }
 
-static struct hotline_spans spans_of(struct hotline_collector *collector)
+static struct hotline_spreader spreader_of(struct hotline_collector *collector)
 {
-    return (struct hotline_spans){
+    return (struct hotline_spreader){
         &collector->tasks,  &collector->regions, &collector->waits,
         &collector->frames, &collector->slices,  &collector->accounts,
         collector->writer,  collector->start_ns, collector->held_until_ns};
@@ -226,23 +226,23 @@ void hotline_collector_count_unplaced(struct hotline_collector *collector,
                                       const struct hotline_unplaced_time *unplaced,
                                       uint64_t since_ns)
 {
-    const struct hotline_spans spans = spans_of(collector);
-    hotline_spans_count_unplaced(&spans, unplaced, since_ns);
+    const struct hotline_spreader spreader = spreader_of(collector);
+    hotline_spreader_count_unplaced(&spreader, unplaced, since_ns);
 }
 
 struct hotline_wait_place hotline_collector_place_wait(struct hotline_collector *collector,
                                                        const struct hotline_sample *sample,
                                                        const char *system_call, const char *object)
 {
-    const struct hotline_spans spans = spans_of(collector);
-    return hotline_spans_place_wait(&spans, sample, system_call, object);
+    const struct hotline_spreader spreader = spreader_of(collector);
+    return hotline_spreader_place_wait(&spreader, sample, system_call, object);
 }
 
 void hotline_collector_count_wait(struct hotline_collector *collector,
                                   const struct hotline_waited_time *wait)
 {
-    const struct hotline_spans spans = spans_of(collector);
-    hotline_spans_count_wait(&spans, wait);
+    const struct hotline_spreader spreader = spreader_of(collector);
+    hotline_spreader_count_wait(&spreader, wait);
 }
 
 uint32_t hotline_collector_part(const struct hotline_collector *collector)
