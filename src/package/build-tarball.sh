@@ -1,21 +1,26 @@
 #!/bin/sh
-# Usage: build-tarball.sh NAME TOOLCHAIN, in a build folder. Use `make binary-dist`.
+# Usage: build-tarball.sh NAME TOOLCHAIN SOURCE-ARCHIVE, in a build folder. Use `make binary-dist`.
 # Builds binary-dist/source with glibc-2.28.sh's TOOLCHAIN, and packs it as NAME.tar.gz.
 #
 # A profiled program may use other versions of the libraries that Hotline carries. If both were
 # shared, the loader would give one version to both, by its soname or by its symbols. So what is
 # loaded into programs has its libraries linked in and hidden, and needs only glibc. The commands
 # find theirs by DT_RPATH, which comes before a cluster's LD_LIBRARY_PATH and is not inherited.
+#
+# The LGPL asks that a library comes with its source, and that a program which holds it can be
+# linked anew. So the tarball has the source of those libraries, and Hotline's.
 set -eu
 
 name=$1
 toolchain=$(realpath "$2")
+source_archive=$3
 conda=$toolchain/current
 static=$toolchain/static
 work=$PWD/binary-dist
 prefix=/opt/$name
 root=$work/staged$prefix
 licences=$root/share/doc/hotline/licenses
+sources=$root/share/doc/hotline/sources
 
 CARRIED=lib/hotline/carried
 HIDDEN=libpfm.a:libZydis.a:libdeflate.a:libelf.a:libz.a:libzstd.a
@@ -75,6 +80,9 @@ conda_field() {
 keep_licence_of_library() {
     record=$(grep -lF "\"lib/$1\"" "$conda"/conda-meta/*.json) || fail "no package provides $1"
     package=$(conda_field "$record" name)
+    case $(conda_field "$record" license) in
+    *GPL*) fail "$package must come with its source: let glibc-2.28.sh build it" ;;
+    esac
     keep_licence "$package" "$(conda_field "$record" version)" conda-forge \
         "$(conda_field "$record" extracted_package_dir)/info/licenses"
     # PCRE2's licence file only points to this one.
@@ -117,6 +125,12 @@ keep_static_licences() {
     keep_licence_of_library libzstd.a
 }
 
+keep_sources() {
+    [ -d "$static/share/sources" ] || fail "$static has no sources: remove it and try again"
+    cp -R "$static/share/sources" "$sources"
+    cp "$source_archive" "$sources"
+}
+
 umask 022
 echo "Building for glibc 2.28 in $work"
 build
@@ -130,7 +144,9 @@ while read -r file; do
     fi
 done <"$work/files"
 keep_static_licences
-cp "$work/source/LICENSE" "$work/source/README.md" "$root"
+keep_sources
+cp "$work/source/LICENSE" "$root"
+cp "$work/source/src/package/tarball.txt" "$root/README"
 sort "$work/libraries" | cat "$work/source/src/package/licenses.txt" - >"$licences/README"
 
 tar -czf "$name.tar.gz.tmp" -C "$work/staged/opt" --sort=name --owner=0 --group=0 --numeric-owner \

@@ -5,15 +5,17 @@
 #   oldest   the oldest that Hotline supports, as RHEL 8 has them, and in FOLDER/tools a shell,
 #            make and Python that run on glibc 2.28
 # They come from conda-forge. What it lacks, or has only as a shared library, is built from
-# Debian's sources into FOLDER/static, with the licences in FOLDER/static/share/licenses.
+# Debian's sources into FOLDER/static, with the licences in FOLDER/static/share/licenses. So is all
+# that is under the LGPL, whose source must go wherever it goes: that is in share/sources there.
 set -eu
 
 COMMON='sysroot_linux-64=2.28 pkg-config zlib xz'
-CURRENT='gcc_impl_linux-64=12 glib jansson libdwarf-dev zstd zstd-static protobuf-c patchelf'
+CURRENT='gcc_impl_linux-64=12 jansson zstd zstd-static protobuf-c patchelf
+    meson ninja libffi pcre2'
 OLDEST='gcc_impl_linux-64=8 gxx_impl_linux-64=8 gfortran_impl_linux-64=8 glib=2.56 jansson=2.14
     libunwind=1.3 zstd=1.4 elfutils=0.176 libdeflate=1.7 ncurses check'
 TOOLS='python=3.10.*=*_cpython bash coreutils diffutils findutils gawk grep make sed'
-FROM_SOURCE='libpfm4 zydis libiberty libdeflate elfutils libunwind ncurses'
+FROM_SOURCE='libpfm4 zydis libiberty libdeflate elfutils libunwind ncurses dwarfutils glib2.0'
 TRIPLET=x86_64-conda-linux-gnu
 TERMINFO_DIR=/usr/share/terminfo
 
@@ -84,6 +86,10 @@ keep_licence() {
     install -D -m 644 -t "$static/share/licenses/$name" "$@"
 }
 
+keep_source() {
+    install -D -m 644 -t "$static/share/sources/$1" "$1"_*
+}
+
 # archive NAME COMPILER-ARGUMENT...
 archive() {
     name=$1
@@ -94,10 +100,10 @@ archive() {
     rm ./*.o
 }
 
-# write_pkgconfig NAME VERSION LIBS
+# write_pkgconfig NAME VERSION LIBS [CFLAGS]
 write_pkgconfig() {
-    printf 'Name: %s\nDescription: %s\nVersion: %s\nLibs: %s\n' "$1" "$1" "$2" "$3" \
-        >"$static/lib/pkgconfig/$1.pc"
+    printf 'Name: %s\nDescription: %s\nVersion: %s\nLibs: %s\nCflags: %s\n' \
+        "$1" "$1" "$2" "$3" "${4-}" >"$static/lib/pkgconfig/$1.pc"
 }
 
 version_of() {
@@ -134,6 +140,7 @@ build_libiberty() {
     archive iberty -DHAVE_ALLOCA_H -DHAVE_LIMITS_H -DHAVE_STDLIB_H -DHAVE_STRING_H \
         -DHAVE_DECL_BASENAME -Ilibiberty/include "$@"
     keep_licence libiberty libiberty/libiberty/COPYING.LIB
+    keep_source libiberty
 }
 
 build_libdeflate() {
@@ -151,6 +158,38 @@ build_elfutils() {
     cp elfutils/libelf/libelf.h elfutils/libelf/gelf.h "$static/include"
     write_pkgconfig libelf "$(version_of elfutils)" '-lelf -lz'
     keep_licence elfutils elfutils/COPYING-LGPLV3 elfutils/COPYING
+    keep_source elfutils
+}
+
+build_dwarfutils() {
+    (cd dwarfutils && ./configure -q --disable-libelf --disable-shared \
+        --disable-dependency-tracking CFLAGS="$CFLAGS") >/dev/null
+    make -s -j 2 -C dwarfutils/libdwarf libdwarf.la >/dev/null
+    cp dwarfutils/libdwarf/.libs/libdwarf.a "$static/lib"
+    install -D -m 644 -t "$static/include/libdwarf" dwarfutils/libdwarf/dwarf.h \
+        dwarfutils/libdwarf/libdwarf.h
+    write_pkgconfig libdwarf "$(version_of dwarfutils)" '-ldwarf -lz' "-I$static/include/libdwarf"
+    keep_licence dwarfutils dwarfutils/libdwarf/LIBDWARFCOPYRIGHT dwarfutils/libdwarf/LGPL.txt
+    keep_source dwarfutils
+}
+
+# Only libglib itself, with Debian's security fixes.
+build_glib2() {
+    tar -xf glib2.0_*.debian.tar.* -C glib2.0
+    sed 's/#.*//' glib2.0/debian/patches/series | xargs -I NAME patch -s -d glib2.0 -p1 \
+        -i debian/patches/NAME
+    CFLAGS=$CFLAGS "$folder/current/bin/meson" setup built glib2.0 --buildtype=plain \
+        --default-library=static --wrap-mode=nodownload --auto-features=disabled --prefix=/usr \
+        -Dtests=false -Dglib_debug=disabled >/dev/null
+    ninja --quiet -j 2 -C built glib/libglib-2.0.a
+    cp built/glib/libglib-2.0.a "$static/lib"
+    headers=$static/include/glib-2.0
+    install -D -m 644 -t "$headers" glib2.0/glib/glib.h built/glib/glibconfig.h
+    install -D -m 644 -t "$headers/glib" glib2.0/glib/*.h
+    install -D -m 644 -t "$headers/glib/deprecated" glib2.0/glib/deprecated/*.h
+    write_pkgconfig glib-2.0 "$(version_of glib2.0)" '-lglib-2.0 -lpcre2-8 -lm' "-I$headers"
+    keep_licence glib2.0 glib2.0/COPYING
+    keep_source glib2.0
 }
 
 build_libunwind() {
@@ -198,7 +237,7 @@ build_static_libraries() (
         )
         (
             cd "$package"
-            "build_$package"
+            "build_${package%.*}"
             version_of "$package" >"$static/built/$package"
         ) &
     done

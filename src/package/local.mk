@@ -5,7 +5,8 @@ src/package/hotline.bash: src/package/completion.bash $(DOCUMENT)
 
 EXTRA_DIST += src/package/glibc-2.28.sh
 EXTRA_DIST += src/package/build-deb.sh src/package/completion.bash src/package/debian \
-	src/package/build-tarball.sh src/package/licenses.txt src/package/conda src/package/spack \
+	src/package/build-tarball.sh src/package/licenses.txt src/package/tarball.txt \
+	src/package/conda src/package/spack \
 	tests/package.sh tests/system/recipe_suite.py tests/system/tarball_suite.py \
 	tests/system/walkthrough.py
 CLEANFILES += $(completion_DATA) hotline*.deb hotline*.ddeb $(TARBALL).tar.gz
@@ -33,6 +34,7 @@ check-deb: deb
 # These build a copy of the source, with a compiler and libraries for glibc 2.28.
 TARBALL = hotline-$(VERSION)-linux-x86_64
 PORTABLE = $(abspath $(TOOLCHAINS))/glibc-2.28
+SOURCE_ARCHIVE = $(abs_builddir)/binary-dist/$(PACKAGE)-$(VERSION).tar.gz
 RATTLER_BUILD = $(abspath $(TOOLCHAINS))/rattler-build
 PACKAGE_TEST = $(AM_TESTS_ENVIRONMENT) HOTLINE_TARBALL='$(abs_builddir)/$(TARBALL).tar.gz' \
 	HOTLINE_TOOLCHAIN='$(PORTABLE)' python3 -B
@@ -42,20 +44,23 @@ portable-source:
 	$(SHELL) $(srcdir)/src/package/glibc-2.28.sh '$(PORTABLE)'
 	$(MKDIR_P) binary-dist
 	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=binary-dist/source
+	tar -czf '$(SOURCE_ARCHIVE)' -C binary-dist --transform='s/^source/$(PACKAGE)-$(VERSION)/' \
+		--owner=0 --group=0 source
 
 binary-dist: portable-source
-	$(SHELL) $(srcdir)/src/package/build-tarball.sh $(TARBALL) '$(PORTABLE)'
+	$(SHELL) $(srcdir)/src/package/build-tarball.sh $(TARBALL) '$(PORTABLE)' '$(SOURCE_ARCHIVE)'
 
 conda: portable-source
 	test -x '$(RATTLER_BUILD)/bin/rattler-build' || \
 		micromamba create -qy -p '$(RATTLER_BUILD)' --override-channels -c conda-forge rattler-build
 	PATH='$(RATTLER_BUILD)/bin':"$$PATH" MAKEFLAGS= HOTLINE_VERSION=$(VERSION) \
-		HOTLINE_SOURCE='$(abs_builddir)/binary-dist/source' \
+		HOTLINE_SOURCE='$(SOURCE_ARCHIVE)' \
 		HOTLINE_STATIC_LIBRARIES='$(PORTABLE)/static' \
 		rattler-build build -c conda-forge --recipe $(srcdir)/src/package/conda --output-dir conda
 
 check-binary-dist: binary-dist
 	$(PACKAGE_TEST) $(srcdir)/tests/system/tarball_suite.py
 
+# All of them, or some: make check-recipes RECIPES=Recipes.test_conda
 check-recipes: binary-dist conda
-	$(PACKAGE_TEST) $(srcdir)/tests/system/recipe_suite.py
+	$(PACKAGE_TEST) $(srcdir)/tests/system/recipe_suite.py $(RECIPES)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import harness
 import walkthrough
+from terminal import Terminal
 
 TARBALL = Path(os.environ["HOTLINE_TARBALL"]).resolve()
 TOOLCHAIN = Path(os.environ["HOTLINE_TOOLCHAIN"]).resolve() / "current"
@@ -28,6 +29,8 @@ LINKED_IN = {
     "inflate": "zlib",
     "ZSTD_decompress": "zstd",
     "newterm": "ncurses",
+    "dwarf_errmsg": "dwarfutils",
+    "g_free": "glib2.0",
 }
 
 
@@ -87,6 +90,11 @@ class Contents(Unpacked):
             newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", dynamic)), default=0)
             self.assertLessEqual(newest, 28, path)
 
+    def test_the_readme_names_what_is_there(self):
+        paths = re.findall(r"(?m)^(\w+/\S+)  ", (self.prefix / "README").read_text())
+        self.assertTrue(paths)
+        self.assertEqual([path for path in paths if not (self.prefix / path).exists()], [])
+
     def test_what_enters_programs_shares_only_glibc_with_them(self):
         libraries = [p for p in self.binaries() if ".so" in p.name and p.parent != self.carried]
         self.assertGreaterEqual(len(libraries), 4)
@@ -112,6 +120,22 @@ class Contents(Unpacked):
         stems = [re.match(r"lib([a-z]+)", path.name)[1] for path in self.carried.iterdir()]
         for name in *LINKED_IN.values(), *stems:
             self.assertIn(name, " ".join(listed))
+
+    def test_each_library_under_the_lgpl_has_its_source(self):
+        documents = self.prefix / "share" / "doc" / "hotline"
+        texts = (path for path in (documents / "licenses").glob("*/**/*") if path.is_file())
+        copyleft = {
+            path.relative_to(documents).parts[1]
+            for path in texts
+            if re.match(rb"\s*GNU (LESSER |LIBRARY )?GENERAL PUBLIC LICENSE", path.read_bytes())
+        }
+        self.assertIn("elfutils", copyleft)
+        readme = (documents / "licenses" / "README").read_text()
+        for name in copyleft:
+            version = re.search(rf"(?m)^{name} +(\S+) +Debian$", readme)[1]
+            self.assertTrue(list(documents.glob(f"sources/{name}/*_{version}.orig.tar.*")), name)
+        (ours,) = documents.glob("sources/hotline-*.tar.gz")
+        self.assertRegex(self.run_command("tar", "-tf", ours).stdout, r"(?m)^[^/]+/configure$")
 
 
 class BareRoot(Unpacked):
@@ -170,6 +194,14 @@ class ThisSystem(Unpacked):
         example = self.prefix / "share/doc/hotline/examples/primes.c"
         arguments = self.prefix / "bin/hotline", example, self.prefix / "lib/pkgconfig"
         self.run_command("sh", "installed.sh", *arguments)
+
+    def test_browse_and_top_find_this_systems_terminals(self):
+        program = self.build(EXAMPLES / "primes.c")
+        self.hotline("record", "--", program)
+        for arguments in ["browse"], ["top", "--", program]:
+            terminal = Terminal(self, self.prefix / "bin" / "hotline", *arguments)
+            terminal.wait_for(r"^>.* main +primes")
+            terminal.keys("q").wait_for("ENDED 0, modes kept")
 
     def test_the_static_papi_needs_no_other_library(self):
         self.env["PKG_CONFIG_LIBDIR"] = str(self.papi / "lib" / "pkgconfig")

@@ -5,7 +5,8 @@ package:
 
 source:
   - path: ${{ env.get("HOTLINE_SOURCE") }}
-    use_gitignore: false
+  - path: ${{ env.get("HOTLINE_SOURCE") }}
+    file_name: hotline.tar.gz
   # conda-forge has no libpfm4, Zydis or libiberty. glibc-2.28.sh builds them, to be linked in.
   - path: ${{ env.get("HOTLINE_STATIC_LIBRARIES") }}
     use_gitignore: false
@@ -23,6 +24,9 @@ build:
     - make -j "$CPU_COUNT"
     - make install
     - find "$PREFIX/lib" -name 'libhotline*.la' -delete -o -name libpapi.la -delete
+    # libiberty's licence asks for its source, and for that of the program which holds it.
+    - install -D -m 644 -t "$PREFIX/share/doc/hotline/sources" hotline.tar.gz
+      static/share/sources/libiberty/*
 
 requirements:
   build:
