@@ -5,6 +5,8 @@ import json
 import harness
 
 SOURCES = harness.WORKLOADS / "symbols"
+# So that a function begins with its own code, and not with Ubuntu's endbr64.
+NO_ENTRY_MARK = "-fcf-protection=none"
 
 
 class SymbolCase(harness.Case):

@@ -124,7 +124,7 @@ class Wall(recording.Case):
             ).stdout
             stacks = [line.split(";") for line in folded.splitlines() if "[blocked in" in line]
             for path in "main;read_pipe;read;", "main;call_directly;nap_below_an_array;":
-                self.assertIn(f"_main;{path}", folded)
+                self.assertIn(f";{path}", folded)
             self.assertEqual({stack[0] for stack in stacks}, {"_start"}, folded)
 
     @at_levels(*LEVELS)

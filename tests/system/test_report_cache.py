@@ -13,7 +13,9 @@ class Faults(recording.Case):
 
     @recording.in_modes(recording.KERNEL, recording.AGENT)
     def test_every_fault_names_its_data(self):
-        self.record(self.workload("data_faults.c"), flags=("-e", "page-faults", "-c", "1"))
+        # Otherwise a large frame is touched as it is made.
+        program = self.workload("data_faults.c", "-fno-stack-clash-protection")
+        self.record(program, flags=("-e", "page-faults", "-c", "1"))
         rows = self.touched("--by", "data")
         faults = {row["data"]: row["value"] for row in rows}
         # Some kernels report the heap's first growth as a plain anonymous mapping.

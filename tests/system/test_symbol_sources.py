@@ -7,7 +7,7 @@ import re
 import struct
 
 import harness
-from symbols import SOURCES, SymbolCase
+from symbols import NO_ENTRY_MARK, SOURCES, SymbolCase
 
 
 def remove_section_headers(binary):
@@ -142,8 +142,9 @@ class LargeSection(SymbolCase):
         last.write_text("static inline int one(int n) { return n * 77; }\n"
                         "int last(int n) { return one(n); }\n")  # fmt: skip
         first = SOURCES / "inlined.c"
-        plain = self.compile(first, last, output="plain")
-        large = self.compile(first, filler, last, "-Wl,--compress-debug-sections=zlib")
+        plain = self.compile(first, last, NO_ENTRY_MARK, output="plain")
+        compressed = "-Wl,--compress-debug-sections=zlib"
+        large = self.compile(first, filler, last, NO_ENTRY_MARK, compressed)
         symbols = self.symbols(plain)
         addresses = [symbols[name] for name in ("last", "probe", "main")]
         expected = self.chains(plain, addresses)

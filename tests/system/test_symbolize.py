@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import harness
-from symbols import SOURCES, SymbolCase
+from symbols import NO_ENTRY_MARK, SOURCES, SymbolCase
 
 C, H = SOURCES / "inlined.c", SOURCES / "inlined.h"
 CHAIN = [
@@ -132,7 +132,7 @@ class DebugInformation(Probed):
             "volatile int x; static inline void bump(int n) { x = n; }\n"
             f"int main(void) {{\n{calls}}}\n"
         )
-        binary = self.compile(source, "-gdwarf-5")
+        binary = self.compile(source, "-gdwarf-5", NO_ENTRY_MARK)
         abbreviations = self.run_command("readelf", "--debug-dump=abbrev", binary).stdout
         self.assertRegex(abbreviations, r"DW_AT_call_file +DW_FORM_implicit_const")
         chain = self.chains(binary, [self.symbols(binary)["main"]])[0]

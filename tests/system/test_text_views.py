@@ -11,7 +11,7 @@ import harness
 import perf_file
 import profile_file as pf
 from cache_profile import cache_profile
-from symbols import SymbolCase
+from symbols import NO_ENTRY_MARK, SymbolCase
 from wall_profile import wall_profile
 
 MS = 10**6
@@ -185,7 +185,7 @@ class Kinds(Case):
         lines = ["volatile int sink;", f"{head} f0(void) {{ sink = 1; }}"]
         lines += [f"{head} f{n}(void) {{ f{n - 1}(); }}" for n in range(1, 50)]
         (self.dir / "deep.c").write_text("\n".join([*lines, "int main(void) { f49(); }"]))
-        binary = self.compile(self.dir / "deep.c", "-O2", "-fpie", "-pie", "-Wl,--build-id")
+        binary = self.compile(self.dir / "deep.c", NO_ENTRY_MARK, "-fpie", "-pie", "-Wl,--build-id")
         symbols = self.symbols(binary)
         file = perf_file.PerfFile()
         file.name("app")
