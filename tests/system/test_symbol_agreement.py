@@ -16,6 +16,8 @@ DUKTAPE = Path("/usr/share/duktape/duktape.c")
 RAPIDJSON = Path("/usr/include/rapidjson/document.h")
 # RapidJSON 1.1 has an unused, ill-formed member that clang 19 would refuse.
 LENIENT = "-fdelayed-template-parsing"
+# Most of their time is the compiler's, and the other cases take the same paths through Hotline.
+unsanitized = unittest.skipIf(harness.IS_SANITIZED, "the ordinary build runs this one")
 
 
 def newest(program):
@@ -90,18 +92,22 @@ class Agreement(SymbolCase):
         installed(Path(f"/usr/lib/debug/.build-id/{build_id[1]}/{build_id[2]}.debug"))
         self.check(libc)
 
+    @unsanitized
     def test_c_from_gcc(self):
         self.check_duktape("gcc")
 
+    @unsanitized
     def test_c_from_clang(self):
         self.check_duktape(newest("clang"))
 
+    @unsanitized
     def test_cxx_from_gcc(self):
         self.check_rapidjson("g++")
 
     def test_cxx_from_gcc_with_lto_and_dwarf4(self):
         self.check_rapidjson("g++", "-flto", "-gdwarf-4")
 
+    @unsanitized
     def test_cxx_from_clang(self):
         self.check_rapidjson(newest("clang++"), LENIENT)
 
