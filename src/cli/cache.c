@@ -63,9 +63,9 @@ static bool watch_from_outside(struct hotline_recording *recording, struct hotli
     struct hotline_plan *plan = &recording->plan;
     const struct hotline_event_list asked = plan->events;
     plan->events.count = 0;
-    plan->note = "this is CPU time as seen from outside the process, and no count of misses: a "
-                 "line that waits for memory has that time, but so has one that computes. To tell "
-                 "them apart, start the program under 'hotline record --cache'";
+    plan->note = "this is CPU time as seen from outside the process, and no count of misses";
+    plan->note_reason = "a line that waits for memory has that time, but so has one that computes. "
+                        "To tell them apart, start the program under 'hotline record --cache'";
     return hotline_event_list_parse(&plan->events, HOTLINE_DEFAULT_EVENT, error) &&
            hotline_plan_add_asked(plan, &asked, "--cache", error) &&
            hotline_recording_run(recording, error);

@@ -4,7 +4,6 @@
 #include "cli/summary_facts.h"
 #include "cmdline/say.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -16,8 +15,6 @@
 /* Two rows of a terminal. Several warnings that take more are cut to their statements there. A log
  * keeps them whole, as its reader may not have the profile. */
 #define LONGEST_WARNINGS_BYTES 160
-/* Fewer, as in "incomplete: ...", only introduce the statement. */
-#define SHORTEST_STATEMENT_BYTES 16
 
 struct line {
     char text[HOTLINE_MESSAGE_BYTES];
@@ -98,23 +95,6 @@ struct warnings {
     enum hotline_summary_remark_kind least_kind;
 };
 
-/* Advice follows a semicolon, and an explanation a colon. A count after a colon is neither, and
- * a command to type is worth its room. A bracket is kept or dropped whole. */
-static size_t statement_length(const char *text)
-{
-    if (strstr(text, ": hotline "))
-        return strlen(text);
-    const char *bracket = NULL;
-    for (const char *mark = text; (mark = strpbrk(mark, ";:()")); mark++) {
-        if (*mark == '(' || *mark == ')')
-            bracket = *mark == '(' && mark > text && mark[-1] == ' ' ? mark - 1 : NULL;
-        else if (mark - text >= SHORTEST_STATEMENT_BYTES && mark[1] == ' ' &&
-                 (*mark == ';' || !isdigit((unsigned char)mark[2])))
-            return (size_t)((bracket ?: mark) - text);
-    }
-    return strlen(text);
-}
-
 static void gather_warning(void *context, const struct hotline_summary_remark *remark)
 {
     struct warnings *warnings = context;
@@ -122,7 +102,7 @@ static void gather_warning(void *context, const struct hotline_summary_remark *r
         return;
     const bool is_named = remark->event && warnings->names_events;
     const char *event = is_named ? remark->event : "", *colon = is_named ? ": " : "";
-    const size_t kept = (remark->is_in_report ? statement_length : strlen)(remark->text);
+    const size_t kept = remark->needed_bytes;
     append(&warnings->whole, ". Also, ", "%s%s%s", event, colon, remark->text);
     append(&warnings->brief, "; ", "%s%s%.*s", event, colon, (int)kept, remark->text);
     warnings->is_any_cut |= remark->text[kept] != '\0';

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* With fewer, the shares are rough. */
 #define ENOUGH_BURSTS 50
@@ -29,13 +30,13 @@ remark(const struct listener *to, enum hotline_summary_remark_kind kind, const c
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, false});
+    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, strlen(text)});
 }
 
 static void quote_report(const struct listener *to, enum hotline_summary_remark_kind kind,
-                         const char *text)
+                         const char *text, size_t statement_bytes)
 {
-    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, true});
+    to->take(to->context, &(struct hotline_summary_remark){to->event, text, kind, statement_bytes});
 }
 
 static double percent(uint64_t part, uint64_t whole)
@@ -146,7 +147,8 @@ void hotline_remarks_on_event(const struct hotline_recording *recording, uint32_
         tell_states(&to, recording, &account);
     tell_missing_shares(&to, plan, &account);
     for (size_t i = 0; i < words.fact_count; i++)
-        quote_report(&to, kind_of(&words.facts[i]), words.facts[i].sentence);
+        quote_report(&to, kind_of(&words.facts[i]), words.facts[i].sentence,
+                     words.facts[i].statement_bytes);
     if (!account.samples && is_too_brief(&account) && !recording->had_no_chance)
         remark(&to, hotline_plan_is_wall(plan) ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
                "the program used too little CPU time: run it longer or raise -F");
@@ -200,10 +202,10 @@ void hotline_remarks_on_recording(const struct hotline_recording *recording,
 {
     const struct listener to = {take, context, NULL};
     const struct hotline_plan *plan = &recording->plan;
-    const struct hotline_note_record *note;
+    const struct hotline_note *note;
     for (size_t i = 0; (note = hotline_collector_note_at(recording->profile.collector, i)); i++)
-        quote_report(&to, note->is_detail ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
-                     note->text);
+        quote_report(&to, note->record.is_detail ? HOTLINE_SUMMARY_DETAIL : HOTLINE_SUMMARY_WARNING,
+                     note->record.text, note->statement_bytes);
     tell_waiting(&to, recording);
     tell_why_cut(&to, plan);
     tell_traces(&to, recording);

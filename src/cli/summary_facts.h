@@ -15,7 +15,7 @@ struct hotline_summary_remark {
     const char *event; /* NULL if it is about the whole recording */
     const char *text;
     enum hotline_summary_remark_kind kind;
-    bool is_in_report; /* which says it in the same words */
+    size_t needed_bytes; /* of the text; the report has the rest in the same words */
 };
 
 /* The remark lasts only as long as the call. */

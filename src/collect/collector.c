@@ -54,7 +54,7 @@ struct hotline_collector {
     uint64_t changed_ns; /* when it last advanced past a change */
     struct hotline_event_use uses[HOTLINE_MAX_EVENTS];
     struct hotline_accounts accounts;
-    HOTLINE_ARRAY(struct hotline_note_record) notes;
+    HOTLINE_ARRAY(struct hotline_note) notes;
     size_t noted_problems; /* of the tasks */
     struct hotline_regions regions;
 };
@@ -111,7 +111,7 @@ void hotline_collector_destroy(struct hotline_collector *collector)
     hotline_tasks_fini(&collector->tasks);
     hotline_queue_fini(&collector->queue);
     for (size_t i = 0; i < collector->notes.count; i++)
-        free((void *)collector->notes.items[i].text);
+        free((void *)collector->notes.items[i].record.text);
     hotline_stacks_fini(&collector->stacks);
     free(collector->notes.items);
     free(collector);
@@ -516,23 +516,46 @@ hotline_collector_traced(const struct hotline_collector *collector)
     return &collector->traced;
 }
 
-__attribute__((format(printf, 3, 0))) static void
-add_note(struct hotline_collector *collector, bool is_detail, const char *format, va_list arguments)
+__attribute__((format(printf, 5, 0))) static void add_note(struct hotline_collector *collector,
+                                                           bool is_detail, const char *joint,
+                                                           const char *sequel, const char *format,
+                                                           va_list arguments)
 {
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
+    const size_t length = strlen(text);
+    if (sequel)
+        snprintf(text + length, sizeof text - length, "%s%s", joint, sequel);
     hotline_writer_put(collector->writer,
                        &(struct hotline_record){HOTLINE_RECORD_NOTE, .note = {text, is_detail}});
-    const struct hotline_note_record copy = {strdup(text), is_detail};
-    if (copy.text && !HOTLINE_ARRAY_APPEND(&collector->notes, copy))
-        free((void *)copy.text);
+    const struct hotline_note copy = {{strdup(text), is_detail}, length};
+    if (copy.record.text && !HOTLINE_ARRAY_APPEND(&collector->notes, copy))
+        free((void *)copy.record.text);
 }
 
 void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_note(collector, false, format, arguments);
+    add_note(collector, false, NULL, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void hotline_collector_advise(struct hotline_collector *collector, const char *advice,
+                              const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(collector, false, "; ", advice, format, arguments);
+    va_end(arguments);
+}
+
+void hotline_collector_explain(struct hotline_collector *collector, const char *reason,
+                               const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(collector, false, ": ", reason, format, arguments);
     va_end(arguments);
 }
 
@@ -540,7 +563,7 @@ void hotline_collector_detail(struct hotline_collector *collector, const char *f
 {
     va_list arguments;
     va_start(arguments, format);
-    add_note(collector, true, format, arguments);
+    add_note(collector, true, NULL, NULL, format, arguments);
     va_end(arguments);
 }
 
@@ -553,8 +576,8 @@ uint32_t hotline_collector_next_process(const struct hotline_collector *collecto
     return process ? process->pid : 0;
 }
 
-const struct hotline_note_record *
-hotline_collector_note_at(const struct hotline_collector *collector, size_t index)
+const struct hotline_note *hotline_collector_note_at(const struct hotline_collector *collector,
+                                                     size_t index)
 {
     return index < collector->notes.count ? &collector->notes.items[index] : NULL;
 }
@@ -643,8 +666,9 @@ void hotline_collector_begin_file(struct hotline_collector *collector,
     collector->allocations.part++;
     write_preamble(collector);
     for (size_t i = 0; i < collector->notes.count; i++)
-        hotline_writer_put(writer, &(struct hotline_record){HOTLINE_RECORD_NOTE,
-                                                            .note = collector->notes.items[i]});
+        hotline_writer_put(writer,
+                           &(struct hotline_record){HOTLINE_RECORD_NOTE,
+                                                    .note = collector->notes.items[i].record});
 }
 
 bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit_status,
@@ -655,9 +679,9 @@ bool hotline_collector_finish(struct hotline_collector *collector, uint32_t exit
         hotline_collector_note(collector,
                                "the program paused the recording, and that time is left out");
     if (collector->regions.has_unreadable)
-        hotline_collector_note(
-            collector, "a process's regions and pauses could not be read: it "
-                       "ended at once, may not be traced, or has another release's library");
+        hotline_collector_explain(
+            collector, "it ended at once, may not be traced, or has another release's library",
+            "a process's regions and pauses could not be read");
     queue_slice(collector, hotline_system_now_ns(collector->options.system), true);
     return write_end(collector, exit_status, error);
 }

@@ -154,9 +154,21 @@ void hotline_collector_detail(struct hotline_collector *collector, const char *f
     __attribute__((format(printf, 2, 3)));
 void hotline_collector_note(struct hotline_collector *collector, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Of both kinds. NULL past the last. */
-const struct hotline_note_record *
-hotline_collector_note_at(const struct hotline_collector *collector, size_t index);
+/* Notes that go on with advice, or with a reason, which a view that is short of room leaves out.
+ * Either may be NULL. The file has them as one sentence. */
+void hotline_collector_advise(struct hotline_collector *collector, const char *advice,
+                              const char *format, ...) __attribute__((format(printf, 3, 4)));
+void hotline_collector_explain(struct hotline_collector *collector, const char *reason,
+                               const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+struct hotline_note {
+    struct hotline_note_record record;
+    size_t statement_bytes; /* of its text, before the advice or the reason */
+};
+
+/* Of all kinds. NULL past the last. */
+const struct hotline_note *hotline_collector_note_at(const struct hotline_collector *collector,
+                                                     size_t index);
 
 /* Whether it is time for a flush, which is about once a second. */
 bool hotline_collector_is_due(const struct hotline_collector *collector, uint64_t now_ns);

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* From this share on, a gap is worth doing something about. */
 #define NOTABLE_PERCENT 5
@@ -272,13 +273,17 @@ static struct hotline_fact *add_share(struct hotline_account_text *text, const c
     return fact;
 }
 
-__attribute__((format(printf, 2, 3))) static void explain(struct hotline_fact *fact,
-                                                          const char *format, ...)
+/* The advice may be NULL. */
+__attribute__((format(printf, 3, 4))) static void
+explain(struct hotline_fact *fact, const char *advice, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fact->sentence, sizeof fact->sentence, format, arguments);
     va_end(arguments);
+    const size_t length = fact->statement_bytes = strlen(fact->sentence);
+    if (advice)
+        snprintf(fact->sentence + length, sizeof fact->sentence - length, "; %s", advice);
 }
 
 static void describe_unplaced(const struct hotline_account *account,
@@ -288,46 +293,44 @@ static void describe_unplaced(const struct hotline_account *account,
     const double unsampled = percent_of(account->unsampled_value, account->value);
     const bool lacks_kernel = is_cpu_time(account) &&
                               (account->event.scope == HOTLINE_SCOPE_USER || account->scope_varies);
-    const char *advice = account->needs_root ? "as root" : "with -e task-clock:uk";
+    const char *advice = account->needs_root
+                             ? "to see which lines caused that, record as root"
+                             : "to see which lines caused that, record with -e task-clock:uk";
     if (lacks_kernel && kernel >= UNPLACED_PERCENT) {
         struct hotline_fact *fact = add_share(text, "In the kernel", kernel);
         fact->has_own_row = true;
-        explain(fact, "%s is in the kernel; to see which lines caused that, record %s",
-                fact->figure, advice);
+        explain(fact, advice, "%s is in the kernel", fact->figure);
     } else if (lacks_kernel && unsampled >= UNPLACED_PERCENT && !account->kernel_value &&
                !account->throttles &&
                account->unsampled_value / UNSAMPLED_PERIODS >
                    account->sampled_value / account->samples) {
         struct hotline_fact *fact = add_share(text, "Unsampled", unsampled);
         fact->has_own_row = true;
-        explain(fact,
-                "%s has no samples, and may be time in the kernel; to see which lines caused that, "
-                "record %s",
-                fact->figure, advice);
+        explain(fact, advice, "%s has no samples, and may be time in the kernel", fact->figure);
     } else if (account->is_uncounted && is_cpu_time(account)) {
-        text->facts[text->fact_count++] = (struct hotline_fact){
-            "Unsampled", "unknown",
-            .sentence = "the CPU time was not counted, so time that no sample saw is missing"};
+        struct hotline_fact *fact = &text->facts[text->fact_count++];
+        *fact = (struct hotline_fact){"Unsampled", .figure = "unknown"};
+        explain(fact, NULL, "the CPU time was not counted, so time that no sample saw is missing");
     }
 }
 
 static void describe_sampling(const struct hotline_account *account,
                               struct hotline_account_text *text)
 {
+    static const char advice[] = "sample less often, with -F or -c";
     char count[HOTLINE_QUANTITY_TEXT_BYTES];
     if (account->lost_samples) {
         struct hotline_fact *fact = add_share(text, "Lost", account->lost_percent);
-        explain(fact,
+        explain(fact, advice,
                 "%s of the run's samples (%s) were lost, as they came faster than they could be "
-                "stored; sample less often, with -F or -c",
+                "stored",
                 fact->figure, hotline_count_text(account->lost_samples, count));
     }
     if (account->throttles) {
         struct hotline_fact *fact = &text->facts[text->fact_count++];
         *fact = (struct hotline_fact){"Throttled", .is_notable = true,
                                       .changes_total = account->is_uncounted};
-        explain(fact,
-                "sampling was throttled %s time%s in the run%s; sample less often, with -F or -c",
+        explain(fact, advice, "sampling was throttled %s time%s in the run%s",
                 hotline_count_text(account->throttles, fact->figure),
                 account->throttles == 1 ? "" : "s",
                 account->is_uncounted ? ", so the values are too low" : "");
@@ -335,7 +338,7 @@ static void describe_sampling(const struct hotline_account *account,
     if (account->running_percent < 100) {
         struct hotline_fact *fact = add_share(text, "Scaled from", account->running_percent);
         fact->is_notable = fact->changes_total = true;
-        explain(fact,
+        explain(fact, NULL,
                 "the event had a counter for as little as %s of the time, so its values are "
                 "estimates, scaled up from that",
                 fact->figure);
@@ -347,25 +350,26 @@ static void describe_placing(const struct hotline_account *account,
 {
     if (account->unattributed_percent > 0) {
         struct hotline_fact *fact = add_share(text, "Unattributed", account->unattributed_percent);
-        explain(fact, "%s has no known %s", fact->figure, account->unknown_part);
+        explain(fact, NULL, "%s has no known %s", fact->figure, account->unknown_part);
     }
     /* Every profile of time is corrected for stalls, so only other corrections need a word. */
     if (account->culprit != HOTLINE_CULPRIT_NONE && account->culprit != HOTLINE_CULPRIT_STALL &&
         account->corrected_percent > 0) {
         struct hotline_fact *fact = add_share(text, "Skid corrected", account->corrected_percent);
         fact->is_notable = false;
-        explain(fact, "skid corrected: samples land late, so %s is credited to the %s",
+        explain(fact, NULL, "skid corrected: samples land late, so %s is credited to the %s",
                 fact->figure, hotline_culprit_name(account->culprit));
     }
     if (account->cut_percent > 0) {
         struct hotline_fact *fact = add_share(text, "Cut stacks", account->cut_percent);
-        explain(fact, "%s of the stacks are cut short and start with [cut]%s", fact->figure,
-                account->cut_percent < EXPLAINED_CUT_PERCENT ? ""
-                : account->is_from_perf
-                    ? ", so outer functions look too cheap; for deep stacks, or code without frame "
-                      "pointers, give perf --call-graph dwarf,65528"
-                    : ", so outer functions look too cheap; if the stacks are deep, record with a "
-                      "larger --stack-size");
+        const bool matters = account->cut_percent >= EXPLAINED_CUT_PERCENT;
+        const char *advice = account->is_from_perf
+                                 ? "for deep stacks, or code without frame pointers, give perf "
+                                   "--call-graph dwarf,65528"
+                                 : "if the stacks are deep, record with a larger --stack-size";
+        explain(fact, matters ? advice : NULL,
+                "%s of the stacks are cut short and start with [cut]%s", fact->figure,
+                matters ? ", so outer functions look too cheap" : "");
     }
 }
 

@@ -43,6 +43,7 @@ struct hotline_fact {
     const char *label; /* with the figure, where there is no room for the sentence */
     char figure[HOTLINE_QUANTITY_TEXT_BYTES];
     char sentence[200];
+    size_t statement_bytes; /* of the sentence, before its advice */
     bool is_notable;
     bool has_own_row;   /* in a table, as [kernel] or [unsampled] */
     bool changes_total; /* and not only how the total is shared out */

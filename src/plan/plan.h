@@ -64,7 +64,8 @@ struct hotline_plan {
     enum hotline_allocation_wish allocation_wish;
     bool is_delayed; /* sampling does not begin with the program */
 
-    const char *note; /* for the profile: what its reader must know about the method */
+    /* For the profile: what its reader must know about the method, and why that is so. */
+    const char *note, *note_reason;
 
     struct hotline_error counter_obstacle; /* why --cache had to do without hardware counters */
 

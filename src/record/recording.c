@@ -218,8 +218,9 @@ static void note_privileges(struct hotline_recording *recording)
     if (kind != HOTLINE_PROGRAM_PRIVILEGED && kind != HOTLINE_PROGRAM_UNREADABLE)
         return;
     recording->had_no_chance = true;
-    hotline_collector_note(collector, "the kernel lets nobody sample %s: %s; %s", program,
-                           hotline_agent_obstacle(program), HOTLINE_PRIVILEGED_ADVICE);
+    hotline_collector_advise(collector, HOTLINE_PRIVILEGED_ADVICE,
+                             "the kernel lets nobody sample %s: %s", program,
+                             hotline_agent_obstacle(program));
 }
 
 /* For a daemon's child that has not run yet. */
@@ -275,11 +276,12 @@ static bool record(struct hotline_recording *recording, struct hotline_error *er
 {
     struct hotline_collector *collector = recording->profile.collector;
     if (recording->plan.note)
-        hotline_collector_note(collector, "%s", recording->plan.note);
+        hotline_collector_explain(collector, recording->plan.note_reason, "%s",
+                                  recording->plan.note);
     if (recording->plan.agent_obstacle)
-        hotline_collector_note(collector,
-                               "the kernel took the samples, as the agent cannot enter %s: %s",
-                               recording->command[0], recording->plan.agent_obstacle);
+        hotline_collector_explain(collector, recording->plan.agent_obstacle,
+                                  "the kernel took the samples, as the agent cannot enter %s",
+                                  recording->command[0]);
     bool has_ended = false;
     if ((recording->delay_ns && !wait_out_delay(recording, &has_ended, error)) ||
         (!has_ended && !sample(recording, &has_ended, error)))

@@ -86,6 +86,7 @@ class Ending(recording.Case):
         warnings = said.decode().splitlines()[1]
         self.assertRegex(warnings, r"on signal .* in the kernel; .* \(more in the report\)$")
         self.assertNotIn(advice, warnings)
+        self.assertIn("to go on sampling: hotline record -p", warnings)
         self.assertIn(advice, " ".join(self.hotline("report", self.profile).stdout.split()))
 
     @in_modes(TIMER)

@@ -243,13 +243,13 @@ static void note_shortfalls(const struct hotline_inbox *inbox,
             hotline_collector_note(collector, "%s: %u", texts[i], header->shortfalls[i]);
     note_untracked(header->shortfalls[HOTLINE_SHORTFALL_NO_ALLOCATIONS], collector);
     if (header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED])
-        hotline_collector_note(
+        hotline_collector_advise(
             collector,
+            sampled_outside ? "the kernel sampled those that ran long enough to be found" : NULL,
             "programs that the agent cannot enter (such as static, setuid or most Go programs) and "
-            "did not sample: %u, the first being %.*s%s",
+            "did not sample: %u, the first being %.*s",
             header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED],
-            (int)sizeof header->first_not_entered, header->first_not_entered,
-            sampled_outside ? "; the kernel sampled those that ran long enough to be found" : "");
+            (int)sizeof header->first_not_entered, header->first_not_entered);
     if (!inbox->heard_from_agent)
         hotline_collector_note(collector, "the agent never started in the program");
     if (inbox->saw_corruption)
@@ -271,12 +271,12 @@ static void note_sparse_ticks(const struct agent_source *source, uint32_t event,
                    fired = totals->samples + totals->lost_samples;
     if (due >= FEWEST_TICKS_TO_JUDGE && fired < due / 2 &&
         !source->inbox.channel.header->shortfalls[HOTLINE_SHORTFALL_PROGRAM_NOT_ENTERED])
-        hotline_collector_note(collector,
-                               "only %" PRIu64 " of about %" PRIu64
-                               " timer ticks gave a sample, so "
-                               "the shares are rough: ticks miss programs as they start, and on a "
-                               "busy machine threads that run between them",
-                               fired, due);
+        hotline_collector_explain(collector,
+                                  "ticks miss programs as they start, and on a busy machine "
+                                  "threads that run between them",
+                                  "only %" PRIu64 " of about %" PRIu64
+                                  " timer ticks gave a sample, so the shares are rough",
+                                  fired, due);
 }
 
 static void account(struct hotline_source *base, struct hotline_collector *collector, bool finished)

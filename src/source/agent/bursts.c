@@ -52,10 +52,10 @@ static void note_contention(double seconds, uint64_t preemptions,
 {
     if (preemptions >= FEWEST_PREEMPTIONS_TO_JUDGE &&
         (double)preemptions > CONTENDED_PREEMPTIONS_PER_SECOND * seconds)
-        hotline_collector_note(collector,
-                               "the core was contended: the program had to give way %.0f times a "
-                               "second, so some of its misses are of data that others pushed out",
-                               (double)preemptions / seconds);
+        hotline_collector_explain(
+            collector, "some of its misses are of data that others pushed out",
+            "the core was contended, and the program gave way %.0f times a second",
+            (double)preemptions / seconds);
 }
 
 void hotline_bursts_note(const struct hotline_plan *plan,

@@ -294,11 +294,9 @@ static void account(struct hotline_source *base, struct hotline_collector *colle
     }
     for (uint32_t event = 0; finished && event < source->streams.event_count; event++)
         if (!source->streams.parts[event].covers_every_cpu && !source->plan->uses[event].is_derived)
-            hotline_collector_note(
-                collector,
-                "only some kinds of core count %s: its values are scaled up from "
-                "the time spent on those",
-                source->plan->events.items[event].name);
+            hotline_collector_explain(
+                collector, "its values are scaled up from the time spent on those",
+                "only some kinds of core count %s", source->plan->events.items[event].name);
     if (finished && !source->has_each_thread_once)
         hotline_collector_note(collector, "threads kept starting while Hotline attached, and some "
                                           "of those may have been missed or counted twice");

@@ -410,9 +410,10 @@ void hotline_thread_times_note(const struct hotline_thread_times *times,
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? ", " : "",
                  times->detached_names[i].text);
     if (times->detached_count)
-        hotline_collector_note(
+        hotline_collector_explain(
             collector,
-            "the kernel lets nobody sample %s%s: the time of a program that is "
-            "setuid, setgid, unreadable or has file capabilities is [unsampled]",
-            names, times->detached_count > HOTLINE_MOST_DETACHED_NAMES ? " and others" : "");
+            "the time of a program that is setuid, setgid, unreadable or has file capabilities is "
+            "[unsampled]",
+            "the kernel lets nobody sample %s%s", names,
+            times->detached_count > HOTLINE_MOST_DETACHED_NAMES ? " and others" : "");
 }

@@ -191,23 +191,23 @@ static void note_event(const struct perf_import *import, uint32_t id)
     const struct perf_event_attr *attr = &event->attr;
     struct hotline_collector *collector = import->collector;
     if (has_stack_copies(attr) && !hotline_perf_has_native_registers(&import->file, attr))
-        hotline_collector_note(collector,
-                               "DWARF stacks from %s can be unwound only on that architecture; "
-                               "there, 'hotline bundle' makes a profile that reads anywhere",
-                               *import->file.machine ? import->file.machine : "another machine");
+        hotline_collector_advise(collector,
+                                 "there, 'hotline bundle' makes a profile that reads anywhere",
+                                 "DWARF stacks from %s can be unwound only on that architecture",
+                                 *import->file.machine ? import->file.machine : "another machine");
     if (attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD) && !hotline_perf_is_clock(attr))
         hotline_collector_note(collector,
                                "perf recorded no periods, so the values of %s are only numbers of "
                                "samples",
                                event->name);
     if (!(attr->sample_type & PERF_SAMPLE_TIME))
-        hotline_collector_note(collector, "perf recorded no times, so the elapsed time and the "
-                                          "timeline mean nothing; give it -T");
+        hotline_collector_advise(
+            collector, "give it -T",
+            "perf recorded no times, so the elapsed time and the timeline mean nothing");
     if (!id && tally->idle_samples * 100 > tally->samples * NOTED_IDLE_PERCENT)
-        hotline_collector_note(collector,
-                               "%.0f%% of the samples are of idle processors: they are in "
-                               "[kernel], as the process swapper",
-                               100.0 * (double)tally->idle_samples / (double)tally->samples);
+        hotline_collector_explain(collector, "they are in [kernel], as the process swapper",
+                                  "%.0f%% of the samples are of idle processors",
+                                  100.0 * (double)tally->idle_samples / (double)tally->samples);
 }
 
 static void add_notes(const struct perf_import *import)
@@ -222,14 +222,15 @@ static void add_notes(const struct perf_import *import)
                                events->left_out_count, events->first_left_out.name,
                                HOTLINE_MAX_EVENTS);
     if (import->survey.has_aux_trace)
-        hotline_collector_note(import->collector, "perf's hardware trace is left out; 'perf "
-                                                  "inject --itrace --strip' makes samples of it");
+        hotline_collector_advise(import->collector,
+                                 "'perf inject --itrace --strip' makes samples of it",
+                                 "perf's hardware trace is left out");
     if (import->survey.has_kernel_samples &&
         !hotline_perf_machine_name_kernel(&import->machine, &import->survey.binaries.kernel,
                                           import->collector))
-        hotline_collector_note(import->collector,
-                               "kernel functions have no names: the recorded kernel's symbols are "
-                               "not at hand here; 'perf archive' packs them for ~/.debug");
+        hotline_collector_advise(
+            import->collector, "'perf archive' packs them for ~/.debug",
+            "kernel functions have no names: the recorded kernel's symbols are not at hand here");
 }
 
 static void add_change(struct perf_import *import, const struct hotline_perf_entry *entry)

@@ -433,14 +433,15 @@ static void add_notes(const struct importer *importer)
             collector, "programs that ran unsimulated, and have no counts: %zu, the first being %s",
             importer->unsimulated, importer->first_unsimulated.detail);
     if (importer->lacks_threads)
-        hotline_collector_note(
-            collector, "some threads' counts are missing: Valgrind loses them "
-                       "at an exec, and mixes them up when both sides of a fork start threads");
+        hotline_collector_explain(collector,
+                                  "Valgrind loses them at an exec, and mixes them up when both "
+                                  "sides of a fork start threads",
+                                  "some threads' counts are missing");
     if (importer->lacks_marks)
-        hotline_collector_note(collector,
-                               "the simulator follows %d marks in a process; what ran after them "
-                               "has no known region, and is counted even if it was paused",
-                               HOTLINE_MOST_SIMULATED_DUMPS);
+        hotline_collector_explain(
+            collector,
+            "what ran after them has no known region, and is counted even if it was paused",
+            "the simulator follows only %d marks in a process", HOTLINE_MOST_SIMULATED_DUMPS);
     if (importer->stand_ins)
         hotline_collector_detail(
             collector, "this Valgrind cannot read Clang's DWARF 5, so such programs ran as "

@@ -238,11 +238,10 @@ void hotline_wait_reader_note(const struct hotline_wait_reader *reader,
                               struct hotline_collector *collector)
 {
     if (reader->denied_pid)
-        hotline_collector_note(collector,
-                               "%s waits have no line or stack, as Hotline lacks the right to "
-                               "trace process %u: %s",
-                               reader->has_read_any ? "some" : "the", reader->denied_pid,
-                               hotline_wait_denial_remedy());
+        hotline_collector_explain(
+            collector, hotline_wait_denial_remedy(),
+            "%s waits have no line or stack, as Hotline lacks the right to trace process %u",
+            reader->has_read_any ? "some" : "the", reader->denied_pid);
 }
 
 bool hotline_waits_are_readable(void)
