@@ -58,7 +58,8 @@ static void append_runs(GString *text, const struct hotline_profile *profile)
     if (profile->runs->len > 1 && first->rank && first->rank->has_number && profile->ranks->len > 1)
         g_string_append_printf(text, " (%u ranks)", profile->ranks->len);
     else if (profile->runs->len > 1)
-        g_string_append_printf(text, " (%u files)", profile->runs->len);
+        g_string_append_printf(text, " (%u %s)", profile->runs->len,
+                               hotline_profile_is_one_recording(profile) ? "parts" : "files");
     else if (first->ended && first->end.exit_status)
         g_string_append_printf(text, " (exit status %u)", first->end.exit_status);
 }

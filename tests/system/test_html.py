@@ -47,6 +47,8 @@ class Page(PageCase):
         self.assertIn("all but idle threads: 1.00 s, 4.8%", self.text("#selection"))
         self.assertEqual(self.texts("#threads .name"), ["demo"])
         self.assertEqual(self.click_box(4, 0.1).split(":")[0], "[blocked in read]")
+        self.assertIn("a thread's wait", self.text("#source"))
+        self.assertIn("of the active time", self.facts()["States"])
         self.browser.drag(self.browser.point("#states button:nth-child(3)", 0.5, 5))
         self.assertEqual(self.rows("Function", "Self time")[0], ("fetch", "100.0 ms"))
         self.browser.drag(self.browser.point("#select-all", 0.5, 5))
@@ -64,11 +66,18 @@ class Page(PageCase):
         self.show(cache_profile(("find", 10, scattered)))
         self.assertIn("nothing to fix here", self.text("#explanation-note"))
 
+    def test_a_program_that_lost_no_time_opens_on_its_cpu_time(self):
+        self.show(cache_profile())
+        self.assertEqual(self.rows("Function", "Self time"), [("main", "1.00 s")])
+        self.assertEqual(self.texts("#grouping th").count("Error"), 0)
+        self.show(None, "-e", "time-lost")
+        self.assertEqual(self.rows("Function"), [])
+
     def test_summary_and_event_switch(self):
         self.show(two_phases())
         facts = self.facts()
         self.assertEqual(
-            [facts[name] for name in ("task-clock", "Samples", "Cut stacks")],
+            [facts[name] for name in ("CPU time", "Samples", "Cut stacks")],
             ["100.0 ms", "100", "10.0%"],
         )
         self.assertIn("software clock, 1,000 Hz, user mode", facts["Method"])
@@ -76,7 +85,7 @@ class Page(PageCase):
         self.assertEqual(self.facts()["page-faults"], "7")
         self.assertEqual(self.rows("Function", "Self count"), [("draw", "7"), ("main", "")])
         self.browser.press(TAB, UP)
-        self.assertIn("task-clock", self.facts())
+        self.assertIn("CPU time", self.facts())
 
     def test_what_has_no_place_is_in_the_table_and_as_far_as_known_in_selections(self):
         profile = two_phases()
@@ -165,10 +174,10 @@ class Page(PageCase):
         self.browser.press(*"/PARse")
         found = "functions with “PARse” in their name"
         self.assertEqual(
-            self.text("#flame-note"), f"task-clock in and under {found}: 60.0 ms, 60.0%"
+            self.text("#flame-note"), f"CPU time in and under {found}: 60.0 ms, 60.0%"
         )
         self.assertEqual(self.rows("Function"), [("parse",)])
-        self.assertIn("task-clock", self.facts(), "the e was taken for a shortcut")
+        self.assertIn("CPU time", self.facts(), "the e was taken for a shortcut")
 
     def test_timeline_selects_a_range_or_a_thread(self):
         self.show(two_phases())

@@ -58,10 +58,6 @@ def version(**milliseconds):
     return profile
 
 
-def with_micro(text):
-    return re.sub(r"(?<=\d) us\b", " µs", text)
-
-
 class Numbers(PageCase):
     def setUp(self):
         super().setUp()
@@ -79,7 +75,7 @@ class Numbers(PageCase):
         return [tab.removeprefix("By ") for tab in self.texts("#grouping-tabs button")]
 
     def printed(self, *command):
-        return with_micro(self.hotline(*command, "--top", "all").stdout)
+        return self.hotline(*command, "--top", "all").stdout
 
     def assert_printed(self, rows, *command):
         """Each row's words are in a line of the command's output."""
@@ -87,7 +83,7 @@ class Numbers(PageCase):
         text = self.printed(*command)
         lines = [set(line.split()) for line in text.splitlines()]
         for row in rows:
-            words = set(with_micro(" ".join(row)).split())
+            words = set(" ".join(row).split())
             self.assertTrue(any(words <= line for line in lines), f"{row} is not in\n{text}")
 
     def assert_agrees(self, *arguments):

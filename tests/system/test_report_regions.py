@@ -130,6 +130,15 @@ class Page(PageCase):
         self.assertEqual([name for name, in self.rows("Function")][:2], ["solve", "parse"])
         self.assertIn("By region", self.texts("#grouping-tabs button"))
 
+    def test_among_many_regions_the_one_that_holds_them_has_a_button(self):
+        profile = jit_profile(["main"])
+        for number in range(1, 21):
+            profile.put(pf.LABEL, number, f"step/part{number}")
+            row = dict(module=1, offset=MAIN, region=number, samples=1, value=MS)
+            profile.rows([row], times=(0, 20 * MS))
+        self.show(profile)
+        self.assertIn("step", self.texts("#regions button"))
+
 
 if __name__ == "__main__":
     harness.main()

@@ -1,6 +1,7 @@
 /* The words of the summary: what was measured, and how far to trust it. */
 #include "view/event_text.h"
 #include "view/html/data.h"
+#include "view/title.h"
 
 #define NOTABLE_THREADLESS_PERCENT 5.0
 
@@ -44,7 +45,8 @@ static void add_miss_rate(json_t *facts, const struct hotline_profile_event *eve
 
 json_t *hotline_html_event(const struct hotline_profile_event *event)
 {
-    return json_pack("{so sb sb sb sb sI}", "heading", hotline_html_text(event->heading), "isTime",
+    return json_pack("{so sb sb sb sb sI}", "heading",
+                     hotline_html_text(hotline_event_words(event)), "isTime",
                      event->record.unit == HOTLINE_UNIT_NS, "isSampled",
                      event->record.method != HOTLINE_METHOD_SIMULATED, "isEstimate",
                      hotline_event_is_probed(event), "hasStacks", event->has_running_stacks,
@@ -57,13 +59,15 @@ static json_t *event_json(const struct hotline_calls *calls, size_t column)
     char number[HOTLINE_QUANTITY_TEXT_BYTES];
     json_t *facts = json_array();
     g_autofree char *meaning = g_strdup_printf("all of %s in this page", event->label);
-    add_fact(facts, event->heading, hotline_value_text(event, event->total.value, number), meaning,
-             false);
+    add_fact(facts, hotline_event_words(event),
+             hotline_value_text(event, event->total.value, number), meaning, false);
     if (event->accesses)
         add_miss_rate(facts, event);
     if (hotline_states_are_notable(event)) {
         g_autofree char *states = hotline_states_text(event);
-        add_fact(facts, "States", states,
+        g_autofree char *text =
+            g_strconcat(event->idle_value ? "of the active time: " : "", states, NULL);
+        add_fact(facts, "States", text,
                  event->idle_value ? "of the time that is not idle" : "of all the time", false);
     }
     add_account(facts, calls, column);
@@ -96,11 +100,12 @@ static void append_texts(json_t *array, const GPtrArray *texts)
         json_array_append_new(array, hotline_html_text(texts->pdata[i]));
 }
 
-static json_t *command_json(const GPtrArray *runs)
+static json_t *command_json(const struct hotline_profile *profile)
 {
+    const GPtrArray *runs = profile->runs;
     const struct hotline_profile_run *first = runs->pdata[0];
     g_autoptr(GString) text = g_string_new(first->command ? first->command : first->path);
-    if (runs->len > 1)
+    if (!hotline_profile_is_one_recording(profile))
         g_string_append_printf(text, "  (the first of %u profiles, added together)", runs->len);
     return hotline_html_text(text->str);
 }
@@ -109,7 +114,7 @@ void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
                               const struct hotline_sources *sources)
 {
     const struct hotline_profile *profile = calls->profile;
-    json_object_set_new(data, "command", command_json(profile->runs));
+    json_object_set_new(data, "command", command_json(profile));
     json_t *events = hotline_html_add_array(data, "events");
     for (size_t i = 0; i < calls->event_count; i++)
         json_array_append_new(events, event_json(calls, i));
@@ -121,7 +126,11 @@ void hotline_html_add_summary(json_t *data, const struct hotline_calls *calls,
     json_t *warnings = hotline_html_add_array(data, "warnings");
     append_texts(warnings, profile->caveats);
     append_texts(warnings, profile->warnings);
-    append_texts(warnings, calls->warnings);
+    for (guint i = 0; i < calls->warnings->len; i++) {
+        const char *text = calls->warnings->pdata[i];
+        json_array_append_new(hotline_calls_comment_is_minor(calls, text) ? about : warnings,
+                              hotline_html_text(text));
+    }
     if (sources)
         append_texts(warnings, hotline_sources_warnings(sources));
 }

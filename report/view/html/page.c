@@ -43,6 +43,17 @@ static void write_page(const unsigned char *template, json_t *data,
     json_decref(data);
 }
 
+/* After --cache, a program that lost no time would otherwise open on empty panels. */
+static json_int_t first_event(const struct hotline_query *query, const struct hotline_calls *calls)
+{
+    if (query->event_names || calls->events[0].event->total.value)
+        return 0;
+    for (size_t i = 1; i < calls->event_count; i++)
+        if (hotline_event_is_cpu_time(&calls->events[i].event->record))
+            return (json_int_t)i;
+    return 0;
+}
+
 void hotline_html_write(struct hotline_profile *profile, const struct hotline_query *query,
                         const struct hotline_calls *calls,
                         const struct hotline_explanation *explanation,
@@ -53,6 +64,7 @@ void hotline_html_write(struct hotline_profile *profile, const struct hotline_qu
     hotline_html_add_findings(data, calls, explanation, sources);
     hotline_html_add_tables(data, profile, query, calls, sources);
     hotline_html_add_summary(data, calls, sources);
+    json_object_set_new(data, "firstEvent", json_integer(first_event(query, calls)));
     write_page(profile_template, data, calls, stream);
 }
 

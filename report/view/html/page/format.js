@@ -32,7 +32,7 @@ function durationText(ns) {
         return `${fixedText(ns / 1e9, 2)} s`;
     if (ns >= 1e6)
         return `${fixedText(ns / 1e6, 1)} ms`;
-    return ns >= 1e3 ? `${fixedText(ns / 1e3, 1)} µs` : `${ns} ns`;
+    return ns >= 1e3 ? `${fixedText(ns / 1e3, 1)} us` : `${ns} ns`;
 }
 
 /** @param {number} ns since the recording began */
@@ -58,7 +58,7 @@ function estimateText(value, units) {
  */
 function valueText(event, value) {
     if (event.isEstimate)
-        return estimateText(value, event.isTime ? [" ns", " µs", " ms", " s"] : ["", " k", " M", " G", " T"]);
+        return estimateText(value, event.isTime ? [" ns", " us", " ms", " s"] : ["", " k", " M", " G", " T"]);
     return event.isTime ? durationText(value) : countText(value);
 }
 

@@ -24,6 +24,7 @@
  * @property {string[]} about
  * @property {string[]} warnings
  * @property {ProfileEvent[]} events
+ * @property {number} firstEvent the one to open on
  * @property {Thread[]} threads
  * @property {string[]} regions such as "solve/exchange"
  * @property {ProfileFunction[]} functions

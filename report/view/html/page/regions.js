@@ -77,9 +77,12 @@ class RegionBar {
     /** @param {App} app */
     constructor(app) {
         this.app = app;
-        const {regions, entries} = app.profile.data, values = regions.map(() => 0);
-        entries.region.forEach((region, i) => {
-            if (region >= 0 && entries.event[i] === 0)
+        const {regions, entries, firstEvent} = app.profile.data, values = regions.map(() => 0);
+        const indexes = new Map(regions.map((name, index) => [`${name}/`, index]));
+        const parents = regions.map(name => indexes.get(name.slice(0, name.lastIndexOf("/") + 1)) ?? -1);
+        // A button selects the nested regions too, so they count for it.
+        entries.region.forEach((own, i) => {
+            for (let region = own; region >= 0 && entries.event[i] === firstEvent; region = parents[region])
                 values[region] += entries.value[i];
         });
         const largest = regions.map((_, i) => i).sort((a, b) => values[b] - values[a]).slice(0, MOST_REGION_BUTTONS);

@@ -14,7 +14,8 @@
  * @returns {Scope}
  */
 function defaultScope(data) {
-    return {event: 0, thread: -1, state: -1, region: -1, range: null, hidesIdle: data.entries.isIdle.includes(1)};
+    return {event: data.firstEvent, thread: -1, state: -1, region: -1, range: null,
+        hidesIdle: data.entries.isIdle.includes(1)};
 }
 
 /**

@@ -17,6 +17,8 @@ const STAND_INS = {
 function whyNoSource(func) {
     if (!func)
         return "There are no samples here.";
+    if (func.state)
+        return "This is no code, but a thread's wait. Its callers show where that was.";
     return func.module ? "This code has no line information. Build it with -g, or install its debug package." :
         STAND_INS[func.name];
 }
