@@ -133,6 +133,8 @@ libreport_la_SOURCES = \
 	report/view/title.c report/view/title.h \
 	report/view/style.h \
 	report/view/table/allocations.c \
+	report/view/table/blank_rows.c \
+	report/view/table/blank_rows.h \
 	report/view/table/data.c \
 	report/view/table/members.c \
 	report/view/table/numbers.c \

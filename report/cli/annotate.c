@@ -67,7 +67,7 @@ static int annotate_type(struct hotline_options *options, const char *name)
     const bool is_json = options->format == HOTLINE_FORMAT_JSON;
     if (!layout || is_json) {
         hotline_say_each("warning", flat->warnings);
-        hotline_say_each("advice", flat->advice);
+        hotline_say_advice(flat->advice, flat->calls, options->style.is_verbose);
     }
     if (layout && is_json)
         hotline_type_print_json(flat, layout, stdout);

@@ -18,7 +18,7 @@ static void print_json(const struct hotline_explanation *explanation,
     hotline_say_each("warning", explanation->calls->warnings);
     hotline_say_each("warning", hotline_sources_warnings(sources));
     if (explanation->findings->len)
-        hotline_say_each("advice", explanation->calls->advice);
+        hotline_say_advice(explanation->calls->advice, explanation->calls, false);
 }
 
 static void print(const struct hotline_explanation *explanation,

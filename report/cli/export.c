@@ -104,7 +104,7 @@ static bool export_stacks(struct export_job *job)
     const bool written = hotline_output_write(job->options->output, write_stacks, job);
     if (written) {
         hotline_say_each("note", export->comments);
-        hotline_say_each("advice", export->calls->advice);
+        hotline_say_advice(export->calls->advice, export->calls, false);
         say_written(job);
     }
     hotline_export_destroy(export);

@@ -24,7 +24,7 @@ static bool write_page(FILE *stream, void *context)
     hotline_say_each("warning", page->calls->warnings);
     if (page->sources)
         hotline_say_each("warning", hotline_sources_warnings(page->sources));
-    hotline_say_each("advice", page->calls->advice);
+    hotline_say_advice(page->calls->advice, page->calls, false);
     return true;
 }
 

@@ -76,7 +76,7 @@ static void set_default_limits(struct hotline_options *options)
         query->most_rows = is_text && is_flat ? DEFAULT_TEXT_ROWS : SIZE_MAX;
 }
 
-static void print(const struct hotline_flat *flat, const struct hotline_options *options)
+static void print(struct hotline_flat *flat, const struct hotline_options *options)
 {
     const enum hotline_format format = options->format;
     if (format == HOTLINE_FORMAT_TEXT) {
@@ -85,9 +85,7 @@ static void print(const struct hotline_flat *flat, const struct hotline_options 
         const bool is_verbose = options->style.is_verbose;
         hotline_say_each("note", is_verbose ? flat->profile->notes : flat->profile->caveats);
         hotline_say_each("warning", flat->warnings);
-        for (guint i = 0; i < flat->advice->len; i++)
-            if (is_verbose || !hotline_calls_comment_is_minor(flat->calls, flat->advice->pdata[i]))
-                hotline_say("advice: %s", (const char *)flat->advice->pdata[i]);
+        hotline_say_advice(flat->advice, flat->calls, is_verbose);
         (format == HOTLINE_FORMAT_CSV ? hotline_flat_print_csv : hotline_flat_print_json)(flat,
                                                                                           stdout);
     }

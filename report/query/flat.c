@@ -334,17 +334,6 @@ static void sum_rows(struct hotline_flat *flat)
     }
 }
 
-/* A table has no column for a divisor, so such a row would be all dashes. */
-static bool has_only_divisors(const struct hotline_flat *flat, const struct hotline_row *row)
-{
-    for (size_t i = 0; i < flat->event_count; i++)
-        if (!flat->events[i].is_only_divisor &&
-            (row->tallies[i].samples || hotline_row_value(row, i, false) ||
-             hotline_row_value(row, i, true)))
-            return false;
-    return true;
-}
-
 /* Rows that have only the events added for miss rates sort last. */
 static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
 {
@@ -355,11 +344,7 @@ static void limit_rows(struct hotline_flat *flat, size_t chosen_count)
     guint idle = rows->len;
     while (idle && hotline_row_is_idle(rows->pdata[idle - 1]))
         idle--;
-    guint end = (guint)MIN(idle, flat->query->most_rows);
-    while (end && flat->query->most_rows != SIZE_MAX &&
-           has_only_divisors(flat, rows->pdata[end - 1]))
-        end--;
-    for (guint i = 0; i < end; i++)
+    for (guint i = 0; i < idle && i < flat->query->most_rows; i++)
         flat->shown_count +=
             hotline_flat_percent(flat, 0, hotline_row_value(rows->pdata[i], 0, inclusive)) >=
             flat->query->min_percent;

@@ -63,6 +63,15 @@ static inline bool hotline_flat_rows_compare_ranks(const struct hotline_flat *fl
     return flat->comparison && !hotline_query_groups_tasks(flat->query);
 }
 
+/* In the whole profile, whatever the filter. */
+static inline bool hotline_flat_has_samples(const struct hotline_flat *flat)
+{
+    for (size_t i = 0; i < flat->event_count; i++)
+        if (flat->events[i].event->whole.samples)
+            return true;
+    return false;
+}
+
 /* Whether its rows tell their states, and their work and wait. */
 static inline bool hotline_flat_has_states(const struct hotline_flat *flat)
 {

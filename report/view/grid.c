@@ -3,6 +3,7 @@
 #include "view/short_names.h"
 
 #include <glib.h>
+#include <limits.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ struct column {
     size_t full_width;
     size_t width; /* 0 if it is not in the row */
     bool has_text;
+    bool has_values;         /* and not only dashes */
     GHashTable *short_names; /* of functions: all the cells, by the room that one of them had */
 };
 
@@ -88,6 +90,7 @@ void hotline_grid_add_cell(struct hotline_grid *grid, enum hotline_ink ink, cons
     struct column *column = column_at(grid, grid->columns->len - 1);
     const struct cell cell = {ink, keep_printable(grid, text), "", ""};
     column->has_text |= column->cells->len && *text;
+    column->has_values |= column->cells->len && *text && strcmp(text, "-") != 0;
     column->full_width = MAX(column->full_width, hotline_text_width(cell.text));
     g_array_append_val(column->cells, cell);
 }
@@ -121,14 +124,19 @@ static size_t row_width(const struct hotline_grid *grid)
     return width;
 }
 
+static unsigned expendability(const struct column *column)
+{
+    return column->spec.expendable && !column->has_values ? UINT_MAX : column->spec.expendable;
+}
+
 /* One that is more expendable than `kept`. */
 static bool drop_a_column(struct hotline_grid *grid, unsigned kept)
 {
     struct column *victim = NULL;
     for (guint i = 0; i < grid->columns->len; i++) {
         struct column *column = column_at(grid, i);
-        if (column->width && column->spec.expendable > kept &&
-            (!victim || column->spec.expendable >= victim->spec.expendable))
+        if (column->width && expendability(column) > kept &&
+            (!victim || expendability(column) >= expendability(victim)))
             victim = column;
     }
     if (victim)
@@ -163,7 +171,7 @@ static bool restore_a_column(struct hotline_grid *grid)
         if (!column->width && column->has_text &&
             (!column->spec.needs_previous || column_at(grid, i - 1)->width) &&
             row_width(grid) + GAP + column->full_width <= grid->terminal->width &&
-            (!best || column->spec.expendable < best->spec.expendable))
+            (!best || expendability(column) < expendability(best)))
             best = column;
     }
     if (best)
@@ -184,7 +192,7 @@ static void make_room_for_source(struct hotline_grid *grid)
     }
 }
 
-static void lay_out(struct hotline_grid *grid)
+static void choose_widths(struct hotline_grid *grid)
 {
     const size_t limit = grid->terminal->width;
     for (guint i = 0; i < grid->columns->len; i++) {
@@ -201,6 +209,14 @@ static void lay_out(struct hotline_grid *grid)
     share_out(grid);
     while (restore_a_column(grid))
         ;
+}
+
+void hotline_grid_lay_out(struct hotline_grid *grid)
+{
+    choose_widths(grid);
+    for (guint i = 0; i < grid->columns->len; i++)
+        if (column_at(grid, i)->spec.is_shown)
+            *column_at(grid, i)->spec.is_shown = column_at(grid, i)->width;
 }
 
 /* Names are shortened together, so that those which differ stay different. */
@@ -288,7 +304,7 @@ static void print_overtitles(const struct hotline_grid *grid)
 
 size_t hotline_grid_title_lines(struct hotline_grid *grid)
 {
-    lay_out(grid);
+    hotline_grid_lay_out(grid);
     for (guint i = 0; i < grid->columns->len; i++)
         if (column_at(grid, i)->width && *column_at(grid, i)->overtitle)
             return 2;
@@ -297,7 +313,7 @@ size_t hotline_grid_title_lines(struct hotline_grid *grid)
 
 void hotline_grid_print(struct hotline_grid *grid)
 {
-    lay_out(grid);
+    hotline_grid_lay_out(grid);
     print_overtitles(grid);
     for (guint row = 0; row < column_at(grid, 0)->cells->len; row++)
         print_row(grid, row);
@@ -338,7 +354,7 @@ json_t *hotline_grid_json(const struct hotline_grid *grid, size_t name_width)
 {
     json_t *columns = json_array();
     for (guint i = 0; i < grid->columns->len; i++)
-        if (column_at(grid, i)->has_text)
+        if (column_at(grid, i)->has_text && expendability(column_at(grid, i)) != UINT_MAX)
             json_array_append_new(columns, column_json(column_at(grid, i), name_width));
     return columns;
 }

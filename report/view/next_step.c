@@ -277,7 +277,8 @@ struct hotline_next_step hotline_step_after_table(const struct hotline_flat *fla
     }
     const struct hotline_row *row = hottest_row(flat);
     const struct hotline_next_step step = row ? step_from_row(flat, row, style) : no_step;
-    if (step.words)
+    /* Without samples, no other view has more to show. */
+    if (step.words || !hotline_flat_has_samples(flat))
         return step;
     if (flat->query->grouping == HOTLINE_BY_FUNCTION)
         return view_step(style, "report", "--by module", NULL, "shows the programs and libraries");

@@ -150,12 +150,15 @@ static void describe_filter(const struct hotline_flat *flat, GArray *remarks)
     g_autofree char *filter = hotline_filter_describe(&flat->query->filter);
     if (!filter)
         return;
+    const bool is_of_self = flat->query->shape == HOTLINE_SHAPE_FLAT &&
+                            flat->events[0].has_inclusive &&
+                            hotline_filter_chooses_code(&flat->query->filter);
     char share[HOTLINE_QUANTITY_TEXT_BYTES];
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(
-        text, "%s: %s of %s; shares are of the whole %s", filter,
+        text, "%s: %s of %s%s; shares are of the whole %s", filter,
         hotline_percent_text(hotline_flat_percent(flat, 0, flat->events[0].matched.value), share),
-        hotline_event_words(flat->events[0].event),
+        hotline_event_words(flat->events[0].event), is_of_self ? " (self)" : "",
         hotline_time_range_is_set(flat->profile->time) ? "time range" : "profile");
     GPtrArray *const *patterns = flat->query->filter.patterns;
     const double threadless =
@@ -325,9 +328,7 @@ void hotline_footer_add(GArray *footer, const char *label, const GPtrArray *text
 
 char *hotline_summary_why_empty(const struct hotline_flat *flat)
 {
-    bool has_samples = false;
-    for (size_t i = 0; i < flat->event_count; i++)
-        has_samples |= flat->events[i].event->whole.samples != 0;
+    const bool has_samples = hotline_flat_has_samples(flat);
     if ((flat->shown_count || flat->hidden_count) && has_samples)
         return NULL;
     const struct hotline_profile *profile = flat->profile;

@@ -70,6 +70,13 @@ class Exploring(Case):
         terminal.keys("Escape").wait_for(selected(r" 45\.0%.* grow"), absent="callers of")
         terminal.keys("I").wait_for(selected(r" 100(\.0)?%.* main"))
 
+    def test_rows_come_and_go_with_the_columns_that_hold_their_values(self):
+        profile = wall_profile(pool=0)
+        profile.stack([MAIN], 1, MS, state=pf.IN_USER, times=(0, 10**9))
+        terminal = self.browse(profile, size=(80, 24))
+        terminal.wait_for(" fetch", " 1/3$", absent="Inclusive")
+        terminal.resize(170, 24).wait_for("Inclusive", r" 69\.9%.* read", " 1/4$")
+
     def test_events_and_threads(self):
         terminal = self.browse(stacked_profile())
         terminal.keys("t").wait_for(r" 65\.0%.* first", r" 35\.0%.* second")

@@ -101,8 +101,17 @@ class Written(harness.Case):
     def test_a_row_with_only_accesses_is_hidden(self):
         text = self.text(self.start())
         self.assertNotIn(" hits ", text)
-        self.assertRegex(text, "Hidden +1 row .*--top all")
+        self.assertRegex(text, "Hidden +1 row with no LLC load misses; --top all")
         self.assertIn(" hits ", self.text(self.start(), "--top", "all"))
+
+    def test_columns_of_dashes_give_way_first(self):
+        profile = self.start()
+        self.env["COLUMNS"] = "50"
+        self.assertIn("700.0 ms", self.text(profile))
+        profile.put(pf.SYMBOL, 1, 80, 16, "computes")
+        profile.samples({80: 100}, weight=10**6, event=4)
+        text = self.text(profile, "--function", "computes")
+        self.assertLessEqual({"100.0", "12.5%"}, set(self.row(text, "100.0")))
 
     def test_no_rate_from_files_with_different_events(self):
         other = pf.Profile()

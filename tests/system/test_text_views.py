@@ -149,6 +149,26 @@ class Kinds(Case):
             self.assertEqual(len(set(names)), 2, names)
         self.assertIn("a_library::AnIndexOf", self.view("report", "perf.data", "--verbose"))
 
+    def test_a_caller_has_a_row_only_where_its_inclusive_value_has_a_column(self):
+        profile = wall_profile(pool=0)
+        profile.stack([16, 48], 1, MS, state=pf.IN_USER, times=(0, 10**9))
+        path = profile.save(self.dir / "hotline.data")
+        self.env["COLUMNS"] = "60"
+        text = self.view("report", path)
+        self.assertNotRegex(text, r" main\b")
+        self.assertIn("2 rows with no wall time (self)", text)
+        self.assertRegex(self.view("report", path, "--function=main"), r"1\.00 s +100\.0% +main")
+        self.env["COLUMNS"] = "200"
+        self.assertRegex(self.view("report", path), r"1\.00 s +100\.0% +main")
+
+    def test_the_parts_of_one_recording_are_not_called_files(self):
+        for later, words in (7, "(2 parts)"), (8, "(2 files)"):
+            for number, recording in enumerate([7, later], 1):
+                profile = pf.Profile(part=(recording, number, number * 10**9))
+                profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
+                profile.save(self.dir / f"{number}.data")
+            self.assertIn(words, self.view("report", "1.data", "2.data"))
+
     def test_a_deep_tree(self):
         profile = pf.Profile(COMMAND)
         profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER_AND_KERNEL)
@@ -234,13 +254,13 @@ class Kinds(Case):
 
 
 class Advice(Case):
-    def write(self, library_ms, own_ms=900, library=os.devnull + "/libgone.so"):
+    def write(self, library_ms, own_ms=900, library=os.devnull + "/libgone.so", identity=()):
         profile = pf.Profile()
         profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER_AND_KERNEL)
         profile.put(pf.THREAD, 1, 1, 10, 10, "app", "app")
         profile.put(pf.MODULE, 1, pf.ANONYMOUS, "[jit]")
         profile.put(pf.SYMBOL, 1, 16, 16, "it's hot")
-        profile.put(pf.MODULE, 2, pf.FILE, library)
+        profile.put(pf.MODULE, 2, pf.FILE, library, *identity)
         profile.samples({16: own_ms}, MS)
         profile.samples({16: library_ms}, MS, module=2)
         profile.save(self.dir / "hotline.data")
@@ -253,6 +273,24 @@ class Advice(Case):
         self.assertEqual(len(self.report()["warnings"]), 1)
         self.write(library_ms=90)
         self.assertIn("Warning", self.view("report"))
+
+    def test_no_command_gives_advice_on_such_a_module(self):
+        (self.dir / "bare.c").write_text("int main(void) { return 0; }")
+        bare = self.compile(self.dir / "bare.c", "-g0", "-Wl,--build-id=none")
+        identity = b"", bare.stat().st_size, bare.stat().st_mtime_ns
+        for library_ms in 2, 90:
+            self.write(library_ms, library=str(bare), identity=identity)
+            for command in "html", "export --format=callgrind", "report --format=csv --by=line":
+                said = self.hotline(*command.split()).stderr
+                self.assertEqual("advice: " in said, library_ms == 90, (command, said))
+
+    def test_no_step_leads_into_a_profile_without_samples(self):
+        profile = pf.Profile()
+        profile.put(pf.EVENT, 1, "task-clock", pf.NS, pf.SOFTWARE, pf.USER, 0, 1000)
+        profile.put(pf.TOTALS, 1, 0, 0, 0, 0, 900 * MS)
+        text = self.view("report", profile.save(self.dir / "hotline.data"))
+        self.assertIn("[unsampled]", text)
+        self.assertNotIn("Next", text)
 
     def test_the_step_suits_what_was_found(self):
         self.write(library_ms=2)

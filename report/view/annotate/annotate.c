@@ -49,7 +49,7 @@ static char *why_no_source(const struct hotline_sheet *sheet)
     }
     return source ? g_strdup_printf("no source: %s is %s; try --source-dir or --source-map",
                                     source->path, source->problem)
-                  : g_strdup("no source: the debug information has no lines for this function");
+                  : g_strdup("no source: its binary has no line information for this function");
 }
 
 static void open_function(struct hotline_sheet *sheet, const struct hotline_listing *listing)
@@ -134,7 +134,7 @@ static void print_unplaced(struct hotline_sheet *sheet)
             continue;
         if (!has_heading) {
             fputc('\n', sheet->terminal.stream);
-            print_item(sheet, "No place", "counted, but in no function");
+            print_item(sheet, "Also", "counted, but in no function");
             hotline_sheet_print_titles(sheet);
         }
         has_heading = true;

@@ -4,6 +4,7 @@
 
 #include "view/event_text.h"
 #include "view/summary.h"
+#include "view/table/blank_rows.h"
 #include "view/table/table.h"
 
 #include <inttypes.h>
@@ -127,7 +128,8 @@ static void hash_paths(struct hotline_view *view)
 static bool is_wanted(const struct hotline_view *view, const struct hotline_row *row)
 {
     g_autofree char *name = view->only ? hotline_rows_name(view, row) : NULL;
-    return !name || hotline_line_matches(name, view->only);
+    return name ? hotline_line_matches(name, view->only)
+                : !hotline_row_is_blank(view->flat, row, view->shown);
 }
 
 /* The cursor goes to the row with this index, or to the nearest item above it. */
@@ -152,6 +154,21 @@ void hotline_rows_choose(struct hotline_view *view)
 {
     if (view->rows)
         choose_rows(view, view->cursor < view->count ? index_of(view, view->cursor) : 0);
+}
+
+static void find_shown_values(struct hotline_view *view, struct hotline_store *store)
+{
+    struct hotline_capture capture;
+    hotline_capture_init(&capture, view->width);
+    g_free(view->shown);
+    view->shown = hotline_flat_shown_values(view->flat, store->sources, &capture.terminal);
+    g_ptr_array_unref(hotline_capture_finish(&capture));
+}
+
+void hotline_rows_resize(struct hotline_view *view, struct hotline_store *store)
+{
+    find_shown_values(view, store);
+    hotline_rows_choose(view);
 }
 
 /* Of several with that name, the nearest. */
@@ -193,6 +210,7 @@ bool hotline_rows_build(struct hotline_view *view, struct hotline_store *store,
     }
     if (is_tree)
         hash_paths(view);
+    find_shown_values(view, store);
     view->rows = g_array_new(false, false, sizeof(guint));
     const size_t earlier = view->cursor;
     choose_rows(view, 0);

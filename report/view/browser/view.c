@@ -25,6 +25,7 @@ void hotline_view_drop(struct hotline_view *view)
     g_clear_pointer(&view->rows, g_array_unref);
     g_clear_pointer(&view->flat, hotline_flat_destroy);
     g_clear_pointer(&view->paths, g_free);
+    g_clear_pointer(&view->shown, g_free);
     g_clear_pointer(&view->headline, g_free);
     g_clear_pointer(&view->warning, g_free);
     view->is_built = false;
@@ -91,11 +92,12 @@ static bool build(struct hotline_view *view, struct hotline_store *store,
 
 void hotline_view_build(struct hotline_view *view, struct hotline_store *store, size_t width)
 {
-    if (view->width != width && view->rows)
-        g_clear_pointer(&view->lines, g_ptr_array_unref);
-    else if (view->width != width)
-        hotline_view_drop(view);
+    const bool is_resized = view->width != width;
     view->width = width;
+    if (is_resized && view->rows)
+        hotline_rows_resize(view, store);
+    else if (is_resized)
+        hotline_view_drop(view);
     struct hotline_error error = {0};
     if (!view->is_built && !build(view, store, &error)) {
         struct hotline_capture capture;

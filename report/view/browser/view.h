@@ -45,7 +45,8 @@ struct hotline_view {
     size_t first_line;
     GArray *items;
     struct hotline_flat *flat;
-    GArray *rows;   /* the indexes of the table's rows that are items */
+    struct hotline_shown_values *shown; /* at this width */
+    GArray *rows;                       /* the indexes of the table's rows that are items */
     guint *paths;   /* by row of a tree: a hash of its name and those above it */
     char *headline; /* what was measured; NULL if the view has no numbers */
     char *warning;  /* the first, or NULL */
@@ -102,6 +103,7 @@ bool hotline_rows_build(struct hotline_view *view, struct hotline_store *store,
                         struct hotline_error *error);
 /* Lists the items anew, after `only` or `unfolds_all` has changed. */
 void hotline_rows_choose(struct hotline_view *view);
+void hotline_rows_resize(struct hotline_view *view, struct hotline_store *store);
 void hotline_rows_print_around(struct hotline_view *view, struct hotline_store *store, size_t item);
 const struct hotline_row *hotline_rows_at(const struct hotline_view *view, size_t item);
 /* What a search looks at. The caller frees it. */

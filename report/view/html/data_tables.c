@@ -4,7 +4,9 @@
 #include "query/event_account.h"
 #include "query/idle.h"
 #include "query/regions.h"
+#include "view/event_text.h"
 #include "view/html/data.h"
+#include "view/table/blank_rows.h"
 #include "view/table/table.h"
 
 #define MOST_ROWS 200
@@ -93,8 +95,8 @@ static json_t *table_json(const struct hotline_flat *flat, const struct hotline_
     for (size_t i = 0; i < flat->shown_count; i++)
         json_array_append_new(sites, json_integer(find_site(calls, flat->rows->pdata[i])));
     return json_pack("{ss so sI so so}", "by", hotline_grouping_name(flat->query->grouping),
-                     "sortedBy", hotline_html_text(flat->events[0].event->heading), "hiddenCount",
-                     (json_int_t)flat->hidden_count, "sites", sites, "columns",
+                     "sortedBy", hotline_html_text(hotline_event_words(flat->events[0].event)),
+                     "hiddenCount", (json_int_t)flat->hidden_count, "sites", sites, "columns",
                      hotline_flat_columns_json(flat, sources, HOTLINE_HTML_NAME_WIDTH));
 }
 
@@ -116,6 +118,7 @@ void hotline_html_add_tables(json_t *data, struct hotline_profile *profile,
         if (!events || !is_worth_asking(&query, profile, events))
             continue;
         struct hotline_flat *flat = hotline_flat_create(profile, &query, events);
+        hotline_flat_hide_blank_rows(flat, sources, &(struct hotline_terminal){.ellipsis = "…"});
         if (is_worth_showing(flat))
             json_array_append_new(tables, table_json(flat, calls, sources));
         hotline_flat_destroy(flat);

@@ -35,9 +35,12 @@ static void add_values(struct page *page, size_t column, bool inclusive, enum ex
     /* The grid breaks a title before its last word. */
     g_autofree char *title =
         g_strconcat(hotline_event_words(event), inclusive ? " Inclusive" : " Self", NULL);
-    add_numeric_column(
-        page, page->flat->events[column].has_inclusive ? title : hotline_event_words(event),
-        expendable);
+    struct hotline_column values = {
+        page->flat->events[column].has_inclusive ? title : hotline_event_words(event),
+        .numeric = true, .expendable = expendable};
+    if (page->shown)
+        values.is_shown = inclusive ? &page->shown[column].inclusive : &page->shown[column].self;
+    hotline_grid_add_column(page->grid, values);
     for (size_t i = 0; i < page->flat->shown_count; i++)
         hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN,
                               value_text(page->flat, column, row_at(page, i), inclusive, text));
@@ -101,9 +104,8 @@ static void add_samples(struct page *page)
     add_numeric_column(page, "Samples", DROP_SAMPLES);
     for (size_t i = 0; i < page->flat->shown_count; i++) {
         const struct hotline_tally tally = row_at(page, i)->tallies[0];
-        hotline_grid_add_cell(
-            page->grid, HOTLINE_INK_FAINT,
-            tally.value && !tally.samples ? "-" : hotline_count_text(tally.samples, text));
+        hotline_grid_add_cell(page->grid, HOTLINE_INK_FAINT,
+                              tally.samples ? hotline_count_text(tally.samples, text) : "-");
     }
 }
 

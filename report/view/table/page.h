@@ -31,11 +31,17 @@ enum expendable {
     DROP_MODULE_OF_LINE,
 };
 
+/* Which of an event's values have a column. */
+struct hotline_shown_values {
+    bool self, inclusive;
+};
+
 struct page {
     const struct hotline_flat *flat;
     struct hotline_terminal terminal;
     struct hotline_grid *grid;
     struct hotline_sources *sources;
+    struct hotline_shown_values *shown; /* by event, for the grid to fill in; or NULL */
 };
 
 static inline const struct hotline_row *row_at(const struct page *page, size_t index)
@@ -55,6 +61,9 @@ static inline void add_numeric_column(struct page *page, const char *title,
         page->grid,
         (struct hotline_column){.title = title, .numeric = true, .expendable = expendable});
 }
+
+/* Makes the grid, with all its columns. */
+void hotline_page_fill(struct page *page);
 
 /* The columns of every event. */
 void hotline_page_add_numbers(struct page *page);

@@ -10,9 +10,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* Includes the notes, warnings and advice. */
-void hotline_flat_print_text(const struct hotline_flat *flat,
-                             const struct hotline_text_style *style, FILE *stream);
+/* Includes the notes, warnings and advice. Unless all rows are asked for, it hides blank ones. */
+void hotline_flat_print_text(struct hotline_flat *flat, const struct hotline_text_style *style,
+                             FILE *stream);
 void hotline_flat_print_json(const struct hotline_flat *flat, FILE *stream);
 
 /* Only the titles and the rows, of which there must be some. */

@@ -1,8 +1,10 @@
 #include "view/table/table.h"
 
 #include "symbol/function_name.h"
+#include "view/event_text.h"
 #include "view/next_step.h"
 #include "view/summary.h"
+#include "view/table/blank_rows.h"
 #include "view/table/page.h"
 
 #include <inttypes.h>
@@ -180,6 +182,22 @@ static void add_places(struct page *page, bool whole_paths)
     }
 }
 
+static const char *source_line(const struct page *page, size_t row)
+{
+    const struct hotline_row_key *key = &row_at(page, row)->key;
+    return page->sources && key->file
+               ? hotline_sources_line(page->sources, key->module, key->file, key->line)
+               : NULL;
+}
+
+static bool has_source_text(const struct page *page)
+{
+    for (size_t i = 0; i < page->flat->shown_count; i++)
+        if (source_line(page, i))
+            return true;
+    return false;
+}
+
 static void add_source_text(struct page *page)
 {
     if (!page->sources)
@@ -188,10 +206,7 @@ static void add_source_text(struct page *page)
                             (struct hotline_column){"Source", .good_width = 32,
                                                     .expendable = DROP_SOURCE, .may_fold = true});
     for (size_t i = 0; i < page->flat->shown_count; i++) {
-        const struct hotline_row_key *key = &row_at(page, i)->key;
-        const char *line =
-            key->file ? hotline_sources_line(page->sources, key->module, key->file, key->line)
-                      : NULL;
+        const char *line = source_line(page, i);
         g_autofree char *text = g_strdup(line ? line : "");
         hotline_grid_add_cell(page->grid, HOTLINE_INK_PLAIN, g_strstrip(text));
     }
@@ -340,7 +355,8 @@ static void add_names(struct page *page)
     case HOTLINE_BY_LINE:
         add_places(page, false);
         add_main_data(page);
-        add_functions(page, 18, line_function_rank(page));
+        add_functions(page, has_source_text(page) || line_function_rank(page) != KEEP ? 18 : 32,
+                      line_function_rank(page));
         add_modules(page, DROP_MODULE_OF_LINE);
         break;
     case HOTLINE_BY_FILE:
@@ -398,7 +414,7 @@ static void add_names(struct page *page)
         add_source_text(page);
 }
 
-static void fill_grid(struct page *page)
+void hotline_page_fill(struct page *page)
 {
     page->grid = hotline_grid_create(&page->terminal);
     hotline_page_add_numbers(page);
@@ -409,7 +425,7 @@ void hotline_flat_print_rows(const struct hotline_flat *flat, struct hotline_sou
                              const struct hotline_terminal *terminal)
 {
     struct page page = {.flat = flat, .terminal = *terminal, .sources = sources};
-    fill_grid(&page);
+    hotline_page_fill(&page);
     hotline_grid_print(page.grid);
     hotline_grid_destroy(page.grid);
 }
@@ -452,9 +468,12 @@ static void describe_hidden(const struct page *page, GArray *footer)
     const uint64_t value =
         flat->events[0].matched.value - (shown ? row_at(page, shown - 1)->running_value : 0);
     char count[HOTLINE_QUANTITY_TEXT_BYTES], share[HOTLINE_QUANTITY_TEXT_BYTES];
+    /* Rows with none of the first event are there for another, or as callers. */
+    g_autofree char *amount =
+        value ? g_strdup(hotline_percent_text(hotline_flat_percent(flat, 0, value), share))
+              : g_strconcat("no ", hotline_event_words(flat->events[0].event), NULL);
     g_autofree char *text = g_strdup_printf(
-        "%s row%s with %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s",
-        hotline_percent_text(hotline_flat_percent(flat, 0, value), share),
+        "%s row%s with %s%s; %s", hotline_count_text(hidden, count), hidden == 1 ? "" : "s", amount,
         flat->events[0].has_inclusive ? " (self)" : "",
         shown >= flat->query->most_rows || flat->query->min_percent <= 0
             ? "--top all shows every row"
@@ -462,14 +481,16 @@ static void describe_hidden(const struct page *page, GArray *footer)
     hotline_remarks_add(footer, HOTLINE_REMARK_CAVEAT, "Hidden", "%s", text);
 }
 
-void hotline_flat_print_text(const struct hotline_flat *flat,
-                             const struct hotline_text_style *style, FILE *stream)
+void hotline_flat_print_text(struct hotline_flat *flat, const struct hotline_text_style *style,
+                             FILE *stream)
 {
-    struct page page = {flat, hotline_terminal_for_view(stream, style->is_verbose), NULL,
-                        hotline_sources_create(style->search)};
+    struct page page = {flat, hotline_terminal_for_view(stream, style->is_verbose),
+                        .sources = hotline_sources_create(style->search)};
+    if (flat->query->most_rows != SIZE_MAX)
+        hotline_flat_hide_blank_rows(flat, page.sources, &page.terminal);
     size_t lines = HOTLINE_MOST_HEAD_LINES;
     if (flat->shown_count) {
-        fill_grid(&page);
+        hotline_page_fill(&page);
         lines -= 1 + hotline_grid_title_lines(page.grid);
     }
     g_autoptr(GArray) footer = hotline_summary_print_head(flat, lines, &page.terminal);
