@@ -130,6 +130,13 @@ class Page(PageCase):
         self.assertEqual([name for name, in self.rows("Function")][:2], ["solve", "parse"])
         self.assertIn("By region", self.texts("#grouping-tabs button"))
 
+    def test_a_diff_names_what_has_no_place_among_its_regions(self):
+        region_profile(self.dir / "hotline.data")
+        self.hotline("diff", *["hotline.data"] * 2, "--by=region", "--format=html", "-o", "d.html")
+        self.browser.open(self.dir / "d.html")
+        self.assertEqual(self.texts("#diff-table th")[-1], "Region")
+        self.assertIn("[unsampled]", self.texts("#diff-table td:last-child"))
+
     def test_among_many_regions_the_one_that_holds_them_has_a_button(self):
         profile = jit_profile(["main"])
         for number in range(1, 21):

@@ -104,10 +104,11 @@ function showChanges(data, limit) {
         ["Margin", "number", row => marginText(event, row)],
         ["Relative", "number relative", row => arrowOf(row) + relativeText(row)],
         hasLines ? ["Line", "code", movedLineText] : ["File", "code", row => row.file],
-        ["Region", "code", row => by === "region" ? row.region || row.function : ""],
+        ["Region", "code", row => by === "region" ? row.region || row.module : ""],
         ["Function", "code", row => by === "region" ? "" : row.short || (by === "function" ? "[unknown]" : "")],
         [by === "state" ? "State" : "Mostly", "", row => row.significant || by === "state" ? row.state : ""],
-        ["Module", "place", ({module, function: name}) => module !== name ? baseName(module || "") : ""],
+        ["Module", "place", ({module, function: name}) => by !== "region" && module !== name ?
+            baseName(module || "") : ""],
     ];
     const columns = all.filter(([, , text]) => rows.some(text));
     const body = rows.slice(0, limit).map(row => element("tr", row.significant ? row.verdict : "unchanged",
