@@ -5,11 +5,21 @@
 /* The first rows decide, so that a table of any length takes no longer. */
 #define MEASURED_ROWS 200
 
+/* The value that they are sorted by always has a column. Only idle threads follow out of order. */
+static bool have_all_a_first_value(const struct hotline_flat *flat)
+{
+    size_t count = flat->shown_count;
+    while (count && hotline_row_is_idle(flat->rows->pdata[count - 1]))
+        count--;
+    return !count ||
+           hotline_row_value(flat->rows->pdata[count - 1], 0, flat->query->sorts_by_inclusive);
+}
+
 struct hotline_shown_values *hotline_flat_shown_values(const struct hotline_flat *flat,
                                                        struct hotline_sources *sources,
                                                        const struct hotline_terminal *terminal)
 {
-    if (!flat->shown_count || flat->query->shape != HOTLINE_SHAPE_FLAT)
+    if (flat->query->shape != HOTLINE_SHAPE_FLAT || have_all_a_first_value(flat))
         return NULL;
     struct hotline_flat first = *flat;
     first.shown_count = MIN(flat->shown_count, MEASURED_ROWS);

@@ -9,8 +9,8 @@
 
 struct hotline_shown_values;
 
-/* One for each event, for the caller to free. NULL if no row is to count as blank: in a tree, and
- * where even the first would. */
+/* One for each event, for the caller to free. NULL if no row is blank or is to count as
+ * such: in a tree, and where even the first would. */
 struct hotline_shown_values *hotline_flat_shown_values(const struct hotline_flat *flat,
                                                        struct hotline_sources *sources,
                                                        const struct hotline_terminal *terminal);
