@@ -81,6 +81,8 @@ class Wall(recording.Case):
     def test_each_wait_has_its_line_length_call_and_object(self):
         own = self.run_parts("lock", "pipe", "epoll", "socket")
         self.assertRegex(self.assert_wait(own, "lock", "futex")["wait_object"], "^lock 0x")
+        joined = self.assert_wait(own, "join", "futex")["wait_object"]
+        self.assertEqual(joined, f"thread {own['holder']}")
         self.assertRegex(self.assert_wait(own, "pipe", "read")["wait_object"], r"^pipe:\[")
         self.assert_wait(own, "child", "nanosleep")
         self.assert_wait(own, "epoll", "epoll_p?wait")

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@
 
 #define SOCKET_PREFIX "socket:["
 #define STOP_CHECK_NS 250000
+/* Values of a lock's word, which in a container are also the IDs of threads. */
+#define MOST_LOCK_STATE 2
 /* Yama's settings. */
 #define TRACE_ONLY_DESCENDANTS 1
 #define TRACE_NOTHING 3
@@ -83,6 +86,21 @@ static void name_descriptor(struct hotline_wait_reader *reader, uint32_t tid, in
         snprintf(name, PATH_MAX, "%s", address);
 }
 
+/* A join waits for the kernel to clear a word that holds the other thread's ID, and that takes a
+ * shared futex. A mutex that holds its owner's ID sets a bit beside it, or uses another command. */
+static void name_futex(uint32_t tid, const uint64_t *arguments, char name[PATH_MAX])
+{
+    const uint32_t command = (uint32_t)arguments[1] & ~(uint32_t)FUTEX_CLOCK_REALTIME;
+    const uint32_t value = (uint32_t)arguments[2];
+    char task[64];
+    snprintf(task, sizeof task, "/proc/%u/task/%u", tid, value);
+    if ((command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && value > MOST_LOCK_STATE &&
+        value != tid && access(task, F_OK) == 0)
+        snprintf(name, PATH_MAX, "thread %u", value);
+    else
+        snprintf(name, PATH_MAX, "lock %#" PRIx64, arguments[0]);
+}
+
 static void name_object(struct hotline_wait_reader *reader, uint32_t tid,
                         enum hotline_wait_argument kind, const uint64_t *arguments,
                         char name[PATH_MAX])
@@ -99,7 +117,7 @@ static void name_object(struct hotline_wait_reader *reader, uint32_t tid,
             name_descriptor(reader, tid, polled.fd, name);
         break;
     case HOTLINE_WAITS_FOR_FUTEX:
-        snprintf(name, PATH_MAX, "lock %#" PRIx64, arguments[0]);
+        name_futex(tid, arguments, name);
         break;
     case HOTLINE_WAITS_FOR_CHILD:
         if ((pid_t)arguments[0] > 0)

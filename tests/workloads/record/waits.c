@@ -8,6 +8,7 @@
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 
 #define TIMED(sum, call)                                 \
     do {                                                 \
@@ -32,6 +33,8 @@ static void *hold_lock(void *unused)
     pthread_mutex_lock(&lock);
     CHECK(write(ends[1], "", 1) == 1 && NAP(150 * MS));
     pthread_mutex_unlock(&lock);
+    say("holder", syscall(SYS_gettid));
+    CHECK(NAP(100 * MS));
     return unused;
 }
 
@@ -43,8 +46,10 @@ PART wait_for_lock(void)
     CHECK(pipe(ends) == 0 && pthread_create(&holder, NULL, hold_lock, NULL) == 0);
     CHECK(read(ends[0], &byte, 1) == 1);
     TIMED(us, pthread_mutex_lock(&lock) == 0); /* lock */
-    pthread_join(holder, NULL);
     say("lock", us);
+    us = 0;
+    TIMED(us, pthread_join(holder, NULL) == 0); /* join */
+    say("join", us);
 }
 
 /* The buffer keeps the return addresses of earlier calls. */
