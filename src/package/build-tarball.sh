@@ -126,7 +126,6 @@ keep_static_licences() {
 }
 
 keep_sources() {
-    [ -d "$static/share/sources" ] || fail "$static has no sources: remove it and try again"
     cp -R "$static/share/sources" "$sources"
     cp "$source_archive" "$sources"
 }

@@ -15,7 +15,8 @@ CURRENT='gcc_impl_linux-64=12 jansson zstd zstd-static protobuf-c patchelf
 OLDEST='gcc_impl_linux-64=8 gxx_impl_linux-64=8 gfortran_impl_linux-64=8 glib=2.56 jansson=2.14
     libunwind=1.3 zstd=1.4 elfutils=0.176 libdeflate=1.7 ncurses check'
 TOOLS='python=3.10.*=*_cpython bash coreutils diffutils findutils gawk grep make sed'
-FROM_SOURCE='libpfm4 zydis libiberty libdeflate elfutils libunwind ncurses dwarfutils glib2.0'
+COPYLEFT='libiberty elfutils dwarfutils glib2.0'
+FROM_SOURCE="libpfm4 zydis libdeflate libunwind ncurses $COPYLEFT"
 TRIPLET=x86_64-conda-linux-gnu
 TERMINFO_DIR=/usr/share/terminfo
 
@@ -86,8 +87,8 @@ keep_licence() {
     install -D -m 644 -t "$static/share/licenses/$name" "$@"
 }
 
-keep_source() {
-    install -D -m 644 -t "$static/share/sources/$1" "$1"_*
+lacks_source() {
+    echo "$COPYLEFT" | grep -qwF "$1" && [ ! -d "$static/share/sources/$1" ]
 }
 
 # archive NAME COMPILER-ARGUMENT...
@@ -140,7 +141,6 @@ build_libiberty() {
     archive iberty -DHAVE_ALLOCA_H -DHAVE_LIMITS_H -DHAVE_STDLIB_H -DHAVE_STRING_H \
         -DHAVE_DECL_BASENAME -Ilibiberty/include "$@"
     keep_licence libiberty libiberty/libiberty/COPYING.LIB
-    keep_source libiberty
 }
 
 build_libdeflate() {
@@ -158,7 +158,6 @@ build_elfutils() {
     cp elfutils/libelf/libelf.h elfutils/libelf/gelf.h "$static/include"
     write_pkgconfig libelf "$(version_of elfutils)" '-lelf -lz'
     keep_licence elfutils elfutils/COPYING-LGPLV3 elfutils/COPYING
-    keep_source elfutils
 }
 
 build_dwarfutils() {
@@ -170,7 +169,6 @@ build_dwarfutils() {
         dwarfutils/libdwarf/libdwarf.h
     write_pkgconfig libdwarf "$(version_of dwarfutils)" '-ldwarf -lz' "-I$static/include/libdwarf"
     keep_licence dwarfutils dwarfutils/libdwarf/LIBDWARFCOPYRIGHT dwarfutils/libdwarf/LGPL.txt
-    keep_source dwarfutils
 }
 
 # Only libglib itself, with Debian's security fixes.
@@ -189,7 +187,6 @@ build_glib2() {
     install -D -m 644 -t "$headers/glib/deprecated" glib2.0/glib/deprecated/*.h
     write_pkgconfig glib-2.0 "$(version_of glib2.0)" '-lglib-2.0 -lpcre2-8 -lm' "-I$headers"
     keep_licence glib2.0 glib2.0/COPYING
-    keep_source glib2.0
 }
 
 build_libunwind() {
@@ -228,6 +225,7 @@ build_static_libraries() (
     mkdir -p "$work" "$static/include" "$static/lib/pkgconfig" "$static/built"
     cd "$work"
     for package in $FROM_SOURCE; do
+        ! lacks_source "$package" || rm -f "$static/built/$package"
         [ ! -f "$static/built/$package" ] || continue
         echo "Building $package for glibc 2.28"
         mkdir "$package"
@@ -238,6 +236,8 @@ build_static_libraries() (
         (
             cd "$package"
             "build_${package%.*}"
+            ! lacks_source "$package" ||
+                install -D -m 644 -t "$static/share/sources/$package" "$package"_*
             version_of "$package" >"$static/built/$package"
         ) &
     done
