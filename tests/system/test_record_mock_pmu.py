@@ -64,6 +64,7 @@ class Case(recording.Case):
         self.assertNotIn("had a counter for as little as", self.messages)
 
     def assert_time_lost(self):
+        self.has_judged_time = True
         self.assertEqual(self.event["name"], "time-lost", self.messages)
         self.assertIn(self.row["data_kind"], ("anonymous", "heap"))
         self.assertEqual(self.row["mean_latency_cycles"], LATENCY_CYCLES)
