@@ -159,6 +159,13 @@ static int lock_file(const char *path)
     return -1;
 }
 
+/* Closing is not enough while a child that another thread has just forked has a copy. */
+static int close_locked(int fd)
+{
+    flock(fd, LOCK_UN);
+    return close(fd);
+}
+
 static bool check_earlier(struct hotline_output *output, const char *const *inputs,
                           struct hotline_error *error)
 {
@@ -175,7 +182,7 @@ static bool check_earlier(struct hotline_output *output, const char *const *inpu
     const int lock = lock_file(path);
     output->is_contested = lock < 0;
     if (lock >= 0)
-        close(lock);
+        close_locked(lock);
     return true;
 }
 
@@ -288,7 +295,7 @@ static bool take_name(struct hotline_output *output)
              ? keep_and_replace(output)
              : hotline_new_file_replace(output->fd, output->temporary, output->path));
     if (lock >= 0)
-        close(lock);
+        close_locked(lock);
     return taken;
 }
 
@@ -349,5 +356,6 @@ bool hotline_output_fini(struct hotline_output *output, struct hotline_error *er
     hotline_new_file_discard(output->temporary);
     const int fd = output->fd;
     output->fd = -1;
-    return (close(fd) == 0 || hotline_fail_errno(error, "cannot write %s", output->path)) && exists;
+    const bool is_closed = (output->is_stream ? close(fd) : close_locked(fd)) == 0;
+    return (is_closed || hotline_fail_errno(error, "cannot write %s", output->path)) && exists;
 }

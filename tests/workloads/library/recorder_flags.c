@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <sys/syscall.h>
 
 #define RECORDERS_AMID_FORKS 10
 
@@ -27,12 +28,28 @@ static void start_recorders_amid_forks(void)
 {
     const pthread_t forker = start_thread(keep_forking, NULL);
     for (int i = 0; i < RECORDERS_AMID_FORKS; i++) {
+        struct hotline_error error;
         struct hotline_recorder *recorder =
-            hotline_recorder_create_with("brief.data", NULL, HOTLINE_RECORDER_PROBE, NULL);
-        CHECK(recorder && hotline_recorder_destroy(recorder, NULL));
+            hotline_recorder_create_with("brief.data", NULL, HOTLINE_RECORDER_PROBE, &error);
+        if (!recorder || !hotline_recorder_destroy(recorder, &error))
+            errx(1, "%s", error.detail);
     }
     stops_forking = true;
     join_thread(forker);
+}
+
+/* A bare fork runs no handlers, so this child keeps its copies of the descriptors. */
+static void reuse_name_beside_child(void)
+{
+    struct hotline_recorder *recorder = hotline_recorder_create("twice.data", NULL, NULL);
+    const pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L);
+    if (child == 0)
+        _exit(pause());
+    const bool is_destroyed = recorder && hotline_recorder_destroy(recorder, NULL);
+    recorder = hotline_recorder_create("twice.data", NULL, NULL);
+    CHECK(child > 0 && kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+    CHECK(is_destroyed && recorder && hotline_recorder_destroy(recorder, NULL));
+    CHECK(unlink("twice.data") == 0 && unlink("twice.data.old") == 0);
 }
 
 DISTINCT static void *outer(void *unused)
@@ -63,5 +80,6 @@ int main(int argc, char **argv)
     CHECK(hotline_recorder_destroy(recorder, NULL));
     if (flags & HOTLINE_RECORDER_PROBE)
         start_recorders_amid_forks();
+    reuse_name_beside_child();
     return say_ok();
 }
