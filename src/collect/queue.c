@@ -160,6 +160,17 @@ static int sample_order(const void *left, const void *right)
     return HOTLINE_COMPARE(a->time_ns, b->time_ns);
 }
 
+/* Bare samples of one event, as most rounds have, count the same in any order. But a stack builds
+ * on the last, an access meets other threads' accesses, and misses explain a clock's next samples.
+ */
+static bool are_independent(const struct hotline_queued_sample *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (samples[i].extras || samples[i].event != samples[0].event)
+            return false;
+    return true;
+}
+
 static bool are_in_order(const struct hotline_queued_sample *samples, size_t count)
 {
     for (size_t i = 1; i < count; i++)
@@ -200,10 +211,9 @@ void hotline_queue_drain(struct hotline_queue *queue, uint64_t until_ns,
 {
     struct hotline_queued_sample *samples = queue->samples.items;
     struct hotline_queued_change *changes = queue->changes.items;
-    /* The order of samples matters only for stacks and changes, and most rounds have neither. */
     if (queue->changes.count)
         qsort(changes, queue->changes.count, sizeof *changes, change_order);
-    if ((queue->changes.count || queue->stack_bytes) &&
+    if ((queue->changes.count || !are_independent(samples, queue->samples.count)) &&
         !are_in_order(samples, queue->samples.count))
         qsort(samples, queue->samples.count, sizeof *samples, sample_order);
     size_t drained = 0, kept = 0;

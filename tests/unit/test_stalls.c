@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include "collect/queue.h"
 #include "collect/stalls.h"
 
 #define LOAD_IP 0x1000
@@ -50,8 +51,36 @@ START_TEST(a_few_misses_do_not_explain_a_slow_instruction)
 }
 END_TEST
 
+static void take_miss_or_tick(void *context, const struct hotline_sample *sample)
+{
+    uint64_t *total_ns = context;
+    if (sample->event)
+        *total_ns += lost_ns(LOAD_IP + 4, TID);
+    else
+        miss(TICK_NS / 400, 400, 0x5000);
+}
+
+/* Each event has a ring of its own, and only so many misses are saved for later ticks. */
+START_TEST(a_long_round_loses_as_much_as_short_ones)
+{
+    const uint64_t ticks = 200;
+    struct hotline_queue queue = {0};
+    for (uint32_t event = 0; event < 2; event++)
+        for (uint64_t i = 0; i < ticks; i++)
+            ck_assert(hotline_queue_add_sample(
+                &queue, &(struct hotline_sample){.time_ns = i * TICK_NS + event, .event = event}));
+    uint64_t total_ns = 0;
+    hotline_queue_drain(&queue, UINT64_MAX,
+                        &(struct hotline_queue_reader){take_miss_or_tick, NULL, &total_ns});
+    ck_assert_uint_eq(total_ns, ticks * TICK_NS);
+    hotline_queue_fini(&queue);
+    hotline_stalls_fini(&stalls);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("stalls", overlapping_misses_lose_no_more_than_the_time_that_passed,
-                    a_few_misses_do_not_explain_a_slow_instruction);
+                    a_few_misses_do_not_explain_a_slow_instruction,
+                    a_long_round_loses_as_much_as_short_ones);
 }
