@@ -187,6 +187,9 @@ static long open_clock(struct counter *counter)
     return fd;
 }
 
+static bool translate_all(void);
+static __thread bool has_woken;
+
 long syscall(long number, ...)
 {
     va_list list;
@@ -209,6 +212,12 @@ long syscall(long number, ...)
     const long result = counter.is_mock ? open_clock(&counter)
                                         : REAL(syscall)(number, words[0], words[1], words[2],
                                                         words[3], words[4], words[5]);
+    /* A kernel's ring holds all that happened before its reader looked at the clock, however long
+     * that was kept from running after it woke. */
+    if (number == SYS_clock_gettime && has_woken) {
+        has_woken = false;
+        translate_all();
+    }
     if (attr && result >= 0 && result < MOST_FDS) {
         counters[result] = counter;
         fd_limit = result >= fd_limit ? (int)result + 1 : fd_limit;
@@ -474,7 +483,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
     const struct timespec brief = {.tv_nsec = 5000000};
     const int result = REAL(ppoll)(fds, count, translate_all() ? &brief : timeout, mask);
     const int cause = errno;
-    translate_all();
+    has_woken = translate_all();
     errno = cause;
     return result;
 }
