@@ -38,7 +38,7 @@ static void write_module(struct hotline_locator *locator, void *context)
     job->module = locator->module;
     if (locator->symbolizer)
         hotline_symbolizer_visit_files(locator->symbolizer, write_file, job);
-    if (job->module->kind != HOTLINE_MODULE_FILE)
+    if (job->module->kind != HOTLINE_MODULE_FILE || job->module->is_agent)
         return;
     job->module_count++;
     if (!locator->symbolizer) {

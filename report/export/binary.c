@@ -4,7 +4,7 @@
 #include "query/filter.h"
 #include "symbol/elf_file.h"
 
-/* By module. The caller frees it. */
+/* By module, with none for the agent, whose file is never read. The caller frees it. */
 static uint64_t *find_values(const struct hotline_profile *profile,
                              const struct hotline_profile_event *event)
 {
@@ -13,6 +13,9 @@ static uint64_t *find_values(const struct hotline_profile *profile,
         if (at.series->columns.event == event)
             values[hotline_samples_frame(&profile->samples, at.row.frame)->module] +=
                 at.row.tally.value;
+    for (guint i = 0; i < profile->modules->len; i++)
+        if (((const struct hotline_profile_module *)profile->modules->pdata[i])->is_agent)
+            values[i] = 0;
     return values;
 }
 

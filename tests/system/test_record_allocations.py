@@ -137,6 +137,11 @@ class PageFaults(Allocations):
         folded = self.hotline("export", self.profile, "--format", "folded", "-o", "-").stdout
         self.assertRegex(folded, r";checked;\w*malloc")
         self.assertNotRegex(folded, r"wrap_|main;.*\[hotline\];")
+        bundled = self.hotline("bundle", self.profile).stderr
+        self.assertRegex(bundled, r"with the files of (\d+) of \1 modules")
+        flags = "--format", "gmon", "--binary", "libhotline-agent.so", "-o", "gmon.out"
+        refusal = self.hotline("export", self.profile, *flags, status=1).stderr
+        self.assertIn("libhotline-agent.so", refusal)
 
     def test_merge_bundle_and_diff_keep_them(self):
         source = SOURCES / "sites.c"
