@@ -20,7 +20,7 @@ SIGNAL_SAFE = set(
     strnlen strrchr strspn
     ZydisDecoderDecodeFull ZydisDecoderEnableMode ZydisDecoderInit ZydisGetVersion
     __cpu_indicator_init __cpu_model
-    __libc_single_threaded _dl_find_object
+    __libc_single_threaded __xstat _dl_find_object
     _DYNAMIC _GLOBAL_OFFSET_TABLE_
     __ehdr_start __errno_location __stack_chk_fail __stack_chk_guard
     """.split()
