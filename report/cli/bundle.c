@@ -32,13 +32,34 @@ static void write_file(const char *key, const struct hotline_elf *file, void *co
         hotline_bundle_write(job->stream, key, path, file, &job->failure);
 }
 
+static bool has_sampled_code(const struct hotline_profile *profile,
+                             const struct hotline_profile_module *module)
+{
+    for (uint32_t i = HOTLINE_ROOTS; i < profile->samples.frames.count; i++)
+        if (hotline_samples_frame(&profile->samples, i)->module == module->index)
+            return true;
+    return false;
+}
+
+/* Only the name is ever shown of the agent, and of a file that was mapped as data. */
+static bool needs_its_file(const struct bundle_job *job, const struct hotline_locator *locator)
+{
+    const struct hotline_profile_module *module = locator->module;
+    if (module->kind != HOTLINE_MODULE_FILE || module->is_agent)
+        return false;
+    const bool is_identified =
+        module->build_id.size ||
+        g_array_index(module->copies, struct hotline_module_record, 0).size_bytes;
+    return is_identified || locator->symbolizer || has_sampled_code(job->profile, module);
+}
+
 static void write_module(struct hotline_locator *locator, void *context)
 {
     struct bundle_job *job = context;
     job->module = locator->module;
     if (locator->symbolizer)
         hotline_symbolizer_visit_files(locator->symbolizer, write_file, job);
-    if (job->module->kind != HOTLINE_MODULE_FILE || job->module->is_agent)
+    if (!needs_its_file(job, locator))
         return;
     job->module_count++;
     if (!locator->symbolizer) {
