@@ -41,11 +41,11 @@ static bool has_sampled_code(const struct hotline_profile *profile,
     return false;
 }
 
-/* Only the name is ever shown of the agent, and of a file that was mapped as data. */
+/* Only the name is ever shown of a file that was mapped as data. */
 static bool needs_its_file(const struct bundle_job *job, const struct hotline_locator *locator)
 {
     const struct hotline_profile_module *module = locator->module;
-    if (module->kind != HOTLINE_MODULE_FILE || module->is_agent)
+    if (!hotline_module_is_programs_file(module))
         return false;
     const bool is_identified =
         module->build_id.size ||

@@ -4,7 +4,7 @@
 #include "query/filter.h"
 #include "symbol/elf_file.h"
 
-/* By module, with none for the agent, whose file is never read. The caller frees it. */
+/* By module. The caller frees it. */
 static uint64_t *find_values(const struct hotline_profile *profile,
                              const struct hotline_profile_event *event)
 {
@@ -13,9 +13,6 @@ static uint64_t *find_values(const struct hotline_profile *profile,
         if (at.series->columns.event == event)
             values[hotline_samples_frame(&profile->samples, at.row.frame)->module] +=
                 at.row.tally.value;
-    for (guint i = 0; i < profile->modules->len; i++)
-        if (((const struct hotline_profile_module *)profile->modules->pdata[i])->is_agent)
-            values[i] = 0;
     return values;
 }
 
@@ -41,7 +38,7 @@ static const struct hotline_profile_module *main_program(const struct hotline_pr
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
         const uint64_t value = values[i];
-        if (module->kind != HOTLINE_MODULE_FILE || value <= most)
+        if (!hotline_module_is_programs_file(module) || value <= most)
             continue;
         struct hotline_locator locator;
         hotline_locator_init(&locator, module, HOTLINE_DEPTH_FUNCTION);
@@ -91,7 +88,7 @@ hotline_binary_choose(const struct hotline_profile *profile,
     uint64_t *values = find_values(profile, event);
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct hotline_profile_module *module = profile->modules->pdata[i];
-        if (module->kind == HOTLINE_MODULE_FILE && values[i] &&
+        if (hotline_module_is_programs_file(module) && values[i] &&
             (elf ? hotline_binary_was_recorded_as(elf, module)
                  : hotline_filter_passes_module(&filter, module))) {
             found = module;

@@ -49,11 +49,6 @@ static bool is_system(const char *path)
                                 path, G_REGEX_RAW, 0);
 }
 
-static bool has_code_to_optimize(const struct hotline_profile_module *module)
-{
-    return module->kind == HOTLINE_MODULE_FILE && !module->is_agent;
-}
-
 double *hotline_module_values(const struct hotline_profile *profile)
 {
     double *values = g_new0(double, profile->modules->len);
@@ -100,7 +95,7 @@ GArray *hotline_recorded_modules(const struct hotline_recordings *recordings)
         double *values = hotline_module_values(recording->profile);
         for (guint k = 0; k < recording->profile->modules->len; k++) {
             const struct hotline_profile_module *module = recording->profile->modules->pdata[k];
-            if (values[k] < 0 || !has_code_to_optimize(module))
+            if (values[k] < 0 || !hotline_module_is_programs_file(module))
                 continue;
             find_or_add(all, module)->share += recording->weight * values[k];
             total += recording->weight * values[k];

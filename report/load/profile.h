@@ -117,6 +117,12 @@ struct hotline_profile_module {
     size_t compact_branches; /* while loading: how many were left when last added up */
 };
 
+/* The agent is a file too, but is shown as one function, so that file is never read. */
+static inline bool hotline_module_is_programs_file(const struct hotline_profile_module *module)
+{
+    return module->kind == HOTLINE_MODULE_FILE && !module->is_agent;
+}
+
 /* A stretch of code that ran straight through, and where its last instruction then went. Addresses
  * are bucket indexes, and unchecked: a gap in a trace can make up a stretch that never ran. */
 struct hotline_branch {

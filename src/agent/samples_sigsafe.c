@@ -128,11 +128,9 @@ void hotline_agent_send_tick(uint32_t event, struct hotline_perf_sample *sample,
 
 static uint64_t hash_registers(const ucontext_t *context)
 {
-    uint64_t registers[HOTLINE_REGISTER_COUNT], hash = 0;
+    uint64_t registers[HOTLINE_REGISTER_COUNT];
     hotline_context_registers(context, registers);
-    for (int i = 0; i < HOTLINE_REGISTER_COUNT; i++)
-        hash = hotline_hash(hash ^ registers[i]);
-    return hash;
+    return hotline_hash_bytes(0, registers, sizeof registers);
 }
 
 /* A thread that has not moved since the clock's last sample was in the kernel for that sample's

@@ -1,6 +1,7 @@
 #include "api/descriptors.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "base/quantity.h"
 #include "event/open.h"
 #include "overflow/arch.h"
@@ -150,7 +151,7 @@ static void close_descriptors(const struct hotline_counters *counters,
         const int fds[] = {descriptors[i].end_fds[0], descriptors[i].end_fds[1], descriptors[i].fd};
         for (size_t k = 0; k < HOTLINE_COUNT_OF(fds); k++)
             if (fds[k] >= 0)
-                hotline_close(fds[k]);
+                hotline_fd_discard(fds[k]);
     }
     free(descriptors);
 }

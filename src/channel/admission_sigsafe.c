@@ -5,6 +5,7 @@
 #include "channel/admission.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "base/text.h"
 #include "channel/elf_scan.h"
 
@@ -186,7 +187,7 @@ static void read_file(const char *path, struct program_file *file)
         read_elf(fd, &header, file);
     else
         read_script(fd, file->interpreter);
-    hotline_close(fd);
+    hotline_fd_discard(fd);
 }
 
 struct hotline_program hotline_module_examine(const char *path)
@@ -203,7 +204,7 @@ bool hotline_module_has_go(const char *path)
         return false;
     ElfW(Ehdr) header;
     const bool found = read_header(fd, &header) && is_native(&header) && has_go(fd, &header);
-    hotline_close(fd);
+    hotline_fd_discard(fd);
     return found;
 }
 

@@ -1,6 +1,7 @@
 #include "overflow/held_fd.h"
 
 #include "base/array.h"
+#include "base/descriptor.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -64,6 +65,6 @@ void hotline_held_fds_clear(void)
     for (hotline_fd_slot slot = 1; slot <= PLACES; slot++) {
         const int fd = hotline_held_fd_take(slot);
         if (fd >= 0)
-            hotline_close(fd);
+            hotline_fd_discard(fd);
     }
 }

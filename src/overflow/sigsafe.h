@@ -14,12 +14,6 @@
 
 #define HOTLINE_EXPORT __attribute__((visibility("default")))
 
-/* close() is a cancellation point: it would end a thread at a place the program did not choose. */
-static inline void hotline_close(int fd)
-{
-    syscall(SYS_close, fd);
-}
-
 /* Makes a signal that was taken pending again. The kernel lets a thread pass on another's details
  * only when it names itself, and takes a thread's ID to mean the whole process in the second call.
  */

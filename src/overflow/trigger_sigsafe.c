@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/map.h"
 #include "event/open.h"
 #include "overflow/arch.h"
@@ -41,7 +42,7 @@ static bool start_end_counter(const struct hotline_trigger *trigger, enum perf_s
         return false;
     const bool started = hotline_perf_ring_map(ring, fd, 0) &&
                          hotline_route_overflows(fd, trigger->tid, trigger->signal_number);
-    hotline_close(fd);
+    hotline_fd_discard(fd);
     return started;
 }
 
@@ -135,7 +136,7 @@ static bool start_counter(struct hotline_trigger *trigger, bool random_start)
         started = ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->first_period) == 0;
     }
     started = started && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
-    hotline_close(fd);
+    hotline_fd_discard(fd);
     if (!started)
         hotline_trigger_stop(trigger);
     return started && (!trigger->plan->adds_kernel_time || start_timer(trigger));
@@ -153,7 +154,7 @@ void hotline_trigger_stop(struct hotline_trigger *trigger)
 {
     const int fd = hotline_held_fd_take(trigger->held);
     if (fd >= 0)
-        hotline_close(fd);
+        hotline_fd_discard(fd);
     hotline_perf_ring_unmap(&trigger->ring);
     hotline_perf_ring_unmap(&trigger->fault_ends.minor);
     hotline_perf_ring_unmap(&trigger->fault_ends.major);
@@ -177,7 +178,7 @@ static void switch_to_steady_period(struct hotline_trigger *trigger)
         return;
     }
     ioctl(fd, PERF_EVENT_IOC_PERIOD, &trigger->plan->attr.sample_period);
-    hotline_close(fd);
+    hotline_fd_discard(fd);
     /* Repeats of the first period are not samples. */
     struct perf_event_header repeat;
     while (hotline_perf_ring_pop(&trigger->ring, &repeat, sizeof repeat))
